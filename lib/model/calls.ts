@@ -1,0 +1,160 @@
+import type { Money } from "./money";
+
+/** What we ask providers and what they can answer, in terms that belong to no provider. Times are Unix milliseconds. */
+
+export interface Guest {
+  firstName: string;
+  lastName: string;
+  email: string;
+  phone?: string;
+}
+
+export interface RoomGuest {
+  firstName: string;
+  lastName: string;
+  age?: number;
+}
+
+export interface Room {
+  rateId: string;
+  /** Empty when the storefront named only the lead guest. */
+  guests: RoomGuest[];
+}
+
+export interface Stay {
+  hotel: string;
+  /** Calendar dates at the hotel, `YYYY-MM-DD`. */
+  checkIn: string;
+  checkOut: string;
+}
+
+export interface Quote {
+  cost: Money;
+  stay: Stay;
+  /** One per room, in order. A supplier may hand back a newer token than the one it was asked about. */
+  rateIds: string[];
+  freeCancellationUntil: number | null;
+}
+
+export interface SupplierBooking {
+  supplierReference: string;
+  /** Our reference as the supplier holds it, upper-cased. */
+  reference: string;
+  /** `pending` is anything that is neither confirmed nor cancelled. */
+  status: "confirmed" | "cancelled" | "pending";
+  /** What the supplier bills. For a cancelled booking that is the fee. */
+  cost: Money;
+  stay: Stay;
+  /** The details that a modification can change, where the supplier reports them. */
+  holder?: { firstName: string; lastName: string };
+  guests?: RoomGuest[][];
+  remark?: string;
+}
+
+export interface ProviderRefund {
+  id: string;
+  /** Our key for the operation, or null for a refund that was made elsewhere. */
+  operation: string | null;
+  amount: Money;
+  status: "pending" | "succeeded" | "failed";
+  failure?: string;
+}
+
+export interface Payment {
+  id: string;
+  /** `new` was never confirmed, `declined` can be confirmed again, and `released` can never hold money. */
+  status: "new" | "action_required" | "processing" | "declined" | "held" | "captured" | "released";
+  /** What is asked, held or captured, according to the status. */
+  amount: Money;
+  holdExpiresAt: number | null;
+  declineReason?: string;
+  /** Only while the guest must authenticate. Never part of evidence. */
+  clientSecret?: string;
+  /** Every refund of a captured payment. Only a look-up reports these two. */
+  refunds?: ProviderRefund[];
+  disputed?: boolean;
+}
+
+export interface Modification {
+  holder?: { firstName: string; lastName: string };
+  /** One list per room, in order. */
+  guests?: RoomGuest[][];
+  remark?: string;
+  checkIn?: string;
+  checkOut?: string;
+}
+
+export interface SupplierCalls {
+  price: { request: { rooms: Room[] }; value: Quote };
+  book: {
+    request: { reference: string; guest: Guest; rooms: Room[]; remark?: string; cost: Money; stay: Stay };
+    value: SupplierBooking;
+  };
+  /**
+   * Every booking under our reference made from `since` to `until`, cancelled ones too, with every page read.
+   * Given `supplierReference`, also that booking, whoever it belongs to. An empty list is a success.
+   */
+  find: {
+    request: { reference: string; email: string; since: number; until: number; supplierReference?: string };
+    value: SupplierBooking[];
+  };
+  quote_cancellation: { request: { supplierReference: string }; value: { fee: Money } };
+  cancel: { request: { supplierReference: string }; value: SupplierBooking };
+  quote_modification: { request: { supplierReference: string; changes: Modification }; value: { cost: Money } };
+  modify: { request: { supplierReference: string; changes: Modification }; value: SupplierBooking };
+}
+
+export interface PaymentCalls {
+  /** Creates the payment unconfirmed, so that every call that moves money has an id to look up. */
+  create_payment: { request: { reference: string; amount: Money; customer?: string }; value: Payment };
+  authorise: { request: { paymentId: string; paymentMethod: string; returnUrl?: string }; value: Payment };
+  capture: { request: { paymentId: string; amount: Money }; value: Payment };
+  release: { request: { paymentId: string }; value: Payment };
+  refund: { request: { paymentId: string; reference: string; amount: Money }; value: ProviderRefund };
+  find_payment: { request: { paymentId: string }; value: Payment };
+}
+
+export type Calls = SupplierCalls & PaymentCalls;
+export type Step = keyof Calls;
+export type RequestOf<S extends Step> = Calls[S]["request"];
+export type ValueOf<S extends Step> = Calls[S]["value"];
+
+/** What crossed the wire, kept for people. It holds no credential or client secret. */
+export interface Evidence {
+  /** Method and path. */
+  target: string;
+  /** Absent when no response arrived. */
+  status?: number;
+  body?: string;
+  requestId?: string;
+  /** The provider answered from its store of idempotency keys, without running the request. */
+  replayed?: boolean;
+}
+
+export type RefusalReason = "sold_out" | "price_changed" | "declined" | "rejected";
+
+export type Failure =
+  /** The provider said, in a way known to mean it, that this attempt did nothing. */
+  | { outcome: "refused"; reason: RefusalReason; detail: string; evidence?: Evidence }
+  /** It may or may not have happened. For a look-up: could not tell. */
+  | { outcome: "unknown"; detail: string; evidence?: Evidence }
+  /** It provably never ran (no connection, send-by passed, throttled, bad credentials) and can be sent again. */
+  | { outcome: "unsent"; detail: string; evidence?: Evidence; retryAfterMs?: number };
+
+export type Answer<Value> = { outcome: "succeeded"; value: Value; evidence?: Evidence } | Failure;
+
+export interface ProviderTraits {
+  name: string;
+  /** One call's limit, from its first byte to its last page. */
+  timeoutMs: number;
+  /** How long a key is surely honoured. Null for a provider that does not deduplicate. */
+  replayMs: number | null;
+}
+
+export interface SupplierTraits extends ProviderTraits {
+  /** How late a booking can appear in the look-up. Null when nobody knows. */
+  visibilityMs: number | null;
+  canFind: boolean;
+  canCancel: boolean;
+  canModify: boolean;
+}

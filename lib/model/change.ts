@@ -1,0 +1,67 @@
+import type { Answer, ProviderTraits, SupplierTraits } from "./calls";
+import type { Command, Flight, OpenCase, Order } from "./order";
+import type { Actor } from "./roles";
+import type { State } from "./states";
+
+/** Something that happened to an order. Handing one to the engine is the only way to change it. */
+export type Fact =
+  | { type: "placed"; actor: Actor }
+  | { type: "answered"; flight: Flight; answer: Answer<unknown> }
+  /** The order's due time has come, or the process that owned it is gone. */
+  | { type: "due"; ownerGone: boolean }
+  /** A provider says that something changed. What changed is found out by asking. */
+  | { type: "hint"; about: "payment" | "booking" }
+  /** `seenVersion` is the version on the person's screen. */
+  | { type: "command"; command: Command; reason?: string; seenVersion?: number }
+  /** Goes into history and changes nothing else. */
+  | { type: "remark"; entry: Omit<Entry, "at"> }
+  | { type: "metadata"; metadata: Record<string, string> };
+
+export interface Circumstances {
+  now: number;
+  /** From 0 to 1. It spreads out retries. */
+  jitter: number;
+  supplier: SupplierTraits;
+  payments: ProviderTraits;
+}
+
+export interface Entry {
+  at: number;
+  /**
+   * For an order: `transition`; `action` (a command was accepted), `override` (it went ahead on an unknown outcome),
+   * `refusal` (it did not go ahead); `case_opened`, `case_closed`; `notice` (the engine explains itself); `reveal`.
+   */
+  kind: string;
+  from?: State;
+  to?: State;
+  actor: Actor;
+  keyId?: string;
+  /** No personal data: these are hashed into the chain. */
+  facts?: Record<string, string | number | boolean>;
+  /** Reasons and other free text, which can be erased. */
+  text?: string;
+}
+
+export interface EndedCall {
+  flight: Flight;
+  answer: Answer<unknown>;
+  endedAt: number;
+  late: boolean;
+}
+
+export interface Reply {
+  keyId: string;
+  status: number;
+  body: string;
+}
+
+/** All that one decision does. It is committed whole or not at all. */
+export interface Change {
+  order: Order;
+  entries: Entry[];
+  ended: EndedCall | null;
+  /** The call to make once this is committed. */
+  call: Flight | null;
+  cases: (OpenCase & { closedAt: number | null })[];
+  replies: Reply[];
+}

@@ -1,0 +1,69 @@
+import { z } from "zod";
+
+/** ISO 4217 minor units where they are not 2. `Intl` follows cash usage, which differs for a dozen currencies. */
+const CURRENCIES_BY_EXPONENT: Readonly<Record<number, string>> = {
+  0: "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF",
+  3: "BHD IQD JOD KWD LYD OMR TND",
+  4: "CLF UYW",
+};
+
+const EXPONENTS = new Map(
+  Object.entries(CURRENCIES_BY_EXPONENT).flatMap(([exponent, codes]) =>
+    codes.split(" ").map((code) => [code, Number(exponent)] as const),
+  ),
+);
+
+const KNOWN_CURRENCIES = new Set(Intl.supportedValuesOf("currency"));
+
+export const currencySchema = z
+  .string()
+  .refine((code) => KNOWN_CURRENCIES.has(code), "must be an upper-case ISO 4217 code, such as EUR");
+
+export const moneySchema = z.strictObject({
+  amount: z.int("must be a whole number of minor units, such as 18400 for 184.00").nonnegative(),
+  currency: currencySchema,
+});
+
+export type Money = z.infer<typeof moneySchema>;
+
+export function exponentOf(currency: string): number {
+  return EXPONENTS.get(currency) ?? 2;
+}
+
+export function sameMoney(left: Money, right: Money): boolean {
+  return left.amount === right.amount && left.currency === right.currency;
+}
+
+/** Amounts in different currencies are never within each other. */
+export function isWithin(cost: Money, limit: Money): boolean {
+  return cost.currency === limit.currency && cost.amount <= limit.amount;
+}
+
+/** Major units as exact decimal text: 18400 EUR is "184.00". */
+export function toDecimal({ amount, currency }: Money): string {
+  const exponent = exponentOf(currency);
+  const digits = String(Math.abs(amount)).padStart(exponent + 1, "0");
+  const text = exponent === 0 ? digits : `${digits.slice(0, -exponent)}.${digits.slice(-exponent)}`;
+  return amount < 0 ? `-${text}` : text;
+}
+
+/** Reads decimal major units. Gives null rather than round. */
+export function fromDecimal(decimal: string, currency: string): Money | null {
+  const [, sign, whole, fraction = ""] = /^(-?)(\d+)(?:\.(\d+))?$/.exec(decimal) ?? [];
+  const exponent = exponentOf(currency);
+  if (whole === undefined || /[1-9]/.test(fraction.slice(exponent))) return null;
+  const amount = Number(whole + fraction.slice(0, exponent).padEnd(exponent, "0"));
+  if (!Number.isSafeInteger(amount)) return null;
+  return { amount: sign && amount ? -amount : amount, currency };
+}
+
+const formats = new Map<string, Intl.NumberFormat>();
+
+export function formatMoney(money: Money): string {
+  const { currency } = money;
+  const format =
+    formats.get(currency) ??
+    new Intl.NumberFormat("en-GB", { style: "currency", currency, minimumFractionDigits: exponentOf(currency) });
+  formats.set(currency, format);
+  return format.format(toDecimal(money) as Intl.StringNumericLiteral);
+}

@@ -1,0 +1,211 @@
+import type {
+  Failure,
+  Guest,
+  Modification,
+  Payment,
+  Quote,
+  Room,
+  Step,
+  SupplierBooking,
+} from "./calls";
+import type { Money } from "./money";
+import type { Actor } from "./roles";
+import type { State } from "./states";
+
+/** An order as plain data. Times are Unix milliseconds on the database's clock. */
+
+/** What the partner asked for. Only a modification changes it. */
+export interface Terms {
+  supplier: string;
+  rooms: Room[];
+  guest: Guest;
+  price: Money;
+  /** The most that the supplier may bill. */
+  costLimit: Money;
+  /** Null when the price goes on the partner's account. */
+  card: { paymentMethod: string; customer?: string; returnUrl?: string } | null;
+  remark?: string;
+  clientReference?: string;
+}
+
+/** A call whose intent is saved and whose outcome is not. */
+export interface Flight {
+  /** Its place in the order's journal. */
+  seq: number;
+  step: Step;
+  provider: string;
+  key: string;
+  /** JSON text, so that storage cannot reorder it. */
+  request: string;
+  at: number;
+  sendBy: number;
+  deadline: number;
+}
+
+/** The steps that an order can be stuck on. The others are look-ups. */
+export type TaskStep = Exclude<Step, "find" | "find_payment">;
+
+/** Present from the first unknown outcome until the step is settled. */
+export interface Doubt {
+  since: number;
+  /** Send-by plus timeout of the latest attempt that may have had an effect. */
+  deadline: number;
+  /** Until then an unanswered attempt may still be running. */
+  quietAt: number;
+  /** Attempts sent after the first unknown. */
+  resends: number;
+  /** Whether a look-up has ended since the latest attempt. */
+  looked: boolean;
+}
+
+export interface Task {
+  step: TaskStep;
+  key: string;
+  /** The latest attempt's request. While there is doubt, every resend carries it. */
+  request: string | null;
+  startedAt: number;
+  /** Attempts and rechecks in a row that settled nothing. */
+  setbacks: number;
+  /** The latest of them. */
+  setback: { outcome: Failure["outcome"]; provider: string; detail: string; replayed: boolean } | null;
+  doubt: Doubt | null;
+  /** A definite no, which ends the step once no earlier attempt is in doubt. */
+  refusal: Ending | null;
+}
+
+export type EndingCode =
+  | "payment_declined"
+  | "rate_unavailable"
+  | "price_changed"
+  | "supplier_refused"
+  | "booking_voided";
+
+/** Why an order will not be confirmed. */
+export interface Ending {
+  code: EndingCode;
+  detail: string;
+  /** A person decided this while the outcome was unknown. */
+  override?: boolean;
+}
+
+/** The supplier's latest look-up. `bookings` is null when it could not tell. */
+export interface Sighting {
+  startedAt: number;
+  at: number;
+  bookings: SupplierBooking[] | null;
+  detail?: string;
+}
+
+export interface Refund {
+  /** Also the operation's idempotency key at the provider. */
+  id: string;
+  amount: Money;
+  /** `requested` covers an unknown outcome too, and counts against what is refundable. */
+  status: "requested" | "pending" | "succeeded" | "failed";
+  at: number;
+  providerId: string | null;
+  failure?: string;
+  /** Made in the provider's own dashboard. */
+  external?: boolean;
+  /** The failed refund that this one makes good. */
+  replaces?: string;
+}
+
+export type Instruction =
+  | { action: "check" }
+  | { action: "retry"; newKey?: boolean }
+  | { action: "void" }
+  | { action: "confirm"; supplierReference: string }
+  | { action: "cancel"; maxFee?: Money; refund?: Money }
+  | { action: "modify"; changes: Modification }
+  | { action: "refund"; amount: Money };
+
+export type Action = Instruction["action"];
+
+export type Command = Instruction & {
+  actor: Actor;
+  /** The key record that will hold the result. */
+  keyId: string;
+};
+
+/** How a command ended. It is the stored response of a dashboard action. */
+export interface CommandResult {
+  ok: boolean;
+  /** `stale`: the order changed after the person saw it. */
+  code: "done" | "stale" | "busy" | "not_allowed" | "refused" | "in_progress";
+  message: string;
+}
+
+export const CAUSES = [
+  "booking_unknown",
+  "payment_unknown",
+  "provider_unreachable",
+  "booked_unpaid",
+  "booking_mismatch",
+  "duplicate_booking",
+  "void_blocked",
+  "booked_after_void",
+  "paid_unbooked",
+  "change_unknown",
+  "refund_failed",
+  "disputed",
+] as const;
+
+export type Cause = (typeof CAUSES)[number];
+
+export interface OpenCase {
+  id: string;
+  cause: Cause;
+  provider: string;
+  /** False while automatic checks can still be expected to settle it. */
+  needsPerson: boolean;
+  atRisk: Money;
+  deadline: { at: number; kind: "hold_expiry" | "free_cancellation" | "check_in" } | null;
+  openedAt: number;
+}
+
+/** Everything that the decision knows and changes, beside the state. */
+export interface Progress {
+  quote: Quote | null;
+  /** The payment provider's latest word. */
+  payment: (Payment & { at: number }) | null;
+  /** The booking that this order pays for. `attested` means that only a person's word stands behind it. */
+  booking: (SupplierBooking & { at: number; attested?: boolean }) | null;
+  sighting: Sighting | null;
+  task: Task | null;
+  flight: Flight | null;
+  /** Which facts were learnt since the order last waited. Delay makes the others stale. */
+  fresh: { quote: boolean; payment: boolean; booking: boolean };
+  ending: Ending | null;
+  /** The command being carried out. `acting` is set once its checks have passed. */
+  command: (Command & { at: number; acting: boolean; result?: CommandResult }) | null;
+  /** Who last changed the order by hand, for whoever loses a race with them. */
+  lastAction: { action: Action; by: string; at: number } | null;
+  /** Set when an order moved on past an unknown booking, which could still appear. */
+  watchedSince: number | null;
+  /** An earlier self of this order may have run before the database was restored. */
+  wary: boolean;
+  refunds: Refund[];
+  cases: OpenCase[];
+  counts: { calls: number; cases: number; operations: number };
+}
+
+export interface Order {
+  id: string;
+  partnerId: string;
+  /** Ours, as providers know it. */
+  reference: string;
+  /** The key record of the checkout. */
+  keyId: string;
+  state: State;
+  /** Rises when something changes that a person's decision could depend on. */
+  version: number;
+  createdAt: number;
+  /** When the state last changed. */
+  changedAt: number;
+  /** When to look at the order again. Every order that is not at rest has one. */
+  dueAt: number | null;
+  terms: Terms;
+  metadata: Record<string, string>;
+  progress: Progress;
+}

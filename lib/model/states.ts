@@ -1,0 +1,63 @@
+export const HAPPY_PATH = [
+  "created",
+  "priced",
+  "payment_authorised",
+  "supplier_booked",
+  "payment_captured",
+  "confirmed",
+] as const;
+
+export const STATES = [
+  ...HAPPY_PATH,
+  "price_failed",
+  "payment_failed",
+  "payment_action_required",
+  "supplier_failed",
+  "pending_reconciliation",
+  "voiding",
+  "voided",
+  "modifying",
+  "cancelling",
+  "cancelled",
+] as const;
+
+export type State = (typeof STATES)[number];
+
+/** Every legal move. The engine, the diagram and the tests all read this table. */
+export const TRANSITIONS: Readonly<Record<State, readonly State[]>> = {
+  created: ["priced", "price_failed", "pending_reconciliation"],
+  priced: ["payment_authorised", "payment_action_required", "payment_failed", "pending_reconciliation"],
+  payment_action_required: ["payment_authorised", "payment_failed", "voiding"],
+  payment_authorised: ["supplier_booked", "supplier_failed", "voiding", "pending_reconciliation"],
+  supplier_booked: ["payment_captured", "pending_reconciliation"],
+  payment_captured: ["confirmed"],
+  confirmed: ["modifying", "cancelling"],
+  supplier_failed: ["voided"],
+  pending_reconciliation: [
+    "priced",
+    "price_failed",
+    "payment_authorised",
+    "payment_action_required",
+    "payment_failed",
+    "supplier_booked",
+    "supplier_failed",
+    "payment_captured",
+    "confirmed",
+    "cancelled",
+    "voiding",
+  ],
+  // A capture whose answer was lost can win the race against the release.
+  voiding: ["voided", "payment_captured"],
+  modifying: ["confirmed", "pending_reconciliation"],
+  cancelling: ["cancelled", "confirmed", "pending_reconciliation"],
+  price_failed: [],
+  payment_failed: [],
+  voided: [],
+  cancelled: [],
+};
+
+export const RESTING_STATES = ["confirmed", "price_failed", "payment_failed", "voided", "cancelled"] as const;
+
+export function isResting(state: State): boolean {
+  return (RESTING_STATES as readonly State[]).includes(state);
+}

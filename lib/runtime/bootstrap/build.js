@@ -1,0 +1,150 @@
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { exclusively } from "./lock.js";
+import { run } from "./run.js";
+
+const { resolve } = createRequire(import.meta.url);
+
+/** The package's folder, whether this code runs from its source or from the bundle. */
+export const ROOT = dirname(resolve("onceover/package.json"));
+const LOCK = join(ROOT, "dist/.lock");
+const MANIFESTS = ["package.json", "package-lock.json", "tsconfig.json"];
+
+/**
+ * Brings node_modules into line with the lock file. An installed package has none: its installer did this.
+ * @param {{ forDevelopment: boolean }} need
+ * @returns {Promise<void>}
+ */
+export async function installDependencies({ forDevelopment }) {
+  const isDone = () => {
+    const installed = lockedPackages("node_modules/.package-lock.json");
+    return Object.entries(lockedPackages("package-lock.json")).every(
+      ([path, { version, dev, optional, devOptional }]) =>
+        path === "" || optional || devOptional || (dev && !forDevelopment) || installed[path]?.version === version,
+    );
+  };
+  await unless(isDone, async () => {
+    console.error("Installing dependencies…");
+    // No dependency needs its install script, and Prisma's would download an engine that is never used.
+    const flags = ["--no-save", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
+    await run("Installing dependencies", "npm", ["install", ...flags], { cwd: ROOT });
+  });
+}
+
+/** @returns {Promise<void>} */
+export function generateClient() {
+  return make("lib/store/generated", ["prisma/schema.prisma"], () =>
+    // Prisma downloads its schema engine unless given one, though generating never runs it.
+    runTool("Generating the database client", "prisma/build/index.js", ["generate"], {
+      CHECKPOINT_DISABLE: "1",
+      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+    }),
+  );
+}
+
+/**
+ * Bundles lib/runtime/NAME/main.ts as dist/NAME/main.js.
+ * @param {string} name
+ * @returns {Promise<string>} The bundle's path.
+ */
+export async function bundle(name) {
+  await generateClient();
+  const outdir = join(ROOT, "dist", name);
+  await make(`dist/${name}`, ["lib"], async () => {
+    const { build } = await import("esbuild");
+    rmSync(outdir, { recursive: true, force: true });
+    await build({
+      entryPoints: [join(ROOT, "lib/runtime", name, "main.ts")],
+      outdir,
+      bundle: true,
+      splitting: true,
+      sourcemap: true,
+      packages: "external",
+      platform: "node",
+      format: "esm",
+      target: "node20",
+    });
+  });
+  return join(outdir, "main.js");
+}
+
+/** @returns {Promise<void>} */
+export function buildDashboard() {
+  const configuration = ["next.config.ts", "postcss.config.mjs", "proxy.ts"];
+  return make(".next", ["app", "components", "public", "lib/model", "lib/runtime/desk", ...configuration], () => {
+    console.error("Building the dashboard…");
+    return runTool("Building the dashboard", "next/dist/bin/next", ["build"], {
+      NEXT_TELEMETRY_DISABLED: "1",
+      NODE_ENV: "production",
+    });
+  });
+}
+
+/**
+ * Remakes a folder unless it was last made from the same inputs.
+ * @param {string} output
+ * @param {string[]} inputs
+ * @param {() => Promise<void>} work
+ * @returns {Promise<void>}
+ */
+function make(output, inputs, work) {
+  const stamp = join(ROOT, output, ".inputs");
+  const wanted = fingerprint([...MANIFESTS, ...inputs]);
+  return unless(
+    () => existsSync(stamp) && readFileSync(stamp, "utf8") === wanted,
+    async () => {
+      rmSync(stamp, { force: true });
+      await work();
+      writeFileSync(stamp, wanted);
+    },
+  );
+}
+
+/**
+ * Asks before taking the lock too, so that a finished build can run from a read-only folder.
+ * @param {() => boolean} isDone
+ * @param {() => Promise<void>} work
+ * @returns {Promise<void>}
+ */
+async function unless(isDone, work) {
+  if (!isDone()) await exclusively(LOCK, async () => (isDone() ? undefined : work()));
+}
+
+/**
+ * @param {string[]} paths Files and folders, which need not exist.
+ * @returns {string}
+ */
+function fingerprint(paths) {
+  const hash = createHash("sha256");
+  /** @param {string} path */
+  const add = (path) => {
+    const full = join(ROOT, path);
+    const found = statSync(full, { throwIfNoEntry: false });
+    if (found?.isDirectory()) for (const name of readdirSync(full).sort()) add(join(path, name));
+    else if (found) hash.update(`${path}\0${found.size}\0`).update(readFileSync(full));
+  };
+  for (const path of paths) add(path);
+  return hash.digest("hex");
+}
+
+/**
+ * @param {string} file
+ * @returns {Record<string, { version?: string, dev?: boolean, optional?: boolean, devOptional?: boolean }>}
+ */
+function lockedPackages(file) {
+  const path = join(ROOT, file);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")).packages : {};
+}
+
+/**
+ * @param {string} purpose
+ * @param {string} script
+ * @param {string[]} args
+ * @param {Partial<NodeJS.ProcessEnv>} env
+ * @returns {Promise<void>}
+ */
+function runTool(purpose, script, args, env) {
+  return run(purpose, process.execPath, [resolve(script), ...args], { cwd: ROOT, env: { ...process.env, ...env } });
+}

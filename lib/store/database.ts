@@ -1,0 +1,63 @@
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { PrismaClient } from "./generated/client";
+
+export interface Database {
+  pool: pg.Pool;
+  prisma: PrismaClient;
+}
+
+const CONNECT_LIMIT_MS = 5000;
+const STATEMENT_LIMIT_MS = 30_000;
+
+/** Five processes fit within PostgreSQL's default of 100 connections. */
+const POOL_SIZE = 16;
+
+// Prisma's adapter reads and writes times as if the session were in UTC. The idle limit frees the locks of a process
+// that froze in the middle of a transaction.
+const SESSION_SETTINGS = `
+  SET timezone = 'UTC';
+  SET statement_timeout = ${STATEMENT_LIMIT_MS};
+  SET idle_in_transaction_session_timeout = ${STATEMENT_LIMIT_MS}`;
+
+/** Connects on first use, and again whenever a connection has been lost. */
+export function openDatabase(url: string): Database {
+  const pool = new pg.Pool({
+    ...connectionOptions(url),
+    max: POOL_SIZE,
+    idleTimeoutMillis: 60_000,
+    // For a server that has gone silent, and so cannot enforce its own limit.
+    query_timeout: STATEMENT_LIMIT_MS + 5000,
+    onConnect: (client) => client.query(SESSION_SETTINGS),
+  });
+  pool.on("error", ignoreLostConnection);
+  pool.on("connect", (client) => client.on("error", ignoreLostConnection));
+  const transactionOptions = { maxWait: CONNECT_LIMIT_MS, timeout: STATEMENT_LIMIT_MS };
+  return { pool, prisma: new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions }) };
+}
+
+export async function closeDatabase({ pool, prisma }: Database): Promise<void> {
+  await prisma.$disconnect();
+  await pool.end();
+}
+
+/** A connection of its own, with no statement limit: for migrations, and for locks that last as long as it does. */
+export async function openSession(url: string): Promise<pg.Client> {
+  const client = new pg.Client(connectionOptions(url));
+  client.on("error", ignoreLostConnection);
+  await client.connect();
+  return client;
+}
+
+function connectionOptions(url: string): pg.ClientConfig {
+  return {
+    connectionString: url,
+    fallback_application_name: "onceover",
+    connectionTimeoutMillis: CONNECT_LIMIT_MS,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+  };
+}
+
+/** The query that was using it fails by itself. An error event with no listener would end the process. */
+function ignoreLostConnection(): void {}

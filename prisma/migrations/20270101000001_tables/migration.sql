@@ -1,0 +1,279 @@
+-- CreateSchema
+CREATE SCHEMA IF NOT EXISTS "public";
+
+-- CreateTable
+CREATE TABLE "installation" (
+    "id" TEXT NOT NULL,
+    "prefix" TEXT NOT NULL,
+    "mode" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "seeded_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "installation_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "sandbox_home" (
+    "installation_id" TEXT NOT NULL,
+    "folder" TEXT NOT NULL,
+    "port" INTEGER NOT NULL,
+
+    CONSTRAINT "sandbox_home_pkey" PRIMARY KEY ("installation_id")
+);
+
+-- CreateTable
+CREATE TABLE "processes" (
+    "id" TEXT NOT NULL,
+    "worker_pool" TEXT,
+    "started_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "beat_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "processes_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "users" (
+    "id" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "password_hash" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "disabled_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "users_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "sign_ins" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "sign_ins_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "partners" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "trusted_max_cost" BOOLEAN NOT NULL DEFAULT false,
+    "may_use_account" BOOLEAN NOT NULL DEFAULT false,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "partners_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "api_keys" (
+    "id" TEXT NOT NULL,
+    "partner_id" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "hint" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "revoked_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "api_keys_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "rate_limits" (
+    "key" VARCHAR(255) NOT NULL,
+    "points" INTEGER NOT NULL DEFAULT 0,
+    "expire" BIGINT,
+
+    CONSTRAINT "rate_limits_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "orders" (
+    "id" TEXT NOT NULL,
+    "partner_id" TEXT NOT NULL,
+    "reference" TEXT NOT NULL,
+    "key_id" TEXT NOT NULL,
+    "state" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "revision" TEXT NOT NULL,
+    "owner" TEXT,
+    "due_at" TIMESTAMPTZ(3),
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "changed_at" TIMESTAMPTZ(3) NOT NULL,
+    "supplier" TEXT NOT NULL,
+    "supplier_reference" TEXT,
+    "payment_id" TEXT,
+    "client_reference" TEXT,
+    "amount" BIGINT NOT NULL,
+    "currency" TEXT NOT NULL,
+    "held" BOOLEAN NOT NULL,
+    "terms" JSON NOT NULL,
+    "metadata" JSON NOT NULL,
+    "progress" JSON NOT NULL,
+    "history_seq" INTEGER NOT NULL,
+    "history_hash" TEXT NOT NULL,
+
+    CONSTRAINT "orders_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "order_search" (
+    "order_id" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+
+    CONSTRAINT "order_search_pkey" PRIMARY KEY ("order_id")
+);
+
+-- CreateTable
+CREATE TABLE "tallies" (
+    "id" BIGSERIAL NOT NULL,
+    "hour" TIMESTAMPTZ(3) NOT NULL,
+    "state" TEXT NOT NULL,
+    "orders" INTEGER NOT NULL,
+
+    CONSTRAINT "tallies_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "idempotency_keys" (
+    "id" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "scope" TEXT NOT NULL,
+    "route" TEXT NOT NULL,
+    "fingerprint" TEXT NOT NULL,
+    "request" BYTEA,
+    "order_id" TEXT,
+    "status" INTEGER,
+    "response" BYTEA,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "finished_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "idempotency_keys_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "key_attempts" (
+    "id" TEXT NOT NULL,
+    "key_id" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "verdict" TEXT NOT NULL,
+    "fingerprint" TEXT NOT NULL,
+    "request" BYTEA,
+    "differences" TEXT[],
+
+    CONSTRAINT "key_attempts_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "calls" (
+    "order_id" TEXT NOT NULL,
+    "seq" INTEGER NOT NULL,
+    "late" BOOLEAN NOT NULL,
+    "step" TEXT NOT NULL,
+    "provider" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "sent_at" TIMESTAMPTZ(3) NOT NULL,
+    "ended_at" TIMESTAMPTZ(3) NOT NULL,
+    "outcome" TEXT NOT NULL,
+    "request" BYTEA,
+    "answer" BYTEA,
+    "salt" TEXT,
+
+    CONSTRAINT "calls_pkey" PRIMARY KEY ("order_id","seq","late")
+);
+
+-- CreateTable
+CREATE TABLE "history" (
+    "stream" TEXT NOT NULL,
+    "seq" INTEGER NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "kind" TEXT NOT NULL,
+    "from_state" TEXT,
+    "to_state" TEXT,
+    "actor" TEXT NOT NULL,
+    "role" TEXT,
+    "key_id" TEXT,
+    "facts" TEXT NOT NULL,
+    "text" TEXT,
+    "salt" TEXT,
+    "text_digest" TEXT,
+    "hash" TEXT NOT NULL,
+
+    CONSTRAINT "history_pkey" PRIMARY KEY ("stream","seq")
+);
+
+-- CreateTable
+CREATE TABLE "cases" (
+    "id" TEXT NOT NULL,
+    "order_id" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "provider" TEXT NOT NULL,
+    "needs_person" BOOLEAN NOT NULL,
+    "amount" BIGINT NOT NULL,
+    "currency" TEXT NOT NULL,
+    "deadline" TIMESTAMPTZ(3),
+    "deadline_kind" TEXT,
+    "opened_at" TIMESTAMPTZ(3) NOT NULL,
+    "closed_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "cases_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
+
+-- CreateIndex
+CREATE INDEX "sign_ins_user_id_idx" ON "sign_ins"("user_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "partners_name_key" ON "partners"("name");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "api_keys_digest_key" ON "api_keys"("digest");
+
+-- CreateIndex
+CREATE INDEX "api_keys_partner_id_idx" ON "api_keys"("partner_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "orders_reference_key" ON "orders"("reference");
+
+-- CreateIndex
+CREATE INDEX "orders_state_id_idx" ON "orders"("state", "id");
+
+-- CreateIndex
+CREATE INDEX "orders_partner_id_id_idx" ON "orders"("partner_id", "id");
+
+-- CreateIndex
+CREATE INDEX "orders_due_at_idx" ON "orders"("due_at") WHERE (due_at IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "orders_supplier_reference_idx" ON "orders"("supplier_reference") WHERE (supplier_reference IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "orders_payment_id_idx" ON "orders"("payment_id") WHERE (payment_id IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "orders_client_reference_idx" ON "orders"("client_reference") WHERE (client_reference IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "order_search_text_idx" ON "order_search" USING GIN ("text" gin_trgm_ops);
+
+-- CreateIndex
+CREATE INDEX "idempotency_keys_order_id_idx" ON "idempotency_keys"("order_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "idempotency_keys_key_scope_route_key" ON "idempotency_keys"("key", "scope", "route");
+
+-- CreateIndex
+CREATE INDEX "key_attempts_key_id_id_idx" ON "key_attempts"("key_id", "id");
+
+-- CreateIndex
+CREATE INDEX "cases_order_id_idx" ON "cases"("order_id");
+
+-- CreateIndex
+CREATE INDEX "cases_needs_person_deadline_id_idx" ON "cases"("needs_person" DESC, "deadline", "id") WHERE (closed_at IS NULL);
+
+-- AddForeignKey
+ALTER TABLE "sign_ins" ADD CONSTRAINT "sign_ins_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_partner_id_fkey" FOREIGN KEY ("partner_id") REFERENCES "partners"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

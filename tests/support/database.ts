@@ -1,0 +1,61 @@
+import { randomUUID } from "node:crypto";
+import { MIGRATIONS_FOLDER } from "../../lib/runtime/paths";
+import { closeDatabase, type Database, openDatabase, openSession } from "../../lib/store/database";
+import { migrate, readMigrations } from "../../lib/store/migrate";
+import { fromGlobalSetup } from "./folders";
+
+const TEMPLATE = "migrated";
+
+export interface TestDatabase extends Database {
+  name: string;
+  url: string;
+  /** Cuts every connection and refuses new ones until the returned function is called. */
+  goAway(): Promise<() => Promise<void>>;
+  drop(): Promise<void>;
+}
+
+/** A database of its own in the run's cluster: migrated, unless `empty`, and with no installation yet. */
+export async function createDatabase({ empty = false } = {}): Promise<TestDatabase> {
+  const name = `test_${randomUUID().replaceAll("-", "")}`;
+  await administer(`CREATE DATABASE ${name} TEMPLATE ${empty ? "template0" : TEMPLATE}`);
+  const url = urlOf(name);
+  const db = openDatabase(url);
+  return {
+    ...db,
+    name,
+    url,
+    async goAway() {
+      await administer(
+        `ALTER DATABASE ${name} ALLOW_CONNECTIONS false`,
+        `SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = '${name}'`,
+      );
+      return () => administer(`ALTER DATABASE ${name} ALLOW_CONNECTIONS true`);
+    },
+    async drop() {
+      await closeDatabase(db);
+      await administer(`DROP DATABASE ${name} WITH (FORCE)`);
+    },
+  };
+}
+
+export async function createTemplate(): Promise<void> {
+  // No test cuts the machine's power, so nothing needs to reach the disk.
+  await administer("ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()", `CREATE DATABASE ${TEMPLATE}`);
+  await migrate(urlOf(TEMPLATE), readMigrations(MIGRATIONS_FOLDER));
+}
+
+/** Runs statements as the superuser, from outside any test's database. */
+export async function administer(...statements: string[]): Promise<void> {
+  const session = await openSession(fromGlobalSetup("TEST_CLUSTER_URL"));
+  try {
+    for (const statement of statements) await session.query(statement);
+  } finally {
+    await session.end();
+  }
+}
+
+function urlOf(name: string): string {
+  const url = new URL(fromGlobalSetup("TEST_CLUSTER_URL"));
+  url.pathname = name;
+  return url.href;
+}

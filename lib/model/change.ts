@@ -11,8 +11,8 @@ export type Fact =
   | { type: "due"; ownerGone: boolean }
   /** A provider says that something changed. What changed is found out by asking. */
   | { type: "hint"; about: "payment" | "booking" }
-  /** `seenVersion` is the version on the person's screen. */
-  | { type: "command"; command: Command; reason?: string; seenVersion?: number }
+  /** `seenVersion` is the version on the person's screen. `objection` is a reason to refuse found outside the order. */
+  | { type: "command"; command: Command; reason?: string; seenVersion?: number; objection?: string }
   /** Goes into history and changes nothing else. */
   | { type: "remark"; entry: Omit<Entry, "at"> }
   | { type: "metadata"; metadata: Record<string, string> };

@@ -1,13 +1,4 @@
-import type {
-  Failure,
-  Guest,
-  Modification,
-  Payment,
-  Quote,
-  Room,
-  Step,
-  SupplierBooking,
-} from "./calls";
+import type { Guest, Modification, Payment, Quote, Room, Step, SupplierBooking } from "./calls";
 import type { Money } from "./money";
 import type { Actor } from "./roles";
 import type { State } from "./states";
@@ -42,8 +33,8 @@ export interface Flight {
   deadline: number;
 }
 
-/** The steps that an order can be stuck on. The others are look-ups. */
-export type TaskStep = Exclude<Step, "find" | "find_payment">;
+/** The steps that an order can be stuck on. The others only ask. */
+export type TaskStep = Exclude<Step, "find" | "find_payment" | "quote_cancellation" | "quote_modification">;
 
 /** Present from the first unknown outcome until the step is settled. */
 export interface Doubt {
@@ -52,35 +43,45 @@ export interface Doubt {
   deadline: number;
   /** Until then an unanswered attempt may still be running. */
   quietAt: number;
-  /** Attempts sent after the first unknown. */
+  /** Attempts after the first whose outcome is unknown too. */
   resends: number;
-  /** Whether a look-up has ended since the latest attempt. */
-  looked: boolean;
 }
 
 export interface Task {
   step: TaskStep;
   key: string;
+  /** The booking to cancel or the refund to send. */
+  subject?: string;
   /** The latest attempt's request. While there is doubt, every resend carries it. */
   request: string | null;
   startedAt: number;
-  /** Attempts and rechecks in a row that settled nothing. */
+  /** Attempts and rechecks that settled nothing. */
   setbacks: number;
   /** The latest of them. */
-  setback: { outcome: Failure["outcome"]; provider: string; detail: string; replayed: boolean } | null;
+  setback: { provider: string; detail: string; replayed: boolean } | null;
+  /** The end of the pause after that setback. */
+  notBefore: number;
   doubt: Doubt | null;
-  /** A definite no, which ends the step once no earlier attempt is in doubt. */
+  /** A definite no, which ends or blocks the step once no earlier attempt is in doubt. */
   refusal: Ending | null;
+  /** The provider answered the attempt itself with a success. */
+  succeeded?: boolean;
+  /** The most that a cancellation may cost. */
+  maxFee?: Money;
+  /** The supplier's figure for a cancellation or a change. */
+  quoted?: Money;
+  /** A person moved it to a new key while an attempt under the old one was in doubt. */
+  rekeyed?: boolean;
+  /** A person allowed one more attempt. */
+  permitted?: boolean;
+  /** It has waited for long enough to be a case. */
+  stuck?: boolean;
 }
 
 export type EndingCode =
-  | "payment_declined"
-  | "rate_unavailable"
-  | "price_changed"
-  | "supplier_refused"
-  | "booking_voided";
+  "payment_declined" | "rate_unavailable" | "price_changed" | "supplier_refused" | "booking_voided" | "fee_too_high";
 
-/** Why an order will not be confirmed. */
+/** Why a checkout, a cancellation or a change will not go through. */
 export interface Ending {
   code: EndingCode;
   detail: string;
@@ -111,6 +112,16 @@ export interface Refund {
   replaces?: string;
 }
 
+export const RESOLUTIONS = [
+  "paid_elsewhere",
+  "written_off",
+  "handled_elsewhere",
+  "change_applied",
+  "change_not_applied",
+] as const;
+
+export type Resolution = (typeof RESOLUTIONS)[number];
+
 export type Instruction =
   | { action: "check" }
   | { action: "retry"; newKey?: boolean }
@@ -118,7 +129,11 @@ export type Instruction =
   | { action: "confirm"; supplierReference: string }
   | { action: "cancel"; maxFee?: Money; refund?: Money }
   | { action: "modify"; changes: Modification }
-  | { action: "refund"; amount: Money };
+  | { action: "refund"; amount: Money }
+  /** Cancels a booking under our reference that the order does not pay for. */
+  | { action: "cancel_extra"; supplierReference: string; maxFee?: Money }
+  /** Closes a case on a person's word. It calls no provider. */
+  | { action: "resolve"; cause: Cause; resolution: Resolution };
 
 export type Action = Instruction["action"];
 
@@ -126,7 +141,12 @@ export type Command = Instruction & {
   actor: Actor;
   /** The key record that will hold the result. */
   keyId: string;
+  /** Derived from that key. It tells apart provider keys of a step that can recur. */
+  operation: string;
 };
+
+/** A cancellation or modification of a confirmed booking, from its request until it is settled. */
+export type Amendment = Extract<Command, { action: "cancel" | "modify" }> & { before: SupplierBooking };
 
 /** How a command ended. It is the stored response of a dashboard action. */
 export interface CommandResult {
@@ -156,6 +176,8 @@ export type Cause = (typeof CAUSES)[number];
 export interface OpenCase {
   id: string;
   cause: Cause;
+  /** What was found. Resolving the case resolves this, and no later finding of the same cause. */
+  finding: string;
   provider: string;
   /** False while automatic checks can still be expected to settle it. */
   needsPerson: boolean;
@@ -164,6 +186,11 @@ export interface OpenCase {
   openedAt: number;
 }
 
+export type Topic = "quote" | "payment" | "booking";
+
+/** `stale` was not asked since the order last waited, and `unobtainable` was asked in vain. */
+export type Freshness = "stale" | "known" | "unobtainable";
+
 /** Everything that the decision knows and changes, beside the state. */
 export interface Progress {
   quote: Quote | null;
@@ -171,23 +198,33 @@ export interface Progress {
   payment: (Payment & { at: number }) | null;
   /** The booking that this order pays for. `attested` means that only a person's word stands behind it. */
   booking: (SupplierBooking & { at: number; attested?: boolean }) | null;
+  /** Every other booking ever seen under our reference. A later, emptier look-up forgets none of them. */
+  others: SupplierBooking[];
   sighting: Sighting | null;
   task: Task | null;
   flight: Flight | null;
-  /** Which facts were learnt since the order last waited. Delay makes the others stale. */
-  fresh: { quote: boolean; payment: boolean; booking: boolean };
+  fresh: Record<Topic, Freshness>;
+  /** Since when a look-up has been owed. */
+  hints: { payment?: number; booking?: number };
   ending: Ending | null;
-  /** The command being carried out. `acting` is set once its checks have passed. */
+  /** A person's command. `acting` is set once its checks are over, and `result` if they decided it. */
   command: (Command & { at: number; acting: boolean; result?: CommandResult }) | null;
   /** Who last changed the order by hand, for whoever loses a race with them. */
-  lastAction: { action: Action; by: string; at: number } | null;
+  lastAction: { action: Action; by: string; at: number; count: number } | null;
+  amendment: Amendment | null;
+  /** The deadline of the latest booking attempt, which bounds the dates that a look-up reads. */
+  lastBookBy: number | null;
   /** Set when an order moved on past an unknown booking, which could still appear. */
   watchedSince: number | null;
-  /** An earlier self of this order may have run before the database was restored. */
+  /** A provider already knew this order's key, so an earlier self ran before the database was restored. */
   wary: boolean;
   refunds: Refund[];
+  /** How a person settled a booked order whose card could not be charged. */
+  settledOutside: "paid_elsewhere" | "written_off" | null;
+  /** Findings that a person has resolved, which open no case again. */
+  resolved: string[];
   cases: OpenCase[];
-  counts: { calls: number; cases: number; operations: number };
+  counts: { calls: number; cases: number };
 }
 
 export interface Order {

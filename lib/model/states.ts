@@ -25,11 +25,11 @@ export type State = (typeof STATES)[number];
 
 /** Every legal move. The engine, the diagram and the tests all read this table. */
 export const TRANSITIONS: Readonly<Record<State, readonly State[]>> = {
-  created: ["priced", "price_failed", "pending_reconciliation"],
-  priced: ["payment_authorised", "payment_action_required", "payment_failed", "pending_reconciliation"],
+  created: ["priced", "price_failed", "voiding", "pending_reconciliation"],
+  priced: ["payment_authorised", "payment_action_required", "payment_failed", "voiding", "pending_reconciliation"],
   payment_action_required: ["payment_authorised", "payment_failed", "voiding"],
   payment_authorised: ["supplier_booked", "supplier_failed", "voiding", "pending_reconciliation"],
-  supplier_booked: ["payment_captured", "pending_reconciliation"],
+  supplier_booked: ["payment_captured", "voiding", "pending_reconciliation"],
   payment_captured: ["confirmed"],
   confirmed: ["modifying", "cancelling"],
   supplier_failed: ["voided"],

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import type { Reply } from "./change";
+import { refundable } from "./knowledge";
+import { moneySchema } from "./money";
+import type { Order } from "./order";
+import { type ProblemCode, problem } from "./problems";
+import { STATES } from "./states";
+
+/** An order as its partner sees it. */
+
+const time = z.iso.datetime();
+const name = { firstName: z.string(), lastName: z.string() };
+
+export const bookingSchema = z.object({
+  id: z.string(),
+  state: z.enum(STATES),
+  reference: z.string().describe("Ours, as sent to the supplier."),
+  supplier: z.string(),
+  supplierReference: z.string().nullable(),
+  price: moneySchema,
+  cost: moneySchema.nullable().describe("What the supplier bills. After a cancellation, its fee."),
+  settlement: z.enum(["card", "partner"]),
+  payment: z.object({
+    id: z.string().nullable(),
+    status: z.enum(["none", "new", "action_required", "processing", "declined", "held", "captured", "released"]),
+    holdExpiresAt: time.nullable(),
+    refundable: moneySchema,
+    disputed: z.boolean(),
+    clientSecret: z.string().optional().describe("Only while the guest must authenticate the card."),
+  }),
+  refunds: z.array(
+    z.object({
+      id: z.string(),
+      amount: moneySchema,
+      status: z.enum(["pending", "succeeded", "failed"]),
+      createdAt: time,
+    }),
+  ),
+  hotel: z.string().nullable(),
+  checkIn: z.iso.date().nullable(),
+  checkOut: z.iso.date().nullable(),
+  freeCancellationUntil: time.nullable(),
+  guest: z.object({ ...name, email: z.string(), phone: z.string().optional() }),
+  rooms: z.array(z.object({ rateId: z.string(), guests: z.array(z.object({ ...name, age: z.int().optional() })) })),
+  remark: z.string().nullable(),
+  failure: z.object({ code: z.string(), detail: z.string() }).nullable(),
+  override: z.boolean().describe("A person confirmed or voided it while the supplier's outcome was unknown."),
+  clientReference: z.string().nullable(),
+  metadata: z.record(z.string(), z.string()),
+  createdAt: time,
+});
+
+export type Booking = z.infer<typeof bookingSchema>;
+
+function timeOrNull(at: number | null | undefined): string | null {
+  return typeof at === "number" ? new Date(at).toISOString() : null;
+}
+
+export function bookingView(order: Order): Booking {
+  const { terms, progress } = order;
+  const { payment, booking, quote, ending } = progress;
+  const stay = booking?.stay ?? quote?.stay;
+  return {
+    id: order.id,
+    state: order.state,
+    reference: order.reference,
+    supplier: terms.supplier,
+    supplierReference: booking?.supplierReference ?? null,
+    price: terms.price,
+    cost: booking?.cost ?? quote?.cost ?? null,
+    settlement: terms.card ? "card" : "partner",
+    payment: {
+      id: (terms.card && payment?.id) ?? null,
+      status: payment?.status ?? "none",
+      holdExpiresAt: payment?.status === "held" ? timeOrNull(payment.holdExpiresAt) : null,
+      refundable: refundable(order),
+      disputed: payment?.disputed ?? false,
+      clientSecret: order.state === "payment_action_required" ? payment?.clientSecret : undefined,
+    },
+    refunds: progress.refunds.map(({ id, amount, status, at }) => ({
+      id,
+      amount,
+      status: status === "requested" ? "pending" : status,
+      createdAt: new Date(at).toISOString(),
+    })),
+    hotel: stay?.hotel ?? null,
+    checkIn: stay?.checkIn ?? null,
+    checkOut: stay?.checkOut ?? null,
+    freeCancellationUntil: timeOrNull(quote?.freeCancellationUntil),
+    guest: terms.guest,
+    rooms: terms.rooms,
+    remark: terms.remark ?? null,
+    failure: ending && { code: ending.code, detail: ending.detail },
+    override: ending?.override ?? booking?.attested ?? false,
+    clientReference: terms.clientReference ?? null,
+    metadata: order.metadata,
+    createdAt: new Date(order.createdAt).toISOString(),
+  };
+}
+
+export function problemReply(
+  keyId: string,
+  order: Order,
+  code: ProblemCode,
+  detail: string,
+  override?: boolean,
+): Reply {
+  const body = problem(code, detail, { bookingId: order.id, override });
+  return { keyId, status: body.status, body: JSON.stringify(body) };
+}
+
+/** The checkout key's final response, for an order that has just come to rest. */
+export function checkoutReply(order: Order): Reply {
+  const { ending } = order.progress;
+  if (ending) return problemReply(order.keyId, order, ending.code, ending.detail, ending.override);
+  return { keyId: order.keyId, status: 201, body: JSON.stringify(bookingView(order)) };
+}

@@ -1,0 +1,138 @@
+import type { Answer, Failure, Quote, RefusalReason, Step, SupplierBooking, ValueOf } from "../calls";
+import { isPaymentStep, isReplayable, knownBooking, sameStay } from "../knowledge";
+import { formatMoney, isWithin, type Money, sameMoney } from "../money";
+import type { EndingCode, Flight, Task } from "../order";
+import type { Draft } from "./draft";
+import { learnBooking, learnPayment, learnRefund, learnSighting } from "./learn";
+import { ruleOut, setBack } from "./setback";
+import { STEPS } from "./steps";
+
+type Learner<S extends Step> = (draft: Draft, value: ValueOf<S>, flight: Flight) => void;
+
+const LEARNERS: { [S in Step]: Learner<S> } = {
+  price: learnQuote,
+  create_payment: learnPayment,
+  authorise: learnPayment,
+  capture: learnPayment,
+  release: learnPayment,
+  find_payment: learnPayment,
+  refund: learnRefund,
+  book: learnOwnBooking,
+  cancel: learnOwnBooking,
+  modify: learnOwnBooking,
+  find: (draft, bookings, flight) => learnSighting(draft, flight.at, bookings),
+  quote_cancellation: (draft, { fee }) => learnFigure(draft, fee),
+  quote_modification: (draft, { cost }) => learnFigure(draft, cost),
+};
+
+const ENDING_CODES: Readonly<Record<RefusalReason, EndingCode>> = {
+  sold_out: "rate_unavailable",
+  price_changed: "price_changed",
+  declined: "payment_declined",
+  rejected: "supplier_refused",
+};
+
+/** Takes in the outcome of the call in flight. */
+export function absorbAnswer(draft: Draft, flight: Flight, answer: Answer<unknown>): void {
+  const { progress } = draft;
+  const task = progress.task;
+  const attempt = task?.step === flight.step ? task : null;
+  progress.flight = null;
+  draft.ended = { flight, answer, endedAt: draft.now, late: false };
+  if (attempt && answer.evidence?.replayed && !attempt.doubt) progress.wary = true;
+
+  if (answer.outcome === "succeeded") {
+    if (attempt) attempt.succeeded = true;
+    (LEARNERS[flight.step] as Learner<Step>)(draft, answer.value as ValueOf<Step>, flight);
+    clearHint(draft, flight);
+    // If the answer settles the step, this goes with the task. If it does not, something was still done.
+    if (attempt && STEPS[attempt.step].changes) raiseDoubt(draft, attempt, flight, true);
+    if (attempt) setBack(draft, attempt, flight.provider, "The answer did not settle the step.");
+  } else if (attempt) {
+    absorbFailedAttempt(draft, attempt, flight, answer);
+  } else {
+    absorbFailedQuestion(draft, flight, answer);
+  }
+  // The process stood still between the answer and this moment.
+  if (draft.now > flight.deadline && answer.outcome === "succeeded") draft.forgetFreshness();
+}
+
+/** An answer to a call that was given up. A booking in it exists; anything else may be out of date. */
+export function absorbLateAnswer(draft: Draft, flight: Flight, answer: Answer<unknown>): void {
+  draft.ended = { flight, answer, endedAt: draft.now, late: true };
+  if (answer.outcome !== "succeeded" || flight.step !== "book") return;
+  const booking = answer.value as SupplierBooking;
+  if (!knownBooking(draft.order, booking.supplierReference)) learnOwnBooking(draft, booking);
+}
+
+function absorbFailedAttempt(draft: Draft, task: Task, flight: Flight, failure: Failure): void {
+  const step = STEPS[task.step];
+  setBack(draft, task, flight.provider, failure.detail, failure);
+  if (failure.outcome === "refused") {
+    const code = isPaymentStep(task.step) ? "payment_declined" : ENDING_CODES[failure.reason];
+    // Under a key that is still honoured, this is the first attempt's answer too.
+    if (isReplayable(task, draft.circumstances) && !task.rekeyed) task.doubt = null;
+    task.refusal = { code, detail: failure.detail };
+  } else if (failure.outcome === "unknown" && step.changes) {
+    raiseDoubt(draft, task, flight, failure.evidence?.status !== undefined);
+    if (step.topic) draft.markPending(task);
+  }
+}
+
+function absorbFailedQuestion(draft: Draft, flight: Flight, failure: Failure): void {
+  const { progress } = draft;
+  if (flight.step === "find") {
+    progress.sighting = { startedAt: flight.at, at: draft.now, bookings: null, detail: failure.detail };
+    progress.fresh.booking = "unobtainable";
+  } else if (flight.step === "find_payment") {
+    progress.fresh.payment = "unobtainable";
+  } else if (failure.outcome === "refused") {
+    ruleOut(draft, { code: ENDING_CODES[failure.reason], detail: failure.detail });
+  } else {
+    progress.fresh.quote = "unobtainable";
+  }
+}
+
+function raiseDoubt(draft: Draft, task: Task, flight: Flight, answered: boolean): void {
+  const before = task.doubt;
+  task.doubt = {
+    since: before?.since ?? draft.now,
+    deadline: flight.deadline,
+    quietAt: Math.max(before?.quietAt ?? 0, answered ? draft.now : flight.deadline),
+    resends: before ? before.resends + 1 : 0,
+  };
+}
+
+function clearHint({ progress }: Draft, flight: Flight): void {
+  const about = flight.step === "find" ? "booking" : flight.step === "find_payment" ? "payment" : null;
+  if (about && flight.at >= (progress.hints[about] ?? 0)) delete progress.hints[about];
+}
+
+function learnOwnBooking(draft: Draft, booking: SupplierBooking): void {
+  learnBooking(draft, { ...booking, reference: draft.order.reference });
+  draft.progress.fresh.booking = "known";
+}
+
+function learnQuote(draft: Draft, quote: Quote): void {
+  const { progress, order } = draft;
+  const before = progress.quote;
+  // A resend carries the saved request, which is only good at the cost that it names.
+  const limit = order.terms.costLimit;
+  const usable = before && progress.task?.doubt ? sameMoney(quote.cost, before.cost) : isWithin(quote.cost, limit);
+  if (usable && (!before || sameStay(before.stay, quote.stay))) {
+    progress.quote = quote;
+    progress.fresh.quote = "known";
+    return;
+  }
+  progress.quote ??= quote;
+  const detail =
+    quote.cost.currency === limit.currency
+      ? `The rate now costs ${formatMoney(quote.cost)}, and the order allows ${formatMoney(limit)}.`
+      : `The supplier bills this rate in ${quote.cost.currency}, so the order needs a maxCost in that currency.`;
+  ruleOut(draft, { code: "price_changed", detail });
+}
+
+function learnFigure({ progress }: Draft, figure: Money): void {
+  progress.fresh.quote = "known";
+  if (progress.task) progress.task.quoted = figure;
+}

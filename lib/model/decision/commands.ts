@@ -1,0 +1,117 @@
+import type { Fact } from "../change";
+import { extraBookings, isReplayable } from "../knowledge";
+import { offerFor } from "../offers";
+import type { Command, CommandResult, Order } from "../order";
+import type { Actor } from "../roles";
+import { verdict } from "../verdict";
+import { ACTION_LABELS, spanText } from "../wording";
+import { lookUp } from "./ask";
+import type { Draft, Move } from "./draft";
+import { PERFORMERS } from "./performers";
+
+/** A person's command is saved on the order, so whichever process holds the order carries it out. */
+
+type CommandFact = Extract<Fact, { type: "command" }>;
+
+function nameOf(actor: Actor): string {
+  return actor.type === "system" ? "Onceover" : actor.name;
+}
+
+function whoChanged({ progress }: Order, now: number): string {
+  const last = progress.lastAction;
+  return last ? ` ${last.by} chose ${ACTION_LABELS[last.action]} ${spanText(now - last.at)} ago.` : "";
+}
+
+function objectionTo(draft: Draft, { command, seenVersion, objection }: CommandFact): CommandResult | null {
+  const { order, now, circumstances } = draft;
+  const running = order.progress.command;
+  if (command.action !== "check" && seenVersion !== undefined && seenVersion !== order.version) {
+    const message = `Nothing was done, because the order changed after you opened it.${whoChanged(order, now)}`;
+    return { ok: false, code: "stale", message: `${message} ${verdict(order, circumstances)}` };
+  }
+  // Every action checks first, so it can take the place of a check.
+  if (running && (running.action !== "check" || command.action === "check")) {
+    return {
+      ok: false,
+      code: "busy",
+      message: `${nameOf(running.actor)} chose ${ACTION_LABELS[running.action]}, which is still running.`,
+    };
+  }
+  const offer = offerFor(command.action, order, circumstances);
+  const why = offer.available ? objection : offer.why;
+  return why ? { ok: false, code: "not_allowed", message: why } : null;
+}
+
+/** Saves the command, or returns why it is refused. */
+export function admitCommand(draft: Draft, fact: CommandFact): CommandResult | null {
+  const { command, reason } = fact;
+  const { actor, keyId, action } = command;
+  const refusal = objectionTo(draft, fact);
+  if (refusal) {
+    const text = [refusal.message, reason && `Reason given: ${reason}`].filter(Boolean).join("\n");
+    draft.record({ kind: "refusal", actor, keyId, facts: { action, code: refusal.code }, text });
+    return refusal;
+  }
+  draft.record({ kind: "action", actor, keyId, facts: factsOf(command), text: reason });
+  draft.progress.command = { ...command, at: draft.now, acting: false };
+  if (action !== "check") {
+    const count = (draft.progress.lastAction?.count ?? 0) + 1;
+    draft.progress.lastAction = { action, by: nameOf(actor), at: draft.now, count };
+  }
+  draft.forgetFreshness();
+  return null;
+}
+
+function factsOf(command: Command): Record<string, string | number> {
+  const { action } = command;
+  if (action === "confirm" || action === "cancel_extra")
+    return { action, supplierReference: command.supplierReference };
+  if (action === "resolve") return { action, cause: command.cause, resolution: command.resolution };
+  if (action === "refund") return { action, ...command.amount };
+  return { action, ...(action === "cancel" ? command.refund : null) };
+}
+
+/** Asks both providers, waits out any call that may still be running, then acts. Null once there is nothing to do. */
+export function runCommand(draft: Draft): Move | null {
+  const { progress, now, circumstances } = draft;
+  const { command, task } = progress;
+  if (!command || command.acting) return null;
+  const looking = lookUp(draft, "payment") ?? lookUp(draft, "booking");
+  if (looking) return looking;
+
+  const { action } = command;
+  const harmless =
+    action === "check" || (action === "retry" && !command.newKey && task && isReplayable(task, circumstances));
+  if (!harmless && task?.doubt && now < task.doubt.quietAt) return draft.waitUntil(task.doubt.quietAt);
+
+  command.acting = true;
+  const result = PERFORMERS[action](draft, command as never);
+  if (result) command.result = result;
+  if (result && !result.ok)
+    draft.record({ kind: "refusal", facts: { action, code: result.code }, text: result.message });
+  return "again";
+}
+
+/** Called when the order has gone as far as it can for now. */
+export function finishCommand(draft: Draft): { keyId: string; result: CommandResult } | null {
+  const { order, progress, circumstances } = draft;
+  const { command } = progress;
+  if (!command?.acting) return null;
+  progress.command = null;
+  const failure = draft.amended?.failure;
+  const own = command.result ?? (failure ? { ok: false, code: "refused" as const, message: failure.detail } : null);
+  const message = [own?.message, verdict(order, circumstances)].filter(Boolean).join(" ");
+  if (own) return { keyId: command.keyId, result: { ...own, message } };
+  const unmet = isUnmet(order, command);
+  const code = progress.task ? "in_progress" : unmet ? "refused" : "done";
+  return { keyId: command.keyId, result: { ok: code === "done", code, message } };
+}
+
+function isUnmet(order: Order, command: Command): boolean {
+  if (command.action === "void") return order.state !== "voided";
+  if (command.action === "cancel_extra") {
+    return extraBookings(order).some((extra) => extra.supplierReference === command.supplierReference);
+  }
+  const refund = order.progress.refunds.find(({ id }) => id.endsWith(command.operation));
+  return refund?.status === "failed";
+}

@@ -1,0 +1,108 @@
+import type { Step } from "../calls";
+import type { Circumstances, EndedCall, Entry } from "../change";
+import { providerFor } from "../knowledge";
+import type { Amendment, Ending, Flight, Order, Progress, Task, TaskStep } from "../order";
+import type { Actor } from "../roles";
+import { type State, TRANSITIONS } from "../states";
+import { SEND_WITHIN_MS } from "./timing";
+
+/** `again`: the order changed, so look at it afresh. `parked`: it waits for an answer, a time or news. */
+export type Move = "again" | "parked";
+
+const SYSTEM: Actor = { type: "system" };
+
+/** One decision's working copy of an order, and what the decision has done to it so far. */
+export class Draft {
+  readonly order: Order;
+  readonly progress: Progress;
+  readonly now: number;
+  readonly entries: Entry[] = [];
+  ended: EndedCall | null = null;
+  call: Flight | null = null;
+  /** An amendment that this decision finished, and why if it failed. */
+  amended: { amendment: Amendment; failure: Ending | null } | null = null;
+
+  constructor(
+    before: Order,
+    readonly circumstances: Circumstances,
+  ) {
+    const { task, command, fresh, hints, counts } = before.progress;
+    // Only these are changed in place. The rest is replaced whole, so the original is never touched.
+    this.progress = {
+      ...before.progress,
+      task: task && { ...task },
+      command: command && { ...command },
+      fresh: { ...fresh },
+      hints: { ...hints },
+      counts: { ...counts },
+    };
+    this.order = { ...before, progress: this.progress };
+    this.now = circumstances.now;
+  }
+
+  /** By default an entry belongs to whoever's command is being carried out. */
+  record(entry: Omit<Entry, "at" | "actor"> & { actor?: Actor }): void {
+    const { command } = this.progress;
+    const by = command ? { actor: command.actor, keyId: command.keyId } : { actor: SYSTEM };
+    this.entries.push({ at: this.now, ...(entry.actor ? { actor: entry.actor } : by), ...entry });
+  }
+
+  notice(text: string): void {
+    this.record({ kind: "notice", actor: SYSTEM, text });
+  }
+
+  moveTo(to: State, detail: Pick<Entry, "text" | "facts" | "keyId"> & { actor?: Actor } = {}): void {
+    const from = this.order.state;
+    if (from === to) return;
+    if (!TRANSITIONS[from].includes(to)) throw new Error(`Order ${this.order.id} cannot go from ${from} to ${to}`);
+    this.record({ kind: "transition", from, to, ...detail });
+    this.order.state = to;
+    this.order.changedAt = this.now;
+  }
+
+  /** States that are undoing something, or at rest, keep their name and show the trouble as a case. */
+  markPending(task: Task): void {
+    if (!TRANSITIONS[this.order.state].includes("pending_reconciliation")) return;
+    this.moveTo("pending_reconciliation", { facts: { step: task.step } });
+  }
+
+  keyFor(step: Step, operation?: string): string {
+    return [this.order.reference, step, ...(operation ? [operation] : [])].join("-");
+  }
+
+  begin(step: TaskStep, details: Partial<Task> = {}): Move {
+    this.progress.task = {
+      step,
+      key: this.keyFor(step),
+      request: null,
+      startedAt: this.now,
+      setbacks: 0,
+      setback: null,
+      notBefore: 0,
+      doubt: null,
+      refusal: null,
+      ...details,
+    };
+    return "again";
+  }
+
+  send(step: Step, key: string, request: string): Move {
+    const provider = providerFor(step, this.circumstances);
+    const sendBy = this.now + SEND_WITHIN_MS;
+    const seq = ++this.progress.counts.calls;
+    const deadline = sendBy + provider.timeoutMs;
+    this.call = { seq, step, provider: provider.name, key, request, at: this.now, sendBy, deadline };
+    this.progress.flight = this.call;
+    return "parked";
+  }
+
+  waitUntil(dueAt: number | null): Move {
+    this.order.dueAt = dueAt;
+    return "parked";
+  }
+
+  /** After any delay, nothing learnt before it may be acted on. */
+  forgetFreshness(): void {
+    this.progress.fresh = { quote: "stale", payment: "stale", booking: "stale" };
+  }
+}

@@ -1,0 +1,18 @@
+import type { Failure } from "../calls";
+import type { Ending, Task } from "../order";
+import type { Draft, Move } from "./draft";
+import { backoffMs } from "./timing";
+
+export function setBack(draft: Draft, task: Task, provider: string, detail: string, failure?: Failure): void {
+  const askedForMs = failure?.outcome === "unsent" ? (failure.retryAfterMs ?? 0) : 0;
+  task.notBefore = draft.now + Math.max(askedForMs, backoffMs(task.setbacks, draft.circumstances.jitter));
+  task.setbacks += 1;
+  task.setback = { provider, detail, replayed: failure?.evidence?.replayed ?? false };
+}
+
+/** A no that a recheck brought. An earlier attempt may be its very cause, so the supplier is asked again first. */
+export function ruleOut({ progress }: Draft, refusal: Ending): Move {
+  if (progress.task) progress.task.refusal = refusal;
+  if (progress.task?.doubt) progress.fresh.booking = "stale";
+  return "again";
+}

@@ -1,0 +1,154 @@
+import type { Modification, RoomGuest, SupplierBooking } from "../../calls";
+import { defaultRefund, knownBooking, refundable, refundOwed, sightingCovers } from "../../knowledge";
+import { formatMoney, isWithin, type Money } from "../../money";
+import type { Amendment, Ending, Order, Task } from "../../order";
+import { searchText } from "../../search-text";
+import { isResting } from "../../states";
+import type { Draft } from "../draft";
+import { adoptBooking, updateRefund } from "../learn";
+import { ruleOut } from "../setback";
+import { expect, type StepDefinition } from "./definition";
+import { requote } from "./recheck";
+
+export function requestRefund(draft: Draft, amount: Money, operation: string): void {
+  const failed =
+    refundOwed(draft.order).amount > 0 ? draft.progress.refunds.findLast((one) => one.status === "failed") : undefined;
+  const id = draft.keyFor("refund", operation);
+  updateRefund(draft, { id, amount, status: "requested", at: draft.now, providerId: null, replaces: failed?.id });
+}
+
+function endAmendment(draft: Draft, state: "confirmed" | "cancelled", failure: Ending | null): true {
+  draft.amended = { amendment: expect(draft.progress.amendment, "amendment"), failure };
+  draft.progress.amendment = null;
+  draft.moveTo(state, { text: failure?.detail });
+  return true;
+}
+
+export function failAmendment(draft: Draft, failure: Ending): true {
+  return endAmendment(draft, "confirmed", failure);
+}
+
+/** Carries out our side of an amendment that the supplier has made. */
+export function completeAmendment(draft: Draft, task: Task): true {
+  const { order, progress } = draft;
+  const amendment = expect(progress.amendment, "amendment");
+  const booking = expect(progress.booking, "booking");
+  if (amendment.action === "modify") {
+    const { holder, guests, remark = order.terms.remark, checkIn, checkOut } = amendment.changes;
+    const rooms = order.terms.rooms.map((room, index) => ({ ...room, guests: guests?.[index] ?? room.guests }));
+    const stay = {
+      ...booking.stay,
+      checkIn: checkIn ?? booking.stay.checkIn,
+      checkOut: checkOut ?? booking.stay.checkOut,
+    };
+    order.terms = { ...order.terms, guest: { ...order.terms.guest, ...holder }, rooms, remark };
+    adoptBooking(draft, { ...booking, stay });
+    return endAmendment(draft, "confirmed", null);
+  }
+  const fee = task.quoted ?? (booking.status === "cancelled" ? booking.cost : { ...booking.cost, amount: 0 });
+  progress.booking = { ...booking, status: "cancelled", cost: fee };
+  endAmendment(draft, "cancelled", null);
+  const wanted = amendment.refund ?? defaultRefund(order, fee);
+  const amount = Math.min(wanted.amount, refundable(order).amount);
+  if (amount > 0) requestRefund(draft, { ...wanted, amount }, amendment.operation);
+  return true;
+}
+
+/** The amendment, if this task serves it. A cancellation also undoes voided orders and extra bookings. */
+export function amendmentOf({ progress }: Order, task: Task): Amendment | null {
+  const { amendment } = progress;
+  return amendment?.action === task.step && amendment.before.supplierReference === task.subject ? amendment : null;
+}
+
+export const cancel: StepDefinition<"cancel"> = {
+  changes: true,
+  topic: "booking",
+  request: (_order, task) => ({ supplierReference: expect(task.subject, "booking to cancel") }),
+  settle(draft, task) {
+    if (knownBooking(draft.order, task.subject)?.status !== "cancelled") return false;
+    if (amendmentOf(draft.order, task)) return completeAmendment(draft, task);
+    draft.notice(`The supplier has cancelled booking ${task.subject}.`);
+    return true;
+  },
+  refuse(draft, refusal, task) {
+    if (amendmentOf(draft.order, task)) return failAmendment(draft, refusal);
+    // An extra booking already has a case, which stays open. An order being voided has nowhere else to wait.
+    if (!isResting(draft.order.state) && !draft.progress.amendment) return false;
+    draft.notice(`Booking ${task.subject} was not cancelled. ${refusal.detail}`);
+    return true;
+  },
+  prepare(draft, task) {
+    if (!task.maxFee && !amendmentOf(draft.order, task)) return "ready";
+    const asking = requote(draft, task, "quote_cancellation", cancel.request(draft.order, task));
+    if (asking) return asking;
+    const fee = expect(task.quoted, "cancellation fee");
+    if (!task.maxFee || fee.amount === 0 || isWithin(fee, task.maxFee)) return "ready";
+    const detail = `Cancelling costs ${formatMoney(fee)}, and ${formatMoney(task.maxFee)} was allowed.`;
+    return ruleOut(draft, { code: "fee_too_high", detail });
+  },
+  // A booking cannot be cancelled twice, so it is enough that the last attempt is over and it still stands.
+  mayResend: ({ now, progress }, task, replays) =>
+    replays || (progress.fresh.booking === "known" && now >= (task.doubt?.quietAt ?? 0)),
+  isDisproved: ({ order, progress, circumstances }, doubt) =>
+    progress.fresh.booking === "known" && sightingCovers(order, doubt.deadline, circumstances),
+};
+
+function names(people: (Pick<RoomGuest, "firstName" | "lastName"> | undefined)[] | undefined): string | undefined {
+  return people?.map((one) => searchText(`${one?.firstName} ${one?.lastName}`)).join();
+}
+
+function detailsOf({ holder, guests, remark, checkIn, checkOut }: Modification): (string | undefined)[] {
+  const ages = guests?.flat().map((guest) => (guest.age !== undefined && guest.age < 18 ? guest.age : ""));
+  const party = guests && `${guests.map(names).join(";")} ${ages}`;
+  return [holder && names([holder]), party, remark && searchText(remark), checkIn, checkOut];
+}
+
+/** Whether the booking shows `wanted` in every detail that `changes` touches. */
+function shows(booking: SupplierBooking, wanted: Modification, changes: Modification): boolean {
+  const [shown, expected] = [detailsOf({ ...booking, ...booking.stay }), detailsOf(wanted)];
+  return detailsOf(changes).every((touched, index) => touched === undefined || shown[index] === expected[index]);
+}
+
+function modificationOf({ progress }: Order): Extract<Amendment, { action: "modify" }> {
+  return expect(progress.amendment?.action === "modify" ? progress.amendment : null, "modification");
+}
+
+export const modify: StepDefinition<"modify"> = {
+  changes: true,
+  topic: "booking",
+  request(order) {
+    const { before, changes } = modificationOf(order);
+    return { supplierReference: before.supplierReference, changes };
+  },
+  settle(draft, task) {
+    const { changes } = modificationOf(draft.order);
+    const booking = expect(draft.progress.booking, "booking");
+    if (task.succeeded || (task.doubt && shows(booking, changes, changes))) return completeAmendment(draft, task);
+    if (task.doubt && modify.isDisproved?.(draft, task.doubt)) {
+      task.refusal ??= { code: "supplier_refused", detail: "The supplier did not make the change." };
+    }
+    return false;
+  },
+  refuse: failAmendment,
+  prepare(draft, task) {
+    const asking = requote(draft, task, "quote_modification", modify.request(draft.order, task));
+    if (asking) return asking;
+    const cost = expect(task.quoted, "cost of the change");
+    const limit = draft.order.terms.costLimit;
+    if (isWithin(cost, limit)) return "ready";
+    const detail = `The changed booking costs ${formatMoney(cost)}, and the order allows ${formatMoney(limit)}.`;
+    return ruleOut(draft, { code: "price_changed", detail });
+  },
+  // Only a replay: a change that ran twice could undo one made in between, or add a room.
+  mayResend: (_draft, _task, replays) => replays,
+  isDisproved({ order, progress, circumstances }, doubt) {
+    const { before, changes } = modificationOf(order);
+    const booking = progress.sighting?.bookings?.find((one) => one.supplierReference === before.supplierReference);
+    if (!booking || progress.fresh.booking !== "known" || !sightingCovers(order, doubt.deadline, circumstances))
+      return false;
+    // A detail that the supplier does not report proves nothing either way.
+    const shown = detailsOf({ ...booking, ...booking.stay });
+    const reported = detailsOf(changes).every((touched, index) => touched === undefined || shown[index] !== undefined);
+    return reported && shows(booking, { ...before, ...before.stay }, changes);
+  },
+};

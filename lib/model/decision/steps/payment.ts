@@ -1,0 +1,125 @@
+import { isBooked, isBookingGone, isCaptured, isHeld } from "../../knowledge";
+import { formatMoney, sameMoney } from "../../money";
+import type { Ending, Order } from "../../order";
+import type { Draft } from "../draft";
+import { updateRefund } from "../learn";
+import { setBack } from "../setback";
+import { expect, type StepDefinition } from "./definition";
+import { recheck } from "./recheck";
+
+const MAX_PAYMENT_KEYS = 3;
+
+function paymentId({ progress }: Order): string {
+  return expect(progress.payment, "payment").id;
+}
+
+/** The order fails only once its payment is released, so that nothing can be held on it later. */
+function decline({ progress }: Draft, refusal: Ending): true {
+  progress.ending = refusal;
+  return true;
+}
+
+export const createPayment: StepDefinition<"create_payment"> = {
+  changes: true,
+  topic: null,
+  request: ({ reference, terms }) => ({ reference, amount: terms.price, customer: terms.card?.customer }),
+  settle: ({ progress }) => progress.payment !== null,
+  refuse: decline,
+  // An unconfirmed payment holds nothing, so a second one is harmless.
+  mayResend: () => true,
+  prepare(draft, task) {
+    if (!task.setback?.replayed) return "ready";
+    const generation = Number(task.subject ?? 1) + 1;
+    if (generation > MAX_PAYMENT_KEYS) return task.permitted ? "ready" : "blocked";
+    draft.notice("The provider stored an error for the unconfirmed payment, so a new one is made under a new key.");
+    Object.assign(task, {
+      key: draft.keyFor(task.step, String(generation)),
+      subject: String(generation),
+      setback: null,
+    });
+    return "ready";
+  },
+};
+
+/** Acts on a payment that has been confirmed. False while its outcome is still open. */
+export function settleAuthorisation(draft: Draft): boolean {
+  const { order } = draft;
+  const payment = expect(draft.progress.payment, "payment");
+  const refuse = (detail: string): true => decline(draft, { code: "payment_declined", detail });
+  if (payment.status === "declined") return refuse(payment.declineReason ?? "The card was declined.");
+  if (payment.status === "released") return refuse("The payment was cancelled at the provider.");
+  if (!isHeld(order) && !isCaptured(order)) return false;
+  if (!sameMoney(payment.amount, order.terms.price)) return refuse(`The card allowed ${formatMoney(payment.amount)}.`);
+  draft.moveTo("payment_authorised");
+  return true;
+}
+
+export const authorise: StepDefinition<"authorise"> = {
+  changes: true,
+  topic: "payment",
+  request(order) {
+    const { paymentMethod, returnUrl } = expect(order.terms.card, "card");
+    return { paymentId: paymentId(order), paymentMethod, returnUrl };
+  },
+  settle(draft) {
+    if (draft.progress.payment?.status !== "action_required") return settleAuthorisation(draft);
+    if (draft.order.terms.card?.returnUrl) draft.moveTo("payment_action_required");
+    else decline(draft, { code: "payment_declined", detail: "The card needs 3-D Secure, which needs a returnUrl." });
+    return true;
+  },
+  refuse: decline,
+};
+
+export function finishCheckout(draft: Draft): true {
+  draft.moveTo("payment_captured", { facts: { ...expect(draft.progress.payment, "payment").amount } });
+  draft.moveTo("confirmed");
+  return true;
+}
+
+export const capture: StepDefinition<"capture"> = {
+  changes: true,
+  topic: "payment",
+  request: (order) => ({ paymentId: paymentId(order), amount: order.terms.price }),
+  settle: (draft) => isCaptured(draft.order) && finishCheckout(draft),
+  refuse: () => false,
+  prepare(draft, task) {
+    const { order, progress, circumstances } = draft;
+    const booking = expect(progress.booking, "booking");
+    if (!isHeld(order)) return "blocked";
+    const checking = recheck(draft, task, "booking");
+    // A person's word stands in for a look-up that has nothing to say, but not against one that has.
+    if (checking && (checking === "parked" || !booking.attested)) return checking;
+    if (!isBooked(order) || isBookingGone(order, circumstances)) return "blocked";
+    if (booking.attested || !progress.sighting || booking.at >= progress.sighting.at) return "ready";
+    setBack(draft, task, circumstances.supplier.name, "Its look-up does not show the booking yet.");
+    return "wait";
+  },
+};
+
+export const release: StepDefinition<"release"> = {
+  changes: true,
+  topic: "payment",
+  request: (order) => ({ paymentId: paymentId(order) }),
+  settle: ({ order, progress }) => progress.payment?.status === "released" || isCaptured(order),
+  refuse: () => false,
+};
+
+function refundOf({ progress }: Order, id: string | undefined): Order["progress"]["refunds"][number] {
+  return expect(
+    progress.refunds.find((refund) => refund.id === id),
+    "refund",
+  );
+}
+
+export const refund: StepDefinition<"refund"> = {
+  changes: true,
+  topic: "payment",
+  request(order, task) {
+    return { paymentId: paymentId(order), reference: order.reference, amount: refundOf(order, task.subject).amount };
+  },
+  settle: ({ order }, task) => refundOf(order, task.subject).status !== "requested",
+  refuse(draft, refusal, task) {
+    updateRefund(draft, { ...refundOf(draft.order, task.subject), status: "failed", failure: refusal.detail });
+    return true;
+  },
+};

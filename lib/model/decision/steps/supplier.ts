@@ -1,0 +1,93 @@
+import { extraBookings, isCaptured, isHeld, isProvenAbsent, sameStay } from "../../knowledge";
+import { isWithin } from "../../money";
+import type { Ending, Order } from "../../order";
+import type { Draft } from "../draft";
+import { adoptBooking, soleMatch } from "../learn";
+import { ruleOut } from "../setback";
+import { PRICE_GIVE_UP_MS, SEND_WITHIN_MS } from "../timing";
+import { expect, type StepDefinition } from "./definition";
+import { recheck, requote } from "./recheck";
+
+function failPricing(draft: Draft, refusal: Ending): true {
+  draft.progress.ending = { ...refusal, code: refusal.code === "price_changed" ? "price_changed" : "rate_unavailable" };
+  draft.moveTo("price_failed", { text: refusal.detail });
+  return true;
+}
+
+export const price: StepDefinition<"price"> = {
+  changes: false,
+  topic: null,
+  request: ({ terms }) => ({ rooms: terms.rooms }),
+  settle(draft, task) {
+    if (task.refusal) return false;
+    if (draft.progress.quote) {
+      draft.moveTo("priced");
+      return true;
+    }
+    if (task.setbacks === 0 || draft.now < task.startedAt + PRICE_GIVE_UP_MS) return false;
+    return failPricing(draft, { code: "rate_unavailable", detail: "The supplier could not be reached for a price." });
+  },
+  refuse: failPricing,
+};
+
+function quotedRooms({ terms, progress }: Order): Order["terms"]["rooms"] {
+  return terms.rooms.map((room, index) => ({ ...room, rateId: progress.quote?.rateIds[index] ?? room.rateId }));
+}
+
+function isAbsentNow({ order, progress, circumstances }: Draft): boolean {
+  return progress.fresh.booking === "known" && isProvenAbsent(order, circumstances);
+}
+
+export const book: StepDefinition<"book"> = {
+  changes: true,
+  topic: "booking",
+  request(order) {
+    const { cost, stay } = expect(order.progress.quote, "quote");
+    const { guest, remark } = order.terms;
+    return { reference: order.reference, guest, rooms: quotedRooms(order), remark, cost, stay };
+  },
+  settle(draft, task) {
+    const { order, progress } = draft;
+    // The supplier's own answer is surely our booking, so its cost need only be within the order's limit.
+    const answered = task.succeeded ? progress.others.at(-1) : undefined;
+    const acceptable =
+      answered?.status === "confirmed" &&
+      extraBookings(order).length === 1 &&
+      sameStay(answered.stay, expect(progress.quote, "quote").stay) &&
+      isWithin(answered.cost, order.terms.costLimit);
+    const booking = acceptable ? answered : soleMatch(draft);
+    if (booking) {
+      adoptBooking(draft, booking);
+      draft.moveTo("supplier_booked", { facts: { supplierReference: booking.supplierReference } });
+      return true;
+    }
+    if (task.doubt?.resends && !task.permitted && isAbsentNow(draft)) {
+      task.refusal ??= { code: "booking_voided", detail: "Two attempts to book left no booking at the supplier." };
+    }
+    return false;
+  },
+  refuse(draft, refusal, task) {
+    if (draft.progress.others.length > 0) return false;
+    if (task.doubt) draft.progress.watchedSince = draft.now;
+    draft.progress.ending = refusal;
+    draft.moveTo(refusal.code === "booking_voided" ? "voiding" : "supplier_failed", { text: refusal.detail });
+    return true;
+  },
+  prepare(draft, task) {
+    const { order } = draft;
+    if (draft.progress.others.length > 0) return "blocked";
+    const checking = recheck(draft, task, "payment");
+    if (checking) return checking;
+    if (!isHeld(order) && !isCaptured(order)) {
+      return ruleOut(draft, { code: "booking_voided", detail: "The hold lapsed before the room could be booked." });
+    }
+    return requote(draft, task, "price", { rooms: order.terms.rooms }) ?? "ready";
+  },
+  mayResend: (draft, _task, replays) => replays || isAbsentNow(draft),
+  isDisproved: isAbsentNow,
+  onSend(draft, task) {
+    const { supplier } = draft.circumstances;
+    draft.progress.lastBookBy = draft.now + SEND_WITHIN_MS + supplier.timeoutMs;
+    if (task.doubt && supplier.replayMs === null) draft.progress.watchedSince = draft.now;
+  },
+};

@@ -1,0 +1,41 @@
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+
+/** Time to commit an intent and open a TLS connection. After it the intent is not sent. */
+export const SEND_WITHIN_MS = 3 * SECOND;
+
+/** Time for a live owner to record an answer that came at the deadline, before the call is given up. */
+export const RECORD_WITHIN_MS = 2 * SECOND;
+
+/** A blip is retried quietly. From this many setbacks on, the step is a case. */
+export const SETBACKS_BEFORE_CASE = 3;
+
+/** Automatic checks get this long to settle a case before it is put to a person. They go on afterwards. */
+export const ESCALATE_AFTER_MS = 5 * MINUTE;
+
+/** Nothing is held before pricing, and the guest has long left, so the checkout can fail without a person. */
+export const PRICE_GIVE_UP_MS = 15 * MINUTE;
+
+/** Issuers end a 3-D Secure challenge after about ten minutes. This leaves room for a second try. */
+export const AUTHENTICATE_WITHIN_MS = 30 * MINUTE;
+
+/** Check-in day has ended in every time zone by then. */
+export const WATCH_PAST_CHECK_IN_MS = 36 * HOUR;
+
+export function backoffMs(setbacks: number, jitter: number): number {
+  return Math.round(Math.min(MINUTE, 250 * 2 ** setbacks) * (0.5 + jitter / 2));
+}
+
+/** Widens with the time already waited, so it needs no counter and never runs out. */
+function widening(waitedMs: number, jitter: number, longestMs: number): number {
+  return Math.round(Math.min(longestMs, Math.max(SECOND, waitedMs / 2)) * (1 + jitter / 4));
+}
+
+export function nextLookMs(waitedMs: number, jitter: number): number {
+  return widening(waitedMs, jitter, 5 * MINUTE);
+}
+
+export function nextWatchMs(waitedMs: number, jitter: number): number {
+  return widening(waitedMs, jitter, 6 * HOUR);
+}

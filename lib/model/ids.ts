@@ -1,0 +1,25 @@
+/** Crockford's base 32: no letter that can be misheard or misread as a digit. */
+const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
+const TIME_LENGTH = 10;
+const RANDOM_LENGTH = 14;
+
+/** One character per byte. */
+export function toBase32(bytes: Uint8Array): string {
+  let text = "";
+  for (const byte of bytes) text += ALPHABET[byte % 32];
+  return text;
+}
+
+/** Sorts before every id made at or after `at`, and after every earlier one. */
+export function idFloor(prefix: string, at: number): string {
+  let time = "";
+  for (let rest = Math.max(0, Math.floor(at)); time.length < TIME_LENGTH; rest = Math.floor(rest / 32)) {
+    time = ALPHABET[rest % 32] + time;
+  }
+  return `${prefix}_${time}`;
+}
+
+/** Ids sort by time, which keeps index writes together and lets lists page and filter by id alone. */
+export function newId(prefix: string, at: number = Date.now()): string {
+  return idFloor(prefix, at) + toBase32(crypto.getRandomValues(new Uint8Array(RANDOM_LENGTH)));
+}

@@ -1,0 +1,127 @@
+import type { ProviderTraits, Stay, Step, SupplierBooking } from "./calls";
+import type { Circumstances } from "./change";
+import type { Money } from "./money";
+import type { Doubt, Order, Task } from "./order";
+import { searchText } from "./search-text";
+
+/** Conclusions from what an order has recorded. The decision and the screens draw them alike. */
+
+const PAYMENT_STEPS: readonly Step[] = ["create_payment", "authorise", "capture", "release", "refund", "find_payment"];
+
+export function isPaymentStep(step: Step): boolean {
+  return PAYMENT_STEPS.includes(step);
+}
+
+export function providerFor(step: Step, { payments, supplier }: Circumstances): ProviderTraits {
+  return isPaymentStep(step) ? payments : supplier;
+}
+
+export function sameStay(left: Stay, right: Stay): boolean {
+  return (
+    left.checkIn === right.checkIn &&
+    left.checkOut === right.checkOut &&
+    (left.hotel === right.hotel || searchText(left.hotel) === searchText(right.hotel))
+  );
+}
+
+export function isHeld({ progress }: Order): boolean {
+  return progress.payment?.status === "held";
+}
+
+export function isCaptured({ progress }: Order): boolean {
+  return progress.payment?.status === "captured";
+}
+
+export function isBooked({ progress }: Order): boolean {
+  return progress.booking?.status === "confirmed";
+}
+
+/** Bookings that are not cancelled and that the order does not pay for, less those that a person has resolved. */
+export function extraBookings({ progress }: Order): SupplierBooking[] {
+  return progress.others.filter(
+    (booking) => booking.status !== "cancelled" && !progress.resolved.includes(booking.supplierReference),
+  );
+}
+
+/** Every booking that undoing the order has to cancel. */
+export function liveBookings(order: Order): SupplierBooking[] {
+  const { booking, resolved } = order.progress;
+  const live = booking && booking.status !== "cancelled" && !resolved.includes(booking.supplierReference);
+  return live ? [booking, ...extraBookings(order)] : extraBookings(order);
+}
+
+export function knownBooking({ progress }: Order, supplierReference: string | undefined): SupplierBooking | undefined {
+  return (
+    [progress.booking, ...progress.others].find((one) => one?.supplierReference === supplierReference) ?? undefined
+  );
+}
+
+/** The doubt about a booking attempt, while nothing at all has turned up under our reference. */
+export function bookingDoubt({ progress }: Order): Doubt | null {
+  return progress.task?.step === "book" && progress.others.length === 0 ? progress.task.doubt : null;
+}
+
+/** When a look-up that finds nothing starts to mean something. Null if it never does. */
+export function trustworthyFrom(deadline: number, { supplier }: Circumstances): number | null {
+  return supplier.canFind && supplier.visibilityMs !== null ? deadline + supplier.visibilityMs : null;
+}
+
+/** Whether the latest look-up read everything, and started late enough to show whatever happened by `deadline`. */
+export function sightingCovers({ progress }: Order, deadline: number, circumstances: Circumstances): boolean {
+  const from = trustworthyFrom(deadline, circumstances);
+  return from !== null && progress.sighting?.bookings != null && progress.sighting.startedAt > from;
+}
+
+export function isProvenAbsent(order: Order, circumstances: Circumstances): boolean {
+  const doubt = bookingDoubt(order);
+  return doubt !== null && sightingCovers(order, doubt.deadline, circumstances);
+}
+
+/** Whether the supplier has cancelled the order's booking, or has proved never to have had the one that was attested. */
+export function isBookingGone(order: Order, circumstances: Circumstances): boolean {
+  const { booking, lastBookBy } = order.progress;
+  if (!booking?.attested) return booking?.status === "cancelled";
+  return extraBookings(order).length === 0 && sightingCovers(order, lastBookBy ?? booking.at, circumstances);
+}
+
+/** Whether sending the task's key again is sure to give the first attempt's result. */
+export function isReplayable(task: Task, circumstances: Circumstances): boolean {
+  const { replayMs, timeoutMs } = providerFor(task.step, circumstances);
+  return replayMs !== null && circumstances.now + timeoutMs < task.startedAt + replayMs;
+}
+
+/** What can still be refunded. A refund whose outcome is unknown counts as made. */
+export function refundable(order: Order): Money {
+  const { payment, refunds } = order.progress;
+  const captured = payment?.status === "captured" ? payment.amount.amount : 0;
+  const taken = refunds.reduce((sum, refund) => sum + (refund.status === "failed" ? 0 : refund.amount.amount), 0);
+  return { amount: Math.max(0, captured - taken), currency: order.terms.price.currency };
+}
+
+/** What failed refunds promised and later ones have not made good. */
+export function refundOwed(order: Order): Money {
+  const { refunds, resolved } = order.progress;
+  let owed = 0;
+  for (const { id, status, amount, replaces } of refunds) {
+    if (replaces) owed = Math.max(0, owed - amount.amount);
+    if (status === "failed") owed = resolved.includes(id) ? 0 : owed + amount.amount;
+  }
+  const limit = refundable(order);
+  return { ...limit, amount: Math.min(owed, limit.amount) };
+}
+
+/** The price, in the share that the supplier gives back of its cost. */
+export function defaultRefund(order: Order, fee: Money): Money {
+  const cost = BigInt(order.progress.quote?.cost.amount ?? 0);
+  const price = BigInt(order.terms.price.amount);
+  const kept = cost === 0n ? 0n : (price * BigInt(fee.amount)) / cost;
+  const limit = refundable(order);
+  // Earlier refunds count towards the share, so the fee's part of the price stays paid.
+  return { ...limit, amount: Math.max(0, limit.amount - Number(kept)) };
+}
+
+/** The start of the check-in day in UTC, since the hotel's own zone is not known. */
+export function checkInAt({ progress }: Order): number | null {
+  const stay = progress.booking?.stay ?? progress.quote?.stay;
+  return stay ? Date.parse(stay.checkIn) : null;
+}

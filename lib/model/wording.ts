@@ -1,0 +1,96 @@
+import type { Step } from "./calls";
+import type { Action, Cause, Resolution } from "./order";
+import type { State } from "./states";
+
+export const STATE_LABELS: Readonly<Record<State, string>> = {
+  created: "Created",
+  priced: "Priced",
+  payment_authorised: "Authorised",
+  supplier_booked: "Booked",
+  payment_captured: "Captured",
+  confirmed: "Confirmed",
+  price_failed: "Price failed",
+  payment_failed: "Payment failed",
+  payment_action_required: "Awaiting guest",
+  supplier_failed: "Supplier refused",
+  pending_reconciliation: "Pending reconciliation",
+  voiding: "Voiding",
+  voided: "Voided",
+  modifying: "Modifying",
+  cancelling: "Cancelling",
+  cancelled: "Cancelled",
+};
+
+export const STEP_LABELS: Readonly<Record<Step, string>> = {
+  price: "Check the price",
+  create_payment: "Create the payment",
+  authorise: "Authorise the card",
+  book: "Book the room",
+  capture: "Capture the payment",
+  release: "Release the hold",
+  find: "Look up the booking",
+  find_payment: "Look up the payment",
+  quote_cancellation: "Ask for the cancellation fee",
+  cancel: "Cancel the booking",
+  quote_modification: "Ask what the change costs",
+  modify: "Change the booking",
+  refund: "Send the refund",
+};
+
+export const CAUSE_LABELS: Readonly<Record<Cause, string>> = {
+  booking_unknown: "Booking outcome unknown",
+  payment_unknown: "Payment outcome unknown",
+  provider_unreachable: "Provider unreachable",
+  booked_unpaid: "Booked, unpaid",
+  booking_mismatch: "Booking differs from the order",
+  duplicate_booking: "Booked more than once",
+  void_blocked: "Could not be undone",
+  booked_after_void: "Booked after the order ended",
+  paid_unbooked: "Paid, no booking",
+  change_unknown: "Change outcome unknown",
+  refund_failed: "Refund failed",
+  disputed: "Payment disputed",
+};
+
+export const ACTION_LABELS: Readonly<Record<Action, string>> = {
+  check: "Check now",
+  retry: "Retry",
+  void: "Void",
+  confirm: "Confirm",
+  cancel: "Cancel",
+  modify: "Modify",
+  refund: "Refund",
+  cancel_extra: "Cancel booking",
+  resolve: "Resolve",
+};
+
+export const RESOLUTION_LABELS: Readonly<Record<Resolution, string>> = {
+  paid_elsewhere: "The guest has paid another way",
+  written_off: "Write the amount off",
+  handled_elsewhere: "Dealt with outside Onceover",
+  change_applied: "The supplier says that it made the change",
+  change_not_applied: "The supplier says that it did not make the change",
+};
+
+export function providerLabel(name: string): string {
+  return name.charAt(0).toUpperCase() + name.slice(1);
+}
+
+const UNITS = [
+  { name: "day", ms: 86_400_000 },
+  { name: "hour", ms: 3_600_000 },
+  { name: "minute", ms: 60_000 },
+] as const;
+
+/** "6 hours", "40 seconds". The larger unit starts at two, so that "1 day" never hides 47 hours. */
+export function spanText(ms: number): string {
+  const unit = UNITS.find((candidate) => ms >= 2 * candidate.ms);
+  const count = unit ? Math.floor(ms / unit.ms) : Math.max(1, Math.round(ms / 1000));
+  return `${count} ${unit?.name ?? "second"}${count === 1 ? "" : "s"}`;
+}
+
+/** Makes a provider's message fit between our own sentences. */
+export function sentence(text: string): string {
+  const trimmed = text.trim();
+  return trimmed.charAt(0).toUpperCase() + trimmed.slice(1) + (/[.!?]$/.test(trimmed) ? "" : ".");
+}

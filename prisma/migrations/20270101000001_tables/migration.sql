@@ -16,7 +16,6 @@ CREATE TABLE "installation" (
 CREATE TABLE "sandbox_home" (
     "installation_id" TEXT NOT NULL,
     "folder" TEXT NOT NULL,
-    "port" INTEGER NOT NULL,
 
     CONSTRAINT "sandbox_home_pkey" PRIMARY KEY ("installation_id")
 );

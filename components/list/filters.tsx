@@ -1,0 +1,152 @@
+import { Search, SearchX } from "lucide-react";
+import { usePathname, useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useRef, useTransition } from "react";
+import { moveRow } from "@/components/shell/use-shortcuts";
+import { address, type Params } from "@/components/ui/address";
+import { buttonClass } from "@/components/ui/button";
+import { Link, ProgressBar } from "@/components/ui/link";
+import { Empty } from "@/components/ui/page";
+import { FIRST_PAGE } from "./pager";
+
+const TYPING_PAUSE_MS = 150;
+
+type Control = HTMLInputElement | HTMLSelectElement;
+
+/** Its controls write themselves into the address, and follow it on Back. Without scripts it is a plain GET form. */
+export function Filters({ params, children }: { params: Params; children: ReactNode }): ReactNode {
+  const router = useRouter();
+  const path = usePathname();
+  const form = useRef<HTMLFormElement>(null);
+  const timer = useRef(0);
+  const written = useRef(address(path, params));
+  const [pending, startTransition] = useTransition();
+
+  useEffect(() => () => clearTimeout(timer.current), []);
+  useEffect(() => {
+    if (pending || written.current === address(path, params)) return;
+    written.current = address(path, params);
+    for (const control of form.current?.querySelectorAll<Control>("[name]") ?? [])
+      control.value = params[control.name] ?? "";
+  }, [path, params, pending]);
+
+  function apply(delayMs: number): void {
+    clearTimeout(timer.current);
+    timer.current = window.setTimeout(() => {
+      const values = [...new FormData(form.current ?? undefined)].map(([name, value]) => [name, String(value)]);
+      written.current = address(path, { ...params, ...FIRST_PAGE, ...Object.fromEntries(values) });
+      startTransition(() => router.replace(written.current, { scroll: false }));
+    }, delayMs);
+  }
+
+  return (
+    <search>
+      <form
+        ref={form}
+        onChange={() => apply(TYPING_PAUSE_MS)}
+        onSubmit={(event) => {
+          event.preventDefault();
+          apply(0);
+        }}
+        className="flex flex-wrap gap-2"
+      >
+        {children}
+        <button type="submit" hidden />
+        {pending && <ProgressBar />}
+      </form>
+    </search>
+  );
+}
+
+export function SearchBox({
+  label,
+  placeholder,
+  value,
+}: {
+  label: string;
+  placeholder: string;
+  value?: string;
+}): ReactNode {
+  return (
+    <label className="relative min-w-64 flex-1 max-md:basis-full">
+      <span className="sr-only">{label}</span>
+      <Search className="-translate-y-1/2 pointer-events-none absolute top-1/2 left-2.5 size-4 text-faint" />
+      <input
+        type="search"
+        name="q"
+        defaultValue={value}
+        placeholder={placeholder}
+        maxLength={300}
+        autoComplete="off"
+        spellCheck={false}
+        onKeyDown={(event) => {
+          if (event.key !== "ArrowDown") return;
+          event.preventDefault();
+          moveRow(1);
+        }}
+        className="control w-full pl-8"
+      />
+    </label>
+  );
+}
+
+interface FilterProps {
+  name: string;
+  label: string;
+  params: Params;
+}
+
+/** `any` names the choice that filters nothing. */
+export function SelectFilter({
+  name,
+  label,
+  params,
+  any,
+  options,
+}: FilterProps & { any: string; options: [value: string, label: string][] }): ReactNode {
+  return (
+    <select
+      name={name}
+      aria-label={label}
+      defaultValue={params[name] ?? ""}
+      className="control min-w-0 max-md:flex-1 max-md:basis-2/5 md:max-w-44"
+    >
+      <option value="">{any}</option>
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function DateFilter({ name, label, params }: FilterProps): ReactNode {
+  return (
+    <label
+      title="A day in UTC"
+      className="control flex min-w-0 items-center gap-1.5 max-md:flex-1 max-md:basis-2/5 max-md:px-2"
+    >
+      <span className="text-faint text-xs">{label}</span>
+      <input
+        type="date"
+        name={name}
+        max="9999-12-31"
+        defaultValue={params[name]}
+        className="min-w-0 flex-1 text-sm tabular-nums"
+      />
+    </label>
+  );
+}
+
+export function NoMatch({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  const action = (
+    <Link href={usePathname()} className={buttonClass()}>
+      Clear search and filters
+    </Link>
+  );
+  return (
+    <Empty icon={SearchX} title={title} action={action}>
+      {children}
+    </Empty>
+  );
+}

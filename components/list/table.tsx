@@ -1,0 +1,101 @@
+import { Pause } from "lucide-react";
+import { type MouseEvent, type ReactNode, useState } from "react";
+import { Link } from "@/components/ui/link";
+import { useSteadyRows } from "./use-steady-rows";
+
+export interface Column<Row> {
+  heading: string;
+  cell(row: Row): ReactNode;
+  /** A width class for wide screens. Columns without one share what is left. */
+  width?: string;
+  right?: boolean;
+  /** On a phone a row folds into two columns, and this is the cell's place, from 1. Cells without one are left out. */
+  phone?: number;
+}
+
+interface TableProps<Row> {
+  label: string;
+  columns: Column<Row>[];
+  rows: Row[];
+  /** Where a row leads. The first column holds the link. */
+  href(row: Row): string | null;
+  empty: ReactNode;
+}
+
+function followRow(event: MouseEvent<HTMLElement>): void {
+  const selecting = !window.getSelection()?.isCollapsed;
+  if (selecting || (event.target as Element).closest("a, button")) return;
+  const link = event.currentTarget.querySelector<HTMLAnchorElement>("[data-row-link]");
+  if (link && (event.metaKey || event.ctrlKey)) window.open(link.href);
+  else link?.click();
+}
+
+function cellClass({ right, phone }: Column<never>): string {
+  const narrow = phone ? (phone % 2 ? "max-md:text-left" : "max-md:text-right") : "max-md:hidden";
+  return `truncate md:h-10 md:px-2.5 md:py-1.5 md:first:pl-4 md:last:pr-4 ${right ? "text-right tabular-nums" : ""} ${narrow}`;
+}
+
+function TableRow<Row>({ row, columns, href }: { row: Row; columns: Column<Row>[]; href: string | null }): ReactNode {
+  return (
+    <tr
+      onClick={followRow}
+      className={`border-t has-focus-visible:bg-accent/8 has-focus-visible:shadow-[inset_3px_0_var(--color-accent)] max-md:grid max-md:grid-cols-[minmax(0,1fr)_auto] max-md:gap-x-3 max-md:gap-y-1 max-md:px-3 max-md:py-2.5 max-md:first:border-t-0 ${href ? "cursor-pointer hover:bg-sunken" : ""}`}
+    >
+      {columns.map((column, index) => (
+        <td key={column.heading} style={{ order: column.phone }} className={cellClass(column)}>
+          {index === 0 && href ? (
+            <Link href={href} data-row-link className="outline-none">
+              {column.cell(row)}
+            </Link>
+          ) : (
+            column.cell(row)
+          )}
+        </td>
+      ))}
+    </tr>
+  );
+}
+
+/** A live list. Give it a `key` that changes with the filters, so that new results never wait for the pointer. */
+export function Table<Row extends { id: string }>({ label, columns, rows, href, empty }: TableProps<Row>): ReactNode {
+  const [pointing, setPointing] = useState(false);
+  const [focused, setFocused] = useState(false);
+  const { shown, outdated } = useSteadyRows(rows, pointing || focused);
+  if (shown.length === 0) return empty;
+  return (
+    <div className="relative">
+      <table aria-label={label} className="w-full table-fixed max-md:block">
+        <thead className="max-md:hidden">
+          <tr className="text-faint text-xs">
+            {columns.map(({ heading, width = "", right }) => (
+              <th
+                key={heading}
+                scope="col"
+                className={`h-9 truncate px-2.5 font-medium first:pl-4 last:pr-4 ${width} ${right ? "text-right" : "text-left"}`}
+              >
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody
+          className="max-md:block"
+          onPointerMove={() => setPointing(true)}
+          onPointerLeave={() => setPointing(false)}
+          onFocus={(event) => setFocused(event.target.matches(":focus-visible"))}
+          onBlur={() => setFocused(false)}
+        >
+          {shown.map((row) => (
+            <TableRow key={row.id} row={row} columns={columns} href={href(row)} />
+          ))}
+        </tbody>
+      </table>
+      {outdated && (
+        <p className="-translate-x-1/2 pointer-events-none absolute top-1.5 left-1/2 flex items-center gap-1.5 whitespace-nowrap rounded-full bg-ink px-2.5 py-0.5 text-card text-xs shadow-float">
+          <Pause className="size-3" />
+          Changes wait until you leave the list
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,45 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { Trouble } from "@/components/live/trouble";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { Link } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { Account } from "./account";
+import { Brand } from "./brand";
+import { GlobalSearch } from "./global-search";
+import { ModeBanner } from "./mode-banner";
+import { Navigation } from "./navigation";
+
+export function Shell({ snapshot, children }: ScreenProps<"pulse"> & { children: ReactNode }): ReactNode {
+  const { staff, mode, workers, needPerson } = useLive(snapshot);
+  return (
+    <div className="lg:grid lg:grid-cols-[13.5rem_minmax(0,1fr)]">
+      <header className="flex gap-2 max-lg:h-13 max-lg:items-center max-lg:border-b max-lg:pr-2 max-lg:pl-3 lg:sticky lg:top-0 lg:h-dvh lg:flex-col lg:gap-3 lg:border-r lg:p-3">
+        <a href="#content" className="card -top-20 fixed left-2 z-50 px-3 py-2 focus:top-2">
+          Skip to content
+        </a>
+        <Link href="/" className="rounded-lg lg:px-1.5 lg:pt-2 lg:pb-1">
+          <Brand />
+        </Link>
+        <ModeBanner mode={mode} />
+        <GlobalSearch />
+        <Navigation sandbox={mode === "sandbox"} waiting={needPerson} />
+        <Account staff={staff} />
+      </header>
+      <main
+        id="content"
+        className="mx-auto grid w-full max-w-[84rem] grid-cols-1 content-start gap-4 px-3 pt-4 pb-24 md:px-6 lg:px-8 lg:pt-6 lg:pb-12"
+      >
+        {workers === 0 && (
+          <Notice tone="bad" role="alert">
+            <strong className="font-semibold">No worker is running.</strong> Stuck orders are not being checked or
+            resumed until one starts.
+          </Notice>
+        )}
+        {children}
+        <Trouble />
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { useRouter } from "next/navigation";
+import { useEffect, useEffectEvent, useRef } from "react";
+import { DESTINATIONS } from "./navigation";
+
+/** Moves focus between rows' links, so that Enter opens one and screen readers follow along. */
+export function moveRow(step: 1 | -1): void {
+  const links = [...document.querySelectorAll<HTMLElement>("[data-row-link]")];
+  const current = links.findIndex((link) => link.closest("tr")?.contains(document.activeElement));
+  links[current === -1 ? 0 : current + step]?.focus();
+}
+
+function isTyping({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
+  return (
+    ctrlKey || metaKey || altKey || (target instanceof Element && !!target.closest("input, textarea, select, dialog"))
+  );
+}
+
+export function useShortcuts(search: () => void): void {
+  const router = useRouter();
+  const previous = useRef("");
+
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    if (isTyping(event)) return;
+    const destination = previous.current === "g" && DESTINATIONS.find(({ shortcut }) => shortcut === event.key);
+    previous.current = event.key;
+    if (destination) router.push(destination.href);
+    else if (event.key === "/") search();
+    else if (event.key === "j") moveRow(1);
+    else if (event.key === "k") moveRow(-1);
+    else return;
+    event.preventDefault();
+  });
+
+  useEffect(() => {
+    const listener = (event: KeyboardEvent): void => onKey(event);
+    document.addEventListener("keydown", listener);
+    return () => document.removeEventListener("keydown", listener);
+  }, []);
+}

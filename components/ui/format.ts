@@ -1,0 +1,43 @@
+const counts = new Intl.NumberFormat("en-GB");
+
+export function formatCount(count: number): string {
+  return counts.format(count);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function formatSpan(ms: number): string {
+  const seconds = Math.round(Math.abs(ms) / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 48 * 3600) return `${Math.floor(seconds / 3600)} h`;
+  return `${Math.floor(seconds / 86_400)} days`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
+  return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : formatSpan(ms);
+}
+
+export function formatRelative(at: number, now: number): string {
+  if (Math.abs(at - now) < 2000) return "now";
+  return at > now ? `in ${formatSpan(at - now)}` : `${formatSpan(now - at)} ago`;
+}
+
+const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+
+/** A hotel's calendar date. Not `Intl`, whose month names differ between Node and browsers. */
+export function formatDay(date: string): string {
+  const [year, month, day] = date.split("-").map(Number);
+  return `${day} ${MONTHS[Number(month) - 1]} ${year}`;
+}
+
+export function formatStay({ checkIn, checkOut }: { checkIn: string; checkOut: string }): string {
+  return `${formatDay(checkIn)}, ${plural((Date.parse(checkOut) - Date.parse(checkIn)) / 86_400_000, "night")}`;
+}
+
+export function sentenceCase(code: string): string {
+  return code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+}

@@ -1,0 +1,109 @@
+import { ChevronRight, type LucideIcon } from "lucide-react";
+import { type ReactNode, useId } from "react";
+import { Link } from "./link";
+
+export function PageHeading({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {
+  return (
+    <header className="grid gap-1">
+      <h1 className="wrap-anywhere text-pretty font-semibold text-xl tracking-tight md:text-2xl">{title}</h1>
+      {children && <div className="text-soft">{children}</div>}
+    </header>
+  );
+}
+
+export function Breadcrumb({
+  parent,
+  href,
+  children,
+}: {
+  parent: string;
+  href: string;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <nav aria-label="Breadcrumb" className="-mb-2 flex flex-wrap items-center gap-x-1.5 gap-y-1 text-soft">
+      <Link href={href} className="hover:text-ink hover:underline">
+        {parent}
+      </Link>
+      <ChevronRight className="size-3.5 text-faint" />
+      {children}
+    </nav>
+  );
+}
+
+interface PanelProps {
+  title: string;
+  aside?: ReactNode;
+  /** Lets a table reach the edges. */
+  flush?: boolean;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Panel({ title, aside, flush, className = "", children }: PanelProps): ReactNode {
+  const id = useId();
+  return (
+    <section aria-labelledby={id} className={`card min-w-0 ${className}`}>
+      <div className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1 px-4 pt-3.5 pb-3">
+        <h2 id={id} className="font-semibold">
+          {title}
+        </h2>
+        {aside && <div className="text-faint text-xs">{aside}</div>}
+      </div>
+      <div className={flush ? "border-t" : "px-4 pb-4"}>{children}</div>
+    </section>
+  );
+}
+
+/** Labelled values. One that is absent leaves no row. */
+export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
+  return (
+    <dl className="grid grid-cols-[6.5rem_minmax(0,1fr)] gap-x-3 gap-y-2">
+      {Object.entries(facts)
+        .filter(([, value]) => value)
+        .map(([label, value]) => (
+          <div key={label} className="contents">
+            <dt className="wrap-anywhere text-faint">{label}</dt>
+            <dd className="wrap-anywhere">{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+/** A strip of the figures that a page's reader looks for first. */
+export function Figures({ className, children }: { className: string; children: ReactNode }): ReactNode {
+  return <dl className={`card grid gap-px overflow-hidden bg-line ${className}`}>{children}</dl>;
+}
+
+export function Figure({ label, note, children }: { label: string; note?: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <div className="grid min-w-0 content-start gap-0.5 bg-card px-4 py-3">
+      <dt className="text-faint text-xs">{label}</dt>
+      <dd className="wrap-anywhere font-semibold text-lg tabular-nums tracking-tight">{children}</dd>
+      {note && <dd className="wrap-anywhere text-soft text-xs">{note}</dd>}
+    </div>
+  );
+}
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  /** `h1` when this is all that the page shows. */
+  as?: "h1" | "p";
+  action?: ReactNode;
+  children: ReactNode;
+}
+
+export function Empty({ icon: Icon, title, as: Title = "p", action, children }: EmptyProps): ReactNode {
+  return (
+    <div className="mx-auto grid max-w-md justify-items-center gap-1 px-4 py-14 text-center">
+      <span className="mb-2 grid size-10 place-items-center rounded-xl border bg-sunken text-faint">
+        <Icon className="size-5" />
+      </span>
+      <Title className="wrap-anywhere font-semibold text-base">{title}</Title>
+      <p className="wrap-anywhere text-pretty text-soft">{children}</p>
+      {action && <div className="mt-3">{action}</div>}
+    </div>
+  );
+}

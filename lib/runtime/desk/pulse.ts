@@ -1,0 +1,23 @@
+import { z } from "zod";
+import type { Staff } from "../../model/roles";
+import type { Mode } from "../../store/installation";
+import { countOpenCases } from "../../store/reads/cases";
+import { countWorkers } from "../../store/reads/totals";
+import type { Entry } from "./entry";
+
+export interface Pulse {
+  staff: Staff;
+  mode: Mode;
+  workers: number;
+  needPerson: number;
+}
+
+/** What the frame around every page shows. */
+export const pulse: Entry<unknown, Pulse> = {
+  permission: "read",
+  input: z.unknown(),
+  async handle({ db, installation }, staff): Promise<Pulse> {
+    const [workers, { needPerson }] = await Promise.all([countWorkers(db), countOpenCases(db)]);
+    return { staff, mode: installation.mode, workers, needPerson };
+  },
+};

@@ -1,4 +1,4 @@
-import type { Modification, RoomGuest, SupplierBooking } from "../../calls";
+import type { Modification, RequestOf, RoomGuest, SupplierBooking } from "../../calls";
 import { defaultRefund, knownBooking, refundable, refundOwed, sightingCovers } from "../../knowledge";
 import { formatMoney, isWithin, type Money } from "../../money";
 import type { Amendment, Ending, Order, Task } from "../../order";
@@ -7,7 +7,7 @@ import { isResting } from "../../states";
 import type { Draft } from "../draft";
 import { adoptBooking, updateRefund } from "../learn";
 import { ruleOut } from "../setback";
-import { expect, type StepDefinition } from "./definition";
+import { expect, type Readiness, type StepDefinition } from "./definition";
 import { requote } from "./recheck";
 
 export function requestRefund(draft: Draft, amount: Money, operation: string): void {
@@ -64,20 +64,20 @@ export const cancel: StepDefinition<"cancel"> = {
   changes: true,
   topic: "booking",
   request: (_order, task) => ({ supplierReference: expect(task.subject, "booking to cancel") }),
-  settle(draft, task) {
+  settle(draft, task): boolean {
     if (knownBooking(draft.order, task.subject)?.status !== "cancelled") return false;
     if (amendmentOf(draft.order, task)) return completeAmendment(draft, task);
     draft.notice(`The supplier has cancelled booking ${task.subject}.`);
     return true;
   },
-  refuse(draft, refusal, task) {
+  refuse(draft, refusal, task): boolean {
     if (amendmentOf(draft.order, task)) return failAmendment(draft, refusal);
     // An extra booking already has a case, which stays open. An order being voided has nowhere else to wait.
     if (!isResting(draft.order.state) && !draft.progress.amendment) return false;
     draft.notice(`Booking ${task.subject} was not cancelled. ${refusal.detail}`);
     return true;
   },
-  prepare(draft, task) {
+  prepare(draft, task): Readiness {
     if (!task.maxFee && !amendmentOf(draft.order, task)) return "ready";
     const asking = requote(draft, task, "quote_cancellation", cancel.request(draft.order, task));
     if (asking) return asking;
@@ -116,11 +116,11 @@ function modificationOf({ progress }: Order): Extract<Amendment, { action: "modi
 export const modify: StepDefinition<"modify"> = {
   changes: true,
   topic: "booking",
-  request(order) {
+  request(order): RequestOf<"modify"> {
     const { before, changes } = modificationOf(order);
     return { supplierReference: before.supplierReference, changes };
   },
-  settle(draft, task) {
+  settle(draft, task): boolean {
     const { changes } = modificationOf(draft.order);
     const booking = expect(draft.progress.booking, "booking");
     if (task.succeeded || (task.doubt && shows(booking, changes, changes))) return completeAmendment(draft, task);
@@ -130,7 +130,7 @@ export const modify: StepDefinition<"modify"> = {
     return false;
   },
   refuse: failAmendment,
-  prepare(draft, task) {
+  prepare(draft, task): Readiness {
     const asking = requote(draft, task, "quote_modification", modify.request(draft.order, task));
     if (asking) return asking;
     const cost = expect(task.quoted, "cost of the change");
@@ -141,7 +141,7 @@ export const modify: StepDefinition<"modify"> = {
   },
   // Only a replay: a change that ran twice could undo one made in between, or add a room.
   mayResend: (_draft, _task, replays) => replays,
-  isDisproved({ order, progress, circumstances }, doubt) {
+  isDisproved({ order, progress, circumstances }, doubt): boolean {
     const { before, changes } = modificationOf(order);
     const booking = progress.sighting?.bookings?.find((one) => one.supplierReference === before.supplierReference);
     if (!booking || progress.fresh.booking !== "known" || !sightingCovers(order, doubt.deadline, circumstances))

@@ -1,10 +1,11 @@
+import type { RequestOf } from "../../calls";
 import { isBooked, isBookingGone, isCaptured, isHeld } from "../../knowledge";
 import { formatMoney, sameMoney } from "../../money";
 import type { Ending, Order } from "../../order";
 import type { Draft } from "../draft";
 import { updateRefund } from "../learn";
 import { setBack } from "../setback";
-import { expect, type StepDefinition } from "./definition";
+import { expect, type Readiness, type StepDefinition } from "./definition";
 import { recheck } from "./recheck";
 
 const MAX_PAYMENT_KEYS = 3;
@@ -27,7 +28,7 @@ export const createPayment: StepDefinition<"create_payment"> = {
   refuse: decline,
   // An unconfirmed payment holds nothing, so a second one is harmless.
   mayResend: () => true,
-  prepare(draft, task) {
+  prepare(draft, task): Readiness {
     if (!task.setback?.replayed) return "ready";
     const generation = Number(task.subject ?? 1) + 1;
     if (generation > MAX_PAYMENT_KEYS) return task.permitted ? "ready" : "blocked";
@@ -57,11 +58,11 @@ export function settleAuthorisation(draft: Draft): boolean {
 export const authorise: StepDefinition<"authorise"> = {
   changes: true,
   topic: "payment",
-  request(order) {
+  request(order): RequestOf<"authorise"> {
     const { paymentMethod, returnUrl } = expect(order.terms.card, "card");
     return { paymentId: paymentId(order), paymentMethod, returnUrl };
   },
-  settle(draft) {
+  settle(draft): boolean {
     if (draft.progress.payment?.status !== "action_required") return settleAuthorisation(draft);
     if (draft.order.terms.card?.returnUrl) draft.moveTo("payment_action_required");
     else decline(draft, { code: "payment_declined", detail: "The card needs 3-D Secure, which needs a returnUrl." });
@@ -82,7 +83,7 @@ export const capture: StepDefinition<"capture"> = {
   request: (order) => ({ paymentId: paymentId(order), amount: order.terms.price }),
   settle: (draft) => isCaptured(draft.order) && finishCheckout(draft),
   refuse: () => false,
-  prepare(draft, task) {
+  prepare(draft, task): Readiness {
     const { order, progress, circumstances } = draft;
     const booking = expect(progress.booking, "booking");
     if (!isHeld(order)) return "blocked";
@@ -114,11 +115,11 @@ function refundOf({ progress }: Order, id: string | undefined): Order["progress"
 export const refund: StepDefinition<"refund"> = {
   changes: true,
   topic: "payment",
-  request(order, task) {
+  request(order, task): RequestOf<"refund"> {
     return { paymentId: paymentId(order), reference: order.reference, amount: refundOf(order, task.subject).amount };
   },
   settle: ({ order }, task) => refundOf(order, task.subject).status !== "requested",
-  refuse(draft, refusal, task) {
+  refuse(draft, refusal, task): boolean {
     updateRefund(draft, { ...refundOf(draft.order, task.subject), status: "failed", failure: refusal.detail });
     return true;
   },

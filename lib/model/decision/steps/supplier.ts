@@ -1,3 +1,4 @@
+import type { RequestOf } from "../../calls";
 import { extraBookings, isCaptured, isHeld, isProvenAbsent, sameStay } from "../../knowledge";
 import { isWithin } from "../../money";
 import type { Ending, Order } from "../../order";
@@ -5,7 +6,7 @@ import type { Draft } from "../draft";
 import { adoptBooking, soleMatch } from "../learn";
 import { ruleOut } from "../setback";
 import { PRICE_GIVE_UP_MS, SEND_WITHIN_MS } from "../timing";
-import { expect, type StepDefinition } from "./definition";
+import { expect, type Readiness, type StepDefinition } from "./definition";
 import { recheck, requote } from "./recheck";
 
 function failPricing(draft: Draft, refusal: Ending): true {
@@ -18,7 +19,7 @@ export const price: StepDefinition<"price"> = {
   changes: false,
   topic: null,
   request: ({ terms }) => ({ rooms: terms.rooms }),
-  settle(draft, task) {
+  settle(draft, task): boolean {
     if (task.refusal) return false;
     if (draft.progress.quote) {
       draft.moveTo("priced");
@@ -41,12 +42,12 @@ function isAbsentNow({ order, progress, circumstances }: Draft): boolean {
 export const book: StepDefinition<"book"> = {
   changes: true,
   topic: "booking",
-  request(order) {
+  request(order): RequestOf<"book"> {
     const { cost, stay } = expect(order.progress.quote, "quote");
     const { guest, remark } = order.terms;
     return { reference: order.reference, guest, rooms: quotedRooms(order), remark, cost, stay };
   },
-  settle(draft, task) {
+  settle(draft, task): boolean {
     const { order, progress } = draft;
     // The supplier's own answer is surely our booking, so its cost need only be within the order's limit.
     const answered = task.succeeded ? progress.others.at(-1) : undefined;
@@ -66,14 +67,14 @@ export const book: StepDefinition<"book"> = {
     }
     return false;
   },
-  refuse(draft, refusal, task) {
+  refuse(draft, refusal, task): boolean {
     if (draft.progress.others.length > 0) return false;
     if (task.doubt) draft.progress.watchedSince = draft.now;
     draft.progress.ending = refusal;
     draft.moveTo(refusal.code === "booking_voided" ? "voiding" : "supplier_failed", { text: refusal.detail });
     return true;
   },
-  prepare(draft, task) {
+  prepare(draft, task): Readiness {
     const { order } = draft;
     if (draft.progress.others.length > 0) return "blocked";
     const checking = recheck(draft, task, "payment");
@@ -85,7 +86,7 @@ export const book: StepDefinition<"book"> = {
   },
   mayResend: (draft, _task, replays) => replays || isAbsentNow(draft),
   isDisproved: isAbsentNow,
-  onSend(draft, task) {
+  onSend(draft, task): void {
     const { supplier } = draft.circumstances;
     draft.progress.lastBookBy = draft.now + SEND_WITHIN_MS + supplier.timeoutMs;
     if (task.doubt && supplier.replayMs === null) draft.progress.watchedSince = draft.now;

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import type { Body } from "../engine/fingerprint";
+import { bookingSchema } from "../model/booking-view";
+import { defaultRefund, isBooked } from "../model/knowledge";
+import { moneySchema } from "../model/money";
+import { offerFor } from "../model/offers";
+import type { Instruction, Order } from "../model/order";
+import { ProblemError } from "../model/problems";
+import { cancelSchema, modifySchema } from "../model/requests";
+import { ownOrder } from "./bookings";
+import { invalidField, keyedInput, parseBody } from "./input";
+import { json, keyedResponse } from "./output";
+import type { Route } from "./route";
+
+function readCancel(body: Body, order: Order): Instruction {
+  const { maxFee, refund } = parseBody(cancelSchema, body);
+  const { price, costLimit } = order.terms;
+  if (maxFee && maxFee.currency !== costLimit.currency)
+    throw invalidField("maxFee.currency", `must be ${costLimit.currency}`);
+  if (refund && refund.currency !== price.currency) throw invalidField("refund.currency", `must be ${price.currency}`);
+  return { action: "cancel", maxFee, refund };
+}
+
+function readModify(body: Body, order: Order): Instruction {
+  const { guest, rooms, remark, checkIn, checkOut } = parseBody(modifySchema, body);
+  const stay = order.progress.booking?.stay;
+  if (rooms && rooms.length !== order.terms.rooms.length) {
+    throw invalidField("rooms", `must list each of the booking's ${order.terms.rooms.length} rooms`);
+  }
+  if (stay && (checkOut ?? stay.checkOut) <= (checkIn ?? stay.checkIn))
+    throw invalidField("checkOut", "must be after checkIn");
+  return {
+    action: "modify",
+    changes: { holder: guest, guests: rooms?.map(({ guests }) => guests), remark, checkIn, checkOut },
+  };
+}
+
+function amending(read: (body: Body, order: Order) => Instruction, action: string): Route["handle"] {
+  return async (c, { engine, db }) => {
+    const input = await keyedInput(c);
+    const order = await ownOrder(c, db);
+    const { id, name } = c.var.partner;
+    const request = { ...input, route: `POST /v1/hotels/bookings/${order.id}/${action}` };
+    const outcome = await engine.amend({ type: "partner", id, name }, order.id, request, () => read(input.body, order));
+    return keyedResponse(db, outcome, input);
+  };
+}
+
+export const AMENDMENT_ROUTES: Route[] = [
+  {
+    method: "get",
+    path: "/v1/hotels/bookings/{id}/cancellation",
+    name: "quoteCancellation",
+    summary: "Ask what cancelling now would cost and refund",
+    success: {
+      status: 200,
+      description: "The supplier's fee, and the default refund.",
+      schema: z.object({ fee: moneySchema, refund: moneySchema }),
+    },
+    problems: ["invalid_state", "not_possible", "supplier_refused"],
+    async handle(c, { engine, db }): Promise<Response> {
+      const order = await ownOrder(c, db);
+      const { booking } = order.progress;
+      const about = { bookingId: order.id };
+      const offer = offerFor("cancel", order, engine.circumstances(order));
+      if (!offer.available || !booking) {
+        throw new ProblemError(
+          order.state === "confirmed" ? "not_possible" : "invalid_state",
+          offer.available ? "There is no booking." : offer.why,
+          about,
+        );
+      }
+      if (!isBooked(order)) return json({ fee: booking.cost, refund: defaultRefund(order, booking.cost) });
+      const answer = await engine.quoteCancellation(order, booking.supplierReference);
+      if (answer.outcome === "succeeded")
+        return json({ fee: answer.value.fee, refund: defaultRefund(order, answer.value.fee) });
+      if (answer.outcome === "refused") throw new ProblemError("supplier_refused", answer.detail, about);
+      throw new ProblemError("unavailable", "The supplier could not say what the fee is.", about, 5);
+    },
+  },
+  {
+    method: "post",
+    path: "/v1/hotels/bookings/{id}/cancel",
+    name: "cancelBooking",
+    summary: "Cancel a confirmed booking and refund it",
+    body: cancelSchema,
+    success: { status: 200, description: "Cancelled. The refund has its own status.", schema: bookingSchema },
+    problems: ["invalid_state", "not_possible", "fee_too_high", "supplier_refused"],
+    waits: true,
+    handle: amending(readCancel, "cancel"),
+  },
+  {
+    method: "post",
+    path: "/v1/hotels/bookings/{id}/modify",
+    name: "modifyBooking",
+    summary: "Change a confirmed booking's guests, remark or dates. The price stays",
+    body: modifySchema,
+    success: { status: 200, description: "Changed.", schema: bookingSchema },
+    problems: ["invalid_state", "not_possible", "price_changed", "rate_unavailable", "supplier_refused"],
+    waits: true,
+    handle: amending(readModify, "modify"),
+  },
+];

@@ -1,0 +1,53 @@
+import { Hono } from "hono";
+import { ProblemError } from "../model/problems";
+import type { Database } from "../store/database";
+import { AMENDMENT_ROUTES } from "./amendments";
+import { BOOKING_ROUTES } from "./bookings";
+import type { ApiEnv, ApiOptions } from "./context";
+import { partnerGuard, sizeGuard } from "./guards";
+import { openApiDocument } from "./openapi";
+import { json, problemResponse } from "./output";
+
+export const ROUTES = [...BOOKING_ROUTES, ...AMENDMENT_ROUTES];
+
+async function isWritable({ pool }: Database): Promise<boolean> {
+  const result = await pool.query("SHOW transaction_read_only").catch(() => null);
+  return result?.rows[0].transaction_read_only === "off";
+}
+
+function databaseAway(): ProblemError {
+  return new ProblemError(
+    "unavailable",
+    "The database cannot be written to. It is safe to retry with the same key.",
+    {},
+    2,
+  );
+}
+
+export function createApi(options: ApiOptions): Hono<ApiEnv> {
+  const { db, log } = options;
+  const app = new Hono<ApiEnv>();
+  let document: object | undefined;
+
+  app.get("/healthz", () => json({ status: "ok" }));
+  app.get("/readyz", async () =>
+    (await isWritable(db)) ? json({ status: "ready" }) : problemResponse(databaseAway()),
+  );
+  app.get("/openapi.json", () => {
+    document ??= openApiDocument(ROUTES);
+    return json(document);
+  });
+  app.use("/v1/*", partnerGuard(options), sizeGuard);
+  for (const { method, path, handle } of ROUTES) app[method](path.replace("{id}", ":id"), (c) => handle(c, options));
+
+  app.notFound((c) =>
+    problemResponse(new ProblemError("not_found", `There is no ${c.req.method} route here. See /openapi.json.`)),
+  );
+  app.onError(async (error, c) => {
+    if (error instanceof ProblemError) return problemResponse(error);
+    if (!(await isWritable(db))) return problemResponse(databaseAway());
+    log.error({ route: c.req.routePath, reason: error.message, stack: error.stack }, "a request failed");
+    return problemResponse(new ProblemError("internal_error", "It is safe to retry with the same key.", {}, 1));
+  });
+  return app;
+}

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { referenceFor } from "../engine/reference";
+import { bookingSchema, bookingView } from "../model/booking-view";
+import type { Order } from "../model/order";
+import { ProblemError } from "../model/problems";
+import { checkoutSchema, listSchema, patchSchema } from "../model/requests";
+import { STATES } from "../model/states";
+import { listBookings, listTransitions } from "../store/bookings";
+import type { Database } from "../store/database";
+import { loadOrder } from "../store/orders";
+import { placeBooking } from "./checkout";
+import type { ApiContext } from "./context";
+import { bodyOf, keyedInput, parse, parseBody, readKey } from "./input";
+import { json, keyedResponse } from "./output";
+import type { Route } from "./route";
+
+const DAY_MS = 86_400_000;
+
+/** Another partner's booking reads the same as one that does not exist. */
+export async function ownOrder(c: ApiContext, db: Database): Promise<Order> {
+  const id = c.req.param("id") ?? "";
+  const order = /^\w+$/.test(id) ? await loadOrder(db, id) : null;
+  if (order?.partnerId !== c.var.partner.id) throw new ProblemError("not_found", "There is no such booking.");
+  return order;
+}
+
+export const BOOKING_ROUTES: Route[] = [
+  {
+    method: "post",
+    path: "/v1/hotels/bookings",
+    name: "createBooking",
+    summary: "Run a checkout: price, authorise, book and capture",
+    body: checkoutSchema,
+    success: { status: 201, description: "Booked and paid.", schema: bookingSchema },
+    problems: ["payment_declined", "rate_unavailable", "price_changed", "supplier_refused", "booking_voided"],
+    waits: true,
+    async handle(c, { engine, db }): Promise<Response> {
+      const input = await keyedInput(c);
+      return keyedResponse(db, await placeBooking(engine, c.var.partner, input), input);
+    },
+  },
+  {
+    method: "get",
+    path: "/v1/bookings",
+    name: "listBookings",
+    summary: "List bookings, newest first. This is the authority on what exists",
+    query: listSchema,
+    success: {
+      status: 200,
+      description: "One page.",
+      schema: z.object({ data: z.array(bookingSchema), nextCursor: z.string().nullable() }),
+    },
+    async handle(c, { engine, db }): Promise<Response> {
+      const { id } = c.var.partner;
+      const { idempotencyKey: key, createdFrom: from, createdTo: to, ...filter } = parse(listSchema, c.req.query());
+      const { orders, nextCursor } = await listBookings(db, id, {
+        ...filter,
+        reference: key === undefined ? undefined : referenceFor(engine.installation, id, readKey(key) ?? key),
+        createdFrom: from === undefined ? undefined : Date.parse(from),
+        createdTo: to === undefined ? undefined : Date.parse(to) + (to.includes("T") ? 0 : DAY_MS - 1),
+      });
+      return json({ data: orders.map(bookingView), nextCursor });
+    },
+  },
+  {
+    method: "get",
+    path: "/v1/bookings/{id}",
+    name: "getBooking",
+    summary: "Read one booking",
+    success: { status: 200, description: "The booking as it stands.", schema: bookingSchema },
+    handle: async (c, { db }) => json(bookingView(await ownOrder(c, db))),
+  },
+  {
+    method: "patch",
+    path: "/v1/bookings/{id}",
+    name: "updateBooking",
+    summary: "Set a booking's metadata",
+    body: patchSchema,
+    success: { status: 200, description: "The booking as it stands.", schema: bookingSchema },
+    async handle(c, { engine, db }): Promise<Response> {
+      const order = await ownOrder(c, db);
+      const { metadata } = parseBody(patchSchema, await bodyOf(c));
+      const run = await engine.tell(order.id, { type: "metadata", metadata });
+      return json(bookingView(run?.order ?? order));
+    },
+  },
+  {
+    method: "get",
+    path: "/v1/bookings/{id}/transitions",
+    name: "listTransitions",
+    summary: "Read a booking's changes of state, oldest first",
+    success: {
+      status: 200,
+      description: "Every transition. The first is from null.",
+      schema: z.object({
+        data: z.array(z.object({ from: z.enum(STATES).nullable(), to: z.enum(STATES), at: z.iso.datetime() })),
+      }),
+    },
+    handle: async (c, { db }) => json({ data: await listTransitions(db, (await ownOrder(c, db)).id) }),
+  },
+];

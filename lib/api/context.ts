@@ -1,0 +1,17 @@
+import type { Context } from "hono";
+import type { Logger } from "pino";
+import type { Partner } from "../access/partners";
+import type { Engine } from "../engine/engine";
+import type { Database } from "../store/database";
+
+export interface ApiOptions {
+  engine: Engine;
+  db: Database;
+  authenticate(apiKey: string): Promise<Partner | null>;
+  /** Requests a second for each partner, or 0 for no limit. */
+  rateLimit: number;
+  log: Logger;
+}
+
+export type ApiEnv = { Variables: { partner: Partner } };
+export type ApiContext = Context<ApiEnv>;

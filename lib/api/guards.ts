@@ -1,0 +1,39 @@
+import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { RateLimiterMemory } from "rate-limiter-flexible";
+import { ProblemError } from "../model/problems";
+import type { ApiEnv, ApiOptions } from "./context";
+
+export const MAX_BODY_BYTES = 64 * 1024;
+
+export function partnerGuard({ authenticate, rateLimit }: ApiOptions): MiddlewareHandler<ApiEnv> {
+  // In memory, since a shared counter would add a database write to every request that it is there to spare.
+  const limiter = rateLimit > 0 ? new RateLimiterMemory({ points: rateLimit, duration: 1 }) : null;
+  return async (c, next) => {
+    const apiKey = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+    const partner = apiKey ? await authenticate(apiKey) : null;
+    if (!partner) throw new ProblemError("unauthorised", "Send a valid API key as `Authorization: Bearer <apiKey>`.");
+    await limiter?.consume(partner.id).catch(() => {
+      throw new ProblemError(
+        "rate_limited",
+        `The limit is ${rateLimit} requests a second. Nothing was started.`,
+        {},
+        1,
+      );
+    });
+    c.set("partner", partner);
+    await next();
+  };
+}
+
+function tooLarge(): never {
+  throw new ProblemError("body_too_large", `The body must be at most ${MAX_BODY_BYTES} bytes.`);
+}
+
+const limitStream = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge });
+
+/** Hono's limit builds a web stream for every request, which only a body of unknown length needs. */
+export const sizeGuard: MiddlewareHandler<ApiEnv> = (c, next) => {
+  if (c.req.header("transfer-encoding")) return limitStream(c, next);
+  return Number(c.req.header("content-length") ?? 0) > MAX_BODY_BYTES ? tooLarge() : next();
+};

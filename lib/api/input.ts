@@ -1,0 +1,83 @@
+import { parseItem } from "structured-headers";
+import type { z } from "zod";
+import { type Body, readBody } from "../engine/fingerprint";
+import { MAX_WAIT_MS } from "../engine/keys";
+import { ProblemError } from "../model/problems";
+import type { ApiContext } from "./context";
+
+const MAX_ERRORS = 20;
+
+export function invalidFields(errors: { path: PropertyKey[]; detail: string }[]): ProblemError {
+  const shown = errors.slice(0, MAX_ERRORS);
+  const detail = shown.map(({ path, detail }) => `${path.join(".") || "The request"}: ${detail}`).join("; ");
+  const pointer = (path: PropertyKey[]): string =>
+    path.map((part) => `/${String(part).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+  return new ProblemError("invalid_request", detail, {
+    errors: shown.map(({ path, detail }) => ({ pointer: pointer(path), detail })),
+  });
+}
+
+export function invalidField(path: string, detail: string): ProblemError {
+  return invalidFields([{ path: path.split("."), detail }]);
+}
+
+export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = schema.safeParse(value, { error: ({ input }) => (input === undefined ? "is required" : undefined) });
+  if (result.success) return result.data;
+  throw invalidFields(
+    result.error.issues.flatMap((issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys.map((key) => ({ path: [...issue.path, key], detail: "is not a known field" }))
+        : [{ path: issue.path, detail: issue.message }],
+    ),
+  );
+}
+
+export function parseBody<Schema extends z.ZodType>(schema: Schema, body: Body): z.output<Schema> {
+  if (body.flaw !== undefined) throw new ProblemError("invalid_request", body.flaw);
+  return parse(schema, body.json);
+}
+
+export async function bodyOf(c: ApiContext): Promise<Body> {
+  return readBody(Buffer.from(await c.req.arrayBuffer()));
+}
+
+/** The IETF draft quotes the key and most clients do not. Both spell the same key. Null if it is not a key. */
+export function readKey(header: string): string | null {
+  try {
+    const key = header.startsWith('"') ? parseItem(header)[0] : header;
+    return typeof key === "string" && /^[\x20-\x7e]{1,255}$/.test(key) ? key : null;
+  } catch {
+    return null;
+  }
+}
+
+export interface KeyedInput {
+  key: string;
+  body: Body;
+  waitMs: number;
+  /** The client said that it understands a 202. */
+  prefersAsync: boolean;
+}
+
+export async function keyedInput(c: ApiContext): Promise<KeyedInput> {
+  const header = c.req.header("idempotency-key");
+  if (header === undefined) {
+    throw new ProblemError(
+      "idempotency_key_missing",
+      "Send an Idempotency-Key header, and the same one on every retry.",
+    );
+  }
+  const key = readKey(header);
+  if (key === null) {
+    throw new ProblemError(
+      "idempotency_key_invalid",
+      "The Idempotency-Key must be 1 to 255 printable ASCII characters, bare or quoted.",
+    );
+  }
+  const prefer = c.req.header("prefer") ?? "";
+  const seconds = /(?:^|,)\s*wait\s*=\s*"?(\d+)/i.exec(prefer)?.[1];
+  const prefersAsync = seconds !== undefined || /(?:^|,)\s*respond-async\s*(?:$|[,;])/i.test(prefer);
+  const waitMs = prefersAsync ? Math.min(MAX_WAIT_MS, Number(seconds ?? 0) * 1000) : MAX_WAIT_MS;
+  return { key, body: await bodyOf(c), waitMs, prefersAsync };
+}

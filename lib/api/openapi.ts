@@ -1,0 +1,77 @@
+import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
+import { z } from "zod";
+import { bookingSchema } from "../model/booking-view";
+import { PROBLEMS, type ProblemCode, problemSchema } from "../model/problems";
+import type { Route } from "./route";
+
+const keyHeader = z.object({
+  "Idempotency-Key": z
+    .string()
+    .min(1)
+    .max(255)
+    .describe("Printable ASCII, bare or quoted. Send the same one on every retry."),
+});
+
+const waitHeaders = keyHeader.extend({
+  Prefer: z.string().optional().describe("`wait=N` (seconds, to 25) or `respond-async`, to get 202 in place of 503."),
+});
+
+function problemsOf({ method, path, body, query, problems = [], waits }: Route): ProblemCode[] {
+  const when = (condition: unknown, ...codes: ProblemCode[]): ProblemCode[] => (condition ? codes : []);
+  return [
+    ...when(body ?? query, "invalid_request"),
+    ...when(body, "body_too_large"),
+    ...when(method === "post", "idempotency_key_missing", "idempotency_key_invalid", "idempotency_key_reused"),
+    ...when(path.includes("{id}"), "not_found"),
+    ...when(waits, "booking_in_progress"),
+    ...problems,
+    ...when(true, "unauthorised", "rate_limited", "internal_error", "unavailable"),
+  ];
+}
+
+function responsesOf(route: Route): RouteConfig["responses"] {
+  const { status, description, schema } = route.success;
+  const responses: Record<number, { description: string; content?: Record<string, { schema: z.ZodType }> }> = {
+    [status]: { description, content: schema && { "application/json": { schema } } },
+  };
+  if (route.waits) {
+    const pending = "Not settled yet. Only with `Prefer`, or for 3-D Secure with `returnUrl`.";
+    responses[202] = { description: pending, content: { "application/json": { schema: bookingSchema } } };
+  }
+  for (const code of problemsOf(route)) {
+    const { status, title } = PROBLEMS[code];
+    const description = [responses[status]?.description, `\`${code}\`: ${title}.`].filter(Boolean).join(" ");
+    responses[status] = { description, content: { "application/problem+json": { schema: problemSchema } } };
+  }
+  return responses;
+}
+
+export function openApiDocument(routes: Route[]): object {
+  const app = new OpenAPIHono();
+  app.openAPIRegistry.registerComponent("securitySchemes", "apiKey", { type: "http", scheme: "bearer" });
+  for (const route of routes) {
+    const { method, path, name, summary, body, query, waits } = route;
+    app.openAPIRegistry.registerPath({
+      method,
+      path,
+      operationId: name,
+      summary,
+      request: {
+        query,
+        params: path.includes("{id}") ? z.object({ id: z.string() }) : undefined,
+        headers: method === "post" ? (waits ? waitHeaders : keyHeader) : undefined,
+        body: body && { required: true, content: { "application/json": { schema: body } } },
+      },
+      responses: responsesOf(route),
+    });
+  }
+  return app.getOpenAPI31Document({
+    openapi: "3.1.0",
+    info: {
+      title: "Onceover partner API",
+      version: "1",
+      description: "Retry 429 and 5xx with the same Idempotency-Key and body. Any other 4xx is final.",
+    },
+    security: [{ apiKey: [] }],
+  });
+}

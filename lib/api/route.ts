@@ -1,0 +1,20 @@
+import type { z } from "zod";
+import type { ProblemCode } from "../model/problems";
+import type { ApiContext, ApiOptions } from "./context";
+
+/** One declaration gives both the handler and its OpenAPI entry. A handler validates for itself, after its key. */
+export interface Route {
+  method: "get" | "post" | "patch" | "delete";
+  /** With `{id}` for a parameter. */
+  path: string;
+  name: string;
+  summary: string;
+  body?: z.ZodType;
+  query?: z.ZodObject;
+  success: { status: number; description: string; schema?: z.ZodType };
+  /** Beside those that every route of its kind can give. */
+  problems?: ProblemCode[];
+  /** The work can outlast the request. */
+  waits?: boolean;
+  handle(c: ApiContext, options: ApiOptions): Promise<Response>;
+}

@@ -1,0 +1,78 @@
+import type { Logger } from "pino";
+import type { Answer, Step, SupplierTraits } from "../model/calls";
+import { isPaymentStep } from "../model/knowledge";
+import type { Flight } from "../model/order";
+import type { Operation, Providers, Supplier } from "../providers/provider";
+
+export function supplierTraits(name: string, supplier: Supplier | undefined): SupplierTraits {
+  // Orders outlive settings. With these traits every call waits, and nothing is concluded, until it is set up again.
+  if (!supplier)
+    return {
+      name,
+      timeoutMs: 1000,
+      replayMs: null,
+      visibilityMs: null,
+      canFind: true,
+      canCancel: true,
+      canModify: true,
+    };
+  const { timeoutMs, replayMs, visibilityMs, operations } = supplier;
+  const { find, cancel, modify } = operations;
+  return { name, timeoutMs, replayMs, visibilityMs, canFind: !!find, canCancel: !!cancel, canModify: !!modify };
+}
+
+const UNSTORABLE = /\\u(0000|d[89a-f][0-9a-f]{2})/;
+
+/** PostgreSQL takes neither NUL nor half a surrogate pair, and an answer that cannot be recorded would be lost. */
+function storable(answer: Answer<unknown>): Answer<unknown> {
+  const json = JSON.stringify(answer);
+  if (!UNSTORABLE.test(json)) return answer;
+  return JSON.parse(json, (_, value) =>
+    typeof value === "string" ? value.replaceAll("\0", "").toWellFormed() : value,
+  );
+}
+
+export type Intent = Omit<Flight, "seq" | "at" | "deadline">;
+
+/** Makes one provider call. It always gives an answer, by the call's deadline at the latest. */
+export class Caller {
+  /** Cleared while the process stops, so that it starts nothing it could not finish. */
+  sending = true;
+
+  constructor(
+    private readonly providers: Providers,
+    private readonly now: () => number,
+    private readonly log: Logger,
+  ) {}
+
+  async call({ step, provider: name, key, request, sendBy }: Intent): Promise<Answer<unknown>> {
+    const provider = isPaymentStep(step) ? this.providers.payments : this.providers.suppliers.get(name);
+    if (!provider) return { outcome: "unsent", detail: `No supplier named ${name} is set up.` };
+    const operation = (provider.operations as Partial<Record<Step, Operation<Step>>>)[step];
+    if (!operation) return { outcome: "refused", reason: "rejected", detail: "The supplier does not offer this." };
+    const maySend = (): boolean => this.now() <= sendBy;
+    if (!this.sending) return { outcome: "unsent", detail: "The process was stopping." };
+    if (!maySend()) return { outcome: "unsent", detail: "The time to send it had passed." };
+
+    const deadline = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    const timedOut = new Promise<Answer<unknown>>((resolve) => {
+      timer = setTimeout(() => {
+        deadline.abort();
+        // The adapter gets a moment to say more exactly how far the call came.
+        timer = setTimeout(resolve, 100, { outcome: "unknown", detail: `No answer within ${provider.timeoutMs} ms.` });
+      }, provider.timeoutMs);
+    });
+    try {
+      return storable(
+        await Promise.race([operation(JSON.parse(request), { key, maySend, signal: deadline.signal }), timedOut]),
+      );
+    } catch (error) {
+      // Only the error's name is logged, because its message can quote the request.
+      this.log.error({ provider: name, step, key, error: (error as Error)?.name }, "an adapter threw");
+      return storable({ outcome: "unknown", detail: `The adapter failed: ${String(error).slice(0, 500)}` });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}

@@ -1,0 +1,222 @@
+import type { Logger } from "pino";
+import type { Answer } from "../model/calls";
+import type { Circumstances, Fact } from "../model/change";
+import { SEND_WITHIN_MS } from "../model/decision/timing";
+import { newId } from "../model/ids";
+import type { Money } from "../model/money";
+import { newOrder } from "../model/new-order";
+import type { CommandResult, Instruction, Order } from "../model/order";
+import { ProblemError } from "../model/problems";
+import type { Actor, Staff } from "../model/roles";
+import type { Providers } from "../providers/provider";
+import type { Database } from "../store/database";
+import type { Installation } from "../store/installation";
+import { createKeyStore, type NewKey } from "../store/keys";
+import { Caller, supplierTraits } from "./caller";
+import { readBody } from "./fingerprint";
+import { type KeyedRequest, type KeyOutcome, Keys, MAX_WAIT_MS } from "./keys";
+import { Lease } from "./lease";
+import { CHECKOUT_ROUTE, digestOf, referenceFor } from "./reference";
+import { waitAtMost } from "./repeat";
+import { type Run, Runner } from "./runner";
+import { type Jobs, startWorker } from "./worker";
+
+/** Past this, a process would only make every checkout late. */
+const MAX_RUNNING = 4096;
+
+/** Both waits together stay under the 30 seconds that supervisors commonly allow before they kill. */
+const FINISH_ORDERS_MS = 5000;
+const FINISH_CALLS_MS = 15_000;
+
+export interface EngineOptions {
+  db: Database;
+  providers: Providers;
+  installation: Installation;
+  log: Logger;
+  /** In place of the database's clock. */
+  now?: () => number;
+}
+
+export interface StaffAction {
+  orderId: string;
+  /** Minted when the form is shown. */
+  key: string;
+  staff: Staff;
+  instruction: Instruction;
+  reason?: string;
+  seenVersion?: number;
+  waitMs?: number;
+}
+
+type Partner = Extract<Actor, { type: "partner" }>;
+type PartnerRequest = Omit<KeyedRequest, "scope">;
+
+export function createEngine(options: EngineOptions): Engine {
+  return new Engine(options);
+}
+
+export class Engine {
+  readonly now: () => number;
+  readonly providers: Providers;
+  readonly installation: Installation;
+  readonly keys: Keys;
+  private readonly lease: Lease;
+  private readonly caller: Caller;
+  private readonly runner: Runner;
+  private stopWorker?: () => Promise<void>;
+  private accepting = true;
+
+  constructor(private readonly options: EngineOptions) {
+    const { db, providers, installation, log } = options;
+    this.lease = new Lease(db, log);
+    this.now = options.now ?? (() => this.lease.now());
+    this.providers = providers;
+    this.installation = installation;
+    this.keys = new Keys(createKeyStore(db), this.now);
+    this.caller = new Caller(providers, this.now, log);
+    this.runner = new Runner({
+      db,
+      log,
+      caller: this.caller,
+      processId: this.lease.processId,
+      circumstances: (order) => this.circumstances(order),
+      onCommitted: (change) => this.keys.announce(change),
+    });
+  }
+
+  async start({ worker, jobs = [] }: { worker: boolean; jobs?: Jobs[] }): Promise<void> {
+    const { db, log } = this.options;
+    await this.lease.take();
+    if (worker)
+      this.stopWorker = await startWorker({ db, log, jobs, runner: this.runner, lease: this.lease, now: this.now });
+  }
+
+  /** Takes no more work, lets what is running finish for a while, and hands the rest to other processes. */
+  async stop(): Promise<void> {
+    this.accepting = false;
+    await waitAtMost(FINISH_ORDERS_MS, Promise.all([this.stopWorker?.(), this.runner.drained()]));
+    this.caller.sending = false;
+    await waitAtMost(FINISH_CALLS_MS, this.runner.drained());
+    this.runner.abandon();
+    this.keys.stopWaiting();
+    await this.lease.giveUp();
+  }
+
+  circumstances({ terms }: Order): Circumstances {
+    const { payments, suppliers } = this.providers;
+    const supplier = supplierTraits(terms.supplier, suppliers.get(terms.supplier));
+    return { now: this.now(), jitter: Math.random(), supplier, payments };
+  }
+
+  /** `read` is called only for a key that is new, and throws if the request cannot be accepted. */
+  checkout(
+    partner: Partner,
+    request: Omit<PartnerRequest, "route">,
+    read: () => Pick<Order, "terms" | "metadata">,
+  ): Promise<KeyOutcome> {
+    return this.keys.once({ ...request, scope: partner.id, route: CHECKOUT_ROUTE }, async (key) => {
+      const asked = read();
+      this.admit();
+      const createdAt = this.now();
+      const reference = referenceFor(this.installation, partner.id, key.key);
+      const order = newOrder({
+        id: newId("ord", createdAt),
+        partnerId: partner.id,
+        reference,
+        keyId: key.id,
+        createdAt,
+        ...asked,
+      });
+      return (await this.runner.place(order, { type: "placed", actor: partner }, key)) ? { orderId: order.id } : null;
+    });
+  }
+
+  /** A partner's cancellation or change of its own order. */
+  amend(partner: Partner, orderId: string, request: PartnerRequest, read: () => Instruction): Promise<KeyOutcome> {
+    return this.keys.once({ ...request, scope: partner.id }, (key) => this.command(orderId, key, partner, read()));
+  }
+
+  async act({
+    orderId,
+    key,
+    staff,
+    instruction,
+    reason,
+    seenVersion,
+    waitMs = MAX_WAIT_MS,
+  }: StaffAction): Promise<CommandResult & { replayed: boolean }> {
+    const body = readBody(Buffer.from(JSON.stringify({ ...instruction, reason, seenVersion })));
+    const route = `POST /orders/${orderId}/${instruction.action}`;
+    const outcome = await this.keys.once({ key, scope: staff.id, route, body, waitMs }, async (newKey) => {
+      const objection = await this.objectionTo(orderId, instruction);
+      return this.command(orderId, newKey, staff, instruction, { reason, seenVersion, objection });
+    });
+    if (outcome.kind === "finished")
+      return { ...(JSON.parse(outcome.body.toString()) as CommandResult), replayed: outcome.replayed };
+    if (outcome.kind === "reused") {
+      const message =
+        "This form was already sent with other values, so nothing more was done. The timeline shows what it did.";
+      return { ok: false, code: "stale", message, replayed: false };
+    }
+    const message =
+      "Accepted, and waiting for a provider. It goes on by itself, and the timeline will show how it ends.";
+    return { ok: false, code: "in_progress", message, replayed: outcome.replayed };
+  }
+
+  /** Null if there is no such order. */
+  tell(orderId: string, fact: Fact): Promise<Run | null> {
+    return this.runner.tell(orderId, fact);
+  }
+
+  /** Moves the order on if it is due, as the sweep would. */
+  advance(orderId: string): Promise<Run | null> {
+    return this.runner.advance(orderId);
+  }
+
+  /** Asks what cancelling one of the order's bookings would cost. It changes nothing, so it needs no saved intent. */
+  quoteCancellation({ terms, reference }: Order, supplierReference: string): Promise<Answer<{ fee: Money }>> {
+    const step = "quote_cancellation";
+    const request = JSON.stringify({ supplierReference });
+    const intent = {
+      step,
+      provider: terms.supplier,
+      key: `${reference}-${step}`,
+      request,
+      sendBy: this.now() + SEND_WITHIN_MS,
+    } as const;
+    return this.caller.call(intent) as Promise<Answer<{ fee: Money }>>;
+  }
+
+  private admit(): void {
+    if (this.accepting && this.runner.running < MAX_RUNNING) return;
+    const detail = `This server is ${this.accepting ? "at capacity" : "stopping"}. Nothing was started: send the same request again.`;
+    throw new ProblemError("unavailable", detail, {}, 1);
+  }
+
+  private async command(
+    orderId: string,
+    key: NewKey,
+    actor: Actor,
+    instruction: Instruction,
+    context: { reason?: string; seenVersion?: number; objection?: string } = {},
+  ): Promise<{ orderId: string }> {
+    const command = { ...instruction, actor, keyId: key.id, operation: digestOf(this.installation, key) };
+    if (await this.runner.tell(orderId, { type: "command", command, ...context }, key)) return { orderId };
+    throw new ProblemError("not_found", "There is no such order.");
+  }
+
+  /** A misheard digit must not make two orders pay for one room. */
+  private async objectionTo(orderId: string, instruction: Instruction): Promise<string | undefined> {
+    if (instruction.action !== "confirm") return undefined;
+    const { order: orders } = this.options.db.prisma;
+    const own = await orders.findUnique({ where: { id: orderId }, select: { supplier: true } });
+    const { supplierReference: typed } = instruction;
+    const where = {
+      supplier: own?.supplier,
+      supplierReference: { in: [typed, typed.toUpperCase()] },
+      id: { not: orderId },
+    };
+    const other = await orders.findFirst({ where, select: { reference: true } });
+    return other ? `${typed} is already the booking of order ${other.reference}.` : undefined;
+  }
+}

@@ -1,0 +1,40 @@
+import { hash } from "node:crypto";
+import canonicalize from "canonicalize";
+import diff from "microdiff";
+
+const MAX_DEPTH = 32;
+const MAX_DIFFERENCES = 20;
+const utf8 = new TextDecoder("utf-8", { fatal: true });
+
+export type Body = { bytes: Buffer; fingerprint: string } & (
+  | { json: unknown; flaw?: never }
+  | { json?: never; flaw: string }
+);
+
+function isDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
+}
+
+/** SHA-256 of the body's RFC 8785 form. A body that has no such form is known by its bytes. An empty one reads as {}. */
+export function readBody(bytes: Buffer): Body {
+  try {
+    const json: unknown = bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
+    if (isDeeperThan(json, MAX_DEPTH)) throw new Error(`it is nested more than ${MAX_DEPTH} levels deep`);
+    return { bytes, json, fingerprint: hash("sha256", canonicalize(json) as string) };
+  } catch (error) {
+    return {
+      bytes,
+      flaw: `The body is not valid JSON in UTF-8: ${(error as Error).message}.`,
+      fingerprint: hash("sha256", bytes),
+    };
+  }
+}
+
+/** Paths such as `guest.lastName` and `rooms.0.rateId`. Empty if either body is not JSON. */
+export function differingFields(first: Body, second: Body): string[] {
+  if (first.flaw !== undefined || second.flaw !== undefined) return [];
+  const changes = diff({ body: first.json }, { body: second.json }, { cyclesFix: false }).slice(0, MAX_DIFFERENCES);
+  const paths = changes.map(({ path }) => path.slice(1).join(".") || "(the whole body)");
+  return paths.map((path) => path.slice(0, 200).replaceAll("\0", "").toWellFormed());
+}

@@ -1,0 +1,126 @@
+import { EventEmitter } from "node:events";
+import type { Change, Reply } from "../model/change";
+import { newId } from "../model/ids";
+import { isKeyTaken, type KeyAddress, type KeyRecord, type KeyStore, type NewKey } from "../store/keys";
+import { type Body, differingFields, readBody } from "./fingerprint";
+import { waitAtMost } from "./repeat";
+
+/** Under the 30 seconds at which common proxies and clients give up. */
+export const MAX_WAIT_MS = 25_000;
+
+/** This process hears at once of what it settles. For what another settles, it asks this often. */
+const POLL_EVERY_MS = 250;
+
+export interface KeyedRequest extends KeyAddress {
+  body: Body;
+  waitMs: number;
+}
+
+export type KeyOutcome = { orderId: string | null } & (
+  | { kind: "finished"; status: number; body: string | Buffer; replayed: boolean }
+  | { kind: "running"; replayed: boolean }
+  | { kind: "reused"; fields: string[] }
+);
+
+/** Validates the request and commits the key with its work. Null if another request has the key. */
+export type Begin = (key: NewKey) => Promise<{ orderId: string | null } | null>;
+
+/** What a waiting request is told: its reply, or that the order now waits for the guest. */
+type News = Reply | "action_required";
+
+/** Runs each key's work once, and gives every request with that key the same answer. */
+export class Keys {
+  private readonly news = new EventEmitter().setMaxListeners(0);
+  private waiting = true;
+
+  constructor(
+    private readonly store: KeyStore,
+    private readonly now: () => number,
+  ) {}
+
+  announce({ replies, order, entries }: Change): void {
+    for (const reply of replies) this.news.emit(reply.keyId, reply);
+    if (entries.some(({ to }) => to === "payment_action_required")) this.news.emit(order.keyId, "action_required");
+  }
+
+  /** Lets every waiting request go, as still running. */
+  stopWaiting(): void {
+    this.waiting = false;
+  }
+
+  async once(request: KeyedRequest, begin: Begin): Promise<KeyOutcome> {
+    const existing = await this.store.find(request);
+    if (existing) return this.repeat(request, existing);
+
+    const { key, scope, route, body } = request;
+    const id = newId("key", this.now());
+    const outcome = await this.listening(id, async (heard) => {
+      const begun = await begin({ id, key, scope, route, fingerprint: body.fingerprint, request: body.bytes }).catch(
+        (error) => {
+          if (isKeyTaken(error)) return null;
+          throw error;
+        },
+      );
+      return begun && this.wait(request, begun.orderId, heard, false);
+    });
+    if (outcome) return outcome;
+    const winner = await this.store.find(request);
+    if (!winner) throw new Error("A key was taken and then could not be found");
+    return this.repeat(request, winner);
+  }
+
+  private async repeat(request: KeyedRequest, record: KeyRecord): Promise<KeyOutcome> {
+    const { id: keyId, orderId } = record;
+    const { body } = request;
+    const at = this.now();
+    const attempt = { id: newId("att", at), keyId, at, fingerprint: body.fingerprint };
+    if (record.fingerprint !== body.fingerprint) {
+      const first = await this.store.firstRequest(keyId);
+      const fields = first ? differingFields(readBody(Buffer.from(first)), body) : [];
+      await this.store.recordAttempt({ ...attempt, verdict: "refused", request: body.bytes, differences: fields });
+      return { kind: "reused", orderId, fields };
+    }
+    return this.listening(keyId, async (heard) => {
+      await this.store.recordAttempt({ ...attempt, verdict: record.status === null ? "waited" : "replayed" });
+      return outcomeOf(record, true) ?? this.wait(request, orderId, heard, true);
+    });
+  }
+
+  private async listening<Result>(keyId: string, work: (heard: Promise<News>) => Promise<Result>): Promise<Result> {
+    let hear: (news: News) => void = () => {};
+    const heard = new Promise<News>((resolve) => {
+      hear = resolve;
+    });
+    this.news.on(keyId, hear);
+    try {
+      return await work(heard);
+    } finally {
+      this.news.off(keyId, hear);
+    }
+  }
+
+  private async wait(
+    request: KeyedRequest,
+    orderId: string | null,
+    heard: Promise<News>,
+    replayed: boolean,
+  ): Promise<KeyOutcome> {
+    const giveUpAt = performance.now() + request.waitMs;
+    for (;;) {
+      const news = await waitAtMost(Math.max(0, Math.min(POLL_EVERY_MS, giveUpAt - performance.now())), heard);
+      if (news === "action_required") break;
+      if (news) return { kind: "finished", orderId, status: news.status, body: news.body, replayed };
+      const record = await this.store.find(request);
+      const outcome = record && outcomeOf(record, replayed);
+      if (outcome) return outcome;
+      if (!this.waiting || performance.now() >= giveUpAt) break;
+    }
+    return { kind: "running", orderId, replayed };
+  }
+}
+
+/** Null while it is worth waiting. */
+function outcomeOf({ status, response, orderId, awaitsGuest }: KeyRecord, replayed: boolean): KeyOutcome | null {
+  if (status !== null) return { kind: "finished", orderId, status, body: response ?? "{}", replayed };
+  return awaitsGuest ? { kind: "running", orderId, replayed } : null;
+}

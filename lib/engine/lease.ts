@@ -1,0 +1,45 @@
+import type { Logger } from "pino";
+import { newId } from "../model/ids";
+import type { Database } from "../store/database";
+import { beat, resign } from "../store/processes";
+import { repeat } from "./repeat";
+
+/** Several beats can be missed before the lease lapses. */
+const BEAT_EVERY_MS = 500;
+
+/** This process's hold on its orders, and the database's clock, which every process shares. */
+export class Lease {
+  readonly processId = newId("proc");
+  workerPool: string | null = null;
+  private offsetMs = 0;
+  private stopBeating?: () => Promise<void>;
+
+  constructor(
+    private readonly db: Database,
+    private readonly log: Logger,
+  ) {}
+
+  now(): number {
+    return Date.now() + this.offsetMs;
+  }
+
+  async take(): Promise<void> {
+    await this.renew();
+    this.stopBeating = repeat("heartbeat", BEAT_EVERY_MS, this.log, () => this.renew());
+  }
+
+  async renew(): Promise<void> {
+    const sentAt = Date.now();
+    const databaseTime = await beat(this.db, this.processId, this.workerPool);
+    const answeredAt = Date.now();
+    // The database read its clock within the round trip. An offset that already fits is left alone, so time is steady.
+    const [least, most] = [databaseTime - answeredAt - 1, databaseTime - sentAt + 1];
+    this.offsetMs = Math.min(most, Math.max(least, this.offsetMs));
+  }
+
+  async giveUp(): Promise<void> {
+    if (!this.stopBeating) return;
+    await this.stopBeating();
+    await resign(this.db, this.processId).catch((err) => this.log.warn({ err }, "the lease will lapse by itself"));
+  }
+}

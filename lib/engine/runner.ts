@@ -1,0 +1,152 @@
+import type { Logger } from "pino";
+import type { Change, Circumstances, Fact } from "../model/change";
+import { decide } from "../model/decision/decide";
+import type { Order } from "../model/order";
+import { type Commit, createCommit, prepareWrite, type Write } from "../store/commit";
+import type { Database } from "../store/database";
+import { isKeyTaken, type NewKey } from "../store/keys";
+import { loadStoredOrder, type StoredOrder } from "../store/orders";
+import { isAlive } from "../store/processes";
+import type { Caller } from "./caller";
+import { pause } from "./repeat";
+
+/** Someone is waiting for a first commit, and can safely ask again. */
+const REQUEST_PATIENCE_MS = 1000;
+
+/** Only this process has the answer, and a look-up may never replace it, so it outlasts a database restart. */
+const ANSWER_PATIENCE_MS = 10 * 60_000;
+
+export interface RunnerOptions {
+  db: Database;
+  caller: Caller;
+  processId: string;
+  circumstances(order: Order): Circumstances;
+  onCommitted(change: Change): void;
+  log: Logger;
+}
+
+export interface Run {
+  /** The order after the first commit. */
+  order: Order;
+  /** Resolves once the order waits or rests, or another process has taken it. Never rejects. */
+  parked: Promise<void>;
+}
+
+type FactSource = Fact | ((stored: StoredOrder) => Promise<Fact>);
+
+/** Decides, commits, calls, and repeats. No call is made before the commit of its intent is known to have landed. */
+export class Runner {
+  private readonly commit: Commit;
+  private readonly runs = new Set<Promise<void>>();
+  private readonly abandoning = new AbortController();
+  private revisions = 0;
+
+  constructor(private readonly options: RunnerOptions) {
+    this.commit = createCommit(options.db);
+  }
+
+  get running(): number {
+    return this.runs.size;
+  }
+
+  /** False if another request has created this order first. */
+  async place(order: Order, fact: Fact, key: NewKey): Promise<boolean> {
+    const write = this.prepare(null, order, fact, key);
+    if (!write || (await this.land(write, REQUEST_PATIENCE_MS)) !== true) return false;
+    this.carryOn(write);
+    return true;
+  }
+
+  /** Null if there is no such order. */
+  async tell(orderId: string, fact: FactSource, key?: NewKey): Promise<Run | null> {
+    const stored = await loadStoredOrder(this.options.db, orderId);
+    if (!stored) return null;
+    const write = await this.apply(stored, fact, REQUEST_PATIENCE_MS, key);
+    return write
+      ? { order: write.after.order, parked: this.carryOn(write) }
+      : { order: stored.order, parked: Promise.resolve() };
+  }
+
+  advance(orderId: string): Promise<Run | null> {
+    const { db, processId } = this.options;
+    return this.tell(orderId, async ({ owner }) => ({
+      type: "due",
+      ownerGone: owner !== null && owner !== processId && !(await isAlive(db, owner)),
+    }));
+  }
+
+  async drained(): Promise<void> {
+    while (this.runs.size > 0) await Promise.all(this.runs);
+  }
+
+  /** Stops retrying commits. The sweep of another process finds whatever is left. */
+  abandon(): void {
+    this.abandoning.abort();
+  }
+
+  private carryOn(write: Write): Promise<void> {
+    if (!write.change.call) return Promise.resolve();
+    const run = this.drive(write)
+      .catch((error: Error) => {
+        this.options.log.error({ orderId: write.after.order.id, reason: error.message }, "left an order to the sweep");
+      })
+      .finally(() => this.runs.delete(run));
+    this.runs.add(run);
+    return run;
+  }
+
+  private async drive(first: Write): Promise<void> {
+    for (let write: Write | null = first; write?.change.call; ) {
+      const flight = write.change.call;
+      const answer = await this.options.caller.call(flight);
+      write = await this.apply(write.after, { type: "answered", flight, answer }, ANSWER_PATIENCE_MS);
+    }
+  }
+
+  /** Whoever loses a race decides again, on the order as the winner left it. */
+  private async apply(from: StoredOrder, source: FactSource, patienceMs: number, key?: NewKey): Promise<Write | null> {
+    for (let stored = from; ; ) {
+      const write = this.prepare(
+        stored,
+        stored.order,
+        typeof source === "function" ? await source(stored) : source,
+        key,
+      );
+      if (!write) return null;
+      const landed = await this.land(write, patienceMs);
+      if (landed === true) return write;
+      if (!landed) throw new Error(`Order ${from.order.id} is no longer in the database`);
+      stored = landed;
+    }
+  }
+
+  private prepare(before: StoredOrder | null, order: Order, fact: Fact, key?: NewKey): Write | null {
+    const { processId, circumstances } = this.options;
+    const context = circumstances(order);
+    const change = decide(order, fact, context);
+    if (!change) return null;
+    const owner = change.call ? processId : change.order.progress.flight ? (before?.owner ?? null) : null;
+    const revision = `${processId.slice(-10)}${(++this.revisions).toString(36)}`;
+    return prepareWrite(change, { before, revision, owner, now: context.now, key });
+  }
+
+  /** True if the write is in the database. Otherwise what is there instead. */
+  private async land(write: Write, patienceMs: number): Promise<true | StoredOrder | null> {
+    const { signal } = this.abandoning;
+    const startedAt = performance.now();
+    for (let failures = 0; ; failures++) {
+      try {
+        // A try whose acknowledgement was lost may have landed, and only a read can tell.
+        const stored = (await this.commit(write))
+          ? write.after
+          : await loadStoredOrder(this.options.db, write.after.order.id);
+        if (stored?.revision !== write.after.revision) return stored;
+        this.options.onCommitted(write.change);
+        return true;
+      } catch (error) {
+        if (isKeyTaken(error) || signal.aborted || performance.now() - startedAt > patienceMs) throw error;
+        await pause(Math.min(1000, 50 * 2 ** failures), signal);
+      }
+    }
+  }
+}

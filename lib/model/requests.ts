@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { moneySchema } from "./money";
+import { STATES } from "./states";
+
+/** What partners send. Unknown fields are refused, so that a misspelt `maxCost` cannot be silently ignored. */
+
+const MAX_ROOMS = 10;
+const MAX_GUESTS_PER_ROOM = 12;
+const MAX_METADATA_ENTRIES = 50;
+
+/** PostgreSQL cannot store NUL or half a surrogate pair. */
+export function textSchema(maxLength: number): z.ZodString {
+  return z
+    .string()
+    .max(maxLength)
+    .refine((text) => !text.includes("\0") && text.isWellFormed(), "must be valid Unicode with no NUL");
+}
+
+export function lineSchema(maxLength: number): z.ZodString {
+  return textSchema(maxLength)
+    .refine((text) => text.trim() !== "", "must not be empty")
+    .refine((text) => !/\p{Cc}/u.test(text), "must be one line, with no control characters");
+}
+
+const name = { firstName: lineSchema(100), lastName: lineSchema(100) };
+const rateId = lineSchema(2000).describe("The supplier's rate token, from the storefront's own search.");
+const roomGuests = z
+  .array(z.strictObject({ ...name, age: z.int().min(0).max(120).optional() }))
+  .min(1)
+  .max(MAX_GUESTS_PER_ROOM);
+const remark = textSchema(2000);
+
+const metadataSchema = z
+  .record(lineSchema(100), textSchema(500))
+  .refine(
+    (metadata) => Object.keys(metadata).length <= MAX_METADATA_ENTRIES,
+    `must have at most ${MAX_METADATA_ENTRIES} entries`,
+  );
+
+export const checkoutSchema = z.strictObject({
+  rateId: rateId.optional(),
+  rooms: z
+    .array(z.strictObject({ rateId, guests: roomGuests }))
+    .min(1)
+    .max(MAX_ROOMS)
+    .optional()
+    .describe("In place of rateId."),
+  supplier: lineSchema(100).optional().describe("May be left out when there is only one."),
+  settlement: z.enum(["card", "partner"]).default("card"),
+  paymentMethod: lineSchema(255).optional().describe("A Stripe payment method. Needed for a card."),
+  customer: lineSchema(255).optional().describe("The Stripe customer that the payment method belongs to."),
+  returnUrl: lineSchema(2000).pipe(z.url()).optional().describe("Where the guest returns after 3-D Secure."),
+  price: moneySchema.extend({ amount: moneySchema.shape.amount.positive() }).describe("What is charged."),
+  maxCost: moneySchema.optional().describe("The most that the supplier may bill. By default, the price."),
+  guest: z.strictObject({
+    ...name,
+    email: lineSchema(254).regex(z.regexes.unicodeEmail, "must be an email address"),
+    phone: lineSchema(40).optional(),
+  }),
+  remark: remark.optional(),
+  clientReference: lineSchema(255).optional(),
+  metadata: metadataSchema.default({}),
+});
+
+export type CheckoutRequest = z.input<typeof checkoutSchema>;
+
+export const cancelSchema = z.strictObject({
+  maxFee: moneySchema.optional().describe("The booking is left as it is if the supplier's fee is higher."),
+  refund: moneySchema.optional().describe("By default, the price in the share that the supplier refunds its cost."),
+});
+
+export const modifySchema = z
+  .strictObject({
+    guest: z.strictObject(name).optional().describe("The lead guest's name."),
+    rooms: z
+      .array(z.strictObject({ guests: roomGuests }))
+      .min(1)
+      .max(MAX_ROOMS)
+      .optional()
+      .describe("Every room, in order."),
+    remark: remark.optional(),
+    checkIn: z.iso.date().optional(),
+    checkOut: z.iso.date().optional(),
+  })
+  .refine((changes) => Object.keys(changes).length > 0, "must name something to change");
+
+export const patchSchema = z.strictObject({ metadata: metadataSchema.describe("Replaces what is there.") });
+
+const moment = z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be an RFC 3339 time or a date");
+
+export const listSchema = z.strictObject({
+  limit: z.coerce.number().int().min(1).max(100).default(25),
+  cursor: z
+    .string()
+    .regex(/^ord_[0-9a-z]+$/, "must be the nextCursor of an earlier page")
+    .optional(),
+  state: z.enum(STATES).optional(),
+  clientReference: textSchema(255).optional(),
+  idempotencyKey: textSchema(600).optional(),
+  createdFrom: moment.optional().describe("Inclusive. A date means its start in UTC."),
+  createdTo: moment.optional().describe("Inclusive. A date means its end in UTC."),
+});

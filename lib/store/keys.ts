@@ -1,0 +1,85 @@
+import pg from "pg";
+import { coalesce } from "./coalesce";
+import type { Database } from "./database";
+
+export interface KeyAddress {
+  key: string;
+  /** Whose key it is: a partner's or a user's id. */
+  scope: string;
+  /** Method and concrete path. */
+  route: string;
+}
+
+export interface NewKey extends KeyAddress {
+  id: string;
+  fingerprint: string;
+  request: Buffer;
+}
+
+export interface KeyRecord {
+  id: string;
+  fingerprint: string;
+  orderId: string | null;
+  /** Null while the work is running. */
+  status: number | null;
+  response: Buffer | null;
+  /** The key's checkout cannot go on until the guest authenticates the card. */
+  awaitsGuest: boolean | null;
+}
+
+export interface Attempt {
+  id: string;
+  keyId: string;
+  at: number;
+  verdict: "replayed" | "waited" | "refused";
+  fingerprint: string;
+  request?: Buffer;
+  differences?: string[];
+}
+
+const FIND = `
+  SELECT (wanted.position - 1)::int AS position, k.id, k.fingerprint, k.order_id AS "orderId", k.status, k.response,
+    CASE WHEN k.status IS NULL THEN (
+      SELECT state = 'payment_action_required' AND key_id = k.id FROM orders WHERE id = k.order_id
+    ) END AS "awaitsGuest"
+  FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS wanted(key, scope, route, position)
+  JOIN idempotency_keys k USING (key, scope, route)`;
+
+const RECORD_ATTEMPTS = `
+  INSERT INTO key_attempts (id, key_id, at, verdict, fingerprint, request, differences)
+  SELECT id, "keyId", to_timestamp(at / 1000.0), verdict, fingerprint, decode(request, 'base64'), coalesce(differences, '{}')
+  FROM json_to_recordset($1) AS r(id text, "keyId" text, at float8, verdict text, fingerprint text, request text,
+    differences text[])
+  ON CONFLICT DO NOTHING`;
+
+export interface KeyStore {
+  find(address: KeyAddress): Promise<KeyRecord | undefined>;
+  /** Null once purged. */
+  firstRequest(id: string): Promise<Uint8Array | null>;
+  recordAttempt(attempt: Attempt): Promise<void>;
+}
+
+/** Every request passes through here, and a retry storm through nothing else, so these are coalesced too. */
+export function createKeyStore({ pool, prisma }: Database): KeyStore {
+  return {
+    find: coalesce(async (addresses: KeyAddress[]) => {
+      const values = (["key", "scope", "route"] as const).map((part) => addresses.map((address) => address[part]));
+      const { rows } = await pool.query<KeyRecord & { position: number }>({ name: "find-keys", text: FIND, values });
+      const found = new Map(rows.map((row) => [row.position, row]));
+      return addresses.map((_, position) => found.get(position));
+    }),
+    async firstRequest(id): Promise<Uint8Array | null> {
+      return (await prisma.idempotencyKey.findUniqueOrThrow({ where: { id }, select: { request: true } })).request;
+    },
+    recordAttempt: coalesce(async (attempts: Attempt[]) => {
+      const rows = attempts.map((attempt) => ({ ...attempt, request: attempt.request?.toString("base64") }));
+      await pool.query({ name: "record-attempts", text: RECORD_ATTEMPTS, values: [JSON.stringify(rows)] });
+      return attempts.map(() => undefined);
+    }),
+  };
+}
+
+/** Whether a commit failed because another request created the same key first. */
+export function isKeyTaken(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && error.code === "23505" && error.table === "idempotency_keys";
+}

@@ -1,0 +1,41 @@
+import type { Order, Progress, Terms } from "../model/order";
+import type { State } from "../model/states";
+import type { Head } from "./chain";
+import type { Database } from "./database";
+import type { Order as OrderRow } from "./generated/client";
+
+/** An order as one write left it. */
+export interface StoredOrder {
+  order: Order;
+  revision: string;
+  owner: string | null;
+  head: Head;
+}
+
+export function toOrder(row: OrderRow): Order {
+  return {
+    id: row.id,
+    partnerId: row.partnerId,
+    reference: row.reference,
+    keyId: row.keyId,
+    state: row.state as State,
+    version: row.version,
+    createdAt: row.createdAt.getTime(),
+    changedAt: row.changedAt.getTime(),
+    dueAt: row.dueAt?.getTime() ?? null,
+    terms: row.terms as unknown as Terms,
+    metadata: row.metadata as Record<string, string>,
+    progress: row.progress as unknown as Progress,
+  };
+}
+
+export async function loadStoredOrder({ prisma }: Database, id: string): Promise<StoredOrder | null> {
+  const row = await prisma.order.findUnique({ where: { id } });
+  if (!row) return null;
+  const head = { seq: row.historySeq, hash: row.historyHash };
+  return { order: toOrder(row), revision: row.revision, owner: row.owner, head };
+}
+
+export async function loadOrder(db: Database, id: string): Promise<Order | null> {
+  return (await loadStoredOrder(db, id))?.order ?? null;
+}

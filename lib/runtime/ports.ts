@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, connect, createServer } from "node:net";
 
 /** A loopback port that nothing is listening on: the preferred one if possible. */
 export async function freePort(preferred = 0): Promise<number> {
@@ -13,4 +13,18 @@ export async function freePort(preferred = 0): Promise<number> {
   const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
   return port;
+}
+
+export async function isListening(port: number): Promise<boolean> {
+  const socket = connect(port, "127.0.0.1");
+  try {
+    await once(socket, "connect", { signal: AbortSignal.timeout(1000) });
+    // With nobody listening, a connection from the same port number can meet itself.
+    return socket.localPort !== port;
+  } catch (error) {
+    // A listener that is too busy to accept is still there.
+    return (error as NodeJS.ErrnoException).code !== "ECONNREFUSED";
+  } finally {
+    socket.destroy();
+  }
 }

@@ -12,6 +12,11 @@ export default async function setUp(): Promise<() => Promise<void>> {
   process.env.TEST_RUN_FOLDER = createRunFolder();
   const cluster = await joinCluster(process.env.TEST_RUN_FOLDER, pino({ level: "error" }));
   process.env.TEST_CLUSTER_URL = cluster.url;
-  await createTemplate();
+  try {
+    await createTemplate();
+  } catch (error) {
+    await cluster.leave();
+    throw error;
+  }
   return cluster.leave;
 }

@@ -1,0 +1,57 @@
+import { getRequestListener } from "@hono/node-server";
+import { createAuthenticator } from "../../access/partners";
+import { createApi } from "../../api/app";
+import { buildDashboard } from "../bootstrap/build.js";
+import { openDashboard } from "../dashboard";
+import type { Lifetime } from "../lifetime";
+import { openRuntime, type Runtime } from "../runtime";
+import { listen, type WebServer } from "../server";
+import { readFields, serverSettings } from "../settings/settings";
+import { type Welcome, welcomeText } from "./welcome";
+
+interface StartOptions {
+  sandbox: boolean;
+  role: "all" | "web" | "worker";
+  dashboard: boolean;
+  json: boolean;
+}
+
+/** Time for an ordinary checkout to finish before the engine stops, and for the last answers to leave after it. */
+const DRAIN_MS = 5000;
+const LAST_ANSWERS_MS = 1000;
+
+export async function start(options: StartOptions, lifetime: Lifetime): Promise<void> {
+  // Everything that a setting can spoil comes before the build, which is slow.
+  const settings = serverSettings(readFields(), options);
+  const server = options.role === "worker" ? null : await listen(settings.host, settings.port);
+  const runtime = await openRuntime(settings, lifetime);
+  if (server && options.dashboard) {
+    const interrupted = await Promise.race([buildDashboard(), lifetime.stopRequested.then(() => true)]);
+    if (interrupted) return;
+  }
+
+  await runtime.engine.start({ worker: options.role !== "web" });
+  lifetime.onEnd(async () => {
+    await server?.drain(DRAIN_MS);
+    await runtime.engine.stop();
+    await server?.drain(LAST_ANSWERS_MS);
+  });
+  if (server) await serve(server, runtime, options.dashboard);
+
+  const welcome: Welcome = {
+    mode: settings.mode,
+    url: server && settings.publicUrl,
+    hasUsers: (await runtime.db.prisma.user.count()) > 0,
+    ...runtime.demoAccess,
+  };
+  console.log(options.json ? JSON.stringify(welcome) : welcomeText(welcome));
+  await lifetime.stopRequested;
+}
+
+async function serve(server: WebServer, runtime: Runtime, withDashboard: boolean): Promise<void> {
+  const { engine, db, log, settings } = runtime;
+  const app = createApi({ engine, db, authenticate: createAuthenticator(db), rateLimit: settings.rateLimit, log });
+  // Next shares this process, and needs the standard Request and Response.
+  const api = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  server.serve(api, withDashboard ? await openDashboard(runtime) : api);
+}

@@ -1,0 +1,27 @@
+import { hkdfSync } from "node:crypto";
+import type { RequestListener } from "node:http";
+import { ROOT } from "./bootstrap/build.js";
+import { installDesk } from "./desk/index";
+import type { Runtime } from "./runtime";
+
+/** Starts Next inside this process, from the finished build. */
+export async function openDashboard(runtime: Runtime): Promise<RequestListener> {
+  const { settings, secret } = runtime;
+  // Next and next-auth read these as they load.
+  Object.assign(process.env, {
+    NODE_ENV: "production",
+    NEXT_TELEMETRY_DISABLED: "1",
+    NEXTAUTH_URL: settings.publicUrl,
+    NEXTAUTH_SECRET: Buffer.from(hkdfSync("sha256", secret, "", "sign-in", 32)).toString("hex"),
+  });
+  installDesk(runtime);
+  const { default: next } = await import("next");
+  const app = next({ dev: false, dir: ROOT, hostname: settings.host, port: settings.port });
+  await app.prepare();
+  const handle = app.getRequestHandler();
+  return (request, response) =>
+    handle(request, response).catch((error) => {
+      runtime.log.error({ err: error }, "The dashboard failed to answer");
+      response.destroy();
+    });
+}

@@ -1,0 +1,9 @@
+import { buildDashboard, bundle } from "../../lib/runtime/bootstrap/build.js";
+import setUp from "./global-setup";
+
+/** Builds first, so that no test's time limit has to cover it. */
+export default async function setUpForBrowser(): Promise<() => Promise<void>> {
+  await bundle("cli");
+  await buildDashboard();
+  return setUp();
+}

@@ -1,0 +1,88 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { ROOT } from "../../lib/runtime/bootstrap/build.js";
+import type { Welcome } from "../../lib/runtime/cli/welcome";
+import { freePort } from "../../lib/runtime/ports";
+import { temporaryFolder } from "./folders";
+import { ifAbandoned } from "./reaper";
+
+const BIN = join(ROOT, "lib/runtime/bootstrap/onceover.js");
+
+export interface CommandOptions {
+  /** The command's settings. None is inherited from the machine. */
+  env?: Record<string, string>;
+  /** Holds `.env` and the default data folder. A new, empty one unless given. */
+  cwd?: string;
+}
+
+export interface StartOptions extends CommandOptions {
+  /** Serves the pages too, which needs a Next build and takes longer to start. */
+  dashboard?: boolean;
+  /** More arguments for `start`, such as `["--role", "worker"]` or `["--sandbox"]`. */
+  args?: string[];
+}
+
+export interface Ended {
+  /** Null if a signal ended it. */
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Onceover {
+  url: string;
+  pid: number;
+  /** What it printed when ready, with the sandbox's sign-ins and API key. */
+  welcome: Welcome;
+  /** Its log so far. */
+  stderr(): string;
+  /** Like `kill -9`. */
+  kill(): Promise<Ended>;
+  stop(signal?: NodeJS.Signals): Promise<Ended>;
+}
+
+/** Runs a command of the real program to its end. */
+export function runOnceover(args: string[], options: CommandOptions = {}): Promise<Ended> {
+  return spawnOnceover(args, options).ended;
+}
+
+/** A real `onceover start`, ready to serve. It is killed if the test's process ends first. */
+export async function startOnceover({ dashboard, args = [], ...options }: StartOptions = {}): Promise<Onceover> {
+  const env = { PORT: String(await freePort()), ...options.env };
+  const flags = ["--json", ...(dashboard ? [] : ["--no-dashboard"]), ...args];
+  const { child, output, ended } = spawnOnceover(["start", ...flags], { ...options, env });
+  const first = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
+  if (!Array.isArray(first)) {
+    // Something else can take the port between our choosing it and the server's listening.
+    if (!options.env?.PORT && first.stderr.includes("already in use"))
+      return startOnceover({ dashboard, args, ...options });
+    throw new Error(`onceover start ended with ${first.code}: ${first.stderr}`);
+  }
+  const stop = (signal: NodeJS.Signals = "SIGTERM") => {
+    child.kill(signal);
+    child.kill("SIGCONT");
+    return ended;
+  };
+  return {
+    url: `http://127.0.0.1:${env.PORT}`,
+    pid: child.pid as number,
+    welcome: JSON.parse(first[0]),
+    stderr: () => output.stderr,
+    kill: () => stop("SIGKILL"),
+    stop,
+  };
+}
+
+export function spawnOnceover(args: string[], { env, cwd = temporaryFolder() }: CommandOptions) {
+  const { PATH, HOME } = process.env;
+  const child = spawn(process.execPath, [BIN, ...args], { cwd, env: { PATH, HOME, ...env } as never });
+  child.once("exit", ifAbandoned('kill -KILL "$1"', String(child.pid)));
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+  }
+  const ended: Promise<Ended> = once(child, "close").then(([code]) => ({ code, ...output }));
+  return { child, output, ended };
+}

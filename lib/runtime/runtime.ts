@@ -4,7 +4,7 @@ import { createEngine, type Engine } from "../engine/engine";
 import { createHotelbeds } from "../providers/hotelbeds/index";
 import type { Providers } from "../providers/provider";
 import { createStripe } from "../providers/stripe/index";
-import type { SandboxControl } from "../sandbox/index";
+import type { SandboxControl } from "../sandbox/control";
 import type { Database } from "../store/database";
 import { type Installation, openInstallation } from "../store/installation";
 import { keptSecret } from "./kept";
@@ -51,7 +51,7 @@ export async function openRuntime(settings: Settings, lifetime: Lifetime): Promi
   }
 
   const home = await namingTheDatabase(settings, () => findSandboxHome(db, installation, settings.dataDir));
-  const { accounts, control } = await joinSandbox(home, log, lifetime);
+  const { control, ...accounts } = await joinSandbox(home, log, lifetime);
   return { ...(await assemble(accounts, home)), sandbox: control, demoAccess: await openDemoAccess(db, home) };
 }
 

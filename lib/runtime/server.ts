@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 export interface WebServer {
   /** Requests that arrived earlier have been waiting for this. */
   serve(api: RequestListener, dashboard: RequestListener): void;
-  /** Takes no more connections, and waits up to `limitMs` for the requests under way. */
+  refuseConnections(): void;
+  /** Waits up to `limitMs` for the requests under way. */
   drain(limitMs: number): Promise<void>;
 }
 
@@ -35,8 +36,10 @@ export async function listen(host: string, port: number): Promise<WebServer> {
       route = (request, response) => (API_PATH.test(request.url ?? "") ? api : dashboard)(request, response);
       for (const [request, response] of early.splice(0)) if (!response.destroyed) route(request, response);
     },
+    refuseConnections(): void {
+      server.close();
+    },
     async drain(limitMs): Promise<void> {
-      if (server.listening) server.close();
       const deadline = Date.now() + limitMs;
       while (underWay > 0 && Date.now() < deadline) await sleep(20);
     },

@@ -16,9 +16,8 @@ interface StartOptions {
   json: boolean;
 }
 
-/** Time for an ordinary checkout to finish before the engine stops, and for the last answers to leave after it. */
-const DRAIN_MS = 5000;
-const LAST_ANSWERS_MS = 1000;
+/** Time for requests to be answered once the engine has stopped. */
+const LAST_ANSWERS_MS = 3000;
 
 export async function start(options: StartOptions, lifetime: Lifetime): Promise<void> {
   // Everything that a setting can spoil comes before the build, which is slow.
@@ -32,7 +31,7 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
 
   await runtime.engine.start({ worker: options.role !== "web" });
   lifetime.onEnd(async () => {
-    await server?.drain(DRAIN_MS);
+    server?.refuseConnections();
     await runtime.engine.stop();
     await server?.drain(LAST_ANSWERS_MS);
   });

@@ -4,20 +4,14 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import { z } from "zod";
-import { type Sandbox, type SandboxControl, sandboxControl, startSandbox } from "../../sandbox/index";
+import { type SandboxAccess, sandboxAccess } from "../../sandbox/control";
+import { type Sandbox, startSandbox } from "../../sandbox/index";
 import { exclusively, isRunning } from "../bootstrap/lock.js";
 import type { Lifetime } from "../lifetime";
 import { freePort, isListening } from "../ports";
-import type { ProviderAccounts } from "../settings/settings";
 
 /** What the hosting process leaves for the others. */
-const hostRecord = z.object({
-  pid: z.int(),
-  url: z.url(),
-  token: z.string(),
-  stripe: z.object({ baseUrl: z.string(), secretKey: z.string() }),
-  hotelbeds: z.object({ baseUrl: z.string(), apiKey: z.string(), secret: z.string() }),
-});
+const hostRecord = z.object({ pid: z.int(), url: z.url(), token: z.string() });
 type Host = z.infer<typeof hostRecord>;
 
 const WATCH_MS = 250;
@@ -26,17 +20,13 @@ const WATCH_MS = 250;
  * Uses the one sandbox whose books are in `home`. Whoever listens on its port is the host. The others watch that
  * port, and when it falls silent one of them starts the sandbox again there, from the same books.
  */
-export async function joinSandbox(
-  home: string,
-  log: Logger,
-  lifetime: Lifetime,
-): Promise<{ accounts: ProviderAccounts; control: SandboxControl }> {
+export async function joinSandbox(home: string, log: Logger, lifetime: Lifetime): Promise<SandboxAccess> {
   const lock = join(home, ".lock");
   const recordFile = join(home, "host.json");
   let hosted: Sandbox | undefined;
   const becomeHost = async (port: number): Promise<Host> => {
-    hosted = await startSandbox({ dataDir: join(home, "books"), port });
-    const host = hostRecord.parse({ ...hosted, pid: process.pid });
+    hosted = await startSandbox({ dataDir: home, port });
+    const host = { pid: process.pid, url: hosted.url, token: hosted.token };
     await writeFile(`${recordFile}.draft`, JSON.stringify(host), { mode: 0o600, flush: true });
     await rename(`${recordFile}.draft`, recordFile);
     return host;
@@ -65,7 +55,7 @@ export async function joinSandbox(
     if (hosted) await exclusively(lock, async () => hosted?.close());
   });
 
-  return { accounts: host, control: sandboxControl(host.url, host.token) };
+  return sandboxAccess(host.url, host.token);
 }
 
 function portOf({ url }: Host): number {

@@ -112,7 +112,7 @@ describe("with providers set", () => {
     const stack = await newStack();
     const server = await stack.start();
     const { control } = stack.sandbox;
-    await control.setFault({ operation: "book", behaviour: "hang_after" });
+    await control.setFault({ operation: "book", kind: "hang_after" });
     const answer = book(server, stack.partner.apiKey);
     await control.waitForHeld();
 

@@ -77,10 +77,15 @@ export function isProvenAbsent(order: Order, circumstances: Circumstances): bool
   return doubt !== null && sightingCovers(order, doubt.deadline, circumstances);
 }
 
-/** Whether the supplier has cancelled the order's booking, or has proved never to have had the one that was attested. */
+/** Whether the supplier's latest word leaves out the order's booking. */
+export function isUnlisted({ progress: { booking, sighting } }: Order): boolean {
+  return booking !== null && (booking.attested === true || booking.at < (sighting?.at ?? 0));
+}
+
+/** Whether the supplier has cancelled the order's booking, or has proved not to have it. */
 export function isBookingGone(order: Order, circumstances: Circumstances): boolean {
   const { booking, lastBookBy } = order.progress;
-  if (!booking?.attested) return booking?.status === "cancelled";
+  if (!booking || booking.status === "cancelled" || !isUnlisted(order)) return booking?.status === "cancelled";
   return extraBookings(order).length === 0 && sightingCovers(order, lastBookBy ?? booking.at, circumstances);
 }
 

@@ -1,5 +1,5 @@
 import type { Answer, Failure, Quote, RefusalReason, Step, SupplierBooking, ValueOf } from "../calls";
-import { isPaymentStep, isReplayable, knownBooking, sameStay } from "../knowledge";
+import { isBooked, isPaymentStep, isReplayable, isUnlisted, knownBooking, sameStay } from "../knowledge";
 import { formatMoney, isWithin, type Money, sameMoney } from "../money";
 import type { EndingCode, Flight, Task } from "../order";
 import type { Draft } from "./draft";
@@ -45,6 +45,8 @@ export function absorbAnswer(draft: Draft, flight: Flight, answer: Answer<unknow
     if (attempt) attempt.succeeded = true;
     (LEARNERS[flight.step] as Learner<Step>)(draft, answer.value as ValueOf<Step>, flight);
     clearHint(draft, flight);
+    // A replay tells what was true then, and the hotel may have cancelled since.
+    if (flight.step === "book" && answer.evidence?.replayed) progress.fresh.booking = "stale";
     // If the answer settles the step, this goes with the task. If it does not, something was still done.
     if (attempt && STEPS[attempt.step].changes) raiseDoubt(draft, attempt, flight, true);
     if (attempt) setBack(draft, attempt, flight.provider, "The answer did not settle the step.");
@@ -103,7 +105,9 @@ function raiseDoubt(draft: Draft, task: Task, flight: Flight, answered: boolean)
   };
 }
 
-function clearHint({ progress }: Draft, flight: Flight): void {
+function clearHint({ order, progress }: Draft, flight: Flight): void {
+  // A look-up that does not show the booking yet has not said what became of it.
+  if (flight.step === "find" && isBooked(order) && isUnlisted(order)) return;
   const about = flight.step === "find" ? "booking" : flight.step === "find_payment" ? "payment" : null;
   if (about && flight.at >= (progress.hints[about] ?? 0)) delete progress.hints[about];
 }

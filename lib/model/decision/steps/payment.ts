@@ -1,5 +1,5 @@
 import type { RequestOf } from "../../calls";
-import { isBooked, isBookingGone, isCaptured, isHeld } from "../../knowledge";
+import { isBooked, isBookingGone, isCaptured, isHeld, isUnlisted } from "../../knowledge";
 import { formatMoney, sameMoney } from "../../money";
 import type { Ending, Order } from "../../order";
 import type { Draft } from "../draft";
@@ -91,7 +91,7 @@ export const capture: StepDefinition<"capture"> = {
     // A person's word stands in for a look-up that has nothing to say, but not against one that has.
     if (checking && (checking === "parked" || !booking.attested)) return checking;
     if (!isBooked(order) || isBookingGone(order, circumstances)) return "blocked";
-    if (booking.attested || !progress.sighting || booking.at >= progress.sighting.at) return "ready";
+    if (booking.attested || !isUnlisted(order)) return "ready";
     setBack(draft, task, circumstances.supplier.name, "Its look-up does not show the booking yet.");
     return "wait";
   },

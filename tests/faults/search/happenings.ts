@@ -1,0 +1,127 @@
+import type { Answer } from "../../../lib/model/calls";
+import { extraBookings } from "../../../lib/model/knowledge";
+import { offerFor, resolutionsFor } from "../../../lib/model/offers";
+import type { Instruction } from "../../../lib/model/order";
+import type { Run } from "./run";
+import { HOUR, isChanging, live, PRICE, type Twist } from "./world";
+
+/** Everything that can happen next other than an honest answer or the next timer. Each costs one fault. */
+export type Happening = [name: string, apply: (run: Run) => void];
+
+const RESET: Answer<unknown> = { outcome: "unknown", detail: "reset" };
+
+const TWISTS: Record<string, Twist[]> = {
+  price: ["refuse", "dearer"],
+  create_payment: ["refuse", "stored error"],
+  authorise: ["refuse", "challenge", "stored error"],
+  book: ["refuse", "dearer", "late"],
+  capture: ["refuse", "stored error"],
+  release: ["refuse", "stored error", "captured elsewhere"],
+  refund: ["refuse", "pending", "stored error"],
+  quote_cancellation: ["refuse", "dearer"],
+  cancel: ["refuse"],
+  quote_modification: ["refuse", "dearer"],
+  modify: ["refuse"],
+};
+
+function callFaults(run: Run): Happening[] {
+  const { step } = run.flight;
+  const faults: Happening[] = [
+    [`${step} never arrives`, (r) => r.answer(RESET)],
+    [`${step} is down for a long time`, (r) => void r.world.down.push(step)],
+    ["the owner dies before sending", (r) => r.tell({ type: "due", ownerGone: true })],
+    ...(TWISTS[step] ?? []).map((twist): Happening => [`${step}: ${twist}`, (r) => r.answer(r.serve(twist))]),
+  ];
+  if (!isChanging(step)) return faults;
+  const lost = (twist: Twist): Happening => [
+    `${step} runs (${twist ?? "plainly"}) and its answer is lost`,
+    (r) => {
+      r.serve(twist);
+      r.answer(RESET);
+    },
+  ];
+  const frozen: Happening = [
+    `${step} runs, its owner freezes, and its answer comes after a takeover`,
+    (r) => {
+      const [flight, answer] = [r.flight, r.serve(step === "book" ? "late" : undefined)];
+      r.tell({ type: "due", ownerGone: true });
+      r.tell({ type: "answered", flight, answer });
+    },
+  ];
+  return [
+    ...faults,
+    frozen,
+    lost(undefined),
+    ...(TWISTS[step] ?? []).filter((twist) => twist !== "stored error").map(lost),
+  ];
+}
+
+function providerNews({ world }: Run): Happening[] {
+  const payment = (name: string, change: (r: Run) => void): Happening => [
+    name,
+    (r) => {
+      change(r);
+      r.tell({ type: "hint", about: "payment" });
+    },
+  ];
+  const to = (status: typeof world.payment) => (r: Run) => void Object.assign(r.world, { payment: status });
+  const news: Happening[] = [];
+  if (world.down.length > 0) news.push(["the outage ends early", (r) => void Object.assign(r.world, { down: [] })]);
+  if (world.payment === "held") news.push(payment("the hold is released elsewhere", to("released")));
+  if (world.payment === "action_required") {
+    news.push(
+      payment("the guest authenticates", to("held")),
+      payment("the guest fails to authenticate", to("declined")),
+    );
+  }
+  if (world.refunds.at(-1)?.status === "succeeded") {
+    news.push(
+      payment("the refund fails", (r) => void Object.assign(r.world.refunds.at(-1) ?? {}, { status: "failed" })),
+    );
+  }
+  if (live(world).length > 0) {
+    news.push([
+      "the hotel cancels",
+      (r) => {
+        Object.assign(live(r.world)[0] ?? {}, { status: "cancelled", cancelledByHotel: true });
+        r.tell({ type: "hint", about: "booking" });
+      },
+    ]);
+  }
+  return news;
+}
+
+/** What an operator who tells the truth could ask for. Confirming a booking that does not exist is a lie. */
+export function instructions({ order, world, circumstances }: Run): Instruction[] {
+  const [booking] = live(world);
+  const [extra] = extraBookings(order);
+  const done = order.progress.task?.step === "cancel" ? !booking : booking?.remark === "after";
+  const all: Instruction[] = [
+    { action: "check" },
+    { action: "retry" },
+    { action: "retry", newKey: true },
+    { action: "void" },
+    ...(booking ? [{ action: "confirm", supplierReference: booking.supplierReference } as const] : []),
+    ...(extra ? [{ action: "cancel_extra", supplierReference: extra.supplierReference } as const] : []),
+    { action: "cancel" },
+    { action: "refund", amount: { ...PRICE, amount: 10_000 } },
+    ...order.progress.cases.flatMap(({ cause }) =>
+      resolutionsFor(order, cause)
+        .filter((resolution) => resolution !== (done ? "change_not_applied" : "change_applied"))
+        .slice(0, 1)
+        .map((resolution) => ({ action: "resolve", cause, resolution }) as const),
+    ),
+  ];
+  return all.filter(({ action }) => offerFor(action, order, circumstances).available);
+}
+
+export function happenings(run: Run): Happening[] {
+  const { flight } = run.order.progress;
+  const commands = instructions(run).map((one): Happening => [`staff: ${JSON.stringify(one)}`, (r) => r.command(one)]);
+  const dayLater: Happening = ["a day passes", (r) => void Object.assign(r, { now: r.now + 25 * HOUR })];
+  return [
+    ...(flight ? callFaults(run) : run.order.dueAt === null ? [] : [dayLater]),
+    ...providerNews(run),
+    ...commands,
+  ];
+}

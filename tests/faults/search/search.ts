@@ -1,0 +1,142 @@
+import type { SupplierTraits } from "../../../lib/model/calls";
+import { decide } from "../../../lib/model/decision/decide";
+import { refundable } from "../../../lib/model/knowledge";
+import type { Instruction } from "../../../lib/model/order";
+import { isResting } from "../../../lib/model/states";
+import { happenings, instructions } from "./happenings";
+import { Run } from "./run";
+import { live, PRICE, refunded } from "./world";
+
+/** Outages last this many waits, which is hours. The story then gets as many again to finish. */
+const OUTAGE_WAITS = 6;
+const LAST_WAIT = 9;
+
+/** Look-ups that repeat are alike, so faults are placed at the first wait, within a window, and after one. */
+const BRANCHING_WAITS = [0, 1, 4, 8];
+
+const MAX_CALLS_IN_A_ROW = 40;
+
+export const OPENINGS: Record<string, Instruction | null> = {
+  checkout: null,
+  cancel: { action: "cancel", maxFee: { ...PRICE, amount: 100 } },
+  modify: { action: "modify", changes: { remark: "after" } },
+};
+
+function require(run: Run, holds: boolean, promise: string) {
+  if (!holds)
+    throw new Error(`${promise}\n${run.story.join("\n")}\n${JSON.stringify({ world: run.world, order: run.order })}`);
+}
+
+function checkAlways(run: Run) {
+  const { world, order } = run;
+  require(run, live(world).length <= 1 || run.overridden, "Two live bookings, and nobody overrode anything");
+  require(run, !world.capturedUnbooked, "Money was captured with no booking");
+  require(run, new Set(world.refunds.map(({ operation }) => operation)).size ===
+    world.refunds.length, "A refund ran twice");
+  require(run, world.refunds.length <= run.asked.length, "A refund that nobody asked for");
+  require(run, isResting(order.state) || order.dueAt !== null, "The order waits with no due time");
+  require(run, new Set(run.replies.map(({ keyId }) => keyId)).size === run.replies.length, "A key was answered twice");
+}
+
+function checkAtEnd(run: Run) {
+  const { world, order, replies, setting } = run;
+  const { cases, resolved, settledOutside, task, amendment } = order.progress;
+  const told = replies.find(({ keyId }) => keyId === "checkout");
+  const unanswered = run.asked.filter((key) => key !== amendment?.keyId && !replies.some(({ keyId }) => keyId === key));
+  require(run, unanswered.length === 0, "A command was never answered");
+  if (cases.some(({ needsPerson }) => needsPerson)) return;
+  require(run, isResting(order.state) &&
+    !task &&
+    cases.length === 0, "The order neither rests nor has a case for a person");
+  require(run, told !== undefined, "The checkout was never answered");
+  require(run, world.payment !== "held" && world.payment !== "action_required", "A hold outlived the order");
+  // With no look-up, only a statement can show what a person's guess or the hotel did.
+  const blind = !setting.supplier.canFind && (run.overridden || world.bookings.some((one) => one.cancelledByHotel));
+  if (blind || resolved.length > 0) return;
+  const kept = world.payment === "captured" ? PRICE.amount - refunded(world) : 0;
+  require(run, refundable(order).amount === kept, "Our record of the money differs from the provider's");
+  if (order.state === "confirmed") {
+    require(run, told?.status === 201, "Confirmed, but the client was told otherwise");
+    require(run, live(world).length === 1 || kept === 0, "Paid for, without exactly one booking");
+    require(run, (world.payment === "captured") !== (settledOutside !== null), "Confirmed, but not paid once");
+  } else {
+    require(run, live(world).length === 0, "A live booking belongs to no order and no case");
+    require(run, order.state === "cancelled" ||
+      (kept === 0 && (told?.status ?? 0) >= 400), "Failed, but charged or told otherwise");
+  }
+}
+
+/** Takes the next step in which nothing goes wrong. False at the end of the story. */
+function step(run: Run) {
+  if (run.order.progress.flight) run.answer(run.serve());
+  else if (run.waits >= LAST_WAIT || (run.order.dueAt === null && run.world.down.length === 0)) return false;
+  else {
+    if (run.waits >= OUTAGE_WAITS) {
+      run.world.down = [];
+      for (const refund of run.world.refunds) if (refund.status === "pending") refund.status = "succeeded";
+    }
+    run.wait();
+  }
+  return true;
+}
+
+function finish(run: Run, visit: () => void = () => {}) {
+  let calls = 0;
+  do {
+    checkAlways(run);
+    calls = run.order.progress.flight ? calls + 1 : 0;
+    require(run, calls < MAX_CALLS_IN_A_ROW, "The order calls providers without pause");
+    visit();
+  } while (step(run));
+  checkAtEnd(run);
+}
+
+/** No dead ends: some few actions of an operator bring the order to rest with no case. */
+function canBeSettled(run: Run, actionsLeft: number): boolean {
+  if (run.order.progress.cases.length === 0) return true;
+  if (actionsLeft === 0) return false;
+  const refund = { action: "refund", amount: refundable(run.order) } as const;
+  return [
+    ...instructions(run)
+      .reverse()
+      .filter(({ action }) => action !== "refund"),
+    refund,
+  ].some((instruction) => {
+    const next = run.fork(`to settle it, staff: ${JSON.stringify(instruction)}`);
+    next.command(instruction);
+    finish(next);
+    return canBeSettled(next, actionsLeft - 1);
+  });
+}
+
+/** Tries every story with up to `faults` faults against the decision, and throws at the first broken promise. */
+export function search(supplier: SupplierTraits, opening: Instruction | null, faults: number, decision = decide) {
+  const transitions = new Set<string>();
+  let stories = 0;
+
+  function explore(run: Run, faultsLeft: number) {
+    finish(run, () => {
+      if (faultsLeft === 0 || !BRANCHING_WAITS.includes(run.waits)) return;
+      for (const [name, apply] of happenings(run)) {
+        const branch = run.fork(name);
+        try {
+          apply(branch);
+          explore(branch, faultsLeft - 1);
+        } catch (error) {
+          if (!(error as Error).message.includes("\n")) require(branch, false, (error as Error).message);
+          throw error;
+        }
+      }
+    });
+    stories += 1;
+    require(run, [1, 2, 3].some((actions) => canBeSettled(run, actions)), "A dead end");
+  }
+
+  const run = new Run({ supplier, decide: decision, transitions }).start();
+  if (opening) {
+    finish(run);
+    run.command(opening, "partner");
+  }
+  explore(run, faults);
+  return { stories, transitions };
+}

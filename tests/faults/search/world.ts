@@ -1,0 +1,176 @@
+import type { Answer, Payment, ProviderRefund, SupplierBooking, SupplierTraits } from "../../../lib/model/calls";
+import type { Flight } from "../../../lib/model/order";
+
+/** Both providers' books for one order, as plain data that the search can copy at every branch. */
+export interface World {
+  payment: Payment["status"] | null;
+  disputed: boolean;
+  bookings: (SupplierBooking & { visibleAt: number; cancelledByHotel?: boolean })[];
+  refunds: ProviderRefund[];
+  stored: Record<string, { at: number; answer: Answer<unknown> }>;
+  /** Steps that fail until the outage ends. */
+  down: string[];
+  /** We captured at a moment when there was no booking. */
+  capturedUnbooked: boolean;
+}
+
+export const HOUR = 3_600_000;
+export const START = Date.parse("2027-03-02T09:00:00Z");
+export const PRICE = { amount: 18_400, currency: "EUR" };
+export const COST = { amount: 16_000, currency: "EUR" };
+export const STAY = { hotel: "Hotel Miradouro", checkIn: "2027-03-20", checkOut: "2027-03-22" };
+export const PAYMENTS = { name: "stripe", timeoutMs: 10_000, replayMs: 23 * HOUR };
+
+const able = { name: "supplier", timeoutMs: 10_000, canFind: true, canCancel: true, canModify: true };
+
+export const SUPPLIERS = {
+  replays: { ...able, replayMs: 1000 * HOUR, visibilityMs: 0 },
+  "look-up with a window": { ...able, replayMs: null, visibilityMs: 60_000 },
+  "look-up without a window": { ...able, replayMs: null, visibilityMs: null },
+  "no look-up": { ...able, replayMs: null, visibilityMs: null, canFind: false },
+} satisfies Record<string, SupplierTraits>;
+
+export const EMPTY_WORLD: World = {
+  payment: null,
+  disputed: false,
+  bookings: [],
+  refunds: [],
+  stored: {},
+  down: [],
+  capturedUnbooked: false,
+};
+
+export function live(world: World) {
+  return world.bookings.filter(({ status }) => status === "confirmed");
+}
+
+export function refunded(world: World) {
+  return world.refunds.reduce((sum, refund) => sum + (refund.status === "failed" ? 0 : refund.amount.amount), 0);
+}
+
+const ok = (value: unknown): Answer<unknown> => ({ outcome: "succeeded", value });
+const wrongState: Answer<unknown> = {
+  outcome: "unknown",
+  detail: "wrong state",
+  evidence: { target: "", status: 400 },
+};
+export const REFUSAL = { outcome: "refused", reason: "rejected", detail: "no" } as const;
+
+/** How a provider can bend a call that it does run. */
+export type Twist =
+  "refuse" | "late" | "dearer" | "challenge" | "stored error" | "pending" | "captured elsewhere" | undefined;
+
+function snapshot(world: World): Payment {
+  return { id: "pi_1", status: world.payment ?? "new", amount: PRICE, holdExpiresAt: START + 168 * HOUR };
+}
+
+function movePayment(world: World, from: (Payment["status"] | null)[], to: Payment["status"]) {
+  if (!from.includes(world.payment)) return wrongState;
+  world.payment = to;
+  return ok(snapshot(world));
+}
+
+function execute(world: World, flight: Flight, now: number, supplier: SupplierTraits, twist: Twist): Answer<unknown> {
+  const request = JSON.parse(flight.request);
+  const booking = world.bookings.find(({ supplierReference }) => supplierReference === request.supplierReference);
+  const cost = twist === "dearer" ? { ...COST, amount: 99_000 } : COST;
+  if (twist === "stored error") return { outcome: "unknown", detail: "500", evidence: { target: "", status: 500 } };
+  if (twist === "refuse") {
+    if (flight.step === "authorise" && world.payment === "new") world.payment = "declined";
+    return REFUSAL;
+  }
+  switch (flight.step) {
+    case "price":
+      return ok({ cost, stay: STAY, rateIds: ["rate"], freeCancellationUntil: null });
+    case "create_payment":
+      world.payment ??= "new";
+      return ok(snapshot(world));
+    case "authorise":
+      return movePayment(world, ["new"], twist === "challenge" ? "action_required" : "held");
+    case "capture":
+      if (
+        world.payment === "held" &&
+        world.bookings.every((one) => one.status !== "confirmed" && !one.cancelledByHotel)
+      ) {
+        world.capturedUnbooked = true;
+      }
+      return movePayment(world, ["held"], "captured");
+    case "release":
+      if (twist === "captured elsewhere" && world.payment === "held") world.payment = "captured";
+      return movePayment(world, ["new", "declined", "action_required", "held"], "released");
+    case "refund": {
+      if (refunded(world) + request.amount.amount > PRICE.amount) return REFUSAL;
+      const status = twist === "pending" ? "pending" : "succeeded";
+      const refund = {
+        id: `re_${world.refunds.length}`,
+        operation: flight.key,
+        amount: request.amount,
+        status,
+      } as const;
+      world.refunds.push({ ...refund });
+      return ok(refund);
+    }
+    case "find_payment":
+      return ok({ ...snapshot(world), refunds: structuredClone(world.refunds), disputed: world.disputed });
+    case "book": {
+      const made = {
+        supplierReference: `B${world.bookings.length}`,
+        reference: request.reference,
+        status: "confirmed",
+        cost,
+        stay: STAY,
+        remark: "before",
+      } as const;
+      // As late as the supplier's stated window allows, or hours late where it states none.
+      const visibleAt = twist === "late" ? flight.deadline + (supplier.visibilityMs ?? 2 * HOUR) : now;
+      world.bookings.push({ ...made, visibleAt });
+      return ok(made);
+    }
+    case "find":
+      return ok(structuredClone(world.bookings.filter(({ visibleAt }) => visibleAt <= now)));
+    case "quote_cancellation":
+      return ok({ fee: { ...COST, amount: twist === "dearer" ? COST.amount : 0 } });
+    case "quote_modification":
+      return ok({ cost });
+    case "cancel":
+      if (!booking) return REFUSAL;
+      if (booking.status === "cancelled") return wrongState;
+      return ok({ ...Object.assign(booking, { status: "cancelled", cost: { ...COST, amount: 0 } }) });
+    case "modify":
+      return booking?.status === "confirmed" ? ok({ ...Object.assign(booking, request.changes) }) : REFUSAL;
+  }
+}
+
+const KEYED = ["create_payment", "authorise", "capture", "release", "refund"];
+const KEYED_AT_SUPPLIER = ["book", "cancel", "modify"];
+
+export function isChanging(step: string) {
+  return KEYED.includes(step) || KEYED_AT_SUPPLIER.includes(step);
+}
+
+/** Runs the call against the books, replaying by key where the provider does. */
+export function serve(
+  world: World,
+  flight: Flight,
+  now: number,
+  supplier: SupplierTraits,
+  twist?: Twist,
+): Answer<unknown> {
+  const keptMs = KEYED.includes(flight.step)
+    ? 24 * HOUR
+    : KEYED_AT_SUPPLIER.includes(flight.step)
+      ? supplier.replayMs
+      : null;
+  const stored = world.stored[flight.key];
+  if (keptMs && stored && now < stored.at + keptMs) {
+    const { answer } = stored;
+    const present =
+      answer.outcome === "succeeded" && flight.provider === "stripe" && flight.step !== "refund"
+        ? ok(snapshot(world))
+        : answer;
+    return { ...present, evidence: { target: "", status: 200, ...answer.evidence, replayed: true } };
+  }
+  const answer = execute(world, flight, now, supplier, twist);
+  if (keptMs) world.stored[flight.key] = { at: now, answer };
+  return answer;
+}

@@ -17,7 +17,12 @@ export async function openDashboard(runtime: Runtime): Promise<RequestListener> 
   installDesk(runtime);
   const { default: next } = await import("next");
   const app = next({ dev: false, dir: ROOT, hostname: settings.host, port: settings.port });
-  await app.prepare();
+  // Next reports its progress on standard output, which is for the command's result.
+  const print = console.log;
+  console.log = (...words) => runtime.log.debug(words.join(" "));
+  await app.prepare().finally(() => {
+    console.log = print;
+  });
   const handle = app.getRequestHandler();
   return (request, response) =>
     handle(request, response).catch((error) => {

@@ -120,7 +120,7 @@ export function SelectFilter({
   );
 }
 
-export function DateFilter({ name, label, params }: FilterProps): ReactNode {
+function DateFilter({ name, label, params }: FilterProps): ReactNode {
   return (
     <label
       title="A day in UTC"
@@ -138,10 +138,29 @@ export function DateFilter({ name, label, params }: FilterProps): ReactNode {
   );
 }
 
-export function NoMatch({ title, children }: { title: string; children: ReactNode }): ReactNode {
+export function PeriodFilter({ params }: { params: Params }): ReactNode {
+  return (
+    <>
+      <DateFilter name="from" label="From" params={params} />
+      <DateFilter name="to" label="To" params={params} />
+    </>
+  );
+}
+
+/** Offers to drop the filters first, since they may be all that hides what was searched for. */
+export function NoMatch({
+  title,
+  params,
+  children,
+}: {
+  title: string;
+  params: Params;
+  children: ReactNode;
+}): ReactNode {
+  const q = Object.keys(params).length > 1 ? params.q : undefined;
   const action = (
-    <Link href={usePathname()} className={buttonClass()}>
-      Clear search and filters
+    <Link href={address(usePathname(), { q })} className={buttonClass()}>
+      {q ? "Search without filters" : "Show everything"}
     </Link>
   );
   return (

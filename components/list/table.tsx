@@ -9,6 +9,8 @@ export interface Column<Row> {
   /** A width class for wide screens. Columns without one share what is left. */
   width?: string;
   right?: boolean;
+  /** Left out between a phone and a wide screen. */
+  spare?: boolean;
   /** On a phone a row folds into two columns, and this is the cell's place, from 1. Cells without one are left out. */
   phone?: number;
 }
@@ -22,6 +24,8 @@ interface TableProps<Row> {
   empty: ReactNode;
 }
 
+const SPARE = "md:max-xl:hidden";
+
 function followRow(event: MouseEvent<HTMLElement>): void {
   const selecting = !window.getSelection()?.isCollapsed;
   if (selecting || (event.target as Element).closest("a, button")) return;
@@ -30,9 +34,9 @@ function followRow(event: MouseEvent<HTMLElement>): void {
   else link?.click();
 }
 
-function cellClass({ right, phone }: Column<never>): string {
+function cellClass({ right, phone, spare }: Column<never>): string {
   const narrow = phone ? (phone % 2 ? "max-md:text-left" : "max-md:text-right") : "max-md:hidden";
-  return `truncate md:h-10 md:px-2.5 md:py-1.5 md:first:pl-4 md:last:pr-4 ${right ? "text-right tabular-nums" : ""} ${narrow}`;
+  return `truncate md:h-10 md:px-2.5 md:py-1.5 md:first:pl-4 md:last:pr-4 ${right ? "text-right tabular-nums" : ""} ${narrow} ${spare ? SPARE : ""}`;
 }
 
 function TableRow<Row>({ row, columns, href }: { row: Row; columns: Column<Row>[]; href: string | null }): ReactNode {
@@ -67,11 +71,11 @@ export function Table<Row extends { id: string }>({ label, columns, rows, href, 
       <table aria-label={label} className="w-full table-fixed max-md:block">
         <thead className="max-md:hidden">
           <tr className="text-faint text-xs">
-            {columns.map(({ heading, width = "", right }) => (
+            {columns.map(({ heading, width = "", right, spare }) => (
               <th
                 key={heading}
                 scope="col"
-                className={`h-9 truncate px-2.5 font-medium first:pl-4 last:pr-4 ${width} ${right ? "text-right" : "text-left"}`}
+                className={`h-9 truncate px-2.5 font-medium first:pl-4 last:pr-4 ${width} ${spare ? SPARE : ""} ${right ? "text-right" : "text-left"}`}
               >
                 {heading}
               </th>

@@ -14,6 +14,7 @@ export interface Sender<Data> {
   pending: boolean;
   outcome: Outcome<Data> | null;
   send(input: unknown): Promise<Outcome<Data>>;
+  reset(): void;
 }
 
 /** Calls a server action and then refreshes the page's views. A lost connection is an outcome like any other. */
@@ -34,5 +35,5 @@ export function useAction<Data>(action: (input: unknown) => Promise<Outcome<Data
     return answer;
   }
 
-  return { pending, outcome, send };
+  return { pending, outcome, send, reset: () => setOutcome(null) };
 }

@@ -19,6 +19,7 @@ function switchTheme(): void {
 async function signOut(): Promise<void> {
   const auth = await import("next-auth/react");
   await auth.signOut({ redirect: false, callbackUrl: "/" });
+  sessionStorage.clear();
   window.location.assign("/sign-in");
 }
 

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { ProblemError } from "../../model/problems";
 import { may, type Permission, type Staff } from "../../model/roles";
 import type { Runtime } from "../runtime";
 
@@ -33,6 +34,9 @@ export async function attempt<Data>(runtime: Runtime, work: () => Promise<Data>)
     return { ok: true, data: await work(), at: Date.now() };
   } catch (error) {
     if (error instanceof Refusal) return { ok: false, problem: error.problem, message: error.message };
+    if (error instanceof ProblemError && error.problem.status < 500) {
+      return { ok: false, problem: "invalid", message: error.message };
+    }
     runtime.log.error({ err: error }, "A dashboard request failed");
     return { ok: false, problem: "failed", message: "The database is away, or the server could not finish." };
   }

@@ -1,16 +1,26 @@
 import type { Staff } from "../../model/roles";
 import type { Mode } from "../../store/installation";
+import { act } from "./act";
+import { audit } from "./audit";
 import type { Outcome } from "./entry";
+import { key } from "./key";
+import { keys } from "./keys";
+import { order } from "./order";
+import { orders } from "./orders";
+import { overview } from "./overview";
+import { reveal } from "./privacy";
 import { pulse } from "./pulse";
+import { queue } from "./queue";
+import { breakProvider, healProviders, placeSandboxOrder, sandbox } from "./sandbox";
 import type { SignIns } from "./sign-ins";
 
 export type { Page } from "../../store/reads/paging";
 export type { Outcome, Problem } from "./entry";
 
 /** Each is served at /data/NAME, so none may change anything. */
-export const VIEWS = { pulse };
+export const VIEWS = { pulse, overview, orders, order, keys, key, queue, audit, sandbox };
 
-export const ACTIONS = {};
+export const ACTIONS = { act, reveal, placeSandboxOrder, breakProvider, healProviders };
 
 export type ViewName = keyof typeof VIEWS;
 export type ActionName = keyof typeof ACTIONS;

@@ -1,5 +1,7 @@
 import { z } from "zod";
 
+const DAY_MS = 86_400_000;
+
 export function text(maxLength: number): z.ZodString {
   return z
     .string()
@@ -8,12 +10,16 @@ export function text(maxLength: number): z.ZodString {
     .regex(/^[^\0]*$/, "must not contain a NUL character");
 }
 
+export function requiredText(maxLength: number): z.ZodString {
+  return text(maxLength).min(1, "must not be empty");
+}
+
 export const id = text(300);
 
-/** Pasted text, without the spaces, quotes and invisible characters that come along with it. */
-export const search = text(300).transform((pasted) =>
-  pasted.replace(/\p{Cf}/gu, "").replace(/^[\s"'`“”‘’<]+|[\s"'`“”‘’>,;]+$/g, ""),
-);
+/** What every list takes: a search, and the row that its page comes before or after. */
+export const listInput = z.object({ q: text(300).optional(), before: id.optional(), after: id.optional() });
 
-/** Keyset paging: the rows that the list puts before or after this one. */
-export const paging = { before: id.optional(), after: id.optional() };
+const day = z.iso.date("must be a date such as 2027-01-31").transform(Date.parse);
+
+/** Days in UTC, so that a shared address means the same to everyone. `to` includes its day. */
+export const periodInput = { from: day.optional(), to: day.transform((start) => start + DAY_MS).optional() };

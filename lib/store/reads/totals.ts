@@ -3,7 +3,7 @@ import { isResting, STATES, type State } from "../../model/states";
 import type { Database } from "../database";
 
 /** Orders at rest are summed from their tallies. Only those still moving, which are few, are counted row by row. */
-const MOVING_STATES = STATES.filter((state) => !isResting(state));
+export const MOVING_STATES = STATES.filter((state) => !isResting(state));
 
 export async function countWorkers({ prisma }: Database): Promise<number> {
   const [row] = await prisma.$queryRaw<{ workers: number }[]>`

@@ -1,0 +1,7 @@
+import type { Metadata } from "next";
+import { screen } from "@/app/_server/screen";
+import { KeyScreen } from "@/components/key/key-screen";
+
+export const metadata: Metadata = { title: "Key" };
+
+export default screen("/keys/[id]", "key", KeyScreen);

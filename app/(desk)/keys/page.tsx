@@ -1,0 +1,7 @@
+import type { Metadata } from "next";
+import { screen } from "@/app/_server/screen";
+import { KeysScreen } from "@/components/keys/keys-screen";
+
+export const metadata: Metadata = { title: "Keys" };
+
+export default screen("/keys", "keys", KeysScreen);

@@ -1,0 +1,7 @@
+import type { Metadata } from "next";
+import { screen } from "@/app/_server/screen";
+import { QueueScreen } from "@/components/queue/queue-screen";
+
+export const metadata: Metadata = { title: "Queue" };
+
+export default screen("/queue", "queue", QueueScreen);

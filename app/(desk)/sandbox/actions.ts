@@ -1,0 +1,16 @@
+"use server";
+
+import { run } from "@/app/_server/desk";
+import type { ActionData, Outcome } from "@/lib/runtime/desk/facade";
+
+export async function placeSandboxOrder(input: unknown): Promise<Outcome<ActionData<"placeSandboxOrder">>> {
+  return run("placeSandboxOrder", input);
+}
+
+export async function breakProvider(input: unknown): Promise<Outcome<null>> {
+  return run("breakProvider", input);
+}
+
+export async function healProviders(input: unknown): Promise<Outcome<null>> {
+  return run("healProviders", input);
+}

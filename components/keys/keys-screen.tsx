@@ -1,0 +1,116 @@
+"use client";
+
+import { KeyRound } from "lucide-react";
+import type { ReactNode } from "react";
+import { Filters, NoMatch, SearchBox } from "@/components/list/filters";
+import { Pager } from "@/components/list/pager";
+import { type Column, Table } from "@/components/list/table";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { Badge } from "@/components/ui/badge";
+import { sentenceCase } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { Empty, PageHeading } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { TONES } from "@/components/ui/tone";
+import { providerLabel, STEP_LABELS } from "@/lib/model/wording";
+import type { KeyRow } from "@/lib/runtime/desk/keys";
+import { KeyStatus } from "./key-status";
+
+/** A route ends in what it does: `bookings`, `cancel`, `void`. */
+function purposeOf({ route }: KeyRow): string {
+  const last = route.slice(route.lastIndexOf("/") + 1);
+  return last === "bookings" ? "Checkout" : sentenceCase(last);
+}
+
+const COLUMNS: Column<KeyRow>[] = [
+  { heading: "Key", phone: 1, cell: (row) => <span className="font-mono text-xs">{row.key}</span> },
+  { heading: "Sent by", width: "w-40", phone: 3, cell: (row) => row.sender },
+  {
+    heading: "For",
+    width: "w-24",
+    spare: true,
+    cell: (row) => (
+      <span title={row.route} className="text-soft">
+        {purposeOf(row)}
+      </span>
+    ),
+  },
+  {
+    heading: "Order",
+    width: "w-44",
+    spare: true,
+    cell: ({ order }) =>
+      order && (
+        <Link href={`/orders/${order.id}`} className="link font-mono text-xs">
+          {order.reference}
+        </Link>
+      ),
+  },
+  { heading: "Stored answer", width: "w-30", phone: 2, cell: (row) => <KeyStatus status={row.status} /> },
+  {
+    heading: "Requests",
+    width: "w-32",
+    right: true,
+    cell: ({ repeats: { total, refused, more } }) => (
+      <>
+        {refused > 0 && <Badge tone={TONES.caution}>{refused} refused</Badge>}
+        <span className={`ml-2 ${total ? "font-medium" : "text-faint"}`}>{`${total + 1}${more ? "+" : ""}`}</span>
+      </>
+    ),
+  },
+  {
+    heading: "First seen",
+    width: "w-28",
+    right: true,
+    phone: 4,
+    cell: (row) => <Time at={row.createdAt} className="text-faint" />,
+  },
+];
+
+export function KeysScreen({ snapshot }: ScreenProps<"keys">): ReactNode {
+  const { params } = snapshot;
+  const list = useLive(snapshot);
+  const { sent } = list;
+  const empty = params.q ? (
+    <NoMatch title="This key was never seen" params={params}>
+      No order was started under “{params.q}”, so nothing was booked or charged for it. A request that is refused as
+      invalid leaves its key unused. Check that the key is whole.
+    </NoMatch>
+  ) : (
+    <Empty icon={KeyRound} title="No keys yet">
+      Every checkout and staff action carries a key, and is listed here with its stored answer.
+    </Empty>
+  );
+  return (
+    <>
+      <PageHeading title="Keys">A key does its work once. Every repeat gets the stored answer.</PageHeading>
+      <Filters params={params}>
+        <SearchBox
+          label="Search keys"
+          placeholder="Paste an idempotency key, or an order's reference"
+          value={params.q}
+        />
+      </Filters>
+      {sent && (
+        <Notice tone="info">
+          This is a key that Onceover sent to {providerLabel(sent.provider)}, to {STEP_LABELS[sent.step].toLowerCase()}.{" "}
+          <Link href={`/orders/${sent.orderId}`} className="font-medium underline">
+            Its order's timeline has the request and the answer.
+          </Link>
+        </Notice>
+      )}
+      <div className="card overflow-hidden">
+        <Table
+          key={snapshot.at}
+          label="Keys"
+          columns={COLUMNS}
+          rows={list.rows}
+          href={(row) => `/keys/${row.id}`}
+          empty={empty}
+        />
+        <Pager page={list} params={params} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+"use client";
+
+import { ArrowRight } from "lucide-react";
+import type { ReactNode } from "react";
+import { PathDiagram } from "@/components/diagram/state-diagram";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { Deadline, WaitingFor } from "@/components/queue/case-table";
+import { StateBadge } from "@/components/states/state-badge";
+import { Identifier } from "@/components/ui/copy";
+import { formatStay } from "@/components/ui/format";
+import { Breadcrumb, Figure, Figures, PageHeading, Panel } from "@/components/ui/page";
+import { Time, useNow } from "@/components/ui/time";
+import { formatMoney } from "@/lib/model/money";
+import { CAUSE_LABELS } from "@/lib/model/wording";
+import type { OrderPage } from "@/lib/runtime/desk/order";
+import type { Standing } from "@/lib/runtime/desk/standing";
+import { Actions } from "./actions";
+import { Details } from "./details";
+import { Timeline } from "./timeline";
+
+function StandingFigure({ label, standing }: { label: string; standing: Standing }): ReactNode {
+  const { word, note, certain, heardAt } = standing;
+  const notes = (note || heardAt) && (
+    <>
+      {note}
+      {note && heardAt && " · "}
+      {heardAt && (
+        <>
+          last heard <Time at={heardAt} />
+        </>
+      )}
+    </>
+  );
+  return (
+    <Figure label={label} note={notes}>
+      <span className={certain ? undefined : "text-caution"}>{word}</span>
+    </Figure>
+  );
+}
+
+function NextCheck({ dueAt }: { dueAt: number }): ReactNode {
+  return useNow() < dueAt ? (
+    <>
+      Next automatic check <Time at={dueAt} />
+    </>
+  ) : (
+    "An automatic check is due"
+  );
+}
+
+function CaseFigure({ cases, dueAt }: OrderPage): ReactNode {
+  const notes = (
+    <>
+      {cases.map(({ id, needsPerson, atRisk, deadline }) => (
+        <span key={id} className="mb-0.5 flex flex-wrap items-center gap-x-2">
+          <WaitingFor needsPerson={needsPerson} />
+          {formatMoney(atRisk)} at risk
+          {deadline && <Deadline deadline={deadline} />}
+        </span>
+      ))}
+      {dueAt ? <NextCheck dueAt={dueAt} /> : cases.length === 0 && "Nothing is left to do"}
+    </>
+  );
+  return (
+    <Figure label="Open case" note={notes}>
+      {cases.map(({ cause }) => CAUSE_LABELS[cause]).join("; ") || "None"}
+    </Figure>
+  );
+}
+
+function Path({ path }: Pick<OrderPage, "path">): ReactNode {
+  return (
+    <Panel title="Path">
+      <div className="max-md:hidden">
+        <PathDiagram path={path} />
+      </div>
+      <ol className="flex flex-wrap gap-1.5 md:hidden">
+        {path.map((state, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a state can recur, and the path only grows
+          <li key={index} className="flex items-center gap-1.5">
+            {index > 0 && <ArrowRight className="size-3 text-faint" />}
+            <StateBadge state={state} />
+          </li>
+        ))}
+      </ol>
+    </Panel>
+  );
+}
+
+export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
+  const order = useLive(snapshot);
+  const { booking } = order;
+  const { guest, hotel, checkIn, checkOut } = booking;
+  const about = [
+    `${guest.firstName} ${guest.lastName}`,
+    hotel,
+    checkIn && checkOut && formatStay({ checkIn, checkOut }),
+  ];
+  return (
+    <>
+      <Breadcrumb parent="Orders" href="/orders">
+        <Identifier value={booking.reference} what="reference" />
+        <StateBadge state={booking.state} />
+      </Breadcrumb>
+      <PageHeading title={order.verdict}>
+        {about.filter(Boolean).join(" · ")} · placed <Time at={Date.parse(booking.createdAt)} />
+      </PageHeading>
+      <Figures className="grid-cols-2 max-md:*:last:col-span-2 md:grid-cols-4 md:*:last:col-span-2">
+        <StandingFigure label="Room" standing={order.room} />
+        <StandingFigure label="Money" standing={order.money} />
+        <CaseFigure {...order} />
+      </Figures>
+      <Actions order={order} />
+      <Path path={order.path} />
+      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_23rem]">
+        <Timeline orderId={booking.id} {...order.timeline} />
+        <div className="grid grid-cols-1 gap-4">
+          <Details {...order} />
+        </div>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,153 @@
+"use client";
+
+import { Flag, ReceiptText } from "lucide-react";
+import type { ReactNode } from "react";
+import { Filters, NoMatch, PeriodFilter, SearchBox, SelectFilter } from "@/components/list/filters";
+import { FIRST_PAGE, Pager } from "@/components/list/pager";
+import { type Column, Table } from "@/components/list/table";
+import { type Tab, Tabs } from "@/components/list/tabs";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { countOrders } from "@/components/states/count-orders";
+import { StateBadge, StateIcon } from "@/components/states/state-badge";
+import { address, type Params } from "@/components/ui/address";
+import { formatDay } from "@/components/ui/format";
+import { Empty, PageHeading } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { formatMoney } from "@/lib/model/money";
+import { isResting, RESTING_STATES, STATES, type State } from "@/lib/model/states";
+import { STATE_LABELS } from "@/lib/model/wording";
+import type { OrderList } from "@/lib/runtime/desk/orders";
+import type { OrderSummary } from "@/lib/runtime/desk/summary";
+
+/** Orders pass through the other states in moments, so those share the Open tab unless one is asked for. */
+const TABBED_STATES: State[] = ["pending_reconciliation", ...RESTING_STATES];
+
+const COLUMNS: Column<OrderSummary>[] = [
+  {
+    heading: "Reference",
+    width: "w-44",
+    phone: 3,
+    cell: (row) => <span className="font-mono text-xs max-md:text-soft">{row.reference}</span>,
+  },
+  {
+    heading: "State",
+    width: "w-52",
+    phone: 4,
+    cell: (row) => (
+      <span className="inline-flex items-center gap-1.5 align-middle">
+        <StateBadge state={row.state} />
+        {row.hasCase && (
+          <Flag role="img" aria-label="Has an open case" className="size-3.5 text-caution">
+            <title>Has an open case</title>
+          </Flag>
+        )}
+      </span>
+    ),
+  },
+  { heading: "Guest", phone: 1, cell: (row) => <span className="font-medium">{row.guest}</span> },
+  {
+    heading: "Hotel",
+    spare: true,
+    phone: 5,
+    cell: (row) => <span className="text-soft">{row.stay?.hotel ?? "–"}</span>,
+  },
+  {
+    heading: "Check-in",
+    width: "w-26",
+    right: true,
+    spare: true,
+    cell: ({ stay }) => <span className="text-soft">{stay ? formatDay(stay.checkIn) : "–"}</span>,
+  },
+  {
+    heading: "Price",
+    width: "w-28",
+    right: true,
+    phone: 2,
+    cell: (row) => <span className="font-medium">{formatMoney(row.price)}</span>,
+  },
+  {
+    heading: "Placed",
+    width: "w-28",
+    right: true,
+    phone: 6,
+    cell: (row) => <Time at={row.createdAt} className="text-faint" />,
+  },
+];
+
+function tabsFor(params: Params, counts: OrderList["counts"]): Tab[] {
+  const narrowed = params.q || params.partner || params.from || params.to;
+  const tab = (state: string | undefined, label: string, count: number, icon?: ReactNode): Tab => ({
+    label,
+    icon,
+    count: narrowed ? undefined : count,
+    href: address("/orders", { ...params, ...FIRST_PAGE, state }),
+    current: params.state === state,
+  });
+  const states = new Set([
+    ...STATES.filter((state) => state === params.state && !TABBED_STATES.includes(state)),
+    ...TABBED_STATES,
+  ]);
+  return [
+    tab(undefined, "All", countOrders(counts)),
+    tab(
+      "open",
+      "Open",
+      countOrders(counts, (state) => !isResting(state)),
+    ),
+    ...[...states].map((state) => tab(state, STATE_LABELS[state], counts[state], <StateIcon state={state} />)),
+  ];
+}
+
+export function OrdersScreen({ snapshot }: ScreenProps<"orders">): ReactNode {
+  const { params } = snapshot;
+  const list = useLive(snapshot);
+  const searchable = `Reference, key, payment or booking id${list.byGuest ? ", guest's name or email" : ""}`;
+  const empty =
+    countOrders(list.counts) > 0 ? (
+      <NoMatch title={params.q ? `No order matches “${params.q}”` : "No orders here"} params={params}>
+        {params.q
+          ? "A reference, key or id has to be whole. A name or email can be a part, if your role may search by them."
+          : "None fits this state and these filters right now."}
+      </NoMatch>
+    ) : (
+      <Empty
+        icon={ReceiptText}
+        title="No orders yet"
+        action={
+          <a href="/openapi.json" className="link">
+            Read the API's description
+          </a>
+        }
+      >
+        Each checkout that a storefront sends to POST /v1/hotels/bookings appears here as it happens.
+      </Empty>
+    );
+  return (
+    <>
+      <PageHeading title="Orders" />
+      <Tabs label="States" tabs={tabsFor(params, list.counts)} />
+      <Filters params={params}>
+        <SearchBox label="Search orders" placeholder={searchable} value={params.q} />
+        <SelectFilter
+          name="partner"
+          label="Partner"
+          any="Any partner"
+          options={list.partners.map(({ id, name }) => [id, name])}
+          params={params}
+        />
+        <PeriodFilter params={params} />
+      </Filters>
+      <div className="card overflow-hidden">
+        <Table
+          key={snapshot.at}
+          label="Orders"
+          columns={COLUMNS}
+          rows={list.rows}
+          href={(row) => `/orders/${row.id}`}
+          empty={empty}
+        />
+        <Pager page={list} params={params} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { CountsDiagram } from "@/components/diagram/state-diagram";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { CaseTable } from "@/components/queue/case-table";
+import { queueHeadline } from "@/components/queue/wording";
+import { countOrders } from "@/components/states/count-orders";
+import { StateIcon } from "@/components/states/state-badge";
+import { formatCount, plural } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Figure, Figures, PageHeading, Panel } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { formatMoney } from "@/lib/model/money";
+import { STATES } from "@/lib/model/states";
+import { CAUSE_LABELS, STATE_LABELS } from "@/lib/model/wording";
+import type { Overview } from "@/lib/runtime/desk/overview";
+import { VolumeChart } from "./volume-chart";
+
+const PERIODS = { "24h": "24 hours", "7d": "7 days", "30d": "30 days" };
+
+/** The commonest currency leads. The others follow it, and are never added to it. */
+function MoneyFigure({ label, totals, href }: { label: string; totals: Overview["held"]; href: string }): ReactNode {
+  const [main, ...others] = totals;
+  const note = main && (
+    <>
+      {others.map((total) => `+ ${formatMoney(total)} `)}
+      on{" "}
+      <Link href={href} className="link whitespace-nowrap">
+        {plural(
+          totals.reduce((sum, { orders }) => sum + orders, 0),
+          "order",
+        )}
+      </Link>
+    </>
+  );
+  return (
+    <Figure label={label} note={note}>
+      {main ? formatMoney(main) : "Nothing"}
+    </Figure>
+  );
+}
+
+function Vitals({ held, atRisk, oldest, workers }: Overview): ReactNode {
+  const oldestLink = oldest && (
+    <Link href={`/orders/${oldest.orderId}`} className="link">
+      {CAUSE_LABELS[oldest.cause]}
+    </Link>
+  );
+  return (
+    <Figures className="grid-cols-2 md:grid-cols-4">
+      <MoneyFigure label="Money at risk" totals={atRisk} href="/queue" />
+      <MoneyFigure label="Money held, not captured" totals={held} href="/orders?state=open" />
+      <Figure label="Oldest open case" note={oldestLink}>
+        {oldest ? <Time at={oldest.openedAt} /> : "None"}
+      </Figure>
+      <Figure label="Workers" note={workers ? "Checking and resuming orders" : "Stuck orders are waiting"}>
+        <span className={`flex items-center gap-2 ${workers ? "" : "text-danger"}`}>
+          <span
+            className={`size-2 rounded-full ring-3 ${workers ? "bg-accent ring-accent/20" : "bg-danger ring-danger/20"}`}
+          />
+          {workers ? `${workers} alive` : "None alive"}
+        </span>
+      </Figure>
+    </Figures>
+  );
+}
+
+/** In place of the diagram, which a phone would shrink past reading. */
+function StateList({ counts }: Pick<Overview, "counts">): ReactNode {
+  return (
+    <ul className="grid gap-x-6 sm:grid-cols-2 md:hidden">
+      {STATES.filter((state) => counts[state] > 0).map((state) => (
+        <li key={state} className="border-t">
+          <Link href={`/orders?state=${state}`} className="flex h-10 items-center gap-2">
+            <StateIcon state={state} />
+            {STATE_LABELS[state]}
+            <span className="ml-auto font-semibold tabular-nums">{formatCount(counts[state])}</span>
+          </Link>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function PeriodSwitch({ current }: { current: string }): ReactNode {
+  return (
+    <nav aria-label="Period" className="-my-1 flex rounded-lg border bg-sunken p-0.5">
+      {Object.entries(PERIODS).map(([period, label]) => (
+        <Link
+          key={period}
+          href={`/?period=${period}`}
+          scroll={false}
+          aria-current={period === current || undefined}
+          className="rounded-md px-2 py-[3px] font-medium hover:text-ink aria-[current]:bg-card aria-[current]:text-ink aria-[current]:ring aria-[current]:ring-line"
+        >
+          {label}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode {
+  const overview = useLive(snapshot);
+  const { counts, volume, urgent } = overview;
+  const queueLink = (
+    <Link href="/queue" className="link">
+      Open the queue
+    </Link>
+  );
+  return (
+    <>
+      <PageHeading title="Overview">{queueHeadline(overview)}</PageHeading>
+      <Vitals {...overview} />
+      <Panel title="Orders by state" aside={`${plural(countOrders(counts), "order")} in all`}>
+        <div className="max-md:hidden">
+          <CountsDiagram counts={counts} />
+        </div>
+        <StateList counts={counts} />
+      </Panel>
+      <Panel title="Orders placed" aside={<PeriodSwitch current={volume.period} />}>
+        <VolumeChart {...volume} />
+      </Panel>
+      <Panel title="Most urgent" aside={queueLink} flush className="overflow-hidden">
+        <CaseTable rows={urgent} />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import { placeSandboxOrder } from "@/app/(desk)/sandbox/actions";
+import { useAction } from "@/components/live/use-action";
+import { Button } from "@/components/ui/button";
+import { Field } from "@/components/ui/field";
+import { Link } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { Panel } from "@/components/ui/page";
+import { useHydrated } from "@/components/ui/use-hydrated";
+import { newId } from "@/lib/model/ids";
+import type { Placed, SandboxPage } from "@/lib/runtime/desk/sandbox";
+
+function Choice({ label, name, choices }: { label: string; name: string; choices: SandboxPage["rates"] }): ReactNode {
+  const [index, setIndex] = useState(0);
+  return (
+    <Field label={label} hint={choices[index]?.description}>
+      {(control) => (
+        <select {...control} name={name} onChange={(event) => setIndex(event.target.selectedIndex)}>
+          {choices.map(({ id, label }) => (
+            <option key={id} value={id}>
+              {label}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+function answerOf({ kind, status, replayed }: Placed): string {
+  if (kind === "reused") return "409: this key was already used with another body, so nothing was started.";
+  if (kind === "running")
+    return `Not settled yet${replayed ? ", and nothing was started again" : ""}. The work goes on.`;
+  return `${status}: ${status === 201 ? "booked" : "not booked"}.${replayed ? " This is the stored answer, and nothing ran again." : ""}`;
+}
+
+function Answer({ placed }: { placed: Placed }): ReactNode {
+  return (
+    <Notice tone={placed.status === 201 ? "good" : placed.kind === "running" ? "info" : "caution"} role="status">
+      {answerOf(placed)}{" "}
+      <Link href={`/orders/${placed.orderId}`} className="font-medium underline">
+        Open the order
+      </Link>
+    </Notice>
+  );
+}
+
+export function OrderForm({ rates, cards, mayAct }: SandboxPage): ReactNode {
+  const hydrated = useHydrated();
+  const { send, pending, outcome } = useAction(placeSandboxOrder);
+  const [lastKey, setLastKey] = useState<string | null>(null);
+
+  async function submit(event: SubmitEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    if (pending || !mayAct) return;
+    const { again, ...fields } = Object.fromEntries(new FormData(event.currentTarget, event.nativeEvent.submitter));
+    const key = (again && lastKey) || newId("try");
+    setLastKey(key);
+    await send({ ...fields, key });
+  }
+
+  return (
+    <Panel title="Place an order" aside="As a storefront would">
+      <form onSubmit={submit} className="grid gap-4">
+        <div className="grid gap-4 sm:grid-cols-2">
+          <Choice label="Rate" name="rateId" choices={rates} />
+          <Choice label="Card" name="paymentMethod" choices={cards} />
+          <Field label="First name">
+            {(control) => <input {...control} name="firstName" defaultValue="Ada" required />}
+          </Field>
+          <Field label="Last name">
+            {(control) => <input {...control} name="lastName" defaultValue="Marlowe" required />}
+          </Field>
+        </div>
+        <div className="flex flex-wrap gap-2">
+          <Button type="submit" look="primary" disabled={!hydrated} aria-disabled={pending || !mayAct}>
+            Place order
+          </Button>
+          {lastKey && (
+            <Button type="submit" name="again" value="yes" aria-disabled={pending}>
+              Send again under the same key
+            </Button>
+          )}
+        </div>
+        {outcome?.ok && <Answer placed={outcome.data} />}
+        {outcome?.ok === false && (
+          <Notice tone="bad" role="alert">
+            {outcome.message}
+          </Notice>
+        )}
+      </form>
+    </Panel>
+  );
+}

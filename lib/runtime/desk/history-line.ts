@@ -1,0 +1,39 @@
+import type { Mask } from "../../access/masking";
+import type { Entry } from "../../model/change";
+import type { State } from "../../model/states";
+import type { HistoryEntry } from "../../store/generated/client";
+import { entryId } from "../../store/reads/history";
+
+/** A history entry as people read it. */
+export interface HistoryLine {
+  id: string;
+  at: number;
+  kind: string;
+  from: State | null;
+  to: State | null;
+  actor: string;
+  /** The role at the time. Only staff have one. */
+  role: string | null;
+  automatic: boolean;
+  keyId: string | null;
+  facts: NonNullable<Entry["facts"]>;
+  text: string | null;
+  hash: string;
+}
+
+export function historyLine(row: HistoryEntry, nameOf: (id: string) => string, mask: Mask): HistoryLine {
+  return {
+    id: entryId(row),
+    at: row.at.getTime(),
+    kind: row.kind,
+    from: row.fromState as State | null,
+    to: row.toState as State | null,
+    actor: nameOf(row.actor),
+    role: row.role,
+    automatic: row.actor === "system",
+    keyId: row.keyId,
+    facts: JSON.parse(row.facts),
+    text: row.text && mask.text(row.text),
+    hash: row.hash,
+  };
+}

@@ -1,0 +1,83 @@
+import type { z } from "zod";
+import type { Mask } from "../../access/masking";
+import type { Step } from "../../model/calls";
+import type { Order } from "../../model/order";
+import { countRepeats, findKeys, findProviderCall, type KeyOutline, type Repeats } from "../../store/reads/keys";
+import { namesOf } from "../../store/reads/names";
+import { findOrderIds, loadOrders } from "../../store/reads/orders";
+import { type Page, toPage } from "../../store/reads/paging";
+import type { Entry } from "./entry";
+import { listInput } from "./inputs";
+import { maskFor } from "./privacy";
+import { type OrderSummary, summarise } from "./summary";
+
+const MOST_REPEATS_COUNTED = 99;
+
+export interface KeyRow {
+  id: string;
+  key: string;
+  /** The partner or user whose key it is. */
+  sender: string;
+  route: string;
+  fingerprint: string;
+  /** Null while the work is running. */
+  status: number | null;
+  createdAt: number;
+  finishedAt: number | null;
+  repeats: Repeats;
+  order: OrderSummary | null;
+}
+
+export function keyRow(
+  row: KeyOutline,
+  sender: string,
+  repeats: Repeats,
+  order: Order | undefined,
+  mask: Mask,
+): KeyRow {
+  const { id, route, fingerprint, status } = row;
+  return {
+    ...{ id, route, fingerprint, status, sender, repeats },
+    key: mask.identifier(row.key),
+    createdAt: row.createdAt.getTime(),
+    finishedAt: row.finishedAt?.getTime() ?? null,
+    order: order ? summarise(order, mask) : null,
+  };
+}
+
+export interface KeyList extends Page<KeyRow> {
+  /** Set when the search is a key that we sent to a provider. */
+  sent: { orderId: string; provider: string; step: Step } | null;
+}
+
+export const keys: Entry<z.output<typeof listInput>, KeyList> = {
+  permission: "read",
+  input: listInput,
+  async handle({ db }, staff, { q, ...cursor }): Promise<KeyList> {
+    const [orderIds, call] = await Promise.all([findOrderIds(db, { q }), q ? findProviderCall(db, q) : null]);
+    const found = await findKeys(db, { ...cursor, q, orderIds });
+    const [orders, nameOf, repeatsOf] = await Promise.all([
+      loadOrders(
+        db,
+        found.flatMap(({ orderId }) => orderId ?? []),
+      ),
+      namesOf(
+        db,
+        found.map(({ scope }) => scope),
+      ),
+      countRepeats(
+        db,
+        found.map(({ id }) => id),
+        MOST_REPEATS_COUNTED,
+      ),
+    ]);
+    const rows = found.map((row) => {
+      const order = orders.get(row.orderId ?? "");
+      return keyRow(row, nameOf(row.scope), repeatsOf(row.id), order, maskFor(staff, order));
+    });
+    return {
+      ...toPage(rows, cursor),
+      sent: call && { orderId: call.orderId, provider: call.provider, step: call.step as Step },
+    };
+  },
+};

@@ -1,0 +1,178 @@
+import { z } from "zod";
+import { createAuthenticator } from "../../access/partners";
+import { placeBooking } from "../../api/checkout";
+import { readBody } from "../../engine/fingerprint";
+import type { KeyOutcome } from "../../engine/keys";
+import type { Money } from "../../model/money";
+import { may } from "../../model/roles";
+import { CARDS, RATES, rateCost } from "../../sandbox/catalogue";
+import type { ActiveFault, Fault } from "../../sandbox/commands";
+import type { SandboxControl } from "../../sandbox/control";
+import type { BookingRecord, PaymentRecord, Totals } from "../../sandbox/records";
+import { idsByReference } from "../../store/reads/orders";
+import type { Runtime } from "../runtime";
+import { type Entry, Refusal } from "./entry";
+import { requiredText } from "./inputs";
+
+const NEWEST_ROWS = 12;
+const MARKUP = 1.1;
+/** Long enough for a checkout that goes well. One that does not is more interesting on its own page. */
+const WAIT_MS = 2000;
+
+interface Choice {
+  id: string;
+  label: string;
+  description: string;
+}
+
+const BREAKAGES = [
+  {
+    id: "supplier_down",
+    label: "Hotelbeds is down",
+    description: "Every request to it fails.",
+    fault: { provider: "hotelbeds", kind: "down" },
+  },
+  {
+    id: "bookings_lost",
+    label: "Booking answers are lost",
+    description: "Rooms are booked, but Onceover never hears.",
+    fault: { operation: "book", kind: "drop_response" },
+  },
+  {
+    id: "lookups_fail",
+    label: "Booking look-ups fail",
+    description: "Nobody can tell what was booked.",
+    fault: { operation: "find", kind: "error_before" },
+  },
+  {
+    id: "payments_down",
+    label: "Stripe is down",
+    description: "Every request to it fails.",
+    fault: { provider: "stripe", kind: "down" },
+  },
+  {
+    id: "captures_lost",
+    label: "Capture answers are lost",
+    description: "Cards are charged, but Onceover never hears.",
+    fault: { operation: "capture", kind: "drop_response" },
+  },
+] as const satisfies (Choice & { fault: Fault })[];
+
+interface BookRow<Status> {
+  id: string;
+  reference: string;
+  orderId: string | null;
+  status: Status;
+  amount: Money;
+}
+
+export interface SandboxPage {
+  rates: readonly Choice[];
+  cards: readonly Choice[];
+  breakages: (Choice & { on: boolean })[];
+  bookings: BookRow<BookingRecord["status"]>[];
+  payments: BookRow<PaymentRecord["status"]>[];
+  totals: Totals;
+  mayAct: boolean;
+}
+
+function controlOf({ sandbox }: Runtime): SandboxControl {
+  if (!sandbox) throw new Refusal("not_found", "This installation is not a sandbox.");
+  return sandbox;
+}
+
+function isSame(active: ActiveFault, { kind, provider, operation }: Fault): boolean {
+  return active.kind === kind && active.provider === provider && active.operation === operation && !active.reference;
+}
+
+export const sandbox: Entry<unknown, SandboxPage> = {
+  permission: "read",
+  input: z.unknown(),
+  async handle(runtime, staff): Promise<SandboxPage> {
+    const control = controlOf(runtime);
+    const [books, faults] = await Promise.all([control.books(undefined, NEWEST_ROWS), control.faults()]);
+    const ids = await idsByReference(
+      runtime.db,
+      [...books.bookings, ...books.payments].map((row) => row.reference),
+    );
+    const toRow = <Status>(
+      { id, reference, status }: Omit<BookRow<Status>, "orderId" | "amount">,
+      amount: Money,
+    ): BookRow<Status> => ({
+      ...{ id, reference, status, amount },
+      orderId: ids.get(reference) ?? null,
+    });
+    return {
+      rates: RATES,
+      cards: CARDS,
+      breakages: BREAKAGES.map(({ fault, ...choice }) => ({ ...choice, on: faults.some((one) => isSame(one, fault)) })),
+      bookings: books.bookings.toReversed().map((row) => toRow(row, row.cost)),
+      payments: books.payments.toReversed().map((row) => toRow(row, { amount: row.amount, currency: row.currency })),
+      totals: books.totals,
+      mayAct: may(staff.role, "act"),
+    };
+  },
+};
+
+const orderInput = z.object({
+  key: requiredText(255).regex(/^[ -~]*$/, "must be printable ASCII"),
+  rateId: z.enum(RATES.map(({ id }) => id)),
+  paymentMethod: z.enum(CARDS.map(({ id }) => id)),
+  firstName: requiredText(100),
+  lastName: requiredText(100),
+});
+
+export interface Placed {
+  orderId: string | null;
+  kind: KeyOutcome["kind"];
+  status: number | null;
+  replayed: boolean;
+}
+
+/** Sends what a storefront would send, as the sandbox's own partner. */
+export const placeSandboxOrder: Entry<z.output<typeof orderInput>, Placed> = {
+  permission: "act",
+  input: orderInput,
+  async handle({ db, engine, demoAccess }, _staff, { key, rateId, paymentMethod, ...name }): Promise<Placed> {
+    const partner = demoAccess && (await createAuthenticator(db)(demoAccess.apiKey));
+    if (!partner) throw new Refusal("not_found", "This installation has no sandbox storefront.");
+    const cost = rateCost(rateId);
+    const price = { ...cost, amount: Math.round(cost.amount * MARKUP) };
+    const guest = { ...name, email: "guest@example.com" };
+    const body = readBody(Buffer.from(JSON.stringify({ rateId, paymentMethod, price, guest })));
+    const outcome = await placeBooking(engine, partner, { key, body, waitMs: WAIT_MS });
+    const { orderId, kind } = outcome;
+    return {
+      orderId,
+      kind,
+      status: kind === "finished" ? outcome.status : null,
+      replayed: kind !== "reused" && outcome.replayed,
+    };
+  },
+};
+
+const breakInput = z.object({ id: z.enum(BREAKAGES.map(({ id }) => id)), on: z.boolean() });
+
+export const breakProvider: Entry<z.output<typeof breakInput>, null> = {
+  permission: "act",
+  input: breakInput,
+  async handle(runtime, _staff, { id, on }): Promise<null> {
+    const control = controlOf(runtime);
+    const faults = await control.faults();
+    for (const { fault } of BREAKAGES.filter((breakage) => breakage.id === id)) {
+      const active = faults.filter((one) => isSame(one, fault));
+      if (!on) await Promise.all(active.map((one) => control.clearFaults(one.id)));
+      else if (active.length === 0) await control.setFault(fault);
+    }
+    return null;
+  },
+};
+
+export const healProviders: Entry<unknown, null> = {
+  permission: "act",
+  input: z.unknown(),
+  async handle(runtime): Promise<null> {
+    await controlOf(runtime).clearFaults();
+    return controlOf(runtime).heal();
+  },
+};

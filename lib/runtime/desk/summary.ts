@@ -1,0 +1,32 @@
+import type { Mask } from "../../access/masking";
+import type { Stay } from "../../model/calls";
+import type { Money } from "../../model/money";
+import type { Order } from "../../model/order";
+import type { State } from "../../model/states";
+
+/** An order as one line of a list. */
+export interface OrderSummary {
+  id: string;
+  reference: string;
+  state: State;
+  guest: string;
+  stay: Stay | null;
+  price: Money;
+  createdAt: number;
+  hasCase: boolean;
+}
+
+export function summarise(order: Order, mask: Mask): OrderSummary {
+  const { id, reference, state, createdAt, terms, progress } = order;
+  const { firstName, lastName } = mask.value(terms.guest);
+  return {
+    id,
+    reference,
+    state,
+    guest: `${firstName} ${lastName}`,
+    stay: progress.booking?.stay ?? progress.quote?.stay ?? null,
+    price: terms.price,
+    createdAt,
+    hasCase: progress.cases.length > 0,
+  };
+}

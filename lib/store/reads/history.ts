@@ -1,0 +1,82 @@
+import type { State } from "../../model/states";
+import type { Database } from "../database";
+import { type Call, type HistoryEntry, Prisma } from "../generated/client";
+import { type Cursor, PAGE_SIZE } from "./paging";
+
+export const MOST_ENTRIES = 200;
+export const MOST_CALLS = 1000;
+
+/** Newest first. */
+export function latestEntries({ prisma }: Database, orderId: string): Promise<HistoryEntry[]> {
+  return prisma.historyEntry.findMany({ where: { stream: orderId }, orderBy: { seq: "desc" }, take: MOST_ENTRIES });
+}
+
+/** The states that an order has been in, oldest first. */
+export async function pathOf({ prisma }: Database, orderId: string): Promise<State[]> {
+  const rows = await prisma.historyEntry.findMany({
+    where: { stream: orderId, kind: "transition" },
+    select: { toState: true },
+    orderBy: { seq: "desc" },
+    take: MOST_ENTRIES,
+  });
+  return rows.map(({ toState }) => toState as State).reverse();
+}
+
+export async function hasRevealed(
+  { prisma }: Database,
+  orderId: string,
+  userId: string,
+  since: Date,
+): Promise<boolean> {
+  const where = { stream: orderId, kind: "reveal", actor: userId, at: { gt: since } };
+  return (await prisma.historyEntry.findFirst({ where, select: { seq: true } })) !== null;
+}
+
+export type CallOutline = Omit<Call, "request" | "answer" | "salt">;
+
+/** Newest first, without their bodies. */
+export function latestCalls({ prisma }: Database, orderId: string): Promise<CallOutline[]> {
+  return prisma.call.findMany({
+    where: { orderId },
+    omit: { request: true, answer: true, salt: true },
+    orderBy: { seq: "desc" },
+    take: MOST_CALLS,
+  });
+}
+
+export function loadCalls({ prisma }: Database, orderId: string, seqs: number[]): Promise<Call[]> {
+  return prisma.call.findMany({ where: { orderId, seq: { in: seqs } } });
+}
+
+export interface HistoryFilter extends Cursor {
+  streams?: string[];
+  from?: number;
+  until?: number;
+}
+
+export const ENTRY_ID = /^(\w+)\.(\d{1,9})$/;
+
+export function entryId({ stream, seq }: Pick<HistoryEntry, "stream" | "seq">): string {
+  return `${stream}.${seq}`;
+}
+
+/** Every stream together, newest first. */
+export function findEntries(
+  { prisma }: Database,
+  { before, after, streams, from, until }: HistoryFilter,
+): Promise<HistoryEntry[]> {
+  const [, stream, seq] = ENTRY_ID.exec(before ?? after ?? "") ?? [];
+  const [beyond, direction] = before ? [Prisma.sql`>`, Prisma.sql`ASC`] : [Prisma.sql`<`, Prisma.sql`DESC`];
+  const mark = Prisma.sql`SELECT at FROM history WHERE stream = ${stream} AND seq = ${Number(seq)}`;
+  return prisma.$queryRaw`
+    SELECT stream, seq, at, kind, from_state AS "fromState", to_state AS "toState", actor, role, key_id AS "keyId",
+      facts, text, salt, text_digest AS "textDigest", hash
+    FROM history
+    WHERE true
+      ${stream ? Prisma.sql`AND (at, stream, seq) ${beyond} ((${mark}), ${stream}, ${Number(seq)}::int)` : Prisma.empty}
+      ${streams ? Prisma.sql`AND stream = ANY(${streams})` : Prisma.empty}
+      ${from === undefined ? Prisma.empty : Prisma.sql`AND at >= ${new Date(from)}`}
+      ${until === undefined ? Prisma.empty : Prisma.sql`AND at < ${new Date(until)}`}
+    ORDER BY at ${direction}, stream ${direction}, seq ${direction}
+    LIMIT ${PAGE_SIZE + 1}`;
+}

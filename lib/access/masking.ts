@@ -18,7 +18,7 @@ export interface Mask {
 }
 
 // Fields are hidden unless they are listed here, because a refused body or a provider's answer can have any shape.
-const fields = (names: string): Set<string> => new Set(names.split(/\s+/));
+const fields = (names: string): Set<string> => new Set(names.trim().split(/\s+/));
 const PLAIN_FIELDS = fields(`
   id object type code status state outcome reference supplier provider supplierreference clientreference bookingid
   requestid paymentid paymentintent paymentmethod paymentmethodtypes latestcharge charge customer settlement action

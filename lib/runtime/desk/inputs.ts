@@ -1,13 +1,10 @@
 import { z } from "zod";
+import { textSchema } from "../../model/requests";
 
 const DAY_MS = 86_400_000;
 
 export function text(maxLength: number): z.ZodString {
-  return z
-    .string()
-    .trim()
-    .max(maxLength, `must be at most ${maxLength} characters`)
-    .regex(/^[^\0]*$/, "must not contain a NUL character");
+  return textSchema(maxLength).trim();
 }
 
 export function requiredText(maxLength: number): z.ZodString {

@@ -1,0 +1,99 @@
+import { expect } from "@playwright/test";
+import { addUser } from "../../lib/access/users";
+import { openAs, STILL_HELD, signIn, test } from "./support/desk";
+import { callAction, serverActions } from "./support/server-actions";
+
+const VIEWS = ["pulse", "overview", "orders", "order", "keys", "key", "queue", "audit", "sandbox"];
+
+test("a stranger signs in and lands on the address that they asked for", async ({ desk, page }) => {
+  await page.goto(`${desk.server.url}/orders?state=voided`);
+  await signIn(page, { ...desk.accounts.ops, password: "not the password" });
+  await expect(page.getByText("do not match")).toBeVisible();
+  await expect(page.getByLabel("Email")).toHaveValue(desk.accounts.ops.email);
+  await signIn(page, desk.accounts.ops);
+  await expect(page).toHaveURL(`${desk.server.url}/orders?state=voided`);
+});
+
+test("signing in never leads to another site", async ({ desk, as }) => {
+  const { request } = await as("ops", "/");
+  for (const next of ["//other.invalid", "/\\other.invalid", "https://other.invalid", "/\t/other.invalid"]) {
+    const response = await request.get(`${desk.server.url}/sign-in`, { params: { next }, maxRedirects: 0 });
+    expect(response.headers().location).toBe("/");
+  }
+});
+
+test("a stranger gets nothing from any page, data route or action", async ({ desk, playwright }) => {
+  const order = await desk.stuckOrder();
+  const request = await playwright.request.newContext({ baseURL: desk.server.url, maxRedirects: 0 });
+  for (const path of ["/", "/orders", `/orders/${order.id}`, "/keys", "/keys/any", "/queue", "/audit", "/sandbox"]) {
+    const response = await request.get(path);
+    expect(response.headers().location, path).toMatch(/^\/sign-in/);
+    expect(await response.text()).not.toContain(order.reference);
+  }
+  for (const view of VIEWS) expect((await request.get(`/data/${view}?id=${order.id}`)).status(), view).toBe(401);
+  expect(serverActions().size).toBeGreaterThan(0);
+  for (const name of serverActions().keys()) {
+    expect((await callAction(request, name, { orderId: order.id })).problem, name).toBe("signed_out");
+  }
+});
+
+for (const role of ["support", "auditor"] as const) {
+  test(`${role} cannot move money, even by calling the action directly`, async ({ desk, as }) => {
+    const order = await desk.stuckOrder();
+    const page = await as(role, `/orders/${order.id}`);
+    const button = page.getByRole("button", { name: "Void", exact: true });
+    await expect(button).toBeDisabled();
+    await expect(button).toHaveAccessibleDescription(`The ${role} role may not do this.`);
+
+    const { version } = (await (await page.request.get(`/data/order?id=${order.id}`)).json()).data;
+    const input = {
+      orderId: order.id,
+      key: "direct",
+      reason: "Trying",
+      seenVersion: version,
+      supplierReference: "1-1",
+    };
+    for (const action of ["retry", "void", "confirm"]) {
+      expect((await callAction(page.request, "act", { ...input, action })).problem).toBe("forbidden");
+    }
+    for (const name of ["placeSandboxOrder", "breakProvider", "healProviders"]) {
+      expect((await callAction(page.request, name, {})).problem).toBe("forbidden");
+    }
+    expect(await desk.books(order)).toEqual(STILL_HELD);
+  });
+}
+
+test("an auditor can neither check nor reveal", async ({ desk, as }) => {
+  const { id: orderId } = await desk.confirmedOrder();
+  const { request } = await as("auditor", "/");
+  expect((await callAction(request, "act", { action: "check", orderId, key: "k" })).problem).toBe("forbidden");
+  expect((await callAction(request, "reveal", { orderId })).problem).toBe("forbidden");
+});
+
+test("signing out ends the sign-in, even for a copy of its cookie", async ({ desk, browser, playwright }) => {
+  const page = await openAs(browser, desk.server, desk.accounts.support);
+  const storageState = await page.context().storageState();
+  const copy = await playwright.request.newContext({ baseURL: desk.server.url, storageState });
+  expect((await copy.get("/data/orders")).status()).toBe(200);
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await expect(page.getByLabel("Password")).toBeVisible();
+  expect((await copy.get("/data/orders")).status()).toBe(401);
+  await page.context().close();
+});
+
+test("an open page says so when its user is disabled", async ({ desk, browser }) => {
+  const user = await addUser(desk.stack.db, { email: "leaver@example.com", role: "ops" });
+  const page = await openAs(browser, desk.server, user);
+  await desk.stack.db.prisma.user.update({ where: { id: user.id }, data: { disabledAt: new Date() } });
+  await expect(page.getByText("Your sign-in has ended")).toBeVisible();
+  await page.getByRole("link", { name: "Orders", exact: true }).click();
+  await expect(page.getByLabel("Password")).toBeVisible();
+  await page.context().close();
+});
+
+test("outside the sandbox there is no sandbox page", async ({ as }) => {
+  const page = await as("admin", "/");
+  await expect(page.getByRole("link", { name: "Sandbox" })).toHaveCount(0);
+  expect((await page.goto("/sandbox"))?.status()).toBe(404);
+  expect((await callAction(page.request, "healProviders", {})).problem).toBe("not_found");
+});

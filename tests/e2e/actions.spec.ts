@@ -1,0 +1,186 @@
+import { expect } from "@playwright/test";
+import { BOOKED_AND_CHARGED_ONCE, interactive, openDialog, STILL_HELD, test, UNDONE, verdict } from "./support/desk";
+import { callAction } from "./support/server-actions";
+
+const isAction = (request: { headers(): Record<string, string> }) => "next-action" in request.headers();
+
+test("an operator goes from the overview to a stuck order and retries it", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  await desk.control.heal(order.reference);
+  const page = await as("ops", "/");
+  await page.getByRole("link", { name: /^Pending reconciliation: [1-9]/ }).click();
+  await page.getByRole("link", { name: order.reference }).click();
+  await expect(verdict(page)).toContainText("may or may not be booked");
+
+  const { dialog, submit } = await openDialog(page, "Retry", "The hotel has no record of it");
+  await expect(dialog).toContainText("override");
+  await expect(submit).toHaveText("Book again and capture €184.00");
+  await submit.click();
+
+  await expect(verdict(page)).toContainText("Booked and charged €184.00, once.");
+  await expect(page.getByRole("region", { name: "Timeline" })).toContainText("The hotel has no record of it");
+  await expect(page.getByRole("img", { name: /Pending reconciliation, then Booked, then Captured/ })).toBeVisible();
+  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+});
+
+test("Void releases the hold, and afterwards each action says why it is off", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  const page = await as("admin", `/orders/${order.id}`);
+  const { submit } = await openDialog(page, "Void", "The guest booked elsewhere");
+  await expect(submit).toHaveText("Release €184.00 and void");
+  await submit.click();
+
+  await expect(verdict(page)).toContainText("Voided");
+  expect(await desk.books(order)).toEqual(UNDONE);
+  for (const name of ["Retry", "Void", "Confirm"]) {
+    const button = page.getByRole("button", { name, exact: true });
+    await expect(button).toBeDisabled();
+    await expect(button).toHaveAccessibleDescription(/ended|No step is stuck/);
+  }
+});
+
+test("Confirm refuses another order's booking, keeps the text, and captures with the right one", async ({
+  desk,
+  as,
+}) => {
+  const other = await desk.confirmedOrder();
+  await desk.control.setFault({ operation: "find", kind: "error_before" });
+  await desk.control.setFault({ operation: "book", kind: "error_after", times: 1 });
+  const order = await desk.stuckOrder({ rateId: "sandbox-ok" });
+  const [booking] = (await desk.control.books(order.reference)).bookings;
+  const page = await as("ops", `/orders/${order.id}`);
+
+  const { dialog, submit } = await openDialog(page, "Confirm", "Reception read it out");
+  await dialog.getByLabel("Supplier reference").fill(String(other.supplierReference));
+  await submit.click();
+  await expect(dialog.getByRole("alert")).toContainText(`already the booking of order ${other.reference}`);
+  await expect(dialog.getByLabel("Reason")).toHaveValue("Reception read it out");
+  expect((await desk.books(order)).captures).toBe(0);
+
+  await dialog.getByLabel("Supplier reference").fill(` ${booking?.id} `);
+  await submit.click();
+  await expect(verdict(page)).toContainText("Booked on a person's word and charged €184.00, once.");
+  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+});
+
+test("Check now lets support learn that the hotel has cancelled", async ({ desk, as }) => {
+  const order = await desk.confirmedOrder();
+  await desk.control.cancelByHotel(order.reference);
+  const page = await as("support", `/orders/${order.id}`);
+  await expect(verdict(page)).toContainText("Booked and charged");
+  await page.getByRole("button", { name: "Check now" }).click();
+  await expect(verdict(page)).toContainText("has cancelled the booking");
+  await page.goto(`/queue?q=${order.reference}`);
+  await expect(page.getByRole("link", { name: /Paid, no booking/ })).toBeVisible();
+});
+
+test("a double click and a resent request each have one effect", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  await desk.control.heal(order.reference);
+  const page = await as("ops", `/orders/${order.id}`);
+  const { submit } = await openDialog(page, "Retry", "Twice, by accident");
+  const sent = page.waitForRequest(isAction);
+  await submit.dblclick();
+  await expect(verdict(page)).toContainText("once.");
+
+  const resent = await page.request.fetch(await sent);
+  expect(await resent.text()).toContain('"replayed":true');
+  expect(await desk.entries(order, "action")).toBe(1);
+  expect(await desk.entries(order, "refusal")).toBe(0);
+  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+});
+
+test("when the answer is lost the text stays, and sending again does nothing more", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  const page = await as("ops", `/orders/${order.id}`);
+  await page.route(
+    `**/orders/${order.id}`,
+    async (route) => {
+      await route.fetch();
+      await route.abort("connectionreset");
+    },
+    { times: 1 },
+  );
+  const { dialog, submit } = await openDialog(page, "Void", "Typed on a train");
+  await submit.click();
+  await expect(dialog.getByRole("alert")).toContainText("Sending it again is safe");
+  await expect(dialog.getByLabel("Reason")).toHaveValue("Typed on a train");
+
+  await submit.click();
+  await expect(page.getByRole("region", { name: "Actions" })).toContainText("had already been sent");
+  expect(await desk.entries(order, "action")).toBe(1);
+  expect(await desk.books(order)).toEqual(UNDONE);
+});
+
+test("a form from an older release says that nothing was sent, and its text outlasts the reload", async ({
+  desk,
+  as,
+}) => {
+  const order = await desk.stuckOrder();
+  const page = await as("ops", `/orders/${order.id}`);
+  await page.route(
+    `**/orders/${order.id}`,
+    (route) => route.continue({ headers: { ...route.request().headers(), "next-action": "0".repeat(42) } }),
+    { times: 1 },
+  );
+  const { dialog, submit } = await openDialog(page, "Void", "A long explanation");
+  await submit.click();
+  await expect(dialog.getByRole("alert")).toContainText("nothing was sent");
+
+  await page.reload();
+  await interactive(page);
+  await page.getByRole("button", { name: "Void", exact: true }).click();
+  await expect(dialog.getByLabel("Reason")).toHaveValue("A long explanation");
+  expect(await desk.books(order)).toEqual(STILL_HELD);
+});
+
+test("a dialog that was open while someone else acted is refused, and told who did what", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  await desk.control.heal(order.reference);
+  const [slow, quick] = [await as("ops", `/orders/${order.id}`), await as("admin", `/orders/${order.id}`)];
+  const stale = await openDialog(slow, "Void", "Nobody answers the phone");
+  await (await openDialog(quick, "Retry", "The supplier is back")).submit.click();
+
+  // The page behind the dialog has refreshed, but the dialog still speaks for what its reader saw.
+  await expect(stale.dialog).toContainText("Booked and charged €184.00, once.");
+  await stale.submit.click();
+  await expect(stale.dialog.getByRole("alert")).toContainText(/Nothing was done.*Test admin chose Retry/);
+  await expect(stale.dialog.getByLabel("Reason")).toHaveValue("Nobody answers the phone");
+  expect(await desk.entries(order, "refusal")).toBe(1);
+  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+});
+
+test("of twenty racing actions on two servers, one wins", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  await desk.control.heal(order.reference);
+  const second = await desk.stack.start({ dashboard: true });
+  const [ops, admin] = [await as("ops", "/"), await as("admin", "/", second)];
+  const { version: seenVersion } = (await (await ops.request.get(`/data/order?id=${order.id}`)).json()).data;
+
+  const actions = Array.from({ length: 20 }, (_, index) => (index % 4 < 2 ? "retry" : "void"));
+  const outcomes = await Promise.all(
+    actions.map((action, index) => {
+      const input = { action, orderId: order.id, key: `race-${index}`, reason: "Racing", seenVersion };
+      return callAction((index % 2 ? ops : admin).request, "act", input);
+    }),
+  );
+  await second.stop();
+
+  const codes = outcomes.map((outcome) => outcome.data.code);
+  expect(codes.toSorted()).toEqual(["done", ...Array(19).fill("stale")]);
+  expect(await desk.books(order)).toEqual(
+    actions[codes.indexOf("done")] === "retry" ? BOOKED_AND_CHARGED_ONCE : UNDONE,
+  );
+});
+
+test("a blank reason or a missing version is refused by name", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  const page = await as("ops", `/orders/${order.id}`);
+  const { dialog, submit } = await openDialog(page, "Void", "   ");
+  await submit.click();
+  await expect(dialog.getByRole("alert")).toContainText("reason: must not be empty");
+
+  const unseen = { action: "void", orderId: order.id, key: "unseen", reason: "No version" };
+  expect((await callAction(page.request, "act", unseen)).message).toContain("seenVersion");
+  expect(await desk.books(order)).toEqual(STILL_HELD);
+});

@@ -1,0 +1,195 @@
+import { randomUUID } from "node:crypto";
+import { expect, type Page } from "@playwright/test";
+import { newId } from "../../lib/model/ids";
+import { openDialog, test, verdict } from "./support/desk";
+
+const rows = (page: Page) => page.locator("tbody tr");
+const view = async (page: Page, name: string, params: Record<string, string> = {}) =>
+  (await (await page.request.get(`/data/${name}`, { params })).json()).data;
+
+test("search finds an order by anything that identifies it, however it was pasted", async ({ desk, as }) => {
+  const key = `Basket-${randomUUID()}`;
+  const guest = { firstName: "Łucja", lastName: "Østergård Li", email: "Lucja.O@example.org" };
+  const order = await desk.confirmedOrder({ guest, clientReference: "TRIP/77-a" }, key);
+  await desk.confirmedOrder();
+  const page = await as("support", "/");
+  const searches = [
+    order.id.toUpperCase(),
+    `${desk.server.url}/orders/${order.id}#top`,
+    ` ${order.reference.toLowerCase()}\u200b `,
+    `${order.reference}-capture`,
+    `“${order.supplierReference}”`,
+    String(order.payment.id),
+    `"${key}" `,
+    "trip/77-A",
+    "<lucja.o@EXAMPLE.org>",
+    "ostergard, lucja",
+    "li łu",
+  ];
+  for (const q of searches) {
+    expect(
+      (await view(page, "orders", { q })).rows.map(({ id }: { id: string }) => id),
+      q,
+    ).toEqual([order.id]);
+  }
+  for (const q of ["%", "l_cja", "nobody at all"]) expect((await view(page, "orders", { q })).rows, q).toEqual([]);
+});
+
+test("the keyboard alone searches, moves down the list and opens an order, and Back keeps the view", async ({
+  desk,
+  as,
+}) => {
+  const guest = { firstName: "Keyboard", lastName: "Only", email: "keys@example.com" };
+  const [older, newer] = [await desk.confirmedOrder({ guest }), await desk.confirmedOrder({ guest })];
+  const page = await as("ops", "/");
+  await page.keyboard.press("/");
+  await expect(page.getByRole("searchbox")).toBeFocused();
+  await page.keyboard.type("keyboard only\n");
+  await expect(page.getByRole("table", { name: "Orders" }).locator("tbody tr")).toHaveCount(2);
+
+  for (const [key, order] of [
+    ["j", newer],
+    ["j", older],
+    ["k", newer],
+  ] as const) {
+    await page.keyboard.press(key);
+    await expect(page.getByRole("link", { name: order.reference })).toBeFocused();
+  }
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(`/orders/${newer.id}`);
+  await page.goBack();
+  await expect(page.getByRole("searchbox")).toHaveValue("keyboard only");
+  await page.keyboard.type("gq");
+  await expect(page).toHaveURL("/queue");
+});
+
+test("filters live in the address, and a search that a filter hides offers a way out", async ({ desk, as }) => {
+  const order = await desk.confirmedOrder();
+  const page = await as("ops", "/orders?state=voided");
+  await page.keyboard.press("/");
+  await page.keyboard.type(order.reference);
+  await expect(page).toHaveURL(`/orders?state=voided&q=${order.reference}`);
+  await page.getByRole("link", { name: "Search without filters" }).click();
+  await expect(rows(page)).toHaveCount(1);
+
+  const day = order.createdAt.slice(0, 10);
+  await page.getByLabel("To", { exact: true }).fill(day);
+  await expect(page).toHaveURL(new RegExp(`to=${day}`));
+  await expect(rows(page)).toHaveCount(1);
+  await page.getByLabel("From", { exact: true }).fill("2999-01-01");
+  await expect(page.getByText("No order matches")).toBeVisible();
+  await page.getByRole("link", { name: "Search without filters" }).click();
+  await expect(page.getByLabel("From", { exact: true })).toHaveValue("");
+});
+
+test("every list pages forwards and back without losing or repeating a row", async ({ desk, as }) => {
+  await Promise.all(Array.from({ length: 55 }, () => desk.stuckOrder()));
+  const page = await as("auditor", "/orders");
+  const { prisma } = desk.stack.db;
+  const totals = {
+    orders: await prisma.order.count(),
+    keys: await prisma.idempotencyKey.count(),
+    queue: await prisma.case.count({ where: { closedAt: null } }),
+    audit: await prisma.historyEntry.count(),
+  };
+  for (const [name, total] of Object.entries(totals)) {
+    const pages = [await view(page, name)];
+    while (pages.at(-1).next) pages.push(await view(page, name, { after: pages.at(-1).next }));
+    const ids = pages.map((one) => one.rows.map(({ id }: { id: string }) => id));
+    expect([ids.flat().length, new Set(ids.flat()).size], name).toEqual([total, total]);
+    const back = await view(page, name, { before: pages[1].previous });
+    expect([back.rows.map(({ id }: { id: string }) => id), back.previous], name).toEqual([ids[0], null]);
+  }
+  await page.getByRole("link", { name: "Older" }).click();
+  await expect(page.getByRole("link", { name: "Newer" })).toBeVisible();
+});
+
+test("the overview's counts and money agree with the orders and with the provider's books", async ({ desk, as }) => {
+  await Promise.all([desk.stuckOrder(), desk.confirmedOrder()]);
+  const { counts, held, volume } = await view(await as("ops", "/"), "overview");
+  const groups = await desk.stack.db.prisma.order.groupBy({ by: ["state"], _count: true });
+  expect(counts).toMatchObject(Object.fromEntries(groups.map(({ state, _count }) => [state, _count])));
+  const { totals } = await desk.control.books();
+  expect(held).toEqual([{ currency: "EUR", amount: totals.money.EUR?.held, orders: totals.liveHolds }]);
+  const charted = volume.bars.reduce((sum: number, bar: { confirmed: number }) => sum + bar.confirmed, 0);
+  expect(charted).toBe(counts.confirmed);
+});
+
+test("a new order arrives by itself, but never moves the row under the pointer", async ({ desk, as }) => {
+  await desk.confirmedOrder();
+  const page = await as("ops", "/orders");
+  const first = await desk.confirmedOrder();
+  await expect(rows(page).first()).toContainText(first.reference);
+
+  await rows(page).first().hover();
+  const second = await desk.confirmedOrder();
+  await expect(page.getByText("Changes wait")).toBeVisible();
+  await expect(rows(page).first()).toContainText(first.reference);
+  await page.mouse.move(0, 0);
+  await expect(rows(page).first()).toContainText(second.reference);
+});
+
+test("support pastes a key and sees its fingerprint, stored response and the field that differed", async ({
+  desk,
+  as,
+}) => {
+  const key = randomUUID();
+  const body = { metadata: { "sent.at": "2027-01-01T10:00:00Z" } };
+  const order = await desk.confirmedOrder(body, key);
+  for (let repeat = 0; repeat < 3; repeat++) await desk.send({ key, body });
+  await desk.send({ key, body: { metadata: { "sent.at": "2027-01-01T10:00:05Z" } } });
+  const { fingerprint } = await desk.stack.db.prisma.idempotencyKey.findFirstOrThrow({ where: { key } });
+
+  const page = await as("support", "/keys");
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.getByRole("searchbox").fill(`${key} `);
+  await expect(rows(page)).toHaveCount(1);
+  await page.getByRole("link", { name: key }).click();
+
+  await expect(verdict(page)).toContainText("1 request with another body was refused");
+  await expect(page.getByRole("row", { name: /metadata.sent.at.*10:00:00Z.*10:00:05Z/ })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Attempts" })).toContainText(/Refused.*Replayed3 times.*First/);
+  await expect(page.getByRole("figure", { name: /Stored response/ })).toContainText(`"id": "${order.id}"`);
+  await page.getByRole("button", { name: "Copy fingerprint" }).click();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(fingerprint);
+
+  await page.goto(`/keys?q=${order.reference.toLowerCase()}-capture`);
+  await expect(page.getByText("a key that Onceover sent to Stripe, to capture the payment")).toBeVisible();
+  await page.goto("/keys?q=never-sent");
+  await expect(page.getByText("This key was never seen")).toBeVisible();
+});
+
+test("a key with thousands of attempts folds them, and pages back to the first", async ({ desk, as }) => {
+  const key = randomUUID();
+  await desk.confirmedOrder({}, key);
+  const { id: keyId, fingerprint } = await desk.stack.db.prisma.idempotencyKey.findFirstOrThrow({ where: { key } });
+  const attempt = { keyId, fingerprint, at: new Date(), verdict: "replayed" };
+  const data = Array.from({ length: 2500 }, () => ({ ...attempt, id: newId("att") }));
+  await desk.stack.db.prisma.keyAttempt.createMany({ data });
+
+  const page = await as("support", `/keys/${keyId}`);
+  await expect(verdict(page)).toContainText("Sent 2,501 times, and run once");
+  await expect(page.getByRole("region", { name: "Attempts" }).getByRole("listitem")).toHaveCount(1);
+  await page.getByRole("link", { name: "Older" }).click();
+  await expect(page.getByRole("region", { name: "Attempts" })).toContainText(/500 times.*Started the work/);
+});
+
+test("an auditor follows an override from the history to the provider's own answer", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  const ops = await as("ops", `/orders/${order.id}`);
+  await (await openDialog(ops, "Void", "Duplicate of a phone booking")).submit.click();
+  await expect(verdict(ops)).toContainText("Voided");
+
+  const page = await as("auditor", `/audit?q=${order.reference}`);
+  await expect(rows(page).last()).toContainText("Created");
+  await expect(rows(page).filter({ hasText: "Chose Void" })).toContainText(
+    /Duplicate of a phone booking.*Test ops \(ops\)/,
+  );
+  await rows(page).filter({ hasText: "Override" }).getByRole("link", { name: order.reference }).click();
+
+  const call = page.getByRole("listitem").filter({ hasText: "Book the room" });
+  await call.getByText("Outcome unknown").click();
+  await expect(call).toContainText(`${order.reference}-book`);
+  await expect(call.getByRole("figure", { name: /own response/ })).toContainText("SYSTEM_ERROR");
+  await expect(call.locator("time")).toHaveAttribute("title", /Europe\/London/);
+});

@@ -1,0 +1,141 @@
+import { randomUUID } from "node:crypto";
+import { type Browser, test as base, expect, type Page } from "@playwright/test";
+import { addUser } from "../../../lib/access/users";
+import type { Booking } from "../../../lib/model/booking-view";
+import { ROLES, type Role } from "../../../lib/model/roles";
+import { type Onceover, startOnceover } from "../../support/onceover";
+import { book, createStack, type Stack } from "../../support/stack";
+
+export interface Account {
+  email: string;
+  password: string;
+}
+
+export async function signIn(page: Page, { email, password }: Account) {
+  await page.getByLabel("Email").fill(email);
+  await page.getByLabel("Password").fill(password);
+  await page.getByRole("button", { name: "Sign in" }).click();
+}
+
+/** A browser of its own, signed in and on the overview. */
+export async function openAs(browser: Browser, server: Onceover, account: Account) {
+  const page = await (await browser.newContext({ baseURL: server.url })).newPage();
+  await page.goto("/sign-in");
+  await signIn(page, account);
+  await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
+  return page;
+}
+
+/** One server for the run. Its supplier has no visibility window, so an unknown booking waits for a person. */
+export class Desk {
+  constructor(
+    readonly stack: Stack,
+    readonly server: Onceover,
+    readonly accounts: Record<Role, Account>,
+  ) {}
+
+  get control() {
+    return this.stack.sandbox.control;
+  }
+
+  send(options: Parameters<typeof book>[2]) {
+    return book(this.server, this.stack.partner.apiKey, options);
+  }
+
+  async confirmedOrder(body = {}, key: string = randomUUID()): Promise<Booking> {
+    const response = await this.send({ key, body });
+    expect(response.status).toBe(201);
+    return response.json();
+  }
+
+  /** Held and in doubt. With the default rate, the supplier booked nothing. */
+  async stuckOrder(body = {}, key: string = randomUUID()): Promise<Booking> {
+    const headers = { Prefer: "wait=0" };
+    const booking = await (
+      await this.send({ key, headers, body: { rateId: "sandbox-supplier-error", ...body } })
+    ).json();
+    const open = { orderId: booking.id, needsPerson: true };
+    await expect.poll(() => this.stack.db.prisma.case.count({ where: open })).toBe(1);
+    return booking;
+  }
+
+  /** What the providers themselves have under the order's reference. */
+  async books({ reference }: Booking) {
+    const { bookings, liveBookings, liveHolds, captures } = (await this.control.books(reference)).totals;
+    return { bookings, liveBookings, liveHolds, captures };
+  }
+
+  entries({ id }: Booking, kind: string) {
+    return this.stack.db.prisma.historyEntry.count({ where: { stream: id, kind } });
+  }
+}
+
+export const BOOKED_AND_CHARGED_ONCE = { bookings: 1, liveBookings: 1, liveHolds: 0, captures: 1 };
+export const UNDONE = { bookings: 0, liveBookings: 0, liveHolds: 0, captures: 0 };
+export const STILL_HELD = { bookings: 0, liveBookings: 0, liveHolds: 1, captures: 0 };
+
+type Cookies = Awaited<ReturnType<ReturnType<Page["context"]>["cookies"]>>;
+
+export const test = base.extend<
+  { as: (role: Role, path: string, server?: Onceover) => Promise<Page> },
+  { desk: Desk; cookies: Map<Role, Cookies>; sandboxServer: Onceover }
+>({
+  desk: [
+    async ({ browserName: _ }, use) => {
+      const stack = await createStack();
+      const accounts = {} as Record<Role, Account>;
+      for (const role of ROLES) {
+        accounts[role] = await addUser(stack.db, { email: `${role}@example.com`, name: `Test ${role}`, role });
+      }
+      await use(new Desk(stack, await stack.start({ dashboard: true }), accounts));
+      await stack.close();
+    },
+    { scope: "worker" },
+  ],
+  cookies: [({ browserName: _ }, use) => use(new Map()), { scope: "worker" }],
+  sandboxServer: [
+    async ({ browserName: _ }, use) => {
+      const server = await startOnceover({ dashboard: true });
+      await use(server);
+      await server.stop();
+    },
+    { scope: "worker", timeout: 180_000 },
+  ],
+  /** Opens a page as a role. Each role signs in once in a run. A script error on any page fails the test. */
+  as: async ({ browser, desk, cookies }, use) => {
+    const pages: Page[] = [];
+    const errors: Error[] = [];
+    await use(async (role, path, server = desk.server) => {
+      if (!cookies.has(role)) {
+        const context = (await openAs(browser, desk.server, desk.accounts[role])).context();
+        cookies.set(role, await context.cookies());
+        await context.close();
+      }
+      const storageState = { cookies: cookies.get(role) ?? [], origins: [] };
+      const page = await (await browser.newContext({ baseURL: server.url, storageState })).newPage();
+      pages.push(page.on("pageerror", (error) => errors.push(error)));
+      await page.goto(path);
+      await interactive(page);
+      return page;
+    });
+    await Promise.all(pages.map((page) => page.context().close()));
+    await desk.control.clearFaults();
+    expect(errors).toEqual([]);
+  },
+});
+
+/** Waits until scripts have taken the page over. */
+export async function interactive(page: Page) {
+  await expect(page.getByRole("button", { name: "Search", exact: true })).toBeEnabled();
+}
+
+export async function openDialog(page: Page, action: string, reason: string) {
+  await page.getByRole("button", { name: action, exact: true }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Reason").fill(reason);
+  return { dialog, submit: dialog.locator("button[type=submit]") };
+}
+
+export function verdict(page: Page) {
+  return page.getByRole("heading", { level: 1 });
+}

@@ -1,0 +1,60 @@
+import { describe, expect, it } from "vitest";
+import { maskOf, NO_MASK } from "../../../lib/access/masking";
+import type { Terms } from "../../../lib/model/order";
+
+const terms = {
+  guest: { firstName: "Zoë", lastName: "O'Brien-Ruiz", email: "zoe@example.com", phone: "+34 600 123 456" },
+  rooms: [{ rateId: "r", guests: [{ firstName: "太郎", lastName: "田中" }] }],
+  remark: "Nut allergy",
+} as Terms;
+const mask = maskOf([terms]);
+const masked = (body: unknown) => JSON.parse(mask.body(JSON.stringify(body)));
+
+describe("free text", () => {
+  it.each([
+    ["ZOE and Ms Ruiz rang", "Z••• and Ms R••• rang"],
+    ["田中様 arrived", "•••様 arrived"],
+    ["Rang 600-123-456 and +1 (555) 010 9999", "Rang ••• and •••"],
+    ["Write to someone.else@example.org.", "Write to •••@•••."],
+    ["Note: Nut allergy", "Note: •••"],
+    ["Booking 102-4421337 of 2027-01-31 at the Zoetrope", "Booking 102-4421337 of 2027-01-31 at the Zoetrope"],
+  ])("%s becomes %s", (text, expected) => expect(mask.text(text)).toBe(expected));
+});
+
+describe("bodies", () => {
+  it("hides every field that it does not know", () => {
+    const body = { holder: { name: "Ann", surname: "Lee" }, tel: 600999888, extra: [["Ann"]], paxes: [{ age: 7 }] };
+    expect(masked(body)).toEqual({
+      holder: { name: "A•••", surname: "L•••" },
+      tel: "•••",
+      extra: [["•••"]],
+      paxes: [{ age: "•••" }],
+    });
+  });
+
+  it("keeps what support needs to follow a call", () => {
+    const body = { id: "pi_1", status: "succeeded", amount_received: 18400, hotel: { name: "Mar de Sal" }, live: true };
+    expect(masked(body)).toEqual(body);
+  });
+
+  it("hides metadata even under a familiar name, but not a timestamp or our own tags", () => {
+    const kept = { sentAt: "2027-01-01T10:00:00Z", onceover_reference: "ABCD1" };
+    expect(masked({ metadata: { id: "passport", born: "1980-05-05", ...kept } })).toEqual({
+      metadata: { id: "•••", born: "•••", ...kept },
+    });
+  });
+
+  it("hides a guest's details in the names of fields", () => {
+    expect(masked({ "zoe@example.com": true })).toEqual({ "•••@•••": true });
+  });
+
+  it.each(['{"holder": "Ann', '"Ann"', `${"[".repeat(5000)}"Ann"${"]".repeat(5000)}`])(
+    "shows nothing of a body that is cut short, bare or very deep (%#)",
+    (body) => expect(mask.body(body)).not.toContain("Ann"),
+  );
+
+  it("shows a client secret to nobody", () => {
+    const body = JSON.stringify({ client_secret: "pi_1_secret_abc" });
+    for (const reader of [mask, NO_MASK]) expect(reader.body(body)).not.toContain("abc");
+  });
+});

@@ -11,6 +11,8 @@ export interface Mask {
   text(text: string): string;
   /** A name that a partner made up, such as a key. */
   identifier(text: string): string;
+  /** The name of a field in a body. */
+  field(name: string): string;
   /** Data of any shape. `path` is where it sits in a larger body. */
   value<Value>(value: Value, path?: string[]): Value;
   /** A stored request or response. */
@@ -81,13 +83,18 @@ function maskLeaf(value: string | number, path: string[], text: Mask["text"]): s
   return INITIALS.has(field) ? initial(value) : DOTS;
 }
 
+/** A name that reads as code is left alone, so that a Ms Price does not hide every `price`. */
+function maskField(name: string, text: Mask["text"]): string {
+  return /^[a-z]\w*$/.test(name) ? name : text(name);
+}
+
 function maskValue(value: unknown, path: string[], text: Mask["text"]): unknown {
   if (typeof value === "string" || typeof value === "number") return maskLeaf(value, path, text);
   if (value === null || typeof value !== "object") return value;
   if (path.length >= MAX_DEPTH) return DOTS;
   if (Array.isArray(value)) return value.map((item) => maskValue(item, [...path, "0"], text));
   return Object.fromEntries(
-    Object.entries(value).map(([field, item]) => [text(field), maskValue(item, [...path, field], text)]),
+    Object.entries(value).map(([field, item]) => [maskField(field, text), maskValue(item, [...path, field], text)]),
   );
 }
 
@@ -96,6 +103,7 @@ export const NO_MASK: Mask = {
   hides: false,
   text: (text) => text,
   identifier: (text) => text,
+  field: (name) => name,
   value: (value) => value,
   body: (text) => text.replace(CLIENT_SECRET, `_secret_${DOTS}`),
 };
@@ -106,6 +114,7 @@ export function maskOf(orders: Terms[]): Mask {
     hides: true,
     text,
     identifier: hideEmails,
+    field: (name) => maskField(name, text),
     value: (value, path = []) => maskValue(value, path, text) as typeof value,
     body: (body) => {
       try {

@@ -148,7 +148,7 @@ test("support pastes a key and sees its fingerprint, stored response and the fie
 
   await expect(verdict(page)).toContainText("1 request with another body was refused");
   await expect(page.getByRole("row", { name: /metadata.sent.at.*10:00:00Z.*10:00:05Z/ })).toBeVisible();
-  await expect(page.getByRole("region", { name: "Attempts" })).toContainText(/Refused.*Replayed3 times.*First/);
+  await expect(page.getByRole("region", { name: "Attempts" })).toContainText(/Refused.*Replayed3 times.*First/s);
   await expect(page.getByRole("figure", { name: /Stored response/ })).toContainText(`"id": "${order.id}"`);
   await page.getByRole("button", { name: "Copy fingerprint" }).click();
   await expect.poll(() => page.evaluate(() => navigator.clipboard.readText())).toBe(fingerprint);

@@ -76,7 +76,7 @@ test("an auditor cannot learn a name by searching for it", async ({ desk, as }) 
 });
 
 test("markup in a name, key, search or reason stays text", async ({ desk, as }) => {
-  const markup = `<b id=made>x</b></script>'"%_\\`;
+  const markup = `Up<b id=made>x</b></script>'"%_\\`;
   const guest = { firstName: "Mark", lastName: markup, email: "mark@example.com" };
   const order = await desk.stuckOrder({ guest, remark: markup, metadata: { [markup]: markup } }, `key${markup}`);
   const page = await as("ops", `/orders/${order.id}`);

@@ -46,6 +46,8 @@ describe("bodies", () => {
 
   it("hides a guest's details in the names of fields", () => {
     expect(masked({ "zoe@example.com": true })).toEqual({ "•••@•••": true });
+    const price = maskOf([{ ...terms, guest: { ...terms.guest, lastName: "Price" } }]);
+    expect(price.value({ price: true, "Ms Price": true })).toEqual({ price: true, "Ms P•••": true });
   });
 
   it.each(['{"holder": "Ann', '"Ann"', `${"[".repeat(5000)}"Ann"${"]".repeat(5000)}`])(

@@ -1,8 +1,11 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
+    // All files share one PostgreSQL and its connections.
+    maxWorkers: Math.min(4, Math.max(1, availableParallelism() - 1)),
     // The limits only catch a hang. They are wide so that a loaded machine fails nothing.
     testTimeout: 120_000,
     hookTimeout: 120_000,

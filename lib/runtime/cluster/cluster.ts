@@ -1,4 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
@@ -28,6 +30,10 @@ export async function joinCluster(dataDir: string, log: Logger): Promise<Cluster
   if (!existsSync(folder)) await createCluster(folder, password);
 
   let member = await enter(folder, password);
+  if (!(await servesFolder(member.session, folder))) {
+    await member.session.end();
+    throw new Error("it was copied while its PostgreSQL was running. Stop the original and copy it again");
+  }
   let leaving = false;
   let rejoining = Promise.resolve();
   const rejoin = async (): Promise<void> => {
@@ -86,6 +92,17 @@ async function register(url: string): Promise<pg.Client | null> {
   } catch (error) {
     if (error instanceof pg.DatabaseError && error.code === INVALID_PASSWORD) throw error;
     return null;
+  }
+}
+
+/** A copy of a running cluster has the original's lock file and password, which lead to the original's data. */
+async function servesFolder(session: pg.Client, folder: string): Promise<boolean> {
+  const probe = `probe-${randomUUID()}`;
+  await writeFile(join(folder, probe), "");
+  try {
+    return (await session.query("SELECT FROM pg_stat_file($1, true) WHERE size IS NOT NULL", [probe])).rowCount === 1;
+  } finally {
+    await rm(join(folder, probe));
   }
 }
 

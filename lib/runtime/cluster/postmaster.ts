@@ -55,9 +55,14 @@ export async function launchPostmaster(folder: string, logFile: string): Promise
   const binaries = await findBinaries(owner, Number.parseInt(read(join(folder, "PG_VERSION")), 10));
   // The last port again, so that processes which lost the server find it where it was.
   const port = await freePort(Number(read(join(folder, "postmaster.opts")).match(/"--port=(\d+)"/)?.[1] ?? 0));
-  const flags = [`--port=${port}`, "--listen_addresses=127.0.0.1", "--unix_socket_directories="];
+  const flags = [
+    `--port=${port}`,
+    "--listen_addresses=127.0.0.1",
+    "--unix_socket_directories=",
+    "--max_connections=300",
+  ];
   // Failed statements and their details can quote guests' data.
-  const logging = ["--log_min_error_statement=panic", "--log_error_verbosity=terse"];
+  const logging = ["--log_min_error_statement=panic", "--log_error_verbosity=terse", "--log_checkpoints=off"];
   const log = openSync(logFile, "a", 0o600);
   const child = spawnOn(folder, owner, log, (path, options) => {
     const env = { ...options.env, ...disregardDeadPostmaster(folder) } as NodeJS.ProcessEnv;

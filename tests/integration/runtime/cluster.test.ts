@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
@@ -48,6 +48,13 @@ test("a killed PostgreSQL comes back at the same address with what was committed
   process.kill(killed, "SIGKILL");
   await expect.poll(() => query(cluster.url, "SELECT n FROM kept")).toEqual([{ n: 7 }]);
   expect(postmasterIn(dataDir)?.pid).not.toBe(killed);
+});
+
+test("a copy of a running cluster is refused, instead of leading to the original's data", async () => {
+  const [original, copy] = [temporaryFolder(), temporaryFolder()];
+  onTestFinished((await joinCluster(original, log)).leave);
+  for (const path of ["postgres-password", "postgres/postmaster.pid"]) cpSync(join(original, path), join(copy, path));
+  await expect(joinCluster(copy, log)).rejects.toThrow("copied while its PostgreSQL was running");
 });
 
 test("a moved data folder opens, even if its lock file names another live program", async () => {

@@ -135,6 +135,13 @@ describe("with providers set", () => {
     await expect.poll(workers).toBe(1);
   });
 
+  test("SIGTERM still stops a server whose database is away", async () => {
+    const stack = await newStack();
+    const server = await stack.start();
+    await stack.db.goAway();
+    expect((await server.stop()).code).toBe(0);
+  });
+
   test("the server outlasts its database's absence", async () => {
     const stack = await newStack();
     const server = await stack.start();

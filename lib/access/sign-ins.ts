@@ -8,7 +8,7 @@ import { emailAddress } from "./input";
 import { newPassword, roleName } from "./users";
 
 /** One shift. */
-export const SIGN_IN_MS = 12 * 60 * 60 * 1000;
+const SIGN_IN_MS = 12 * 60 * 60 * 1000;
 const MOST_FAILURES = 10;
 const FAILURE_WINDOW_SECONDS = 5 * 60;
 

@@ -1,0 +1,163 @@
+import { z } from "zod";
+import type { Failure, Quote, RoomGuest, SupplierBooking } from "../../model/calls";
+import { fromDecimal, type Money } from "../../model/money";
+import { type Dialect, inexactAmount, refused, textSchema, unknown } from "../answers";
+
+/** Amounts are text in some replies and numbers in others. */
+const decimal = z.union([z.string(), z.number()]).transform(String);
+const currency = z.string().regex(/^[A-Z]{3}$/);
+const identifier = z.string().regex(/^[ -~]+$/);
+const stay = z.object({ name: textSchema, checkIn: z.iso.date(), checkOut: z.iso.date() });
+/** A 200 that also carries an error is not a success. */
+const envelope = z.object({ error: z.null().optional() });
+
+function exact(amount: string, code: string, context: z.RefinementCtx): Money {
+  const money = fromDecimal(amount, code);
+  return money && money.amount >= 0 ? money : inexactAmount(context);
+}
+
+const policySchema = z.object({ amount: decimal.nullish(), from: z.iso.datetime({ offset: true }) });
+const rateSchema = z.object({ rateKey: identifier, cancellationPolicies: z.array(policySchema).nullish() });
+
+export interface CheckedRate extends Quote {
+  needsCard: boolean;
+}
+
+const checkedHotel = stay
+  .extend({
+    totalNet: decimal,
+    currency,
+    paymentDataRequired: z.boolean().nullish(),
+    rooms: z.tuple([z.object({ rates: z.tuple([rateSchema]) })]),
+  })
+  .transform((hotel, context): CheckedRate => {
+    const [rate] = hotel.rooms[0].rates;
+    const penalties = (rate.cancellationPolicies ?? []).filter(({ amount }) => !amount || Number(amount) !== 0);
+    return {
+      cost: exact(hotel.totalNet, hotel.currency, context),
+      stay: { hotel: hotel.name, checkIn: hotel.checkIn, checkOut: hotel.checkOut },
+      rateIds: [rate.rateKey],
+      freeCancellationUntil: earliest(penalties.map(({ from }) => Date.parse(from))),
+      needsCard: hotel.paymentDataRequired ?? false,
+    };
+  });
+
+export function earliest(times: number[]): number | null {
+  return times.length > 0 ? times.reduce((left, right) => Math.min(left, right)) : null;
+}
+
+/** Hotelbeds' SDK reads `hotel`, and its OpenAPI description says `hotels`. */
+export const checkRateReply = z.union([
+  envelope.extend({ hotel: checkedHotel }).transform((reply) => reply.hotel),
+  envelope.extend({ hotels: checkedHotel }).transform((reply) => reply.hotels),
+]);
+
+const paxSchema = z.object({ name: textSchema.nullish(), surname: textSchema.nullish(), age: z.int().nullish() });
+const roomSchema = z.object({ status: z.string().nullish(), paxes: z.array(paxSchema).nullish() });
+
+const bookingFields = z.object({
+  reference: identifier,
+  clientReference: textSchema,
+  status: z.string(),
+  holder: z.object({ name: textSchema, surname: textSchema }).nullish(),
+  remark: textSchema.nullish(),
+  hotel: stay.extend({ cancellationAmount: decimal.nullish(), rooms: z.array(roomSchema).nullish() }),
+  totalNet: decimal,
+  currency,
+});
+
+type BookingFields = z.output<typeof bookingFields>;
+
+function namedGuests({ paxes }: z.output<typeof roomSchema>): RoomGuest[] {
+  return (paxes ?? []).flatMap(({ name, surname, age }) =>
+    name ? [{ firstName: name, lastName: surname ?? "", ...(typeof age === "number" && { age }) }] : [],
+  );
+}
+
+function summaryOf(booking: BookingFields, context: z.RefinementCtx): SupplierBooking {
+  const { hotel, holder, totalNet } = booking;
+  const cancelled = booking.status === "CANCELLED";
+  return {
+    supplierReference: booking.reference,
+    reference: booking.clientReference.trim().toUpperCase(),
+    status: booking.status === "CONFIRMED" ? "confirmed" : cancelled ? "cancelled" : "pending",
+    cost: exact(cancelled ? (hotel.cancellationAmount ?? totalNet) : totalNet, booking.currency, context),
+    stay: { hotel: hotel.name, checkIn: hotel.checkIn, checkOut: hotel.checkOut },
+    ...(holder && { holder: { firstName: holder.name, lastName: holder.surname } }),
+  };
+}
+
+/** A row of the list leaves out the remark and the guests' names. */
+export const bookingRow = bookingFields.transform(summaryOf);
+
+export const bookingReply = envelope
+  .extend({ booking: bookingFields })
+  .transform(({ booking }, context): SupplierBooking => {
+    const { remark, hotel } = booking;
+    return {
+      ...summaryOf(booking, context),
+      ...(hotel.rooms && { guests: hotel.rooms.map(namedGuests) }),
+      ...(typeof remark === "string" && { remark }),
+    };
+  });
+
+/** A simulation may or may not call the booking cancelled. Only if it does can its total stand in for the fee. */
+export const feeReply = envelope.extend({ booking: bookingFields }).transform(({ booking }, context) => {
+  const fee = booking.hotel.cancellationAmount ?? (booking.status === "CANCELLED" ? booking.totalNet : "");
+  return { fee: exact(fee, booking.currency, context) };
+});
+
+/** The booking with every field kept, since a change must send all of it back. */
+export const wholeBookingReply = envelope.extend({
+  booking: z.looseObject({
+    reference: identifier,
+    hotel: z.looseObject({
+      rooms: z.array(z.looseObject({ paxes: z.array(z.looseObject({ type: z.string() })).optional() })),
+    }),
+  }),
+});
+
+export type WholeBooking = z.output<typeof wholeBookingReply>["booking"];
+
+/** A page must say that it is empty, with a total or a list. Saying nothing is not enough. */
+export const pageReply = envelope.extend({
+  bookings: z
+    .object({
+      total: z.int().nonnegative().optional(),
+      bookings: z.array(z.looseObject({ reference: identifier, clientReference: z.string() })).nullish(),
+    })
+    .refine((page) => page.total !== undefined || Array.isArray(page.bookings)),
+});
+
+const errorSchema = z.object({ error: z.object({ code: z.string(), message: z.string().nullish() }) });
+const auditSchema = z.object({ auditData: z.object({ token: z.string().regex(/^[\w-]{1,100}$/) }) });
+
+/** A code may end in the request's token. Business refusals come as HTTP 500. */
+const REFUSAL_CODES: Partial<Record<number, RegExp>> = {
+  400: /^(INVALID_REQUEST|INVALID_DATA|ALLOTMENT.EXCEEDED)\b/,
+  404: /^(?!SYSTEM_ERROR)/,
+  500: /^(PRODUCT_ERROR|CONFIGURATION_ERROR)\b/,
+};
+/** A booking number, or talk of a failed confirmation or a repeat, means that a booking may exist. */
+const MAY_EXIST = /\b\d{1,3}-\d{5,}\b|confirmation error|duplicate|already (exists|booked|confirmed)/i;
+
+function failureOf(status: number, json: unknown, changes: boolean): Failure | null {
+  const error = errorSchema.safeParse(json).data?.error;
+  if (!error) return null;
+  const detail = error.message || error.code;
+  if (!REFUSAL_CODES[status]?.test(error.code)) return unknown(detail);
+  if (changes && (status === 404 || MAY_EXIST.test(detail))) return unknown(detail);
+  if (/price has|tolerance/i.test(detail) && status === 500) return refused("price_changed", detail);
+  const soldOut = /allotment|stop sale|release violated/i.test(`${error.code} ${detail}`);
+  return refused(soldOut ? "sold_out" : "rejected", detail);
+}
+
+/** `changes` is whether the request could have had an effect that an error leaves in doubt. */
+export function hotelbedsDialect(apiKey: string, changes: boolean): Dialect {
+  return {
+    // Audit data can echo the request's own details.
+    redact: (text) => text.replaceAll(apiKey, "[redacted]"),
+    identify: (_response, json) => ({ requestId: auditSchema.safeParse(json).data?.auditData.token }),
+    failure: (status, json) => failureOf(status, json, changes),
+  };
+}

@@ -1,0 +1,182 @@
+import type { z } from "zod";
+import type { Answer, Payment, ProviderRefund, RequestOf } from "../../model/calls";
+import type { Money } from "../../model/money";
+import { answerOf, couldNotTell, refused, unknown } from "../answers";
+import type { PaymentProvider } from "../provider";
+import { type Call, startCall } from "../transport";
+import { amountProblem, toStripeAmount } from "./amounts";
+import { type SdkRequest, type Send, stripeSender } from "./client";
+import {
+  type Intent,
+  intentReply,
+  OPERATION_TAG,
+  REFERENCE_TAG,
+  refundPageReply,
+  refundReply,
+  stripeDialect,
+} from "./replies";
+
+const STRIPE_URL = "https://api.stripe.com";
+/** The SDK's own default. */
+const TIMEOUT_MS = 80_000;
+/** Stripe keeps a key for at least 24 hours. An hour is left for clocks and slow requests. */
+const REPLAY_MS = 23 * 3_600_000;
+/** The charge holds the hold's deadline and the disputed flag. */
+const expand = ["latest_charge"];
+
+export interface StripeSettings {
+  secretKey: string;
+  baseUrl?: string;
+  timeoutMs?: number;
+}
+
+function paymentOf(answer: Answer<Intent>): Answer<Payment> {
+  return answer.outcome === "succeeded" ? { ...answer, value: answer.value.payment } : answer;
+}
+
+function about(id: string | undefined, answer: Answer<Intent>): Answer<Intent> {
+  const stray = id !== undefined && answer.outcome === "succeeded" && answer.value.payment.id !== id;
+  return stray ? unknown("The answer is about another payment", answer.evidence) : answer;
+}
+
+async function withAmount<T>(money: Money, run: (amount: number) => Promise<Answer<T>>): Promise<Answer<T>> {
+  const problem = amountProblem(money);
+  return problem ? refused("rejected", problem) : run(toStripeAmount(money));
+}
+
+/** A replayed body is as old as the first request, so the object is read again. */
+async function present<T>(answer: Answer<T>, reread: (old: T) => Promise<Answer<T>>): Promise<Answer<T>> {
+  if (answer.outcome !== "succeeded" || !answer.evidence?.replayed) return answer;
+  const now = await reread(answer.value);
+  if (now.outcome === "succeeded") return { ...answer, value: now.value };
+  return unknown(`Stripe replayed a success, but its present state could not be read. ${now.detail}`, answer.evidence);
+}
+
+class StripeCalls {
+  constructor(
+    private readonly send: Send,
+    private readonly secretKey: string,
+  ) {}
+
+  create({ reference, amount: money, customer }: RequestOf<"create_payment">, call: Call): Promise<Answer<Payment>> {
+    return withAmount(money, (amount) =>
+      this.changeIntent(call, undefined, (stripe, options) =>
+        stripe.paymentIntents.create(
+          {
+            amount,
+            currency: money.currency.toLowerCase(),
+            capture_method: "manual",
+            allowed_payment_method_types: ["card"],
+            customer,
+            metadata: { [REFERENCE_TAG]: reference },
+          },
+          options,
+        ),
+      ),
+    );
+  }
+
+  authorise({ paymentId, paymentMethod, returnUrl }: RequestOf<"authorise">, call: Call): Promise<Answer<Payment>> {
+    const authentication = returnUrl ? { return_url: returnUrl } : { error_on_requires_action: true };
+    return this.changeIntent(call, paymentId, (stripe, options) =>
+      stripe.paymentIntents.confirm(paymentId, { payment_method: paymentMethod, ...authentication, expand }, options),
+    );
+  }
+
+  capture({ paymentId, amount: money }: RequestOf<"capture">, call: Call): Promise<Answer<Payment>> {
+    return withAmount(money, (amount) => {
+      const request: SdkRequest = (stripe, options) =>
+        stripe.paymentIntents.capture(paymentId, { amount_to_capture: amount }, options);
+      return this.changeIntent(call, paymentId, request, true);
+    });
+  }
+
+  release({ paymentId }: RequestOf<"release">, call: Call): Promise<Answer<Payment>> {
+    return this.changeIntent(call, paymentId, (stripe, options) =>
+      stripe.paymentIntents.cancel(paymentId, { cancellation_reason: "abandoned" }, options),
+    );
+  }
+
+  refund({ paymentId, reference, amount: money }: RequestOf<"refund">, call: Call): Promise<Answer<ProviderRefund>> {
+    const metadata = { [REFERENCE_TAG]: reference, [OPERATION_TAG]: call.key };
+    return withAmount(money, async (amount) => {
+      const answer = await this.change(call, refundReply, (stripe, options) =>
+        stripe.refunds.create({ payment_intent: paymentId, amount, metadata }, options),
+      );
+      return present(answer, ({ id }) =>
+        this.ask(call, refundReply, (stripe, options) => stripe.refunds.retrieve(id, {}, options)),
+      );
+    });
+  }
+
+  async find({ paymentId }: RequestOf<"find_payment">, call: Call): Promise<Answer<Payment>> {
+    const intent = await this.retrieve(call, paymentId);
+    if (intent.outcome !== "succeeded") return couldNotTell(intent);
+    const { payment, disputed } = intent.value;
+    if (payment.status !== "captured") return paymentOf(intent);
+    const refunds = await this.refundsOf(call, paymentId);
+    if (refunds.outcome !== "succeeded") return couldNotTell(refunds);
+    return { ...intent, value: { ...payment, refunds: refunds.value, disputed } };
+  }
+
+  /** Oldest first. */
+  private async refundsOf(call: Call, paymentId: string): Promise<Answer<ProviderRefund[]>> {
+    const refunds = new Map<string, ProviderRefund>();
+    let starting_after: string | undefined;
+    for (;;) {
+      const page = await this.ask(call, refundPageReply, (stripe, options) =>
+        stripe.refunds.list({ payment_intent: paymentId, limit: 100, starting_after }, options),
+      );
+      if (page.outcome !== "succeeded") return page;
+      for (const refund of page.value.data) {
+        if (refunds.has(refund.id)) return unknown("The list of refunds repeats itself", page.evidence);
+        refunds.set(refund.id, refund);
+        starting_after = refund.id;
+      }
+      if (!page.value.has_more) return { outcome: "succeeded", value: [...refunds.values()].reverse() };
+    }
+  }
+
+  private async retrieve(call: Call, id: string): Promise<Answer<Intent>> {
+    const request: SdkRequest = (stripe, options) => stripe.paymentIntents.retrieve(id, { expand }, options);
+    return about(id, await this.ask(call, intentReply, request));
+  }
+
+  private async changeIntent(
+    call: Call,
+    id: string | undefined,
+    request: SdkRequest,
+    capturing = false,
+  ): Promise<Answer<Payment>> {
+    const answer = about(id, await this.change(call, intentReply, request, capturing));
+    return paymentOf(await present(answer, ({ payment }) => this.retrieve(call, payment.id)));
+  }
+
+  private change<T>(call: Call, reply: z.ZodType<T>, request: SdkRequest, capturing = false): Promise<Answer<T>> {
+    const keyed: SdkRequest = (stripe, options) => request(stripe, { ...options, idempotencyKey: call.key });
+    return this.ask(call, reply, keyed, capturing);
+  }
+
+  private async ask<T>(call: Call, reply: z.ZodType<T>, request: SdkRequest, capturing = false): Promise<Answer<T>> {
+    return answerOf(await this.send(call, request), reply, stripeDialect(this.secretKey, capturing));
+  }
+}
+
+export function createStripe(settings: StripeSettings): PaymentProvider {
+  const { secretKey, baseUrl = STRIPE_URL, timeoutMs = TIMEOUT_MS } = settings;
+  const calls = new StripeCalls(stripeSender(secretKey, baseUrl), secretKey);
+  return {
+    name: "stripe",
+    timeoutMs,
+    replayMs: REPLAY_MS,
+    amountProblem,
+    operations: {
+      create_payment: (request, context) => calls.create(request, startCall(context, timeoutMs)),
+      authorise: (request, context) => calls.authorise(request, startCall(context, timeoutMs)),
+      capture: (request, context) => calls.capture(request, startCall(context, timeoutMs)),
+      release: (request, context) => calls.release(request, startCall(context, timeoutMs)),
+      refund: (request, context) => calls.refund(request, startCall(context, timeoutMs)),
+      find_payment: (request, context) => calls.find(request, startCall(context, timeoutMs)),
+    },
+  };
+}

@@ -1,0 +1,144 @@
+import { z } from "zod";
+import type { Failure, Payment, ProviderRefund } from "../../model/calls";
+import { type Dialect, inexactAmount, refused, textSchema, unknown } from "../answers";
+import { fromStripeAmount } from "./amounts";
+
+export const REFERENCE_TAG = "onceover_reference";
+export const OPERATION_TAG = "onceover_operation";
+
+const PAYMENT_STATUSES = {
+  requires_payment_method: "new",
+  requires_confirmation: "new",
+  requires_action: "action_required",
+  processing: "processing",
+  requires_capture: "held",
+  succeeded: "captured",
+  canceled: "released",
+} as const;
+
+const REFUND_STATUSES = {
+  pending: "pending",
+  requires_action: "pending",
+  succeeded: "succeeded",
+  failed: "failed",
+  canceled: "failed",
+} as const;
+
+function statusSchema<Key extends string, Status>(statuses: Record<Key, Status>): z.ZodType<Status> {
+  return z.enum(Object.keys(statuses) as Key[]).transform((key) => statuses[key as Key]);
+}
+
+const id = z.string().regex(/^[\w-]{1,255}$/);
+const units = z.int().nonnegative();
+const currency = z.string().regex(/^[a-z]{3}$/i);
+
+const chargeSchema = z.object({
+  disputed: z.boolean().optional(),
+  payment_method_details: z.object({ card: z.object({ capture_before: z.int().nullish() }).nullish() }).nullish(),
+});
+
+const intentSchema = z.object({
+  id,
+  object: z.literal("payment_intent"),
+  status: statusSchema(PAYMENT_STATUSES),
+  amount: units,
+  amount_capturable: units,
+  amount_received: units,
+  currency,
+  client_secret: textSchema.nullish(),
+  last_payment_error: z.object({ message: textSchema.nullish(), code: textSchema.nullish() }).nullish(),
+  latest_charge: z.union([chargeSchema, z.string().transform(() => null)]).nullish(),
+});
+
+export interface Intent {
+  payment: Payment;
+  disputed: boolean | undefined;
+}
+
+function toIntent(intent: z.output<typeof intentSchema>): Intent | null {
+  const { last_payment_error: error, latest_charge: charge } = intent;
+  const status = intent.status === "new" && error ? "declined" : intent.status;
+  const amounts: Partial<Record<Payment["status"], number>> = {
+    held: intent.amount_capturable,
+    captured: intent.amount_received,
+  };
+  const amount = fromStripeAmount(amounts[status] ?? intent.amount, intent.currency);
+  if (!amount) return null;
+  const captureBefore = status === "held" ? charge?.payment_method_details?.card?.capture_before : null;
+  const payment: Payment = {
+    id: intent.id,
+    status,
+    amount,
+    holdExpiresAt: captureBefore ? captureBefore * 1000 : null,
+  };
+  if (status === "declined") payment.declineReason = error?.message ?? error?.code ?? "The card was declined";
+  if (status === "action_required" && intent.client_secret) payment.clientSecret = intent.client_secret;
+  return { payment, disputed: charge?.disputed };
+}
+
+export const intentReply = intentSchema.transform((intent, context) => toIntent(intent) ?? inexactAmount(context));
+
+export const refundReply = z
+  .object({
+    id,
+    object: z.literal("refund"),
+    status: statusSchema(REFUND_STATUSES),
+    amount: units,
+    currency,
+    failure_reason: textSchema.nullish(),
+    metadata: z.object({ [OPERATION_TAG]: textSchema.optional() }).nullish(),
+  })
+  .transform((refund, context): ProviderRefund => {
+    const { status, metadata } = refund;
+    return {
+      id: refund.id,
+      operation: metadata?.[OPERATION_TAG] ?? null,
+      amount: fromStripeAmount(refund.amount, refund.currency) ?? inexactAmount(context),
+      status,
+      ...(status === "failed" && { failure: refund.failure_reason ?? "canceled" }),
+    };
+  });
+
+export const refundPageReply = z
+  .object({ data: z.array(refundReply), has_more: z.boolean() })
+  .refine((page) => page.data.length > 0 || !page.has_more, { path: ["has_more"] });
+
+const errorSchema = z.object({
+  error: z.object({
+    type: z.string(),
+    code: z.string().nullish(),
+    message: z.string().nullish(),
+    payment_intent: z.object({ status: z.string().optional() }).nullish(),
+  }),
+});
+
+/** Each may mean that an earlier request has already done what this one asks. */
+const WRONG_STATE = new Set(["payment_intent_unexpected_state", "charge_already_captured", "idempotency_key_in_use"]);
+
+function failureOf(status: number, json: unknown, capturing: boolean): Failure | null {
+  const error = errorSchema.safeParse(json).data?.error;
+  if (!error) return null;
+  const detail = error.message ?? error.code ?? error.type;
+  if (status === 402 && error.type === "card_error") return refused("declined", detail);
+  if (![400, 402, 404].includes(status) || error.type !== "invalid_request_error") return unknown(detail);
+  if (capturing && error.payment_intent?.status === "canceled") {
+    return refused("rejected", "The hold has lapsed or been released");
+  }
+  return WRONG_STATE.has(error.code ?? "") ? unknown(detail) : refused("rejected", detail);
+}
+
+export function stripeDialect(secretKey: string, capturing: boolean): Dialect {
+  return {
+    redact: (text) =>
+      text
+        .replaceAll(secretKey, "[redacted]")
+        .replace(/("client_secret"\s*:\s*")[^"]*/g, "$1[redacted]")
+        // The secret also turns up inside the address of a 3-D Secure challenge.
+        .replace(/(?:pi|seti|src)_\w{1,100}?_secret_\w+/g, "[redacted]"),
+    identify: ({ headers }) => ({
+      requestId: headers["request-id"]?.toString(),
+      ...(headers["idempotent-replayed"] === "true" && { replayed: true }),
+    }),
+    failure: (status, json) => failureOf(status, json, capturing),
+  };
+}

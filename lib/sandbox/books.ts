@@ -1,0 +1,37 @@
+import type { Row, Table } from "./journal";
+import type { BookingRecord, Books, PaymentRecord, Totals } from "./records";
+import { Payments } from "./stripe/payments";
+import { refundedOf } from "./stripe/wire";
+import type { World } from "./world";
+
+function totalsOf(bookings: BookingRecord[], payments: PaymentRecord[]): Totals {
+  const money: Totals["money"] = {};
+  const counts = { liveBookings: 0, liveHolds: 0, captures: 0, refunds: 0 };
+  const sumsIn = (currency: string): Totals["money"][string] => {
+    money[currency] ??= { held: 0, captured: 0, refunded: 0, billed: 0 };
+    return money[currency];
+  };
+  for (const { status, cost } of bookings) {
+    if (status === "confirmed") counts.liveBookings += 1;
+    sumsIn(cost.currency).billed += cost.amount;
+  }
+  for (const payment of payments) {
+    if (payment.held > 0) counts.liveHolds += 1;
+    counts.captures += payment.captures;
+    counts.refunds += payment.refunds.filter((refund) => refund.status !== "failed").length;
+    const sums = sumsIn(payment.currency);
+    sums.held += payment.held;
+    sums.captured += payment.captured;
+    sums.refunded += refundedOf(payment);
+  }
+  return { bookings: bookings.length, payments: payments.length, ...counts, money };
+}
+
+export function readBooks(world: World, reference: string | undefined, limit = Infinity): Books {
+  const rowsOf = <R extends Row>(table: Table<R>): R[] =>
+    reference === undefined ? [...table.rows.values()] : table.under(reference);
+  const stripe = new Payments(world);
+  const bookings = rowsOf(world.bookings);
+  const payments = rowsOf(world.payments).map((payment) => stripe.current(payment));
+  return { bookings: bookings.slice(-limit), payments: payments.slice(-limit), totals: totalsOf(bookings, payments) };
+}

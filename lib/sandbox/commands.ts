@@ -1,0 +1,122 @@
+import { z } from "zod";
+import type { BookingRecord, Books, PaymentRecord, RefundRecord } from "./records";
+
+/** The control protocol, shared by its server and its client. */
+
+export const OPERATIONS = {
+  hotelbeds: ["price", "book", "find", "quote_cancellation", "cancel", "quote_modification", "modify"],
+  stripe: ["create_payment", "authorise", "capture", "release", "refund", "find_payment"],
+} as const;
+
+export const FAULT_KINDS = [
+  "refuse",
+  "down",
+  "throttle",
+  "drop_request",
+  "drop_response",
+  "error_before",
+  "error_after",
+  "stored_error_before",
+  "stored_error_after",
+  "garbage",
+  "hang_before",
+  "hang_after",
+  "delay",
+  "late",
+] as const;
+
+const filter = z.strictObject({
+  provider: z.enum(["stripe", "hotelbeds"]).optional(),
+  operation: z.enum([...OPERATIONS.hotelbeds, ...OPERATIONS.stripe]).optional(),
+  /** Our reference. A price check has none, so there it is the rate id. */
+  reference: z.string().optional(),
+});
+
+const limit = z.int().positive().optional();
+const waitMs = z
+  .int()
+  .nonnegative()
+  .max(2 ** 31 - 1);
+/** Our reference, or the provider's own id. Under a reference, the newest record is meant. */
+const target = z.string().min(1);
+
+export const COMMANDS = {
+  books: z.strictObject({ reference: z.string().optional(), limit }),
+  requests: filter.extend({ limit }),
+  faults: z.strictObject({}),
+  setFault: filter
+    .extend({ kind: z.enum(FAULT_KINDS), times: limit, ms: waitMs.optional() })
+    .refine(({ kind, ms }) => ms !== undefined || (kind !== "delay" && kind !== "late"), {
+      path: ["ms"],
+      error: "is required for delay and late",
+    }),
+  clearFaults: z.strictObject({ id: z.int().optional() }),
+  waitForHeld: filter.extend({ timeoutMs: waitMs.default(30_000) }),
+  releaseHeld: filter.extend({ discard: z.boolean().default(false) }),
+  advanceClock: z.strictObject({ ms: z.int().nonnegative().max(1e12) }),
+  heal: z.strictObject({ reference: z.string().optional() }),
+  expireHold: z.strictObject({ target }),
+  authenticate: z.strictObject({ target, passes: z.boolean() }),
+  failRefund: z.strictObject({ target }),
+  refundInDashboard: z.strictObject({ target, amount: z.int().positive().optional() }),
+  dispute: z.strictObject({ target }),
+  changeRate: z.strictObject({
+    rateId: z.string(),
+    amount: z.int().positive().optional(),
+    soldOut: z.boolean().optional(),
+  }),
+  cancelByHotel: z.strictObject({ target }),
+  revealBooking: z.strictObject({ target }),
+  addBooking: z.strictObject({ reference: z.string().min(1).max(20), rateId: z.string().optional() }),
+  alterCost: z.strictObject({ target, amount: z.int().nonnegative() }),
+};
+
+export type Command = keyof typeof COMMANDS;
+export type CommandInput<C extends Command> = z.input<(typeof COMMANDS)[C]>;
+export type Filter = z.infer<typeof filter>;
+export type ProviderName = keyof typeof OPERATIONS;
+export type SandboxOperation = NonNullable<Filter["operation"]>;
+export type FaultKind = (typeof FAULT_KINDS)[number];
+export type Fault = CommandInput<"setFault">;
+/** `times` counts down. */
+export type ActiveFault = Fault & { id: number };
+
+export interface LoggedRequest extends Required<Filter> {
+  at: number;
+  method: string;
+  path: string;
+  key: string | null;
+  body: string;
+  faults: FaultKind[];
+  /** Null until answered, and for good if the connection was dropped. */
+  status: number | null;
+  replayed: boolean;
+}
+
+export interface CommandResults {
+  books: Books;
+  requests: LoggedRequest[];
+  faults: ActiveFault[];
+  setFault: ActiveFault;
+  clearFaults: null;
+  waitForHeld: LoggedRequest;
+  releaseHeld: number;
+  advanceClock: number;
+  heal: null;
+  expireHold: PaymentRecord;
+  authenticate: PaymentRecord;
+  failRefund: RefundRecord;
+  refundInDashboard: RefundRecord;
+  dispute: PaymentRecord;
+  changeRate: null;
+  cancelByHotel: BookingRecord;
+  revealBooking: BookingRecord;
+  addBooking: BookingRecord;
+  alterCost: BookingRecord;
+}
+
+export function matches(wanted: Filter, request: Required<Filter>): boolean {
+  return (["provider", "operation", "reference"] as const).every(
+    (field) => wanted[field] === undefined || wanted[field] === request[field],
+  );
+}

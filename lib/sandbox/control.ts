@@ -1,0 +1,97 @@
+import { createHmac } from "node:crypto";
+import { request } from "undici";
+import type { Command, CommandInput, CommandResults, Fault, Filter } from "./commands";
+
+type Result<C extends Command> = Promise<CommandResults[C]>;
+
+/** A `target` is our reference or the provider's own id. A command that cannot apply rejects with the reason. */
+export interface SandboxControl {
+  /** All of the books, or those under one reference. `limit` keeps the newest rows; totals still count every one. */
+  books(reference?: string, limit?: number): Result<"books">;
+  /** The latest requests received, oldest first. */
+  requests(filter?: CommandInput<"requests">): Result<"requests">;
+  faults(): Result<"faults">;
+  setFault(fault: Fault): Result<"setFault">;
+  /** Clears one fault or all. The requests that they hold carry on. */
+  clearFaults(id?: number): Result<"clearFaults">;
+  /** Resolves once a `hang_before` or `hang_after` fault holds a matching request. */
+  waitForHeld(filter?: CommandInput<"waitForHeld">): Result<"waitForHeld">;
+  /** Lets held requests carry on, even if their sender has gone, or with `discard` drops them. Gives their number. */
+  releaseHeld(filter?: Filter & { discard?: boolean }): Result<"releaseHeld">;
+  /** Gives the sandbox's new time. */
+  advanceClock(ms: number): Result<"advanceClock">;
+  /** Ends the trouble that a named rate or card gives one order, or every order so far. */
+  heal(reference?: string): Result<"heal">;
+  expireHold(target: string): Result<"expireHold">;
+  /** The guest passes or fails 3-D Secure. */
+  authenticate(target: string, passes: boolean): Result<"authenticate">;
+  /** Fails the refund with this id, or the payment's newest that has not failed. */
+  failRefund(target: string): Result<"failRefund">;
+  refundInDashboard(target: string, amount?: number): Result<"refundInDashboard">;
+  dispute(target: string): Result<"dispute">;
+  /** Sets one room's cost in minor units, or sells the rate out. `{}` restores it. */
+  changeRate(rateId: string, change: { amount?: number; soldOut?: boolean }): Result<"changeRate">;
+  cancelByHotel(target: string): Result<"cancelByHotel">;
+  revealBooking(target: string): Result<"revealBooking">;
+  /** Books `rateId` under the reference or, without one, copies the reference's newest booking. */
+  addBooking(reference: string, rateId?: string): Result<"addBooking">;
+  alterCost(target: string, amount: number): Result<"alterCost">;
+}
+
+export function sandboxControl(url: string, token: string): SandboxControl {
+  async function send<C extends Command>(command: C, input: CommandInput<C>): Result<C> {
+    const { statusCode, body } = await request(`${url}/control/${command}`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}` },
+      body: JSON.stringify(input),
+      // A kept connection would fail the first command after the sandbox restarts.
+      reset: true,
+    });
+    if (statusCode !== 200) throw new Error(`The sandbox refused ${command}: ${await body.text()}`);
+    return (await body.json()) as CommandResults[C];
+  }
+
+  return {
+    books: (reference, limit) => send("books", { reference, limit }),
+    requests: (filter = {}) => send("requests", filter),
+    faults: () => send("faults", {}),
+    setFault: (fault) => send("setFault", fault),
+    clearFaults: (id) => send("clearFaults", { id }),
+    waitForHeld: (filter = {}) => send("waitForHeld", filter),
+    releaseHeld: (filter = {}) => send("releaseHeld", filter),
+    advanceClock: (ms) => send("advanceClock", { ms }),
+    heal: (reference) => send("heal", { reference }),
+    expireHold: (target) => send("expireHold", { target }),
+    authenticate: (target, passes) => send("authenticate", { target, passes }),
+    failRefund: (target) => send("failRefund", { target }),
+    refundInDashboard: (target, amount) => send("refundInDashboard", { target, amount }),
+    dispute: (target) => send("dispute", { target }),
+    changeRate: (rateId, change) => send("changeRate", { rateId, ...change }),
+    cancelByHotel: (target) => send("cancelByHotel", { target }),
+    revealBooking: (target) => send("revealBooking", { target }),
+    addBooking: (reference, rateId) => send("addBooking", { reference, rateId }),
+    alterCost: (target, amount) => send("alterCost", { target, amount }),
+  };
+}
+
+export const HOTELBEDS_PATH = "/hotel-api/1.0";
+
+export interface SandboxAccess {
+  url: string;
+  token: string;
+  stripe: { baseUrl: string; secretKey: string };
+  hotelbeds: { baseUrl: string; apiKey: string; secret: string };
+  control: SandboxControl;
+}
+
+/** The providers' credentials derive from the token, so a process needs only these two to share a sandbox. */
+export function sandboxAccess(url: string, token: string): SandboxAccess {
+  const derive = (purpose: string): string => createHmac("sha256", token).update(purpose).digest("hex").slice(0, 32);
+  return {
+    url,
+    token,
+    stripe: { baseUrl: url, secretKey: `sk_test_${derive("stripe")}` },
+    hotelbeds: { baseUrl: url + HOTELBEDS_PATH, apiKey: derive("hotelbeds key"), secret: derive("hotelbeds secret") },
+    control: sandboxControl(url, token),
+  };
+}

@@ -1,0 +1,157 @@
+import { randomInt } from "node:crypto";
+import { dateOf, findRate, LATE_BOOKING_MS, type Rate } from "../catalogue";
+import { LOST, Rejection } from "../protocol";
+import type { BookingRecord, Pax } from "../records";
+import type { World } from "../world";
+import type { BookRequest, ChangedBooking, ListRequest } from "./requests";
+import { ERRORS, nightsOf, penaltyOf, productError, rejection, systemError } from "./wire";
+
+const PRICE_RISE_PERCENT = 15;
+const UNNAMED_COUPLE: Pax[] = [{ type: "AD" }, { type: "AD" }];
+
+type Terms = Omit<BookingRecord, "id" | "status" | "modifications" | "createdAt" | "visibleAt">;
+
+/** Hotelbeds hands the holder's name back in capitals. */
+function capitalised({ name, surname }: BookingRecord["holder"]): BookingRecord["holder"] {
+  return { name: name.toUpperCase(), surname: surname.toUpperCase() };
+}
+
+function expectLive(booking: BookingRecord): void {
+  if (booking.status === "cancelled") throw productError("The booking is already cancelled");
+}
+
+/** The supplier's side of a booking. Nothing here deduplicates: the same request books again. */
+export class Bookings {
+  constructor(private readonly world: World) {}
+
+  /** The rate as it was when its key was issued. The key of a changed price ends in `@` and that amount. */
+  rate(rateKey: string): Rate {
+    const [, id = "", quoted] = /^([^@]*)(?:@(\d{1,15}))?$/.exec(rateKey) ?? [];
+    const rate = findRate(id, this.world.now());
+    if (!rate) throw rejection(400, "INVALID_DATA", "The rate key is not one of the sandbox's");
+    return quoted ? { ...rate, cost: { ...rate.cost, amount: Number(quoted) } } : rate;
+  }
+
+  /** The rate as it is now, under a key that fixes its dates and price. */
+  check(rateKey: string): Rate {
+    const rate = this.rate(rateKey);
+    const change = this.world.rateChanges.get(rate.id);
+    if (change?.soldOut || rate.behaviour === "sold_out") throw productError(ERRORS.soldOut);
+    const { cost } = this.rate(rate.id);
+    const amount = change?.amount;
+    return amount ? { ...rate, id: `${rate.id}@${amount}`, cost: { ...cost, amount } } : { ...rate, cost };
+  }
+
+  book(request: BookRequest, lateMs: number): { booking: BookingRecord; lost: boolean } {
+    const { clientReference: reference } = request;
+    const first = this.rate(request.rooms[0].rateKey);
+    const rates = request.rooms.map((room) => this.bookable(room.rateKey, request.tolerance));
+    const stays = new Set(rates.map((rate) => `${rate.hotel.code} ${rate.checkIn} ${rate.checkOut}`));
+    if (stays.size > 1) throw rejection(400, "INVALID_DATA", "All rooms must share one hotel and one stay");
+
+    const behaviours = new Set(rates.map((rate) => rate.behaviour));
+    if (behaviours.has("supplier_error") && this.world.troubled(reference)) throw systemError();
+    if (behaviours.has("lost_request") && this.world.troubled(reference)) {
+      this.world.heal(reference);
+      throw new Rejection(LOST);
+    }
+    if (behaviours.has("lookup_down")) this.world.troubled(reference, true);
+
+    const booking = this.add(
+      {
+        ...this.termsOf(first, reference),
+        cost: { ...first.cost, amount: rates.reduce((sum, rate) => sum + rate.cost.amount, 0) },
+        holder: capitalised(request.holder),
+        rooms: request.rooms.map((room) => room.paxes ?? UNNAMED_COUPLE),
+        remark: request.remark,
+      },
+      Math.max(lateMs, behaviours.has("late_booking") ? LATE_BOOKING_MS : 0),
+    );
+    const lost = (["lost_response", "late_booking", "lookup_down"] as const).some((name) => behaviours.has(name));
+    return { booking, lost };
+  }
+
+  termsOf({ hotel, checkIn, checkOut, cost, behaviour }: Rate, reference: string): Terms {
+    return {
+      reference,
+      hotelCode: hotel.code,
+      hotel: hotel.name,
+      checkIn,
+      checkOut,
+      cost,
+      refundable: behaviour !== "non_refundable",
+      holder: { name: "SANDBOX", surname: "GUEST" },
+      rooms: [UNNAMED_COUPLE],
+    };
+  }
+
+  add(terms: Terms, lateMs = 0): BookingRecord {
+    const createdAt = this.world.now();
+    // A booking that is on time stays visible even if the caller's clock goes back.
+    const visibleAt = lateMs > 0 ? createdAt + lateMs : 0;
+    const id = this.unusedId();
+    return this.world.bookings.put({ ...terms, id, status: "confirmed", modifications: 0, createdAt, visibleAt });
+  }
+
+  get(id: string): BookingRecord {
+    const booking = this.world.bookings.get(id);
+    if (!booking || booking.visibleAt > this.world.now()) throw rejection(404, "NOT_FOUND", "No such booking");
+    return booking;
+  }
+
+  failIfLookupDown(reference: string): void {
+    const trouble = this.world.troubles.get(reference);
+    if (trouble?.lookupDown && !trouble.healed) throw systemError();
+  }
+
+  list({ clientReference, filterType, status, start, end }: ListRequest): BookingRecord[] {
+    const { bookings } = this.world;
+    const now = this.world.now();
+    const candidates = clientReference === undefined ? [...bookings.rows.values()] : bookings.under(clientReference);
+    return candidates.filter((booking) => {
+      const date = filterType === "CHECKIN" ? booking.checkIn : dateOf(booking.createdAt);
+      const wanted = status === "ALL" || status === booking.status.toUpperCase();
+      return wanted && booking.visibleAt <= now && start <= date && date <= end;
+    });
+  }
+
+  /** What the booking would become. It is not saved. */
+  cancelled(booking: BookingRecord, by: "client" | "hotel"): BookingRecord {
+    expectLive(booking);
+    const { from, fee } = penaltyOf(booking);
+    const charged = by === "client" && this.world.now() >= from;
+    return { ...booking, status: "cancelled", cost: charged ? fee : { ...fee, amount: 0 } };
+  }
+
+  /** What the booking would become, at the same cost a night. It is not saved. */
+  changed(booking: BookingRecord, { holder, remark, hotel }: ChangedBooking): BookingRecord {
+    expectLive(booking);
+    if (nightsOf(hotel) < 1) throw rejection(400, "INVALID_DATA", "checkOut must come after checkIn");
+    if (hotel.rooms.length !== booking.rooms.length) throw productError("The sandbox cannot add or remove rooms");
+    return {
+      ...booking,
+      holder: capitalised(holder),
+      remark,
+      checkIn: hotel.checkIn,
+      checkOut: hotel.checkOut,
+      rooms: hotel.rooms.map((room) => room.paxes),
+      cost: { ...booking.cost, amount: Math.round((booking.cost.amount * nightsOf(hotel)) / nightsOf(booking)) },
+      modifications: booking.modifications + 1,
+    };
+  }
+
+  private bookable(rateKey: string, tolerancePercent: number): Rate {
+    const rate = this.check(rateKey);
+    if (rate.behaviour === "sold_out_at_booking") throw productError(ERRORS.soldOut);
+    const rise = rate.behaviour === "price_change" ? PRICE_RISE_PERCENT : 0;
+    const amount = Math.round((rate.cost.amount * (100 + rise)) / 100);
+    const quoted = this.rate(rateKey).cost.amount;
+    if (amount * 100 > quoted * (100 + tolerancePercent)) throw productError(ERRORS.priceChanged);
+    return { ...rate, cost: { ...rate.cost, amount } };
+  }
+
+  private unusedId(): string {
+    const id = `${randomInt(1, 300)}-${randomInt(1_000_000, 10_000_000)}`;
+    return this.world.bookings.get(id) ? this.unusedId() : id;
+  }
+}

@@ -1,0 +1,96 @@
+import { appendFileSync, closeSync, createReadStream, createWriteStream, openSync } from "node:fs";
+import { rename } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { pipeline } from "node:stream/promises";
+
+export interface Row {
+  id: string;
+  reference?: string;
+}
+
+type Entry = [table: string, row: Row];
+
+export class Table<R extends Row> {
+  readonly rows = new Map<string, R>();
+  private readonly idsByReference = new Map<string, string[]>();
+
+  constructor(private readonly changed: (row: R) => void) {}
+
+  get(id: string): R | undefined {
+    return this.rows.get(id);
+  }
+
+  under(reference: string): R[] {
+    return (this.idsByReference.get(reference) ?? []).flatMap((id) => this.rows.get(id) ?? []);
+  }
+
+  /** Adds a row, or records that it was changed in place. A row keeps its first reference. */
+  put(row: R): R {
+    this.restore(row);
+    this.changed(row);
+    return row;
+  }
+
+  restore(row: R): void {
+    if (row.reference && !this.rows.has(row.id)) {
+      const ids = this.idsByReference.get(row.reference) ?? [];
+      ids.push(row.id);
+      this.idsByReference.set(row.reference, ids);
+    }
+    this.rows.set(row.id, row);
+  }
+}
+
+/** Tables in memory, kept across restarts as one line of changed rows per request. */
+export class Journal {
+  private readonly tables = new Map<string, Pick<Table<Row>, "rows" | "restore">>();
+  private pending: Entry[] = [];
+  private file: number | null = null;
+
+  table<R extends Row>(name: string): Table<R> {
+    const table = new Table<R>((row) => this.pending.push([name, row]));
+    this.tables.set(name, table);
+    return table;
+  }
+
+  /** Reads the file, lets `prune` drop rows, and rewrites it with only the latest version of each. */
+  async open(path: string, prune: () => void): Promise<void> {
+    await this.read(path);
+    prune();
+    await pipeline(this.snapshot(), createWriteStream(`${path}.new`, { mode: 0o600, flush: true }));
+    await rename(`${path}.new`, path);
+    this.file = openSync(path, "a");
+  }
+
+  /** Synchronous, so that nothing is answered before the operating system has it. */
+  commit(): void {
+    if (this.file !== null && this.pending.length > 0) appendFileSync(this.file, `${JSON.stringify(this.pending)}\n`);
+    this.pending = [];
+  }
+
+  close(): void {
+    if (this.file !== null) closeSync(this.file);
+    this.file = null;
+  }
+
+  private async read(path: string): Promise<void> {
+    let number = 0;
+    let torn = false;
+    for await (const line of createInterface({ input: createReadStream(path, { flags: "a+", mode: 0o600 }) })) {
+      // A kill can cut only the last line short, and that request was never answered.
+      if (torn) throw new Error(`The sandbox's books are damaged at line ${number} of ${path}`);
+      number += 1;
+      try {
+        for (const [name, row] of JSON.parse(line) as Entry[]) this.tables.get(name)?.restore(row);
+      } catch {
+        torn = true;
+      }
+    }
+  }
+
+  private *snapshot(): Generator<string> {
+    for (const [name, table] of this.tables) {
+      for (const row of table.rows.values()) yield `${JSON.stringify([[name, row]])}\n`;
+    }
+  }
+}

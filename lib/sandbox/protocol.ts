@@ -1,0 +1,62 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { ProviderName, SandboxOperation } from "./commands";
+
+export interface WireRequest {
+  method: string;
+  url: URL;
+  headers: IncomingHttpHeaders;
+  body: string;
+}
+
+export interface Reply {
+  status: number;
+  body: string;
+  headers?: Record<string, string>;
+  /** The connection drops in place of this reply. */
+  lost?: boolean;
+}
+
+export const LOST: Reply = { status: 0, body: "", lost: true };
+
+export function json(status: number, body: unknown): Reply {
+  return { status, body: JSON.stringify(body) };
+}
+
+/** Ends a request early with the provider's own error. */
+export class Rejection extends Error {
+  constructor(readonly reply: Reply) {
+    super(reply.body);
+  }
+}
+
+/** A request that passed authentication and validation. */
+export interface Action {
+  operation: SandboxOperation;
+  reference: string;
+  run(lateMs: number): Reply;
+}
+
+export interface IdempotencyClaim {
+  /** Present when the key decides the answer, and the request must not run. */
+  reply?: Reply;
+  /** Stores the result, or with null frees the key. */
+  finish(result: Reply | null): void;
+}
+
+export interface Protocol {
+  provider: ProviderName;
+  /** Throws a `Rejection` for a request that the provider would not start on. */
+  route(request: WireRequest): Action;
+  claim?(request: WireRequest): IdempotencyClaim | undefined;
+  refusal(operation: SandboxOperation): Reply;
+  failure(status: 429 | 500 | 503): Reply;
+}
+
+export function orRejection(run: () => Reply): Reply {
+  try {
+    return run();
+  } catch (error) {
+    if (error instanceof Rejection) return error.reply;
+    throw error;
+  }
+}

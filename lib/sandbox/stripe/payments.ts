@@ -1,0 +1,180 @@
+import { CARDS, type CardBehaviour, DAY_MS } from "../catalogue";
+import { Rejection } from "../protocol";
+import type { PaymentRecord, RefundRecord } from "../records";
+import { randomId, type World } from "../world";
+import { intentObject, invalid, refundedOf, stripeError } from "./wire";
+
+const HOLD_MS = 7 * DAY_MS;
+const SHORT_HOLD_MS = DAY_MS / 4;
+const REFUND_FAILS_AFTER_MS = 60_000;
+
+type Decline = NonNullable<PaymentRecord["decline"]>;
+
+export const DECLINED: Decline = {
+  code: "card_declined",
+  decline_code: "generic_decline",
+  message: "The bank declined the card.",
+};
+const NO_FUNDS: Decline = { ...DECLINED, decline_code: "insufficient_funds", message: "The card lacks the funds." };
+const NEEDS_AUTHENTICATION: Decline = {
+  code: "authentication_required",
+  decline_code: "authentication_required",
+  message: "The card needs authentication, which this payment does not allow.",
+};
+const FAILED_AUTHENTICATION: Decline = {
+  code: "payment_intent_authentication_failure",
+  decline_code: "authentication_required",
+  message: "The cardholder did not pass authentication.",
+};
+
+export function behaviourOf(paymentMethod: string | null): CardBehaviour | undefined {
+  return CARDS.find((card) => card.id === paymentMethod)?.behaviour;
+}
+
+function expectStatus(payment: PaymentRecord, ...allowed: PaymentRecord["status"][]): void {
+  if (allowed.includes(payment.status)) return;
+  throw invalid(400, `That cannot be done to a PaymentIntent whose status is ${payment.status}.`, {
+    code: "payment_intent_unexpected_state",
+    payment_intent: intentObject(payment),
+  });
+}
+
+function cardError(payment: PaymentRecord, decline: Decline): Rejection {
+  const more = { ...decline, payment_intent: intentObject(payment) };
+  return new Rejection(stripeError(402, "card_error", decline.message, more));
+}
+
+/** The life of a PaymentIntent. Every change to the payments' books is made here. */
+export class Payments {
+  constructor(private readonly world: World) {}
+
+  /** Applies what time alone has done to the payment. */
+  current(payment: PaymentRecord): PaymentRecord {
+    const now = this.world.now();
+    if (payment.status === "requires_capture" && (payment.holdExpiresAt ?? now) <= now) this.expire(payment);
+    for (const refund of payment.refunds) {
+      if (refund.status === "pending" && (refund.failsAt ?? Infinity) <= now) this.failRefund(payment, refund);
+    }
+    return payment;
+  }
+
+  get(id: string): PaymentRecord {
+    const payment = this.world.payments.get(id);
+    if (!payment) throw invalid(404, `There is no PaymentIntent ${id}.`, { code: "resource_missing" });
+    return this.current(payment);
+  }
+
+  create(terms: Pick<PaymentRecord, "reference" | "amount" | "currency" | "customer" | "metadata">): PaymentRecord {
+    const id = randomId("pi");
+    return this.world.payments.put({
+      id,
+      ...terms,
+      status: "requires_payment_method",
+      held: 0,
+      captured: 0,
+      holds: 0,
+      captures: 0,
+      refunds: [],
+      disputed: false,
+      holdExpiresAt: null,
+      cancellationReason: null,
+      decline: null,
+      paymentMethod: null,
+      clientSecret: randomId(`${id}_secret`),
+      createdAt: this.world.now(),
+    });
+  }
+
+  confirm(payment: PaymentRecord, paymentMethod: string, mayAuthenticate: boolean): PaymentRecord {
+    expectStatus(payment, "requires_payment_method", "requires_action");
+    const behaviour = behaviourOf(paymentMethod);
+    if (!behaviour) {
+      throw invalid(400, `There is no card ${paymentMethod}.`, { code: "resource_missing", param: "payment_method" });
+    }
+    const declines: Partial<Record<CardBehaviour, Decline>> = {
+      declined: DECLINED,
+      insufficient_funds: NO_FUNDS,
+      authenticate: mayAuthenticate ? undefined : NEEDS_AUTHENTICATION,
+    };
+    const decline = declines[behaviour];
+    if (decline) throw cardError(this.decline(payment, decline), decline);
+    this.change(payment, { paymentMethod, decline: null, status: "requires_action" });
+    return behaviour === "authenticate" ? payment : this.hold(payment);
+  }
+
+  authenticate(payment: PaymentRecord, passes: boolean): PaymentRecord {
+    expectStatus(payment, "requires_action");
+    return passes ? this.hold(payment) : this.decline(payment, FAILED_AUTHENTICATION);
+  }
+
+  capture(payment: PaymentRecord, amount = payment.held): PaymentRecord {
+    expectStatus(payment, "requires_capture");
+    if (amount > payment.held) throw invalid(400, "That is more than is held.", { code: "amount_too_large" });
+    if (behaviourOf(payment.paymentMethod) === "capture_refused" && this.world.troubled(payment.reference)) {
+      throw cardError(payment, DECLINED);
+    }
+    return this.change(payment, { status: "succeeded", held: 0, captured: amount, captures: payment.captures + 1 });
+  }
+
+  cancel(payment: PaymentRecord, cancellationReason: string | null): PaymentRecord {
+    expectStatus(payment, "requires_payment_method", "requires_action", "requires_capture");
+    return this.change(payment, { status: "canceled", held: 0, cancellationReason });
+  }
+
+  expire(payment: PaymentRecord): PaymentRecord {
+    expectStatus(payment, "requires_capture");
+    return this.cancel(payment, "automatic");
+  }
+
+  refund(payment: PaymentRecord, wanted: number | undefined, metadata: Record<string, string>): RefundRecord {
+    if (payment.status !== "succeeded") throw invalid(400, "This PaymentIntent has no captured charge to refund.");
+    if (payment.disputed) throw invalid(400, "A disputed charge cannot be refunded.", { code: "charge_disputed" });
+    const left = payment.captured - refundedOf(payment);
+    if (left === 0) throw invalid(400, "The whole charge has been refunded.", { code: "charge_already_refunded" });
+    const amount = wanted ?? left;
+    if (amount > left) throw invalid(400, `Only ${left} is left to refund.`, { param: "amount" });
+
+    const createdAt = this.world.now();
+    const fails = behaviourOf(payment.paymentMethod) === "refund_fails" && payment.refunds.length === 0;
+    const refund: RefundRecord = {
+      id: randomId("re"),
+      amount,
+      status: fails ? "pending" : "succeeded",
+      metadata,
+      createdAt,
+      failsAt: fails ? createdAt + REFUND_FAILS_AFTER_MS : null,
+    };
+    this.world.refundOwners.put({ id: refund.id, paymentId: payment.id });
+    this.change(payment, { refunds: [...payment.refunds, refund] });
+    return refund;
+  }
+
+  failRefund(payment: PaymentRecord, refund: RefundRecord): RefundRecord {
+    refund.status = "failed";
+    this.world.payments.put(payment);
+    return refund;
+  }
+
+  dispute(payment: PaymentRecord): PaymentRecord {
+    expectStatus(payment, "succeeded");
+    return this.change(payment, { disputed: true });
+  }
+
+  private hold(payment: PaymentRecord): PaymentRecord {
+    const lifeMs = behaviourOf(payment.paymentMethod) === "short_hold" ? SHORT_HOLD_MS : HOLD_MS;
+    return this.change(payment, {
+      status: "requires_capture",
+      held: payment.amount,
+      holds: payment.holds + 1,
+      holdExpiresAt: this.world.now() + lifeMs,
+    });
+  }
+
+  private decline(payment: PaymentRecord, decline: Decline): PaymentRecord {
+    return this.change(payment, { status: "requires_payment_method", paymentMethod: null, decline });
+  }
+
+  private change(payment: PaymentRecord, changes: Partial<PaymentRecord>): PaymentRecord {
+    return this.world.payments.put(Object.assign(payment, changes));
+  }
+}

@@ -1,0 +1,129 @@
+import type { SandboxOperation } from "../commands";
+import { type Action, type IdempotencyClaim, json, type Protocol, type Reply, type WireRequest } from "../protocol";
+import type { PaymentRecord } from "../records";
+import type { World } from "../world";
+import { IdempotencyKeys } from "./idempotency";
+import { PARAMETERS, parametersOf } from "./parameters";
+import { behaviourOf, DECLINED, Payments } from "./payments";
+import { intentObject, invalid, refundObject, SERVER_ERROR, stripeError } from "./wire";
+
+export class StripeProtocol implements Protocol {
+  readonly provider = "stripe";
+  private readonly payments: Payments;
+  private readonly keys: IdempotencyKeys;
+
+  constructor(
+    private readonly world: World,
+    private readonly secretKey: string,
+  ) {
+    this.payments = new Payments(world);
+    this.keys = new IdempotencyKeys(world);
+  }
+
+  route(request: WireRequest): Action {
+    if (request.headers.authorization !== `Bearer ${this.secretKey}`) throw invalid(401, "The API key is not valid.");
+    const [, , resource, id = "", ...verb] = request.url.pathname.split("/");
+    switch ([request.method, resource, ...(id ? [":id"] : []), ...verb].join(" ")) {
+      case "POST payment_intents":
+        return this.create(request);
+      case "GET payment_intents :id":
+        return this.retrieve(request, id);
+      case "POST payment_intents :id confirm":
+        return this.confirm(request, id);
+      case "POST payment_intents :id capture":
+        return this.capture(request, id);
+      case "POST payment_intents :id cancel":
+        return this.cancel(request, id);
+      case "POST refunds":
+        return this.refund(request);
+      case "GET refunds":
+        return this.listRefunds(request);
+      case "GET refunds :id":
+        return this.retrieveRefund(id);
+      default:
+        throw invalid(404, `The sandbox does not serve ${request.method} ${request.url.pathname}.`);
+    }
+  }
+
+  claim(request: WireRequest): IdempotencyClaim | undefined {
+    return this.keys.claim(request);
+  }
+
+  refusal(operation: SandboxOperation): Reply {
+    return operation === "authorise" || operation === "capture"
+      ? stripeError(402, "card_error", DECLINED.message, DECLINED)
+      : invalid(400, "The account may not do this at present.").reply;
+  }
+
+  failure(status: 429 | 500 | 503): Reply {
+    if (status !== 429) return { ...SERVER_ERROR, status };
+    return invalid(429, "Too many requests.", { code: "rate_limit" }).reply;
+  }
+
+  private on(id: string, operation: SandboxOperation, run: (payment: PaymentRecord) => Reply): Action {
+    const reference = this.world.payments.get(id)?.reference ?? "";
+    return { operation, reference, run: () => run(this.payments.get(id)) };
+  }
+
+  private create(request: WireRequest): Action {
+    const { amount, currency, customer = null, metadata, expand } = parametersOf(request, PARAMETERS.create);
+    const reference = metadata.onceover_reference ?? "";
+    const terms = { reference, amount, currency: currency.toUpperCase(), customer, metadata };
+    const run = (): Reply => json(200, intentObject(this.payments.create(terms), expand));
+    return { operation: "create_payment", reference, run };
+  }
+
+  private retrieve(request: WireRequest, id: string): Action {
+    const { expand } = parametersOf(request, PARAMETERS.retrieve);
+    return this.on(id, "find_payment", (payment) => json(200, intentObject(payment, expand)));
+  }
+
+  private confirm(request: WireRequest, id: string): Action {
+    const { payment_method, error_on_requires_action, expand } = parametersOf(request, PARAMETERS.confirm);
+    return this.on(id, "authorise", (payment) => {
+      this.payments.confirm(payment, payment_method, !error_on_requires_action);
+      const behaviour = behaviourOf(payment_method);
+      if (behaviour === "stored_error") return SERVER_ERROR;
+      return { ...json(200, intentObject(payment, expand)), lost: behaviour === "lost_authorisation" };
+    });
+  }
+
+  private capture(request: WireRequest, id: string): Action {
+    const { amount_to_capture, expand } = parametersOf(request, PARAMETERS.capture);
+    return this.on(id, "capture", (payment) => ({
+      ...json(200, intentObject(this.payments.capture(payment, amount_to_capture), expand)),
+      lost: behaviourOf(payment.paymentMethod) === "lost_capture",
+    }));
+  }
+
+  private cancel(request: WireRequest, id: string): Action {
+    const { cancellation_reason = null, expand } = parametersOf(request, PARAMETERS.cancel);
+    return this.on(id, "release", (payment) =>
+      json(200, intentObject(this.payments.cancel(payment, cancellation_reason), expand)),
+    );
+  }
+
+  private refund(request: WireRequest): Action {
+    const { payment_intent, amount, metadata } = parametersOf(request, PARAMETERS.refund);
+    return this.on(payment_intent, "refund", (payment) =>
+      json(200, refundObject(payment, this.payments.refund(payment, amount, metadata))),
+    );
+  }
+
+  private listRefunds(request: WireRequest): Action {
+    const { payment_intent, limit, starting_after } = parametersOf(request, PARAMETERS.listRefunds);
+    return this.on(payment_intent, "find_payment", (payment) => {
+      const newestFirst = payment.refunds.toReversed();
+      const rest = newestFirst.slice(newestFirst.findIndex((refund) => refund.id === starting_after) + 1);
+      const data = rest.slice(0, limit).map((refund) => refundObject(payment, refund));
+      return json(200, { object: "list", url: "/v1/refunds", has_more: rest.length > limit, data });
+    });
+  }
+
+  private retrieveRefund(id: string): Action {
+    const owner = this.world.refundOwners.get(id);
+    const refund = owner && this.payments.get(owner.paymentId).refunds.find((candidate) => candidate.id === id);
+    if (!owner || !refund) throw invalid(404, `There is no refund ${id}.`, { code: "resource_missing" });
+    return this.on(owner.paymentId, "find_payment", (payment) => json(200, refundObject(payment, refund)));
+  }
+}

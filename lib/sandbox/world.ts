@@ -1,0 +1,53 @@
+import { randomBytes } from "node:crypto";
+import { Journal } from "./journal";
+import type { BookingRecord, PaymentRecord } from "./records";
+
+export interface StoredResponse {
+  /** The idempotency key. */
+  id: string;
+  fingerprint: string;
+  status: number;
+  body: string;
+  createdAt: number;
+}
+
+/** Everything that the providers remember across a restart, and their clock. */
+export class World {
+  readonly journal = new Journal();
+  readonly bookings = this.journal.table<BookingRecord>("bookings");
+  readonly payments = this.journal.table<PaymentRecord>("payments");
+  readonly refundOwners = this.journal.table<{ id: string; paymentId: string }>("refundOwners");
+  readonly responses = this.journal.table<StoredResponse>("responses");
+  readonly rateChanges = this.journal.table<{ id: string; amount?: number; soldOut?: boolean }>("rateChanges");
+  /** By client reference: what a named rate or card has already done to that order. */
+  readonly troubles = this.journal.table<{ id: string; lookupDown: boolean; healed: boolean }>("troubles");
+  private readonly clock = this.journal.table<{ id: "offset"; ms: number }>("clock");
+
+  constructor(private readonly baseTime: () => number) {}
+
+  now(): number {
+    return this.baseTime() + this.offsetMs();
+  }
+
+  advance(ms: number): void {
+    this.clock.put({ id: "offset", ms: this.offsetMs() + ms });
+  }
+
+  /** True while a trouble that lasts until healed applies to this order. */
+  troubled(reference: string, lookupDown = false): boolean {
+    const trouble = this.troubles.get(reference) ?? this.troubles.put({ id: reference, lookupDown, healed: false });
+    return !trouble.healed;
+  }
+
+  heal(reference: string): void {
+    this.troubles.put({ id: reference, lookupDown: false, healed: true });
+  }
+
+  private offsetMs(): number {
+    return this.clock.get("offset")?.ms ?? 0;
+  }
+}
+
+export function randomId(prefix: string): string {
+  return `${prefix}_${randomBytes(12).toString("hex")}`;
+}

@@ -16,7 +16,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "integration",
-          include: ["tests/integration/**/*.test.ts"],
+          include: ["tests/{integration,faults}/**/*.test.ts"],
           globalSetup: "tests/support/global-setup.ts",
         },
       },

@@ -102,6 +102,11 @@ export class Engine {
     await this.lease.giveUp();
   }
 
+  /** Resolves once this process has no call in flight. */
+  idle(): Promise<void> {
+    return this.runner.drained();
+  }
+
   circumstances({ terms }: Order): Circumstances {
     const { payments, suppliers } = this.providers;
     const supplier = supplierTraits(terms.supplier, suppliers.get(terms.supplier));

@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import type { Logger } from "pino";
+import { addPartner } from "../../access/partners";
+import { createEngine } from "../../engine/engine";
+import type { Providers } from "../../providers/provider";
+import type { ActiveFault } from "../../sandbox/commands";
+import { type Sandbox, startSandbox } from "../../sandbox/index";
+import type { Database } from "../../store/database";
+import type { Installation } from "../../store/installation";
+import { exclusively } from "../bootstrap/lock.js";
+import { pick } from "./guests";
+import { Scene, type Stage } from "./scene";
+import { STORIES, type Story } from "./stories";
+
+const STOREFRONTS = ["Swift Stays", "Harbour Travel", "Juniper Corporate"];
+const HOUR_MS = 3_600_000;
+
+/** How busy each hour of the day is, from midnight: quiet nights, a lunch bump and an evening peak. */
+const BUSYNESS = [2, 1, 1, 1, 1, 1, 2, 4, 6, 7, 8, 8, 10, 9, 7, 7, 7, 8, 9, 10, 10, 9, 6, 4];
+
+/** Every reading moves the clock this far, so that calls take a believable time however fast the machine is. */
+const TICK_MS = 18;
+
+export interface SeedOptions {
+  db: Database;
+  installation: Installation;
+  /** The folder with the sandbox's books. No other process may be hosting it yet. */
+  home: string;
+  providersFor(sandbox: Sandbox): Providers;
+  log: Logger;
+}
+
+function momentInLastTwoDays(): number {
+  const at = Date.now() - 180_000 - Math.random() * 48 * HOUR_MS;
+  return Math.random() * 10 < (BUSYNESS[new Date(at).getHours()] ?? 0) ? at : momentInLastTwoDays();
+}
+
+function timesOf({ placed }: Story): number[] {
+  if (typeof placed === "number") return Array.from({ length: placed }, momentInLastTwoDays);
+  return placed.minutesAgo.map((minutes) => Date.now() - (minutes + Math.random()) * 60_000);
+}
+
+/**
+ * Fills a new sandbox with two days of a travel agency's orders, once. Returns the faults that some of them are still
+ * stuck on, since a sandbox does not keep those with its books.
+ */
+export function seedSandbox(options: SeedOptions): Promise<ActiveFault[]> {
+  const { db, installation, home, log } = options;
+  return exclusively(join(home, ".seeding"), async () => {
+    const claimed = await db.prisma.installation.updateMany({
+      where: { seededAt: null },
+      data: { seededAt: new Date() },
+    });
+    if (claimed.count === 0) return [];
+    const clock = { now: Date.now() };
+    const now = (): number => (clock.now += TICK_MS);
+    const sandbox = await startSandbox({ dataDir: home, now });
+    const engine = createEngine({ db, installation, providers: options.providersFor(sandbox), log, now });
+    try {
+      await engine.start({ worker: false });
+      const { id, name } = await db.prisma.user.findFirstOrThrow({ where: { role: "ops" } });
+      await tellStories(db, {
+        engine,
+        clock,
+        control: sandbox.control,
+        operator: { type: "staff", id, name, role: "ops" },
+      });
+      return await sandbox.control.faults();
+    } finally {
+      await engine.stop();
+      await sandbox.close();
+    }
+  });
+}
+
+async function tellStories(db: Database, stage: Stage): Promise<void> {
+  for (const name of STOREFRONTS) await addPartner(db, { name });
+  const partners = await db.prisma.partner.findMany({ where: { name: { in: STOREFRONTS } } });
+  const orders = STORIES.flatMap((story) => timesOf(story).map((at) => ({ story, at })));
+  for (const { story, at } of orders.sort((left, right) => left.at - right.at)) {
+    stage.clock.now = Math.round(at);
+    await story.tell(new Scene(stage, pick(partners)));
+  }
+}

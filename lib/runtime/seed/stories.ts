@@ -1,0 +1,186 @@
+import { randomUUID } from "node:crypto";
+import type { Scene } from "./scene";
+
+export interface Story {
+  /** How many orders have this story, at times spread over the last two days. Or when each was placed. */
+  placed: number | { minutesAgo: number[] };
+  tell(scene: Scene): Promise<void>;
+}
+
+const RETURN_URL = "https://shop.example/checkout/return";
+const THREE_D_SECURE = { paymentMethod: "pm_card_threeDSecure2Required", returnUrl: RETURN_URL };
+
+function story(placed: number | number[], tell: (scene: Scene) => Promise<void>): Story {
+  return { placed: Array.isArray(placed) ? { minutesAgo: placed } : placed, tell };
+}
+
+/** What nobody had to look at. */
+const ORDINARY = [
+  story(190, (scene) => scene.book()),
+  story(24, (scene) => scene.book("non_refundable")),
+  story(9, (scene) => scene.book("ok", { paymentMethod: "pm_card_visa_chargeDeclined" })),
+  story(5, (scene) => scene.book("ok", { paymentMethod: "pm_card_visa_chargeDeclinedInsufficientFunds" })),
+  story(8, (scene) => scene.book("sold_out")),
+  story(4, (scene) => scene.book("sold_out_at_booking")),
+  story(2, (scene) => scene.book("price_change")),
+  story(5, (scene) => scene.book("lost_response")),
+  story(2, (scene) => scene.book("ok", { paymentMethod: "pm_sandbox_lostCapture" })),
+  story(12, async (scene) => {
+    await scene.book();
+    await scene.wait(0.05);
+    await scene.send();
+  }),
+  story(3, async (scene) => {
+    await scene.book("ok", { metadata: { sentAt: "09:14:02" } });
+    await scene.wait(0.5);
+    await scene.send({ metadata: { sentAt: "09:14:32" } });
+  }),
+  story(3, async (scene) => {
+    await scene.book("late_booking");
+    await scene.send();
+    await scene.wait(0.05, 0.05, 0.2);
+    await scene.send();
+  }),
+  story(2, async (scene) => {
+    await scene.book("lost_request");
+    await scene.wait(0.05, 0.2, 0.6);
+  }),
+  story(6, async (scene) => {
+    await scene.book("ok", THREE_D_SECURE);
+    await scene.control.authenticate(scene.reference, true);
+    await scene.wait(0.7);
+  }),
+  story([1400], async (scene) => {
+    await scene.book("ok", THREE_D_SECURE);
+    await scene.wait(1, 30);
+  }),
+  story([2, 5], (scene) => scene.book("ok", THREE_D_SECURE)),
+  story([150, 480, 700, 1300, 1900, 2300], async (scene) => {
+    await scene.book();
+    await scene.wait(95);
+    await scene.amend({ action: "cancel" });
+  }),
+  story([260, 900, 2000], async (scene) => {
+    await scene.book();
+    await scene.wait(40);
+    await scene.amend({ action: "modify", changes: { remark: "Arriving after 22:00." } });
+  }),
+  // The guest pressed Pay twice, and the storefront made a new key for the second press.
+  story([340], async (scene) => {
+    await scene.book();
+    await scene.wait(0.4);
+    scene.key = randomUUID();
+    await scene.send();
+  }),
+];
+
+/** What staff have already settled. */
+const SETTLED = [
+  story([1180, 2100], async (scene) => {
+    await scene.book("lookup_down");
+    await scene.wait(0.1, 1, 6, 20);
+    const [booking] = (await scene.control.books(scene.reference)).bookings;
+    await scene.act(
+      { action: "confirm", supplierReference: booking?.id ?? "" },
+      "Phoned the supplier's help desk, who read out the reference.",
+    );
+    await scene.control.heal(scene.reference);
+    await scene.wait(45);
+  }),
+  story([1620], async (scene) => {
+    await scene.book("ok", { paymentMethod: "pm_sandbox_captureRefused" });
+    await scene.wait(1, 30);
+    await scene.act(
+      { action: "void" },
+      "The card's issuer blocks the capture. The guest will book again with another card.",
+    );
+  }),
+  story([820], async (scene) => {
+    await scene.fault({ operation: "capture", kind: "refuse", times: 1 });
+    await scene.book();
+    await scene.wait(1, 25);
+    await scene.act({ action: "retry" }, "The guest's bank has lifted its block.");
+  }),
+];
+
+function stuck(minutesAgo: number[], tell: (scene: Scene) => Promise<void>): Story {
+  return story(minutesAgo, async (scene) => {
+    await tell(scene);
+    await scene.linger();
+  });
+}
+
+/** One or more of every kind of case. */
+const OPEN = [
+  stuck([38, 41, 43, 47], (scene) => scene.book("lookup_down")),
+  stuck([44], (scene) => scene.book("lookup_down", { paymentMethod: "pm_sandbox_shortHold" })),
+  stuck([3], (scene) => scene.book("lookup_down")),
+  stuck([75, 215, 520], async (scene) => {
+    await scene.fault({ operation: "capture", kind: "refuse", times: 1 });
+    await scene.book("ok", { paymentMethod: "pm_sandbox_shortHold" });
+  }),
+  stuck([130], async (scene) => {
+    await scene.fault({ operation: "capture", kind: "stored_error_before", times: 1 });
+    await scene.book();
+  }),
+  stuck([19], async (scene) => {
+    await scene.fault({ operation: "authorise", kind: "throttle" });
+    await scene.book();
+  }),
+  stuck([290], async (scene) => {
+    await scene.book("lookup_down");
+    const [booking] = (await scene.control.books(scene.reference)).bookings;
+    await scene.control.alterCost(scene.reference, Math.round((booking?.cost.amount ?? 0) * 1.06));
+    await scene.control.heal(scene.reference);
+  }),
+  stuck([410], async (scene) => {
+    await scene.book("lookup_down");
+    await scene.control.addBooking(scene.reference);
+    await scene.control.heal(scene.reference);
+  }),
+  stuck([95], async (scene) => {
+    await scene.fault({ operation: "release", kind: "refuse", times: 1 });
+    await scene.book("sold_out_at_booking");
+  }),
+  stuck([365], async (scene) => {
+    await scene.book("ok", { paymentMethod: "pm_sandbox_captureRefused" });
+    await scene.fault({ operation: "cancel", kind: "refuse", times: 1 });
+    await scene.wait(1, 40);
+    await scene.act({ action: "void" }, "The guest no longer wants the room.");
+  }),
+  stuck([610], async (scene) => {
+    await scene.book("lookup_down");
+    await scene.wait(0.1, 1, 6, 50);
+    await scene.act({ action: "void" }, "The supplier could not say, and the guest has booked elsewhere.");
+    await scene.wait(120);
+    await scene.control.heal(scene.reference);
+  }),
+  stuck([1500], async (scene) => {
+    await scene.book();
+    await scene.wait(1260);
+    await scene.control.cancelByHotel(scene.reference);
+    await scene.hint("booking");
+  }),
+  stuck([1050], async (scene) => {
+    await scene.book();
+    await scene.wait(990);
+    await scene.fault({ operation: "modify", kind: "drop_response", times: 1 });
+    await scene.fault({ operation: "find", kind: "down" });
+    await scene.amend({ action: "modify", changes: { remark: "Twin beds, please." } });
+  }),
+  stuck([2600], async (scene) => {
+    await scene.book("ok", { paymentMethod: "pm_sandbox_refundFails" });
+    await scene.wait(600);
+    await scene.amend({ action: "cancel" });
+    await scene.wait(1500);
+    await scene.hint("payment");
+  }),
+  stuck([2750], async (scene) => {
+    await scene.book("non_refundable");
+    await scene.wait(2300);
+    await scene.control.dispute(scene.reference);
+    await scene.hint("payment");
+  }),
+];
+
+export const STORIES: readonly Story[] = [...ORDINARY, ...SETTLED, ...OPEN];

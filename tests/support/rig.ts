@@ -1,0 +1,150 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { serve } from "@hono/node-server";
+import { pino } from "pino";
+import { expect, onTestFinished } from "vitest";
+import { addPartner, createAuthenticator } from "../../lib/access/partners";
+import { createApi } from "../../lib/api/app";
+import { createEngine, type StaffAction } from "../../lib/engine/engine";
+import { referenceFor } from "../../lib/engine/reference";
+import type { Instruction, Order } from "../../lib/model/order";
+import { createHotelbeds } from "../../lib/providers/hotelbeds/index";
+import type { Supplier } from "../../lib/providers/provider";
+import { createStripe } from "../../lib/providers/stripe/index";
+import { startSandbox } from "../../lib/sandbox/index";
+import { openInstallation } from "../../lib/store/installation";
+import { loadOrder } from "../../lib/store/orders";
+import { createDatabase } from "./database";
+import { book } from "./stack";
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const OLIVE = { type: "staff", id: "usr_olive", name: "Olive", role: "ops" } as const;
+export const OSCAR = { type: "staff", id: "usr_oscar", name: "Oscar", role: "ops" } as const;
+
+export interface RigOptions {
+  /** The supplier's visibility window. None by default, as in production. */
+  visibilityMs?: number;
+  timeoutMs?: number;
+  rateLimit?: number;
+  /** Alters the supplier, for instance to take away its look-up. */
+  supplier?: (hotelbeds: Supplier) => Supplier;
+}
+
+export type Rig = Awaited<ReturnType<typeof createRig>>;
+
+/**
+ * The engine and API in the test's own process, on a database and providers of their own, over real HTTP. No worker
+ * runs: `pass` moves the clock that the engine and the providers share, and advances what is due.
+ */
+export async function createRig({
+  visibilityMs,
+  timeoutMs = 20 * SECOND,
+  rateLimit = 0,
+  supplier = (same) => same,
+}: RigOptions = {}) {
+  let skippedMs = 0;
+  const now = () => Date.now() + skippedMs;
+  const [db, sandbox] = await Promise.all([createDatabase(), startSandbox({ now })]);
+  const installation = await openInstallation(db, "test");
+  const providers = {
+    payments: createStripe({ ...sandbox.stripe, timeoutMs }),
+    suppliers: new Map([["hotelbeds", supplier(createHotelbeds({ ...sandbox.hotelbeds, timeoutMs, visibilityMs }))]]),
+  };
+  const log = pino({ level: "silent" });
+  const engine = createEngine({ db, providers, installation, log, now });
+  await engine.start({ worker: false });
+  const api = createApi({ engine, db, authenticate: createAuthenticator(db), rateLimit, log });
+  const server = serve({ fetch: api.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const partner = await addPartner(db, { name: "Storefront" });
+  const { control } = sandbox;
+  onTestFinished(async () => {
+    await control.clearFaults();
+    await engine.stop();
+    server.close();
+    await Promise.all([sandbox.close(), db.drop()]);
+  });
+
+  const order = async (id: string) => (await loadOrder(db, id)) as Order;
+
+  async function parked(id: string) {
+    await expect.poll(async () => (await order(id)).progress.flight, { interval: 10 }).toBeNull();
+    return order(id);
+  }
+
+  return {
+    db,
+    url,
+    engine,
+    sandbox,
+    control,
+    partner,
+    order,
+    parked,
+    referenceOf: (key: string) => referenceFor(installation, partner.id, key),
+    book: (options?: Parameters<typeof book>[2]) => book({ url }, partner.apiKey, options),
+    request(
+      method: string,
+      path: string,
+      { body = undefined as unknown, key = randomUUID() as string, headers = {} } = {},
+    ) {
+      return fetch(url + path, {
+        method,
+        headers: { authorization: `Bearer ${partner.apiKey}`, "idempotency-key": key, ...headers },
+        body:
+          body === undefined || typeof body === "string" || body instanceof Uint8Array
+            ? (body as BodyInit)
+            : JSON.stringify(body),
+      });
+    },
+    /** Sends a checkout, and gives the order once it has gone as far as it can without time passing. */
+    async place(body = {}, key: string = randomUUID()) {
+      const response = await book({ url }, partner.apiKey, { key, body, headers: { prefer: "respond-async" } });
+      const answer = await response.json();
+      expect(answer, JSON.stringify(answer)).toSatisfy(({ id, bookingId }) => id ?? bookingId);
+      return parked(answer.id ?? answer.bookingId);
+    },
+    /** Lets that much time pass in `steps` equal parts, advancing the order after each. */
+    async pass({ id }: { id: string }, ms: number, steps = 1) {
+      for (let step = 0; step < steps; step++) {
+        skippedMs += Math.ceil(ms / steps);
+        await (await engine.advance(id))?.parked;
+      }
+      return order(id);
+    },
+    async act({ id }: { id: string }, instruction: Instruction, more: Partial<StaffAction> = {}) {
+      const seenVersion = (await order(id)).version;
+      return engine.act({
+        orderId: id,
+        key: randomUUID(),
+        staff: OLIVE,
+        instruction,
+        reason: "Testing",
+        seenVersion,
+        ...more,
+      });
+    },
+    /** What the providers hold for the order, by their own books. */
+    async books({ reference }: { reference: string }) {
+      const { totals } = await control.books(reference);
+      const { liveBookings, liveHolds, captures, refunds } = totals;
+      return { liveBookings, liveHolds, captures, refunds };
+    },
+    async history({ id }: { id: string }) {
+      return db.prisma.historyEntry.findMany({ where: { stream: id }, orderBy: { seq: "asc" } });
+    },
+    async openCases({ id }: { id: string }) {
+      const cases = await db.prisma.case.findMany({ where: { orderId: id, closedAt: null } });
+      return cases.map(({ cause, needsPerson }) => ({ cause, needsPerson }));
+    },
+  };
+}
+
+export const PAID_ONCE = { liveBookings: 1, liveHolds: 0, captures: 1, refunds: 0 };
+export const NOTHING = { liveBookings: 0, liveHolds: 0, captures: 0, refunds: 0 };
+export const ONLY_HELD = { ...NOTHING, liveHolds: 1 };
+export const BOOKED_AND_HELD = { ...ONLY_HELD, liveBookings: 1 };

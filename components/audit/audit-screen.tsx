@@ -21,7 +21,7 @@ const COLUMNS: Column<AuditRow>[] = [
   },
   { heading: "What happened", width: "xl:w-88", phone: 1, cell: (row) => <EntryTitle entry={row} /> },
   {
-    heading: "Reason",
+    heading: "Reason or detail",
     spare: true,
     cell: ({ text }) => (
       <span title={text ?? undefined} className="text-soft">
@@ -31,7 +31,7 @@ const COLUMNS: Column<AuditRow>[] = [
   },
   {
     heading: "By",
-    width: "w-44",
+    width: "w-52",
     phone: 4,
     cell: (row) =>
       row.keyId ? (

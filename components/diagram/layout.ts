@@ -110,8 +110,9 @@ function route(from: State, to: State, boxes: Layout["boxes"]): Point[] {
       [b.right, b.y],
     ];
   const side = Math.sign(b.x - a.x);
-  const bend = (exit + entry) / 2 + lane * 0.7;
-  const [start, end] = [a.x + side * 44 + lane, b.x - side * 44 + lane];
+  const [drop, inset] = weigh(from, to) === "rare" ? [5, 22] : [lane * 0.7, 44];
+  const bend = (exit + entry) / 2 + drop;
+  const [start, end] = [a.x + side * inset + lane, b.x - side * inset + lane];
   return [
     [start, exit],
     [start, bend],
@@ -138,7 +139,9 @@ function weigh(from: State, to: State): Edge["weight"] {
   const onSpine = [from, to].filter((state) => (HAPPY_PATH as readonly State[]).includes(state)).length;
   if (onSpine === 2) return "spine";
   if (from === WAITING || to === WAITING) return onSpine ? "waiting" : "rare";
-  return Math.abs(CELLS[from][0] - CELLS[to][0]) > 1 ? "rare" : "branch";
+  const [columns, rows] = [CELLS[to][0] - CELLS[from][0], CELLS[to][1] - CELLS[from][1]];
+  // Most steps can be voided. The nearest way in stands for the rest, which would cross their neighbours.
+  return Math.abs(columns) > 1 || (to === "voiding" && columns !== 0 && rows !== 0) ? "rare" : "branch";
 }
 
 export function layOut(nodeHeight: number): Layout {

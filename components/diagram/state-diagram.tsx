@@ -15,7 +15,7 @@ const COMPACT = layOut(30);
 /** In drawing order, so that a line that matters lies over one that does not. */
 const STROKES = {
   hidden: "hidden",
-  faint: "stroke-edge opacity-60 [stroke-dasharray:2_3]",
+  faint: "stroke-edge [stroke-dasharray:2_3]",
   plain: "stroke-edge",
   firm: "stroke-faint stroke-[1.5]",
   lit: "stroke-accent stroke-[1.75]",
@@ -94,7 +94,7 @@ function Node({
   );
 }
 
-function viewBox({ height }: Layout): string {
+function viewBox(height: number): string {
   return `-3 -3 ${WIDTH + 6} ${height + 6}`;
 }
 
@@ -104,7 +104,7 @@ export function CountsDiagram({ counts }: { counts: Record<State, number> }): Re
   const strokeOf = ({ from, to, weight }: Edge): Stroke =>
     from === asked || to === asked ? "lit" : RESTING_STROKES[weight];
   return (
-    <svg viewBox={viewBox(WITH_COUNTS)} aria-label="State diagram" className="w-full">
+    <svg viewBox={viewBox(WITH_COUNTS.height)} aria-label="State diagram" className="w-full">
       <Edges layout={WITH_COUNTS} strokeOf={strokeOf} />
       {STATES.map((state) => (
         <Link
@@ -129,21 +129,25 @@ export function CountsDiagram({ counts }: { counts: Record<State, number> }): Re
   );
 }
 
-/** One order's way through the states, oldest first. */
+/** One order's way through the states, oldest first. The rows of trouble that it never reached are left off. */
 export function PathDiagram({ path }: { path: State[] }): ReactNode {
+  const { boxes } = COMPACT;
+  const height = Math.max(boxes.created.bottom, ...path.map((state) => boxes[state].bottom));
+  const shown = STATES.filter((state) => boxes[state].bottom <= height);
   const strokeOf = ({ from, to, weight }: Edge): Stroke => {
     if (path.some((state, index) => state === from && path[index + 1] === to)) return "lit";
-    return weight === "spine" || weight === "branch" ? "faint" : "hidden";
+    const ordinary = weight === "spine" || weight === "branch";
+    return ordinary && shown.includes(from) && shown.includes(to) ? "faint" : "hidden";
   };
   const label = `Path: ${path.map((state) => STATE_LABELS[state]).join(", then ")}`;
   return (
-    <svg viewBox={viewBox(COMPACT)} role="img" aria-label={label} className="w-full">
+    <svg viewBox={viewBox(height)} role="img" aria-label={label} className="w-full">
       <Edges layout={COMPACT} strokeOf={strokeOf} />
-      {STATES.map((state) => (
+      {shown.map((state) => (
         <Node
           key={state}
           state={state}
-          box={COMPACT.boxes[state]}
+          box={boxes[state]}
           fill={state === path.at(-1) ? "current" : path.includes(state) ? "filled" : "idle"}
         />
       ))}

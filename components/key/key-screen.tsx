@@ -9,7 +9,7 @@ import { StateBadge } from "@/components/states/state-badge";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Identifier } from "@/components/ui/copy";
 import { formatCount, formatDuration, plural } from "@/components/ui/format";
-import { Breadcrumb, Facts, PageHeading, Panel } from "@/components/ui/page";
+import { Breadcrumb, Facts, Panel, Verdict } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import type { KeyPage } from "@/lib/runtime/desk/key";
 import { Attempt } from "./attempts";
@@ -66,9 +66,9 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
         <Identifier value={key.key} what="key" />
         <KeyStatus status={status} />
       </Breadcrumb>
-      <PageHeading title={verdictOf(key)}>
+      <Verdict text={verdictOf(key)}>
         {status === null && "Sending it again starts nothing new. A new key would start a second order."}
-      </PageHeading>
+      </Verdict>
       <Panel title="Record">
         <Facts facts={facts} />
       </Panel>

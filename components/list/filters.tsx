@@ -132,7 +132,7 @@ function DateFilter({ name, label, params }: FilterProps): ReactNode {
         name={name}
         max="9999-12-31"
         defaultValue={params[name]}
-        className="min-w-0 flex-1 text-sm tabular-nums"
+        className={`min-w-0 flex-1 text-sm tabular-nums ${params[name] ? "" : "not-focus:text-faint"}`}
       />
     </label>
   );

@@ -18,16 +18,18 @@ const ICONS: Record<DeskAction, typeof Check> = { check: ScanSearch, retry: Rota
 interface ActionButtonProps {
   action: DeskAction;
   offer: Offer;
-  working: boolean;
+  /** The action that this page is waiting on, if any. */
+  pending: DeskAction | null;
   onChoose: () => void;
 }
 
 /** An action that is off stays focusable, with the reason beside it. */
-function ActionButton({ action, offer, working, onChoose }: ActionButtonProps): ReactNode {
+function ActionButton({ action, offer, pending, onChoose }: ActionButtonProps): ReactNode {
   const id = useId();
   const hydrated = useHydrated();
+  const working = pending === action;
   const Icon = working ? LoaderCircle : ICONS[action];
-  const off = !offer.available || working;
+  const off = !offer.available || pending !== null;
   return (
     <li className="grid content-start justify-items-start gap-1.5 max-md:grid-cols-[7.5rem_1fr] max-md:items-start max-md:gap-3">
       <Button
@@ -55,7 +57,6 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
   const { running, offers } = order;
 
   async function choose(action: DeskAction): Promise<void> {
-    if (sender.pending) return;
     setChosen(action);
     sender.reset();
     if (action !== "check") return setOpen(action);
@@ -65,13 +66,13 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
 
   return (
     <section aria-label="Actions" className="card grid gap-3 p-4">
-      <ul className="grid gap-x-6 gap-y-3 md:grid-cols-4">
+      <ul className="grid gap-x-8 gap-y-3 md:grid-cols-4">
         {(Object.keys(ICONS) as DeskAction[]).map((action) => (
           <ActionButton
             key={action}
             action={action}
             offer={offers[action]}
-            working={sender.pending && chosen === action}
+            pending={sender.pending ? chosen : null}
             onChoose={() => choose(action)}
           />
         ))}

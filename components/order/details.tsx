@@ -47,8 +47,8 @@ export function Details({ booking, partner, privacy, checkoutKey }: OrderPage): 
     "Partner's key": checkoutKey && (
       <Identifier value={checkoutKey.text} what="idempotency key" href={`/keys/${checkoutKey.id}`} />
     ),
-    "Partner's ref.": identifier(booking.clientReference, "client reference"),
-    "Supplier's ref.": identifier(booking.supplierReference, "supplier's reference"),
+    "Partner's reference": identifier(booking.clientReference, "client reference"),
+    "Supplier's reference": identifier(booking.supplierReference, "supplier's reference"),
     Payment: identifier(payment.id, "payment id"),
     "Order id": identifier(booking.id, "order id"),
   };
@@ -61,7 +61,7 @@ export function Details({ booking, partner, privacy, checkoutKey }: OrderPage): 
         <Facts facts={stayFacts} />
       </Panel>
       <Panel title="Identifiers">
-        <Facts facts={identifiers} />
+        <Facts facts={identifiers} stacked />
       </Panel>
       {Object.keys(booking.metadata).length > 0 && (
         <Panel title="Metadata">

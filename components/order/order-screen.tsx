@@ -8,7 +8,7 @@ import { Deadline, WaitingFor } from "@/components/queue/case-table";
 import { StateBadge } from "@/components/states/state-badge";
 import { Identifier } from "@/components/ui/copy";
 import { formatStay } from "@/components/ui/format";
-import { Breadcrumb, Figure, Figures, PageHeading, Panel } from "@/components/ui/page";
+import { Breadcrumb, Figure, Figures, Panel, Verdict } from "@/components/ui/page";
 import { Time, useNow } from "@/components/ui/time";
 import { formatMoney } from "@/lib/model/money";
 import { CAUSE_LABELS } from "@/lib/model/wording";
@@ -102,9 +102,9 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
         <Identifier value={booking.reference} what="reference" />
         <StateBadge state={booking.state} />
       </Breadcrumb>
-      <PageHeading title={order.verdict}>
+      <Verdict text={order.verdict}>
         {about.filter(Boolean).join(" · ")} · placed <Time at={Date.parse(booking.createdAt)} />
-      </PageHeading>
+      </Verdict>
       <Figures className="grid-cols-2 max-md:*:last:col-span-2 md:grid-cols-4 md:*:last:col-span-2">
         <StandingFigure label="Room" standing={order.room} />
         <StandingFigure label="Money" standing={order.money} />

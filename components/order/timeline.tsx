@@ -22,6 +22,7 @@ const MARKS: Partial<Record<CallLine["outcome"], [ToneName, string]>> = {
   unsent: ["neutral", "Not sent"],
   in_flight: ["info", "Waiting for an answer"],
 };
+const COULD_NOT_TELL = ["caution", "Could not tell"] as const;
 
 function CallDetails({ call }: { call: CallLine }): ReactNode {
   const { evidence, provider } = call;
@@ -49,7 +50,7 @@ function CallDetails({ call }: { call: CallLine }): ReactNode {
 }
 
 function CallItem({ call }: { call: CallLine }): ReactNode {
-  const mark = MARKS[call.outcome];
+  const mark = call.step.startsWith("find") && call.outcome === "unknown" ? COULD_NOT_TELL : MARKS[call.outcome];
   const title = (
     <>
       {STEP_LABELS[call.step]}
@@ -89,7 +90,7 @@ function EntryDetails({ entry }: { entry: HistoryLine }): ReactNode {
 function iconOf({ kind, role }: HistoryLine): ReactNode {
   if (kind === "transition") return <GitCommitVertical />;
   if (kind.startsWith("case")) return <Flag className={kind === "case_opened" ? "text-caution" : undefined} />;
-  return role ? <UserRound className="text-accent" /> : <Info />;
+  return role && role !== "partner" ? <UserRound className="text-accent" /> : <Info />;
 }
 
 function EntryItem({ entry }: { entry: HistoryLine }): ReactNode {

@@ -22,20 +22,19 @@ const PERIODS = { "24h": "24 hours", "7d": "7 days", "30d": "30 days" };
 /** The commonest currency leads. The others follow it, and are never added to it. */
 function MoneyFigure({ label, totals, href }: { label: string; totals: Overview["held"]; href: string }): ReactNode {
   const [main, ...others] = totals;
-  const note = main && (
-    <>
-      {others.map((total) => `+ ${formatMoney(total)} `)}
-      on{" "}
-      <Link href={href} className="link whitespace-nowrap">
+  const heading = (
+    <span className="flex flex-wrap justify-between gap-x-2">
+      {label}
+      <Link href={href} className="link">
         {plural(
           totals.reduce((sum, { orders }) => sum + orders, 0),
           "order",
         )}
       </Link>
-    </>
+    </span>
   );
   return (
-    <Figure label={label} note={note}>
+    <Figure label={heading} note={others.map((total) => `+\u00a0${formatMoney(total)}`).join(" ")}>
       {main ? formatMoney(main) : "Nothing"}
     </Figure>
   );
@@ -50,7 +49,7 @@ function Vitals({ held, atRisk, oldest, workers }: Overview): ReactNode {
   return (
     <Figures className="grid-cols-2 md:grid-cols-4">
       <MoneyFigure label="Money at risk" totals={atRisk} href="/queue" />
-      <MoneyFigure label="Money held, not captured" totals={held} href="/orders?state=open" />
+      <MoneyFigure label="Money held" totals={held} href="/orders?state=open" />
       <Figure label="Oldest open case" note={oldestLink}>
         {oldest ? <Time at={oldest.openedAt} /> : "None"}
       </Figure>

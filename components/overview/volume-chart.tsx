@@ -40,7 +40,7 @@ export function VolumeChart({ period, bars }: Overview["volume"]): ReactNode {
       <figcaption className="flex flex-wrap gap-x-4 gap-y-1 text-soft text-xs tabular-nums">
         {SERIES.map(({ name, label, tone }) => (
           <span key={name} style={tone} className="toned flex items-center gap-1.5">
-            <span className="size-2 rounded-xs bg-(--tone)" />
+            <span className="size-2 rounded-xs bg-(--tone)/70" />
             {label}
             <strong className="font-semibold text-ink">
               {formatCount(counted.reduce((sum, bar) => sum + bar[name], 0))}
@@ -69,7 +69,7 @@ export function VolumeChart({ period, bars }: Overview["volume"]): ReactNode {
             <div
               key={bar.at}
               onPointerEnter={() => setPointed(bar.at)}
-              className="relative flex min-w-0 flex-1 flex-col-reverse px-[0.4%] hover:bg-ink/5"
+              className="relative flex min-w-0 flex-1 flex-col-reverse px-[0.55%] hover:bg-ink/5"
             >
               {SERIES.map(
                 ({ name, tone }) =>
@@ -77,7 +77,7 @@ export function VolumeChart({ period, bars }: Overview["volume"]): ReactNode {
                     <span
                       key={name}
                       style={{ ...tone, height: `${(bar[name] / ceiling) * 100}%` }}
-                      className="toned min-h-0.5 border-card border-t bg-(--tone)/85"
+                      className="toned min-h-0.5 border-card border-t bg-(--tone)/70"
                     />
                   ),
               )}

@@ -13,12 +13,13 @@ import type { CaseRow } from "@/lib/runtime/desk/queue";
 const URGENT_MS = 24 * 3_600_000;
 const DEADLINES = { hold_expiry: "Hold lapses", free_cancellation: "Free cancellation ends", check_in: "Check-in" };
 
-export function Deadline({ deadline }: Pick<OpenCase, "deadline">): ReactNode {
+export function Deadline({ deadline, stacked }: Pick<OpenCase, "deadline"> & { stacked?: boolean }): ReactNode {
   const now = useNow();
   if (!deadline) return <span className="text-faint">No deadline</span>;
   return (
-    <span className={deadline.at - now < URGENT_MS ? "font-medium text-danger" : "text-soft"}>
-      {DEADLINES[deadline.kind]} <Time at={deadline.at} />
+    <span className={stacked ? "md:flex md:flex-col-reverse" : undefined}>
+      <span className={stacked ? "text-soft md:text-xs" : undefined}>{DEADLINES[deadline.kind]}</span>{" "}
+      <Time at={deadline.at} className={deadline.at - now < URGENT_MS ? "font-semibold text-danger" : undefined} />
     </span>
   );
 }
@@ -57,8 +58,8 @@ const COLUMNS: Column<CaseRow>[] = [
       </>
     ),
   },
-  { heading: "Waiting", width: "w-36", phone: 4, cell: (row) => <WaitingFor needsPerson={row.needsPerson} /> },
-  { heading: "Deadline", width: "w-44", phone: 3, cell: (row) => <Deadline deadline={row.deadline} /> },
+  { heading: "Status", width: "w-36", phone: 4, cell: (row) => <WaitingFor needsPerson={row.needsPerson} /> },
+  { heading: "Deadline", width: "w-40", phone: 3, cell: (row) => <Deadline deadline={row.deadline} stacked /> },
   {
     heading: "At risk",
     width: "w-28",

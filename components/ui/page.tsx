@@ -5,10 +5,23 @@ import { Link } from "./link";
 export function PageHeading({ title, children }: { title: ReactNode; children?: ReactNode }): ReactNode {
   return (
     <header className="grid gap-1">
-      <h1 className="wrap-anywhere text-pretty font-semibold text-xl tracking-tight md:text-2xl">{title}</h1>
+      <h1 className="wrap-anywhere text-pretty font-semibold text-lg/6 tracking-[-0.015em] md:text-[1.375rem]/7">
+        {title}
+      </h1>
       {children && <div className="text-soft">{children}</div>}
     </header>
   );
+}
+
+/** A heading that answers the reader's first question. Its first sentence leads, and the rest follows more quietly. */
+export function Verdict({ text, children }: { text: string; children?: ReactNode }): ReactNode {
+  const [first, ...rest] = text.split(/(?<=\.) /);
+  const title = (
+    <>
+      {first} <span className="font-normal text-soft">{rest.join(" ")}</span>
+    </>
+  );
+  return <PageHeading title={title}>{children}</PageHeading>;
 }
 
 export function Breadcrumb({
@@ -56,13 +69,13 @@ export function Panel({ title, aside, flush, className = "", children }: PanelPr
 }
 
 /** Labelled values. One that is absent leaves no row. */
-export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
+export function Facts({ facts, stacked }: { facts: Record<string, ReactNode>; stacked?: boolean }): ReactNode {
   return (
-    <dl className="grid grid-cols-[6.5rem_minmax(0,1fr)] gap-x-3 gap-y-2">
+    <dl className={`grid gap-x-3 gap-y-2 ${stacked ? "grid-cols-1" : "grid-cols-[6.5rem_minmax(0,1fr)]"}`}>
       {Object.entries(facts)
         .filter(([, value]) => value)
         .map(([label, value]) => (
-          <div key={label} className="contents">
+          <div key={label} className={stacked ? "*:first:text-xs" : "contents"}>
             <dt className="wrap-anywhere text-faint">{label}</dt>
             <dd className="wrap-anywhere">{value}</dd>
           </div>
@@ -76,11 +89,19 @@ export function Figures({ className, children }: { className: string; children: 
   return <dl className={`card grid gap-px overflow-hidden bg-line ${className}`}>{children}</dl>;
 }
 
-export function Figure({ label, note, children }: { label: string; note?: ReactNode; children: ReactNode }): ReactNode {
+export function Figure({
+  label,
+  note,
+  children,
+}: {
+  label: ReactNode;
+  note?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
   return (
     <div className="grid min-w-0 content-start gap-0.5 bg-card px-4 py-3">
       <dt className="text-faint text-xs">{label}</dt>
-      <dd className="wrap-anywhere font-semibold text-lg tabular-nums tracking-tight">{children}</dd>
+      <dd className="wrap-anywhere font-semibold text-base md:text-lg">{children}</dd>
       {note && <dd className="wrap-anywhere text-soft text-xs">{note}</dd>}
     </div>
   );

@@ -12,7 +12,7 @@ export interface HistoryLine {
   from: State | null;
   to: State | null;
   actor: string;
-  /** The role at the time. Only staff have one. */
+  /** A member of staff's role at the time, or "partner". */
   role: string | null;
   automatic: boolean;
   keyId: string | null;

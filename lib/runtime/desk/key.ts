@@ -71,7 +71,11 @@ function differencesOf(first: unknown, attempt: KeyAttempt, mask: Mask): Differe
   return attempt.differences.map((field) => {
     const path = field.split(".");
     const show = (body: unknown): string | null => JSON.stringify(mask.value(valueAt(body, path), path)) ?? null;
-    return { field: mask.identifier(field).split(".").map(mask.field).join("."), first: show(first), refused: show(refused) };
+    return {
+      field: mask.identifier(field).split(".").map(mask.field).join("."),
+      first: show(first),
+      refused: show(refused),
+    };
   });
 }
 

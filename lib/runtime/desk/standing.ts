@@ -12,7 +12,7 @@ export interface Standing {
 }
 
 export function roomStanding(order: Order, circumstances: Circumstances): Standing {
-  const { booking, sighting, flight, watchedSince } = order.progress;
+  const { booking, sighting, flight, task, watchedSince } = order.progress;
   const extra = extraBookings(order).map(({ supplierReference }) => supplierReference);
   const heardAt = Math.max(booking?.at ?? 0, sighting?.bookings ? sighting.at : 0) || null;
   const say = (word: string, note: string | null = null, certain = true): Standing => ({
@@ -22,6 +22,7 @@ export function roomStanding(order: Order, circumstances: Circumstances): Standi
     heardAt,
   });
 
+  if (task?.doubt && task.step === "cancel") return say("Unknown", `${task.subject} may have been cancelled`, false);
   if (booking?.status === "confirmed") {
     if (extra.length > 0) return say("Booked more than once", [booking.supplierReference, ...extra].join(", "), false);
     return booking.attested
@@ -49,6 +50,7 @@ export function moneyStanding(order: Order): Standing {
 
   if (task?.doubt && task.step === "authorise") return say("Unknown", `${price} may be on hold`, false);
   if (task?.doubt && task.step === "capture") return say("Unknown", `${price} may have been charged`, false);
+  if (task?.doubt && task.step === "release") return say("Unknown", `${price} may still be on hold`, false);
   if (settledOutside) return say(settledOutside === "written_off" ? "Written off" : "Paid another way");
   if (payment?.status === "held") return say(`${price} held`, "Not charged");
   if (payment?.status !== "captured") return say("Nothing held or charged");

@@ -13,6 +13,7 @@ import { createLog } from "./log";
 import { type DemoAccess, openDemoAccess } from "./sandbox/demo-access";
 import { findSandboxHome } from "./sandbox/home";
 import { joinSandbox } from "./sandbox/hosting";
+import { seedSandbox } from "./seed/index";
 import type { ProviderAccounts, Settings } from "./settings/settings";
 import { namingTheDatabase, openStorage } from "./storage";
 
@@ -31,8 +32,8 @@ export interface Runtime {
   demoAccess: DemoAccess | null;
 }
 
-/** The engine is ready but not started. */
-export async function openRuntime(settings: Settings, lifetime: Lifetime): Promise<Runtime> {
+/** The engine is ready but not started. With `samples`, a new sandbox is first filled with orders. */
+export async function openRuntime(settings: Settings, lifetime: Lifetime, samples = false): Promise<Runtime> {
   const log = createLog(settings.logLevel);
   const db = await openStorage(settings, log, lifetime);
   const installation = await namingTheDatabase(settings, () => openInstallation(db, settings.mode));
@@ -51,8 +52,11 @@ export async function openRuntime(settings: Settings, lifetime: Lifetime): Promi
   }
 
   const home = await namingTheDatabase(settings, () => findSandboxHome(db, installation, settings.dataDir));
-  const { control, ...accounts } = await joinSandbox(home, log, lifetime);
-  return { ...(await assemble(accounts, home)), sandbox: control, demoAccess: await openDemoAccess(db, home) };
+  const demoAccess = await openDemoAccess(db, home);
+  const providersFor = (accounts: ProviderAccounts): Providers => createProviders(accounts, settings.limits);
+  const seed = { db, installation, home, samples, providersFor, log };
+  const { control, ...accounts } = await seedSandbox(seed, () => joinSandbox(home, log, lifetime));
+  return { ...(await assemble(accounts, home)), sandbox: control, demoAccess };
 }
 
 function createProviders({ stripe, hotelbeds }: ProviderAccounts, limits: Settings["limits"]): Providers {

@@ -20,6 +20,8 @@ export interface CommandOptions {
 export interface StartOptions extends CommandOptions {
   /** Serves the pages too, which needs a Next build and takes longer to start. */
   dashboard?: boolean;
+  /** Lets a new sandbox fill itself with orders, which takes several seconds. */
+  samples?: boolean;
   /** More arguments for `start`, such as `["--role", "worker"]` or `["--sandbox"]`. */
   args?: string[];
 }
@@ -49,15 +51,20 @@ export function runOnceover(args: string[], options: CommandOptions = {}): Promi
 }
 
 /** A real `onceover start`, ready to serve. It is killed if the test's process ends first. */
-export async function startOnceover({ dashboard, args = [], ...options }: StartOptions = {}): Promise<Onceover> {
+export async function startOnceover({
+  dashboard,
+  samples,
+  args = [],
+  ...options
+}: StartOptions = {}): Promise<Onceover> {
   const env = { PORT: String(await freePort()), ...options.env };
-  const flags = ["--json", ...(dashboard ? [] : ["--no-dashboard"]), ...args];
+  const flags = ["--json", ...(dashboard ? [] : ["--no-dashboard"]), ...(samples ? [] : ["--no-samples"]), ...args];
   const { child, output, ended } = spawnOnceover(["start", ...flags], { ...options, env });
   const first = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
   if (!Array.isArray(first)) {
     // Something else can take the port between our choosing it and the server's listening.
     if (!options.env?.PORT && first.stderr.includes("already in use"))
-      return startOnceover({ dashboard, args, ...options });
+      return startOnceover({ dashboard, samples, args, ...options });
     throw new Error(`onceover start ended with ${first.code}: ${first.stderr}`);
   }
   const stop = (signal: NodeJS.Signals = "SIGTERM") => {

@@ -13,6 +13,7 @@ interface StartOptions {
   sandbox: boolean;
   role: "all" | "web" | "worker";
   dashboard: boolean;
+  samples: boolean;
   json: boolean;
 }
 
@@ -23,7 +24,7 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   // Everything that a setting can spoil comes before the build, which is slow.
   const settings = serverSettings(readFields(), options);
   const server = options.role === "worker" ? null : await listen(settings.host, settings.port);
-  const runtime = await openRuntime(settings, lifetime);
+  const runtime = await openRuntime(settings, lifetime, options.samples);
   if (server && options.dashboard) {
     const interrupted = await Promise.race([buildDashboard(), lifetime.stopRequested.then(() => true)]);
     if (interrupted) return;

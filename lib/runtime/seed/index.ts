@@ -4,6 +4,7 @@ import { addPartner } from "../../access/partners";
 import { createEngine } from "../../engine/engine";
 import type { Providers } from "../../providers/provider";
 import type { ActiveFault } from "../../sandbox/commands";
+import type { SandboxAccess } from "../../sandbox/control";
 import { type Sandbox, startSandbox } from "../../sandbox/index";
 import type { Database } from "../../store/database";
 import type { Installation } from "../../store/installation";
@@ -24,8 +25,10 @@ const TICK_MS = 18;
 export interface SeedOptions {
   db: Database;
   installation: Installation;
-  /** The folder with the sandbox's books. No other process may be hosting it yet. */
+  /** The folder with the sandbox's books. */
   home: string;
+  /** False leaves the sandbox empty for good. */
+  samples: boolean;
   providersFor(sandbox: Sandbox): Providers;
   log: Logger;
 }
@@ -40,37 +43,41 @@ function timesOf({ placed }: Story): number[] {
   return placed.minutesAgo.map((minutes) => Date.now() - (minutes + Math.random()) * 60_000);
 }
 
-/**
- * Fills a new sandbox with two days of a travel agency's orders, once. Returns the faults that some of them are still
- * stuck on, since a sandbox does not keep those with its books.
- */
-export function seedSandbox(options: SeedOptions): Promise<ActiveFault[]> {
-  const { db, installation, home, log } = options;
+/** Joins the sandbox, after filling a new one with two days of a travel agency's orders. */
+export function seedSandbox(options: SeedOptions, joinSandbox: () => Promise<SandboxAccess>): Promise<SandboxAccess> {
+  const { db, home, samples } = options;
   return exclusively(join(home, ".seeding"), async () => {
     const claimed = await db.prisma.installation.updateMany({
       where: { seededAt: null },
       data: { seededAt: new Date() },
     });
-    if (claimed.count === 0) return [];
-    const clock = { now: Date.now() };
-    const now = (): number => (clock.now += TICK_MS);
-    const sandbox = await startSandbox({ dataDir: home, now });
-    const engine = createEngine({ db, installation, providers: options.providersFor(sandbox), log, now });
-    try {
-      await engine.start({ worker: false });
-      const { id, name } = await db.prisma.user.findFirstOrThrow({ where: { role: "ops" } });
-      await tellStories(db, {
-        engine,
-        clock,
-        control: sandbox.control,
-        operator: { type: "staff", id, name, role: "ops" },
-      });
-      return await sandbox.control.faults();
-    } finally {
-      await engine.stop();
-      await sandbox.close();
-    }
+    const faults = claimed.count > 0 && samples ? await runStories(options) : [];
+    const access = await joinSandbox();
+    for (const { id: _, ...fault } of faults) await access.control.setFault(fault);
+    return access;
   });
+}
+
+/** Returns the faults that some orders are still stuck on, since a sandbox does not keep those with its books. */
+async function runStories({ db, installation, home, providersFor, log }: SeedOptions): Promise<ActiveFault[]> {
+  const clock = { now: Date.now() };
+  const now = (): number => (clock.now += TICK_MS);
+  const sandbox = await startSandbox({ dataDir: home, now });
+  const engine = createEngine({ db, installation, providers: providersFor(sandbox), log, now });
+  try {
+    await engine.start({ worker: false });
+    const { id, name } = await db.prisma.user.findFirstOrThrow({ where: { role: "ops" } });
+    await tellStories(db, {
+      engine,
+      clock,
+      control: sandbox.control,
+      operator: { type: "staff", id, name, role: "ops" },
+    });
+    return await sandbox.control.faults();
+  } finally {
+    await engine.stop();
+    await sandbox.close();
+  }
 }
 
 async function tellStories(db: Database, stage: Stage): Promise<void> {

@@ -164,9 +164,12 @@ const OPEN = [
   stuck([1050], async (scene) => {
     await scene.book();
     await scene.wait(990);
-    await scene.fault({ operation: "modify", kind: "drop_response", times: 1 });
+    await scene.fault({ operation: "modify", kind: "hang_after", times: 1 });
+    const amending = scene.amend({ action: "modify", changes: { remark: "Twin beds, please." } });
+    await scene.control.waitForHeld();
     await scene.fault({ operation: "find", kind: "down" });
-    await scene.amend({ action: "modify", changes: { remark: "Twin beds, please." } });
+    await scene.control.releaseHeld({ discard: true });
+    await amending;
   }),
   stuck([2600], async (scene) => {
     await scene.book("ok", { paymentMethod: "pm_sandbox_refundFails" });

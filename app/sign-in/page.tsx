@@ -23,7 +23,7 @@ export default async function SignInPage({ searchParams }: RouteProps): Promise<
         <SignInForm next={destination} />
         <p className="text-center text-faint text-xs">
           {mode === "sandbox"
-            ? "The terminal that first started Onceover shows a sign-in for each role."
+            ? "Onceover prints a sign-in for each role when it starts."
             : "No account? An admin can add you."}
         </p>
       </div>

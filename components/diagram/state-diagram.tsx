@@ -65,7 +65,7 @@ function Node({
   const labelY = count === undefined ? box.y : box.top + 17;
   const ink = fill === "idle" ? "fill-faint" : "fill-(--tone-ink)";
   return (
-    <g style={STATE_TONES[state]} className={`toned ${ink}`}>
+    <g style={STATE_TONES[state]} className={`toned text-[15px] xl:text-[13px] ${ink}`}>
       <rect
         {...{ x: box.left, y: box.top, width: box.right - box.left, height: box.bottom - box.top, rx: 9 }}
         className={`group-hover:stroke-(--tone) ${FILLS[fill]}`}
@@ -73,7 +73,7 @@ function Node({
       <g className={fill === "idle" ? "opacity-55" : undefined}>
         <StateIcon state={state} x={box.left + 10} y={labelY - 7} />
       </g>
-      <text x={box.left + 30} y={labelY + 4.5} className="font-medium text-[12.5px]">
+      <text x={box.left + 30} y={labelY + 4.5} className="font-medium">
         {STATE_LABELS[state]}
       </text>
       {count !== undefined && (
@@ -86,7 +86,7 @@ function Node({
         </text>
       )}
       {state === WAITING && (
-        <text x={box.right - 14} y={box.y + 4.5} textAnchor="end" className="text-[12.5px]">
+        <text x={box.right - 14} y={box.y + 4.5} textAnchor="end">
           A step whose outcome is unknown waits here until a provider or a person settles it
         </text>
       )}
@@ -94,8 +94,8 @@ function Node({
   );
 }
 
-function viewBox(height: number): string {
-  return `-3 -3 ${WIDTH + 6} ${height + 6}`;
+function viewBox(top: number, bottom: number): string {
+  return `-3 ${top - 3} ${WIDTH + 6} ${bottom - top + 6}`;
 }
 
 /** Every state with its count. Pointing at one lights every move into and out of it. */
@@ -104,7 +104,7 @@ export function CountsDiagram({ counts }: { counts: Record<State, number> }): Re
   const strokeOf = ({ from, to, weight }: Edge): Stroke =>
     from === asked || to === asked ? "lit" : RESTING_STROKES[weight];
   return (
-    <svg viewBox={viewBox(WITH_COUNTS.height)} aria-label="State diagram" className="w-full">
+    <svg viewBox={viewBox(0, WITH_COUNTS.height)} aria-label="State diagram" className="w-full">
       <Edges layout={WITH_COUNTS} strokeOf={strokeOf} />
       {STATES.map((state) => (
         <Link
@@ -132,8 +132,10 @@ export function CountsDiagram({ counts }: { counts: Record<State, number> }): Re
 /** One order's way through the states, oldest first. The rows of trouble that it never reached are left off. */
 export function PathDiagram({ path }: { path: State[] }): ReactNode {
   const { boxes } = COMPACT;
-  const height = Math.max(boxes.created.bottom, ...path.map((state) => boxes[state].bottom));
-  const shown = STATES.filter((state) => boxes[state].bottom <= height);
+  const reached = [boxes.created, ...path.map((state) => boxes[state])];
+  const top = Math.min(...reached.map((box) => box.top));
+  const bottom = Math.max(...reached.map((box) => box.bottom));
+  const shown = STATES.filter((state) => boxes[state].y > top && boxes[state].y < bottom);
   const strokeOf = ({ from, to, weight }: Edge): Stroke => {
     if (path.some((state, index) => state === from && path[index + 1] === to)) return "lit";
     const ordinary = weight === "spine" || weight === "branch";
@@ -141,7 +143,7 @@ export function PathDiagram({ path }: { path: State[] }): ReactNode {
   };
   const label = `Path: ${path.map((state) => STATE_LABELS[state]).join(", then ")}`;
   return (
-    <svg viewBox={viewBox(height)} role="img" aria-label={label} className="w-full">
+    <svg viewBox={viewBox(top, bottom)} role="img" aria-label={label} className="w-full">
       <Edges layout={COMPACT} strokeOf={strokeOf} />
       {shown.map((state) => (
         <Node

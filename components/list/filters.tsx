@@ -83,7 +83,7 @@ export function SearchBox({
           event.preventDefault();
           moveRow(1);
         }}
-        className="control w-full pl-8"
+        className="control w-full text-ellipsis pl-8"
       />
     </label>
   );
@@ -108,7 +108,7 @@ export function SelectFilter({
       name={name}
       aria-label={label}
       defaultValue={params[name] ?? ""}
-      className="control min-w-0 max-md:flex-1 max-md:basis-2/5 md:max-w-44"
+      className="control min-w-0 max-md:basis-full md:max-w-44"
     >
       <option value="">{any}</option>
       {options.map(([value, text]) => (

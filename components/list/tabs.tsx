@@ -10,12 +10,18 @@ export interface Tab {
   icon?: ReactNode;
 }
 
+/** On a narrow screen the tabs scroll, and the current one may be out of sight. */
+function bringIntoView(tab: HTMLElement | null): void {
+  tab?.parentElement?.scrollTo({ left: tab.offsetLeft - tab.offsetWidth });
+}
+
 export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode {
   return (
-    <nav aria-label={label} className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
+    <nav aria-label={label} className="relative flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
       {tabs.map(({ label, href, current, count, icon }) => (
         <Link
           key={href}
+          ref={current ? bringIntoView : undefined}
           href={href}
           scroll={false}
           aria-current={current ? "page" : undefined}

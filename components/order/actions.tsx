@@ -31,7 +31,7 @@ function ActionButton({ action, offer, pending, onChoose }: ActionButtonProps): 
   const Icon = working ? LoaderCircle : ICONS[action];
   const off = !offer.available || pending !== null;
   return (
-    <li className="grid content-start justify-items-start gap-1.5 max-md:grid-cols-[7.5rem_1fr] max-md:items-start max-md:gap-3">
+    <li className="grid content-start justify-items-start gap-1.5">
       <Button
         disabled={!hydrated}
         aria-disabled={off}
@@ -42,7 +42,7 @@ function ActionButton({ action, offer, pending, onChoose }: ActionButtonProps): 
         <Icon className={working ? "animate-spin" : undefined} />
         {ACTION_LABELS[action]}
       </Button>
-      <p id={id} className={`text-xs ${offer.available ? "text-soft" : "text-faint"}`}>
+      <p id={id} className={`text-xs ${offer.available ? "text-soft max-md:sr-only" : "text-faint"}`}>
         {offer.available ? offer.effect : offer.why}
       </p>
     </li>
@@ -66,7 +66,7 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
 
   return (
     <section aria-label="Actions" className="card grid gap-3 p-4">
-      <ul className="grid gap-x-8 gap-y-3 md:grid-cols-4">
+      <ul className="grid grid-cols-2 gap-3 md:grid-cols-4 md:gap-x-8">
         {(Object.keys(ICONS) as DeskAction[]).map((action) => (
           <ActionButton
             key={action}

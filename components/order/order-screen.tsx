@@ -26,7 +26,7 @@ function StandingFigure({ label, standing }: { label: string; standing: Standing
       {note && heardAt && " · "}
       {heardAt && (
         <>
-          last heard <Time at={heardAt} />
+          {note ? "last" : "Last"} heard <Time at={heardAt} />
         </>
       )}
     </>

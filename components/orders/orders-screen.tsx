@@ -106,7 +106,7 @@ export function OrdersScreen({ snapshot }: ScreenProps<"orders">): ReactNode {
     countOrders(list.counts) > 0 ? (
       <NoMatch title={params.q ? `No order matches “${params.q}”` : "No orders here"} params={params}>
         {params.q
-          ? "A reference, key or id has to be whole. A name or email can be a part, if your role may search by them."
+          ? `A reference, key or id has to be whole. ${list.byGuest ? "A name or email can be any part." : "Your role cannot search by guest."}`
           : "None fits this state and these filters right now."}
       </NoMatch>
     ) : (

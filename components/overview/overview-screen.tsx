@@ -17,6 +17,7 @@ import { CAUSE_LABELS, STATE_LABELS } from "@/lib/model/wording";
 import type { Overview } from "@/lib/runtime/desk/overview";
 import { VolumeChart } from "./volume-chart";
 
+const LISTED_STATES = [...new Set(["pending_reconciliation", ...STATES] as const)];
 const PERIODS = { "24h": "24 hours", "7d": "7 days", "30d": "30 days" };
 
 /** The commonest currency leads. The others follow it, and are never added to it. */
@@ -69,7 +70,7 @@ function Vitals({ held, atRisk, oldest, workers }: Overview): ReactNode {
 function StateList({ counts }: Pick<Overview, "counts">): ReactNode {
   return (
     <ul className="grid gap-x-6 sm:grid-cols-2 md:hidden">
-      {STATES.filter((state) => counts[state] > 0).map((state) => (
+      {LISTED_STATES.filter((state) => counts[state] > 0).map((state) => (
         <li key={state} className="border-t">
           <Link href={`/orders?state=${state}`} className="flex h-10 items-center gap-2">
             <StateIcon state={state} />

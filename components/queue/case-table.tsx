@@ -41,7 +41,7 @@ const COLUMNS: Column<CaseRow>[] = [
     cell: (row) => (
       <>
         <span className="block truncate font-medium">{CAUSE_LABELS[row.cause]}</span>
-        <span title={row.verdict} className="block truncate text-soft text-xs">
+        <span title={row.verdict} className="line-clamp-2 whitespace-normal text-soft text-xs xl:line-clamp-1">
           {row.verdict}
         </span>
       </>

@@ -95,7 +95,7 @@ export const test = base.extend<
   cookies: [({ browserName: _ }, use) => use(new Map()), { scope: "worker" }],
   sandboxServer: [
     async ({ browserName: _ }, use) => {
-      const server = await startOnceover({ dashboard: true });
+      const server = await startOnceover({ dashboard: true, samples: true });
       await use(server);
       await server.stop();
     },

@@ -15,7 +15,7 @@ export function placeBooking(
   partner: Partner,
   request: Pick<KeyedRequest, "key" | "body" | "waitMs">,
 ): Promise<KeyOutcome> {
-  return engine.checkout({ type: "partner", id: partner.id, name: partner.name }, request, () => {
+  return engine.checkout({ type: "partner", id: partner.id, name: partner.name }, request, async () => {
     const checkout = parseBody(checkoutSchema, request.body);
     const { guest, price, remark, clientReference, metadata } = checkout;
     const terms = {

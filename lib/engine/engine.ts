@@ -5,7 +5,7 @@ import { SEND_WITHIN_MS } from "../model/decision/timing";
 import { newId } from "../model/ids";
 import type { Money } from "../model/money";
 import { newOrder } from "../model/new-order";
-import type { CommandResult, Instruction, Order } from "../model/order";
+import type { Command, CommandResult, Instruction, Order } from "../model/order";
 import { ProblemError } from "../model/problems";
 import type { Actor, Staff } from "../model/roles";
 import type { Providers } from "../providers/provider";
@@ -45,6 +45,8 @@ export interface StaffAction {
   instruction: Instruction;
   reason?: string;
   seenVersion?: number;
+  approvedBy?: string;
+  noOverride?: boolean;
   waitMs?: number;
 }
 
@@ -117,10 +119,10 @@ export class Engine {
   checkout(
     partner: Partner,
     request: Omit<PartnerRequest, "route">,
-    read: () => Pick<Order, "terms" | "metadata">,
+    read: () => Promise<Pick<Order, "terms" | "metadata">>,
   ): Promise<KeyOutcome> {
     return this.keys.once({ ...request, scope: partner.id, route: CHECKOUT_ROUTE }, async (key) => {
-      const asked = read();
+      const asked = await read();
       this.admit();
       const createdAt = this.now();
       const reference = referenceFor(this.installation, partner.id, key.key);
@@ -141,20 +143,13 @@ export class Engine {
     return this.keys.once({ ...request, scope: partner.id }, (key) => this.command(orderId, key, partner, read()));
   }
 
-  async act({
-    orderId,
-    key,
-    staff,
-    instruction,
-    reason,
-    seenVersion,
-    waitMs = MAX_WAIT_MS,
-  }: StaffAction): Promise<CommandResult & { replayed: boolean }> {
+  async act(action: StaffAction): Promise<CommandResult & { replayed: boolean }> {
+    const { orderId, key, staff, instruction, reason, seenVersion, approvedBy, noOverride, waitMs = MAX_WAIT_MS } = action;
     const body = readBody(Buffer.from(JSON.stringify({ ...instruction, reason, seenVersion })));
     const route = `POST /orders/${orderId}/${instruction.action}`;
     const outcome = await this.keys.once({ key, scope: staff.id, route, body, waitMs }, async (newKey) => {
       const objection = await this.objectionTo(orderId, instruction);
-      return this.command(orderId, newKey, staff, instruction, { reason, seenVersion, objection });
+      return this.command(orderId, newKey, staff, { ...instruction, approvedBy, noOverride }, { reason, seenVersion, objection });
     });
     if (outcome.kind === "finished")
       return { ...(JSON.parse(outcome.body.toString()) as CommandResult), replayed: outcome.replayed };
@@ -166,6 +161,14 @@ export class Engine {
     const message =
       "Accepted, and waiting for a provider. It goes on by itself, and the timeline will show how it ends.";
     return { ok: false, code: "in_progress", message, replayed: outcome.replayed };
+  }
+
+  /** Tells the order something that is over once recorded, such as a note. A repeat of the key records nothing. */
+  tellOnce(orderId: string, fact: Fact, request: Omit<KeyedRequest, "waitMs">): Promise<KeyOutcome> {
+    return this.keys.once({ ...request, waitMs: 0 }, async (key) => {
+      if (await this.runner.tell(orderId, fact, { ...key, status: 200, body: "{}" })) return { orderId };
+      throw new ProblemError("not_found", "There is no such order.");
+    });
   }
 
   /** Null if there is no such order. */
@@ -202,7 +205,7 @@ export class Engine {
     orderId: string,
     key: NewKey,
     actor: Actor,
-    instruction: Instruction,
+    instruction: Instruction & Pick<Command, "approvedBy" | "noOverride">,
     context: { reason?: string; seenVersion?: number; objection?: string } = {},
   ): Promise<{ orderId: string }> {
     const command = { ...instruction, actor, keyId: key.id, operation: digestOf(this.installation, key) };

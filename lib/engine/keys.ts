@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Change, Reply } from "../model/change";
 import { newId } from "../model/ids";
-import { isKeyTaken, type KeyAddress, type KeyRecord, type KeyStore, type NewKey } from "../store/keys";
+import { isKeyTaken, type KeyAddress, type KeyedWork, type KeyRecord, type KeyStore, type NewKey } from "../store/keys";
 import { type Body, differingFields, readBody } from "./fingerprint";
 import { waitAtMost } from "./repeat";
 
@@ -67,6 +67,11 @@ export class Keys {
     const winner = await this.store.find(request);
     if (!winner) throw new Error("A key was taken and then could not be found");
     return this.repeat(request, winner);
+  }
+
+  /** The same for work that changes no order, and fits in one transaction. */
+  transact(request: Omit<KeyedRequest, "waitMs">, work: KeyedWork): Promise<KeyOutcome> {
+    return this.once({ ...request, waitMs: 0 }, async (key) => ((await this.store.transact(key, this.now(), work)) ? { orderId: null } : null));
   }
 
   private async repeat(request: KeyedRequest, record: KeyRecord): Promise<KeyOutcome> {

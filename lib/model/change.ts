@@ -1,5 +1,5 @@
 import type { Answer, ProviderTraits, SupplierTraits } from "./calls";
-import type { Command, Flight, OpenCase, Order } from "./order";
+import type { Command, Flag, Flight, OpenCase, Order } from "./order";
 import type { Actor } from "./roles";
 import type { State } from "./states";
 
@@ -15,6 +15,8 @@ export type Fact =
   | { type: "command"; command: Command; reason?: string; seenVersion?: number; objection?: string }
   /** Goes into history and changes nothing else. */
   | { type: "remark"; entry: Omit<Entry, "at"> }
+  /** Raises flags and lowers those whose finding is named. A finding that a person has resolved stays resolved. */
+  | { type: "flags"; raise?: Flag[]; lower?: string[]; entry?: Omit<Entry, "at"> }
   | { type: "metadata"; metadata: Record<string, string> };
 
 export interface Circumstances {

@@ -22,6 +22,7 @@ export function newOrder(
     wary: false,
     refunds: [],
     settledOutside: null,
+    flags: [],
     resolved: [],
     cases: [],
     counts: { calls: 0, cases: 0 },

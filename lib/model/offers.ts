@@ -184,6 +184,8 @@ export function resolutionsFor(order: Order, cause: Cause): Resolution[] {
       return task?.step === "cancel" || task?.step === "modify" ? ["change_applied", "change_not_applied"] : [];
     case "void_blocked":
       return task?.step === "cancel" ? ["written_off", "handled_elsewhere"] : [];
+    case "escalated":
+    case "probable_duplicate":
     case "paid_unbooked":
     case "refund_failed":
       return ["handled_elsewhere"];

@@ -143,6 +143,10 @@ export type Command = Instruction & {
   keyId: string;
   /** Derived from that key. It tells apart provider keys of a step that can recur. */
   operation: string;
+  /** The second person who agreed to it. */
+  approvedBy?: string;
+  /** It is refused if its checks show that it would be an override. */
+  noOverride?: boolean;
 };
 
 /** A cancellation or modification of a confirmed booking, from its request until it is settled. */
@@ -169,6 +173,8 @@ export const CAUSES = [
   "change_unknown",
   "refund_failed",
   "disputed",
+  "escalated",
+  "probable_duplicate",
 ] as const;
 
 export type Cause = (typeof CAUSES)[number];
@@ -182,8 +188,16 @@ export interface OpenCase {
   /** False while automatic checks can still be expected to settle it. */
   needsPerson: boolean;
   atRisk: Money;
-  deadline: { at: number; kind: "hold_expiry" | "free_cancellation" | "check_in" } | null;
+  deadline: { at: number; kind: "hold_expiry" | "free_cancellation" | "check_in" | "urgent" } | null;
   openedAt: number;
+}
+
+/** Something that needs a person and that the order's own record does not show: a person or a comparison raised it. */
+export interface Flag extends Pick<OpenCase, "cause" | "finding" | "provider" | "atRisk"> {
+  /** Wanted by then, whatever the providers' deadlines are. */
+  urgentAt?: number;
+  /** It was raised about the order's other cases, and closes with the last of them. */
+  followsCases?: boolean;
 }
 
 export type Topic = "quote" | "payment" | "booking";
@@ -221,6 +235,7 @@ export interface Progress {
   refunds: Refund[];
   /** How a person settled a booked order whose card could not be charged. */
   settledOutside: "paid_elsewhere" | "written_off" | null;
+  flags: Flag[];
   /** Findings that a person has resolved, which open no case again. */
   resolved: string[];
   cases: OpenCase[];

@@ -50,6 +50,8 @@ export const CAUSE_LABELS: Readonly<Record<Cause, string>> = {
   change_unknown: "Change outcome unknown",
   refund_failed: "Refund failed",
   disputed: "Payment disputed",
+  escalated: "Escalated",
+  probable_duplicate: "Probably ordered twice",
 };
 
 export const ACTION_LABELS: Readonly<Record<Action, string>> = {

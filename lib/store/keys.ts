@@ -1,6 +1,7 @@
 import pg from "pg";
 import { coalesce } from "./coalesce";
 import type { Database } from "./database";
+import type { Prisma } from "./generated/client";
 
 export interface KeyAddress {
   key: string;
@@ -14,6 +15,9 @@ export interface NewKey extends KeyAddress {
   id: string;
   fingerprint: string;
   request: Buffer;
+  /** The response, for work that is over as soon as it is committed. */
+  status?: number;
+  body?: string;
 }
 
 export interface KeyRecord {
@@ -52,11 +56,16 @@ const RECORD_ATTEMPTS = `
     differences text[])
   ON CONFLICT DO NOTHING`;
 
+/** Work that changes no order and calls nobody. If it throws, the key stays unused. */
+export type KeyedWork = (transaction: Prisma.TransactionClient) => Promise<{ status: number; body: unknown }>;
+
 export interface KeyStore {
   find(address: KeyAddress): Promise<KeyRecord | undefined>;
   /** Null once purged. */
   firstRequest(id: string): Promise<Uint8Array | null>;
   recordAttempt(attempt: Attempt): Promise<void>;
+  /** Commits the key, the work and its response together. False, with nothing done, if the key is taken. */
+  transact(key: NewKey, at: number, work: KeyedWork): Promise<boolean>;
 }
 
 /** Every request passes through here, and a retry storm through nothing else, so these are coalesced too. */
@@ -71,6 +80,15 @@ export function createKeyStore({ pool, prisma }: Database): KeyStore {
     async firstRequest(id): Promise<Uint8Array | null> {
       return (await prisma.idempotencyKey.findUniqueOrThrow({ where: { id }, select: { request: true } })).request;
     },
+    transact: ({ id, key, scope, route, fingerprint, request }, at, work) =>
+      prisma.$transaction(async (transaction) => {
+        const data = { id, key, scope, route, fingerprint, request: new Uint8Array(request), createdAt: new Date(at) };
+        if ((await transaction.idempotencyKey.createMany({ data, skipDuplicates: true })).count === 0) return false;
+        const { status, body } = await work(transaction);
+        const response = new TextEncoder().encode(JSON.stringify(body));
+        await transaction.idempotencyKey.update({ where: { id }, data: { status, response, finishedAt: new Date(at) } });
+        return true;
+      }),
     recordAttempt: coalesce(async (attempts: Attempt[]) => {
       const rows = attempts.map((attempt) => ({ ...attempt, request: attempt.request?.toString("base64") }));
       await pool.query({ name: "record-attempts", text: RECORD_ATTEMPTS, values: [JSON.stringify(rows)] });

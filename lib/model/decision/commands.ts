@@ -45,14 +45,14 @@ function objectionTo(draft: Draft, { command, seenVersion, objection }: CommandF
 /** Saves the command, or returns why it is refused. */
 export function admitCommand(draft: Draft, fact: CommandFact): CommandResult | null {
   const { command, reason } = fact;
-  const { actor, keyId, action } = command;
+  const { actor, keyId, action, approvedBy } = command;
   const refusal = objectionTo(draft, fact);
   if (refusal) {
     const text = [refusal.message, reason && `Reason given: ${reason}`].filter(Boolean).join("\n");
     draft.record({ kind: "refusal", actor, keyId, facts: { action, code: refusal.code }, text });
     return refusal;
   }
-  draft.record({ kind: "action", actor, keyId, facts: factsOf(command), text: reason });
+  draft.record({ kind: "action", actor, keyId, facts: { ...factsOf(command), ...(approvedBy ? { approvedBy } : null) }, text: reason });
   draft.progress.command = { ...command, at: draft.now, acting: false };
   if (action !== "check") {
     const count = (draft.progress.lastAction?.count ?? 0) + 1;

@@ -7,6 +7,7 @@ import { absorbAnswer, absorbLateAnswer } from "./answers";
 import { lookUp } from "./ask";
 import { admitCommand, finishCommand, runCommand } from "./commands";
 import { Draft, type Move } from "./draft";
+import { absorbFlags } from "./flags";
 import { amend } from "./performers";
 import { plan } from "./plan";
 import { pursueTask, settleTask } from "./protocol";
@@ -26,7 +27,7 @@ export function decide(before: Order, fact: Fact, circumstances: Circumstances):
   if (effect === "proceed" && !progress.flight) proceed(draft);
   if (progress.flight) order.dueAt = progress.flight.deadline + RECORD_WITHIN_MS;
 
-  const cases = effect === "proceed" ? reviewCases(draft) : [];
+  const cases = reviewCases(draft);
   const finished = progress.flight ? null : finishCommand(draft);
   if (finished) replies.push(commandReply(finished.keyId, finished.result));
   if (isResting(order.state) && !isResting(before.state) && !before.progress.amendment)
@@ -73,6 +74,8 @@ function absorb(draft: Draft, fact: Fact, replies: Reply[]): "proceed" | "record
     case "remark":
       draft.record(fact.entry);
       return "record";
+    case "flags":
+      return absorbFlags(draft, fact) ? "record" : "none";
     case "metadata":
       order.metadata = fact.metadata;
       return "record";

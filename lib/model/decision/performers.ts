@@ -30,7 +30,9 @@ const done = (message: string): CommandResult => ({ ok: true, code: "done", mess
 /** The offer is made again, since the checks may have changed it. */
 function withdrawn({ order, circumstances }: Draft, action: Action): CommandResult | null {
   const offer = offerFor(action, order, circumstances);
-  return offer.available ? null : refused(offer.why);
+  if (!offer.available) return refused(offer.why);
+  const barred = offer.override && order.progress.command?.noOverride;
+  return barred ? refused("The check left the outcome unknown, so going ahead would be an override.") : null;
 }
 
 function recordOverride(draft: Draft, action: Action, text: string): void {
@@ -178,7 +180,8 @@ function resolve(draft: Draft, { cause, resolution }: CommandOf<"resolve">): Com
   const open = progress.cases.find((one) => one.cause === cause);
   if (!open) return done("The check settled it, so there was nothing left to resolve.");
   if (!resolutionsFor(order, cause).includes(resolution)) return refused("This case cannot be resolved that way.");
-  recordOverride(draft, "resolve", "Resolved on a person's word.");
+  // A case that a person raised is a person's to close.
+  if (cause !== "escalated" && cause !== "probable_duplicate") recordOverride(draft, "resolve", "Resolved on a person's word.");
   if (cause === "change_unknown") {
     const task = expect(progress.task, "task");
     if (resolution === "change_applied") completeAmendment(draft, task);
@@ -194,6 +197,7 @@ function resolve(draft: Draft, { cause, resolution }: CommandOf<"resolve">): Com
     progress.task = null;
   } else {
     progress.resolved = [...progress.resolved, open.finding];
+    progress.flags = progress.flags.filter(({ finding }) => finding !== open.finding);
     if (cause === "void_blocked") progress.task = null;
   }
   return null;

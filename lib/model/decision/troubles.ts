@@ -93,12 +93,24 @@ function findings(order: Order, circumstances: Circumstances): Trouble[] {
   return found.map((trouble) => ({ ...trouble, needsPerson: true }));
 }
 
+/** One case for each cause that is flagged and has none yet. */
+function flagged({ order, progress }: Draft, own: Trouble[]): Trouble[] {
+  if (progress.flags.length === 0) return [];
+  const settled = own.length === 0 && isResting(order.state) && !progress.task;
+  progress.flags = progress.flags.filter(({ followsCases }) => !(followsCases && settled));
+  return progress.flags
+    .filter(({ cause }, index, flags) => flags.findIndex((flag) => flag.cause === cause) === index)
+    .filter(({ cause }) => !own.some((trouble) => trouble.cause === cause))
+    .map(({ cause, finding, provider, atRisk }) => ({ cause, finding, provider, needsPerson: true, atRisk }));
+}
+
 function deadlineOf(order: Order, now: number): OpenCase["deadline"] {
   const { payment, quote } = order.progress;
   const freeUntil = liveBookings(order).length > 0 ? quote?.freeCancellationUntil : null;
   const candidates = [
     { kind: "hold_expiry", at: isHeld(order) ? payment?.holdExpiresAt : null },
     { kind: "free_cancellation", at: freeUntil && freeUntil > now ? freeUntil : null },
+    ...order.progress.flags.map(({ urgentAt }) => ({ kind: "urgent", at: urgentAt }) as const),
     { kind: "check_in", at: checkInAt(order) },
   ] as const;
   const deadlines = candidates.flatMap(({ kind, at }) => (typeof at === "number" ? [{ kind, at }] : []));
@@ -108,7 +120,8 @@ function deadlineOf(order: Order, now: number): OpenCase["deadline"] {
 /** Opens, updates and closes cases to match the order, and returns the rows to write. */
 export function reviewCases(draft: Draft): Change["cases"] {
   const { order, progress, now, circumstances } = draft;
-  const troubles = [...stuckTask(order, circumstances), ...findings(order, circumstances)];
+  const own = [...stuckTask(order, circumstances), ...findings(order, circumstances)];
+  const troubles = [...own, ...flagged(draft, own)];
   const rows: Change["cases"] = [];
   const system = { type: "system" } as const;
   const before = progress.cases;

@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MIGRATIONS_FOLDER, SCHEMA_FILE } from "../paths";
-import { generatedMigrations, SNAPSHOT, sqlBetween } from "./schema-diff";
+import { MIGRATIONS_FOLDER } from "../paths";
+import { generatedMigrations, readSchema, SNAPSHOT, sqlBetween } from "./schema-diff";
 
 const argument = process.argv[3] ?? "";
 if (!/^(--redo|[a-z][a-z0-9_]*)$/.test(argument)) {
@@ -13,9 +13,9 @@ const timestamp = new Date().toISOString().replace(/\D/g, "").slice(0, 14);
 const name = argument === "--redo" ? earlier.pop()?.name : `${timestamp}_${argument}`;
 if (!name) throw new Error("There is no generated migration to redo.");
 
-const schema = readFileSync(SCHEMA_FILE, "utf8");
+const schema = readSchema();
 const sql = await sqlBetween(earlier.at(-1)?.schema, schema);
-if (!sql) throw new Error("prisma/schema.prisma has no change to migrate.");
+if (!sql) throw new Error("prisma/schema has no change to migrate.");
 
 const folder = join(MIGRATIONS_FOLDER, name);
 mkdirSync(folder, { recursive: true });

@@ -1,11 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { bindMigrationAwareSqlAdapterFactory, type SqlDriverAdapter } from "@prisma/driver-adapter-utils";
 import type { DiffTarget } from "@prisma/schema-engine-wasm";
 import * as bindings from "@prisma/schema-engine-wasm/schema_engine_bg";
 import { readMigrations } from "../../store/migrate";
-import { MIGRATIONS_FOLDER } from "../paths";
+import { MIGRATIONS_FOLDER, SCHEMA_FOLDER } from "../paths";
 
 /** Beside each generated migration: the schema that it leads to. */
 export const SNAPSHOT = "schema.snapshot";
@@ -25,6 +25,12 @@ export interface GeneratedMigration {
   name: string;
   sql: string;
   schema: string;
+}
+
+/** The schema's files as one text. */
+export function readSchema(): string {
+  const files = readdirSync(SCHEMA_FOLDER).filter((name) => name.endsWith(".prisma"));
+  return files.sort().map((name) => readFileSync(join(SCHEMA_FOLDER, name), "utf8")).join("\n");
 }
 
 /** Oldest first. Migrations written by hand have no snapshot and are left out. */

@@ -94,6 +94,13 @@ export class Scene {
     await this.stage.engine.idle();
   }
 
+  async flag(cause: "escalated" | "probable_duplicate", text: string): Promise<void> {
+    const { engine, operator: actor } = this.stage;
+    const atRisk = (this.request as CheckoutRequest).price;
+    const flag = { cause, finding: randomUUID(), provider: "hotelbeds", atRisk, followsCases: cause === "escalated" };
+    await engine.tell(this.orderId, { type: "flags", raise: [flag], entry: { kind: "escalation", actor, facts: { cause }, text } });
+  }
+
   async hint(about: "payment" | "booking"): Promise<void> {
     await (await this.stage.engine.tell(this.orderId, { type: "hint", about }))?.parked;
   }

@@ -71,6 +71,8 @@ const ORDINARY = [
     await scene.wait(0.4);
     scene.key = randomUUID();
     await scene.send();
+    await scene.wait(190);
+    await scene.flag("probable_duplicate", "The guest sees two charges, and wanted one room.");
   }),
 ];
 
@@ -115,6 +117,11 @@ const OPEN = [
   stuck([38, 41, 43, 47], (scene) => scene.book("lookup_down")),
   stuck([44], (scene) => scene.book("lookup_down", { paymentMethod: "pm_sandbox_shortHold" })),
   stuck([3], (scene) => scene.book("lookup_down")),
+  stuck([56], async (scene) => {
+    await scene.book("lookup_down");
+    await scene.wait(0.1, 1, 6, 35);
+    await scene.flag("escalated", "The guest has called twice to ask whether they have a room.");
+  }),
   stuck([75, 215, 520], async (scene) => {
     await scene.fault({ operation: "capture", kind: "refuse", times: 1 });
     await scene.book("ok", { paymentMethod: "pm_sandbox_shortHold" });

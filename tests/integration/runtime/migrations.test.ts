@@ -1,13 +1,12 @@
-import { readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { generatedMigrations, sqlBetween } from "../../../lib/runtime/migration/schema-diff";
-import { MIGRATIONS_FOLDER, SCHEMA_FILE } from "../../../lib/runtime/paths";
+import { generatedMigrations, readSchema, sqlBetween } from "../../../lib/runtime/migration/schema-diff";
+import { MIGRATIONS_FOLDER } from "../../../lib/runtime/paths";
 import { openInstallation } from "../../../lib/store/installation";
 import { migrate, readMigrations } from "../../../lib/store/migrate";
 import { createDatabase } from "../../support/database";
 
 const migrations = readMigrations(MIGRATIONS_FOLDER);
-const schema = readFileSync(SCHEMA_FILE, "utf8");
+const schema = readSchema();
 
 async function database(options = {}) {
   const db = await createDatabase(options);

@@ -11,7 +11,12 @@ import { CAUSE_LABELS } from "@/lib/model/wording";
 import type { CaseRow } from "@/lib/runtime/desk/queue";
 
 const URGENT_MS = 24 * 3_600_000;
-const DEADLINES = { hold_expiry: "Hold lapses", free_cancellation: "Free cancellation ends", check_in: "Check-in" };
+const DEADLINES = {
+  hold_expiry: "Hold lapses",
+  free_cancellation: "Free cancellation ends",
+  urgent: "Wanted",
+  check_in: "Check-in",
+};
 
 export function Deadline({ deadline, stacked }: Pick<OpenCase, "deadline"> & { stacked?: boolean }): ReactNode {
   const now = useNow();

@@ -144,12 +144,28 @@ export class Engine {
   }
 
   async act(action: StaffAction): Promise<CommandResult & { replayed: boolean }> {
-    const { orderId, key, staff, instruction, reason, seenVersion, approvedBy, noOverride, waitMs = MAX_WAIT_MS } = action;
+    const {
+      orderId,
+      key,
+      staff,
+      instruction,
+      reason,
+      seenVersion,
+      approvedBy,
+      noOverride,
+      waitMs = MAX_WAIT_MS,
+    } = action;
     const body = readBody(Buffer.from(JSON.stringify({ ...instruction, reason, seenVersion })));
     const route = `POST /orders/${orderId}/${instruction.action}`;
     const outcome = await this.keys.once({ key, scope: staff.id, route, body, waitMs }, async (newKey) => {
       const objection = await this.objectionTo(orderId, instruction);
-      return this.command(orderId, newKey, staff, { ...instruction, approvedBy, noOverride }, { reason, seenVersion, objection });
+      return this.command(
+        orderId,
+        newKey,
+        staff,
+        { ...instruction, approvedBy, noOverride },
+        { reason, seenVersion, objection },
+      );
     });
     if (outcome.kind === "finished")
       return { ...(JSON.parse(outcome.body.toString()) as CommandResult), replayed: outcome.replayed };

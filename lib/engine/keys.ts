@@ -71,7 +71,9 @@ export class Keys {
 
   /** The same for work that changes no order, and fits in one transaction. */
   transact(request: Omit<KeyedRequest, "waitMs">, work: KeyedWork): Promise<KeyOutcome> {
-    return this.once({ ...request, waitMs: 0 }, async (key) => ((await this.store.transact(key, this.now(), work)) ? { orderId: null } : null));
+    return this.once({ ...request, waitMs: 0 }, async (key) =>
+      (await this.store.transact(key, this.now(), work)) ? { orderId: null } : null,
+    );
   }
 
   private async repeat(request: KeyedRequest, record: KeyRecord): Promise<KeyOutcome> {

@@ -86,7 +86,10 @@ export function createKeyStore({ pool, prisma }: Database): KeyStore {
         if ((await transaction.idempotencyKey.createMany({ data, skipDuplicates: true })).count === 0) return false;
         const { status, body } = await work(transaction);
         const response = new TextEncoder().encode(JSON.stringify(body));
-        await transaction.idempotencyKey.update({ where: { id }, data: { status, response, finishedAt: new Date(at) } });
+        await transaction.idempotencyKey.update({
+          where: { id },
+          data: { status, response, finishedAt: new Date(at) },
+        });
         return true;
       }),
     recordAttempt: coalesce(async (attempts: Attempt[]) => {

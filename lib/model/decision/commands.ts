@@ -52,7 +52,13 @@ export function admitCommand(draft: Draft, fact: CommandFact): CommandResult | n
     draft.record({ kind: "refusal", actor, keyId, facts: { action, code: refusal.code }, text });
     return refusal;
   }
-  draft.record({ kind: "action", actor, keyId, facts: { ...factsOf(command), ...(approvedBy ? { approvedBy } : null) }, text: reason });
+  draft.record({
+    kind: "action",
+    actor,
+    keyId,
+    facts: { ...factsOf(command), ...(approvedBy ? { approvedBy } : null) },
+    text: reason,
+  });
   draft.progress.command = { ...command, at: draft.now, acting: false };
   if (action !== "check") {
     const count = (draft.progress.lastAction?.count ?? 0) + 1;

@@ -2,7 +2,10 @@ import type { Fact } from "../change";
 import type { Draft } from "./draft";
 
 /** False if every flag already stands as it is asked to, so that a finding seen again leaves no trace. */
-export function absorbFlags(draft: Draft, { raise = [], lower = [], entry }: Extract<Fact, { type: "flags" }>): boolean {
+export function absorbFlags(
+  draft: Draft,
+  { raise = [], lower = [], entry }: Extract<Fact, { type: "flags" }>,
+): boolean {
   const { progress } = draft;
   const known = [...progress.resolved, ...progress.flags.map(({ finding }) => finding)];
   const raised = raise.filter(({ finding }) => !known.includes(finding));

@@ -181,7 +181,8 @@ function resolve(draft: Draft, { cause, resolution }: CommandOf<"resolve">): Com
   if (!open) return done("The check settled it, so there was nothing left to resolve.");
   if (!resolutionsFor(order, cause).includes(resolution)) return refused("This case cannot be resolved that way.");
   // A case that a person raised is a person's to close.
-  if (cause !== "escalated" && cause !== "probable_duplicate") recordOverride(draft, "resolve", "Resolved on a person's word.");
+  if (cause !== "escalated" && cause !== "probable_duplicate")
+    recordOverride(draft, "resolve", "Resolved on a person's word.");
   if (cause === "change_unknown") {
     const task = expect(progress.task, "task");
     if (resolution === "change_applied") completeAmendment(draft, task);

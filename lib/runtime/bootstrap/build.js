@@ -35,9 +35,9 @@ export async function installDependencies({ forDevelopment }) {
 
 /** @returns {Promise<void>} */
 export function generateClient() {
-  return make("lib/store/generated", ["prisma/schema.prisma"], () =>
+  return make("lib/store/generated", ["prisma/schema"], () =>
     // Prisma downloads its schema engine unless given one, though generating never runs it.
-    runTool("Generating the database client", "prisma/build/index.js", ["generate"], {
+    runTool("Generating the database client", "prisma/build/index.js", ["generate", "--schema", "prisma/schema"], {
       CHECKPOINT_DISABLE: "1",
       PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
     }),

@@ -3,6 +3,7 @@ import { createAuthenticator } from "../../access/partners";
 import { createApi } from "../../api/app";
 import { buildDashboard } from "../bootstrap/build.js";
 import { openDashboard } from "../dashboard";
+import { FEATURES } from "../features/index";
 import type { Lifetime } from "../lifetime";
 import { openRuntime, type Runtime } from "../runtime";
 import { listen, type WebServer } from "../server";
@@ -30,7 +31,8 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
     if (interrupted) return;
   }
 
-  await runtime.engine.start({ worker: options.role !== "web" });
+  const jobs = FEATURES.flatMap((feature) => feature.jobs?.(runtime) ?? []);
+  await runtime.engine.start({ worker: options.role !== "web", jobs });
   lifetime.onEnd(async () => {
     server?.refuseConnections();
     await runtime.engine.stop();

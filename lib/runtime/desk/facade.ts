@@ -1,16 +1,15 @@
 import type { Staff } from "../../model/roles";
 import type { Mode } from "../../store/installation";
-import { act } from "./act";
-import { audit } from "./audit";
+import { administrationFeature } from "../features/administration";
+import { auditFeature } from "../features/audit";
+import { caseworkFeature } from "../features/casework";
+import { partnersFeature } from "../features/partners";
+import { queueFeature } from "../features/queue";
+import { reconciliationFeature } from "../features/reconciliation";
+import { supportFeature } from "../features/support";
 import type { Outcome } from "./entry";
-import { key } from "./key";
-import { keys } from "./keys";
-import { order } from "./order";
-import { orders } from "./orders";
 import { overview } from "./overview";
-import { reveal } from "./privacy";
 import { pulse } from "./pulse";
-import { queue } from "./queue";
 import { breakProvider, healProviders, placeSandboxOrder, sandbox } from "./sandbox";
 import type { SignIns } from "./sign-ins";
 
@@ -18,9 +17,31 @@ export type { Page } from "../../store/reads/paging";
 export type { Outcome, Problem } from "./entry";
 
 /** Each is served at /data/NAME, so none may change anything. */
-export const VIEWS = { pulse, overview, orders, order, keys, key, queue, audit, sandbox };
+export const VIEWS = {
+  pulse,
+  overview,
+  sandbox,
+  ...queueFeature.views,
+  ...caseworkFeature.views,
+  ...supportFeature.views,
+  ...partnersFeature.views,
+  ...reconciliationFeature.views,
+  ...auditFeature.views,
+  ...administrationFeature.views,
+};
 
-export const ACTIONS = { act, reveal, placeSandboxOrder, breakProvider, healProviders };
+export const ACTIONS = {
+  placeSandboxOrder,
+  breakProvider,
+  healProviders,
+  ...queueFeature.actions,
+  ...caseworkFeature.actions,
+  ...supportFeature.actions,
+  ...partnersFeature.actions,
+  ...reconciliationFeature.actions,
+  ...auditFeature.actions,
+  ...administrationFeature.actions,
+};
 
 export type ViewName = keyof typeof VIEWS;
 export type ActionName = keyof typeof ACTIONS;

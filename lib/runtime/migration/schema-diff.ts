@@ -30,7 +30,10 @@ export interface GeneratedMigration {
 /** The schema's files as one text. */
 export function readSchema(): string {
   const files = readdirSync(SCHEMA_FOLDER).filter((name) => name.endsWith(".prisma"));
-  return files.sort().map((name) => readFileSync(join(SCHEMA_FOLDER, name), "utf8")).join("\n");
+  return files
+    .sort()
+    .map((name) => readFileSync(join(SCHEMA_FOLDER, name), "utf8"))
+    .join("\n");
 }
 
 /** Oldest first. Migrations written by hand have no snapshot and are left out. */

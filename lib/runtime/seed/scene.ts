@@ -98,7 +98,11 @@ export class Scene {
     const { engine, operator: actor } = this.stage;
     const atRisk = (this.request as CheckoutRequest).price;
     const flag = { cause, finding: randomUUID(), provider: "hotelbeds", atRisk, followsCases: cause === "escalated" };
-    await engine.tell(this.orderId, { type: "flags", raise: [flag], entry: { kind: "escalation", actor, facts: { cause }, text } });
+    await engine.tell(this.orderId, {
+      type: "flags",
+      raise: [flag],
+      entry: { kind: "escalation", actor, facts: { cause }, text },
+    });
   }
 
   async hint(about: "payment" | "booking"): Promise<void> {

@@ -53,6 +53,10 @@ export const fields = z.object({
   ONCEOVER_SECRET: z.string().min(16, "must be at least 16 characters. Try: openssl rand -hex 32").optional(),
   ONCEOVER_RATE_LIMIT: wholeNumber(0, 1_000_000).default(200),
   ONCEOVER_LOG_LEVEL: z.enum(["debug", "info", "warn", "error"], "must be debug, info, warn or error").default("info"),
+  ALERT_WEBHOOK_URL: address(
+    "must be an https address, or http on loopback",
+    (url) => url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url)),
+  ).optional(),
   STRIPE_SECRET_KEY: z
     .string()
     .regex(/^[sr]k_(test|live)_[!-~]+$/, "must be a secret or restricted key: sk_test_…, sk_live_… or rk_…")

@@ -26,6 +26,7 @@ export interface Settings extends StorageSettings {
   /** Null if it is to be generated and kept. */
   secret: string | null;
   /** Requests a second for each partner, or 0 for no limit. */
+  alertUrl: string | null;
   rateLimit: number;
   /** Null in the sandbox, which brings its own. */
   accounts: ProviderAccounts | null;
@@ -75,6 +76,7 @@ export function serverSettings(given: Fields, { sandbox }: { sandbox: boolean })
     port: given.PORT,
     publicUrl: given.NEXTAUTH_URL ?? localUrl(given.HOST, given.PORT),
     secret: given.ONCEOVER_SECRET ?? null,
+    alertUrl: given.ALERT_WEBHOOK_URL ?? null,
     rateLimit: given.ONCEOVER_RATE_LIMIT,
     accounts,
     limits: {

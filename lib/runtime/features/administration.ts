@@ -1,0 +1,7 @@
+import type { Feature } from "./feature";
+
+/** Users, API keys and settings. */
+export const administrationFeature = {
+  views: {},
+  actions: {},
+} satisfies Feature;

@@ -1,0 +1,10 @@
+import { act } from "../desk/act";
+import { order } from "../desk/order";
+import { reveal } from "../desk/privacy";
+import type { Feature } from "./feature";
+
+/** One order's page: evidence, actions, notes and approvals. */
+export const caseworkFeature = {
+  views: { order },
+  actions: { act, reveal },
+} satisfies Feature;

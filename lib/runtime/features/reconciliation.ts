@@ -1,0 +1,7 @@
+import type { Feature } from "./feature";
+
+/** Comparing our orders with what providers say. */
+export const reconciliationFeature = {
+  views: {},
+  actions: {},
+} satisfies Feature;

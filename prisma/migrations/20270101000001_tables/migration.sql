@@ -2,35 +2,6 @@
 CREATE SCHEMA IF NOT EXISTS "public";
 
 -- CreateTable
-CREATE TABLE "installation" (
-    "id" TEXT NOT NULL,
-    "prefix" TEXT NOT NULL,
-    "mode" TEXT NOT NULL,
-    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    "seeded_at" TIMESTAMPTZ(3),
-
-    CONSTRAINT "installation_pkey" PRIMARY KEY ("id")
-);
-
--- CreateTable
-CREATE TABLE "sandbox_home" (
-    "installation_id" TEXT NOT NULL,
-    "folder" TEXT NOT NULL,
-
-    CONSTRAINT "sandbox_home_pkey" PRIMARY KEY ("installation_id")
-);
-
--- CreateTable
-CREATE TABLE "processes" (
-    "id" TEXT NOT NULL,
-    "worker_pool" TEXT,
-    "started_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    "beat_at" TIMESTAMPTZ(3) NOT NULL,
-
-    CONSTRAINT "processes_pkey" PRIMARY KEY ("id")
-);
-
--- CreateTable
 CREATE TABLE "users" (
     "id" TEXT NOT NULL,
     "email" TEXT NOT NULL,
@@ -83,6 +54,52 @@ CREATE TABLE "rate_limits" (
     "expire" BIGINT,
 
     CONSTRAINT "rate_limits_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "installation" (
+    "id" TEXT NOT NULL,
+    "prefix" TEXT NOT NULL,
+    "mode" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "seeded_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "installation_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "sandbox_home" (
+    "installation_id" TEXT NOT NULL,
+    "folder" TEXT NOT NULL,
+
+    CONSTRAINT "sandbox_home_pkey" PRIMARY KEY ("installation_id")
+);
+
+-- CreateTable
+CREATE TABLE "processes" (
+    "id" TEXT NOT NULL,
+    "worker_pool" TEXT,
+    "started_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "beat_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "processes_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "cases" (
+    "id" TEXT NOT NULL,
+    "order_id" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "provider" TEXT NOT NULL,
+    "needs_person" BOOLEAN NOT NULL,
+    "amount" BIGINT NOT NULL,
+    "currency" TEXT NOT NULL,
+    "deadline" TIMESTAMPTZ(3),
+    "deadline_kind" TEXT,
+    "opened_at" TIMESTAMPTZ(3) NOT NULL,
+    "closed_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "cases_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -200,23 +217,6 @@ CREATE TABLE "history" (
     CONSTRAINT "history_pkey" PRIMARY KEY ("stream","seq")
 );
 
--- CreateTable
-CREATE TABLE "cases" (
-    "id" TEXT NOT NULL,
-    "order_id" TEXT NOT NULL,
-    "cause" TEXT NOT NULL,
-    "provider" TEXT NOT NULL,
-    "needs_person" BOOLEAN NOT NULL,
-    "amount" BIGINT NOT NULL,
-    "currency" TEXT NOT NULL,
-    "deadline" TIMESTAMPTZ(3),
-    "deadline_kind" TEXT,
-    "opened_at" TIMESTAMPTZ(3) NOT NULL,
-    "closed_at" TIMESTAMPTZ(3),
-
-    CONSTRAINT "cases_pkey" PRIMARY KEY ("id")
-);
-
 -- CreateIndex
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
 
@@ -231,6 +231,12 @@ CREATE UNIQUE INDEX "api_keys_digest_key" ON "api_keys"("digest");
 
 -- CreateIndex
 CREATE INDEX "api_keys_partner_id_idx" ON "api_keys"("partner_id");
+
+-- CreateIndex
+CREATE INDEX "cases_order_id_idx" ON "cases"("order_id");
+
+-- CreateIndex
+CREATE INDEX "cases_needs_person_deadline_id_idx" ON "cases"("needs_person" DESC, "deadline", "id") WHERE (closed_at IS NULL);
 
 -- CreateIndex
 CREATE UNIQUE INDEX "orders_reference_key" ON "orders"("reference");
@@ -264,12 +270,6 @@ CREATE UNIQUE INDEX "idempotency_keys_key_scope_route_key" ON "idempotency_keys"
 
 -- CreateIndex
 CREATE INDEX "key_attempts_key_id_id_idx" ON "key_attempts"("key_id", "id");
-
--- CreateIndex
-CREATE INDEX "cases_order_id_idx" ON "cases"("order_id");
-
--- CreateIndex
-CREATE INDEX "cases_needs_person_deadline_id_idx" ON "cases"("needs_person" DESC, "deadline", "id") WHERE (closed_at IS NULL);
 
 -- AddForeignKey
 ALTER TABLE "sign_ins" ADD CONSTRAINT "sign_ins_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -14,7 +14,14 @@ export function stripeSender(secretKey: string, baseUrl: string): Send {
 
   const httpClient: Stripe.HttpClient = {
     getClientName: () => "onceover",
-    async makeRequest(_host, _port, path, method, { [CALL_HEADER]: id, ...sdkHeaders }, body) {
+    async makeRequest(
+      _host,
+      _port,
+      path,
+      method,
+      { [CALL_HEADER]: id, ...sdkHeaders },
+      body,
+    ): Promise<Stripe.HttpClientResponse> {
       const slot = pending.get(String(id));
       if (!slot) throw new Error("A Stripe request was made outside a call");
       const headers = Object.fromEntries(Object.entries(sdkHeaders).map(([name, value]) => [name, String(value)]));

@@ -175,6 +175,12 @@ export const CAUSES = [
   "disputed",
   "escalated",
   "probable_duplicate",
+  "missing_at_supplier",
+  "billed_twice",
+  "amount_differs",
+  "status_differs",
+  "dates_differ",
+  "payment_differs",
 ] as const;
 
 export type Cause = (typeof CAUSES)[number];

@@ -52,6 +52,12 @@ export const CAUSE_LABELS: Readonly<Record<Cause, string>> = {
   disputed: "Payment disputed",
   escalated: "Escalated",
   probable_duplicate: "Probably ordered twice",
+  missing_at_supplier: "Missing at the supplier",
+  billed_twice: "Billed twice",
+  amount_differs: "Billed another amount",
+  status_differs: "Status differs at the supplier",
+  dates_differ: "Dates differ at the supplier",
+  payment_differs: "Payment differs from the order",
 };
 
 export const ACTION_LABELS: Readonly<Record<Action, string>> = {

@@ -191,6 +191,21 @@ const OPEN = [
     await scene.control.dispute(scene.reference);
     await scene.hint("payment");
   }),
+  ...(
+    [
+      "missing_at_supplier",
+      "billed_twice",
+      "amount_differs",
+      "status_differs",
+      "dates_differ",
+      "payment_differs",
+    ] as const
+  ).map((cause) =>
+    story([1700], async (scene) => {
+      await scene.book();
+      await scene.flag(cause, "Found on the supplier's statement.");
+    }),
+  ),
 ];
 
 export const STORIES: readonly Story[] = [...ORDINARY, ...SETTLED, ...OPEN];

@@ -1,14 +1,6 @@
 import type { NextRequest } from "next/server";
 import { desk, read } from "@/app/_server/desk";
-import type { Problem } from "@/lib/runtime/desk/facade";
-
-const STATUSES: Record<Problem["problem"], number> = {
-  invalid: 400,
-  signed_out: 401,
-  forbidden: 403,
-  not_found: 404,
-  failed: 503,
-};
+import { STATUSES } from "@/app/_server/statuses";
 
 /** What a page polls: the same view that it was first painted from. */
 export async function GET(request: NextRequest, { params }: { params: Promise<{ view: string }> }): Promise<Response> {

@@ -8,6 +8,7 @@ import { queueFeature } from "../features/queue";
 import { reconciliationFeature } from "../features/reconciliation";
 import { supportFeature } from "../features/support";
 import type { Outcome } from "./entry";
+import type { Download } from "./export";
 import { overview } from "./overview";
 import { pulse } from "./pulse";
 import { breakProvider, healProviders, placeSandboxOrder, sandbox } from "./sandbox";
@@ -45,6 +46,16 @@ export const ACTIONS = {
 
 export type ViewName = keyof typeof VIEWS;
 export type ActionName = keyof typeof ACTIONS;
+type ExportsOf<One> = One extends { exports: infer Exports } ? keyof Exports : never;
+export type ExportName = ExportsOf<
+  | typeof queueFeature
+  | typeof caseworkFeature
+  | typeof supportFeature
+  | typeof partnersFeature
+  | typeof reconciliationFeature
+  | typeof auditFeature
+  | typeof administrationFeature
+>;
 export type ViewData<Name extends ViewName> = Awaited<ReturnType<(typeof VIEWS)[Name]["handle"]>>;
 export type ActionData<Name extends ActionName> = Awaited<ReturnType<(typeof ACTIONS)[Name]["handle"]>>;
 
@@ -54,6 +65,7 @@ export interface Desk extends SignIns {
   views: ViewName[];
   read<Name extends ViewName>(name: Name, staff: Staff, params: unknown): Promise<Outcome<ViewData<Name>>>;
   run<Name extends ActionName>(name: Name, staff: Staff, input: unknown): Promise<Outcome<ActionData<Name>>>;
+  download(name: string, staff: Staff, params: unknown): Promise<Outcome<Download>>;
 }
 
 declare global {

@@ -2,11 +2,15 @@ import type { z } from "zod";
 import type { Mask } from "../../access/masking";
 import type { Step } from "../../model/calls";
 import type { Order } from "../../model/order";
+import type { Staff } from "../../model/roles";
+import type { Database } from "../../store/database";
 import { countRepeats, findKeys, findProviderCall, type KeyOutline, type Repeats } from "../../store/reads/keys";
 import { namesOf } from "../../store/reads/names";
 import { findOrderIds, loadOrders } from "../../store/reads/orders";
-import { type Page, toPage } from "../../store/reads/paging";
+import { type Cursor, type Page, toPage } from "../../store/reads/paging";
+import { type Column, numberColumn, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
+import { type Export, inBatches, sheet } from "./export";
 import { listInput } from "./inputs";
 import { maskFor } from "./privacy";
 import { type OrderSummary, summarise } from "./summary";
@@ -50,34 +54,61 @@ export interface KeyList extends Page<KeyRow> {
   sent: { orderId: string; provider: string; step: Step } | null;
 }
 
+async function keyRows(db: Database, staff: Staff, filter: Cursor & { q?: string }): Promise<KeyRow[]> {
+  const found = await findKeys(db, { ...filter, orderIds: await findOrderIds(db, { q: filter.q }) });
+  const [orders, nameOf, repeatsOf] = await Promise.all([
+    loadOrders(
+      db,
+      found.flatMap(({ orderId }) => orderId ?? []),
+    ),
+    namesOf(
+      db,
+      found.map(({ scope }) => scope),
+    ),
+    countRepeats(
+      db,
+      found.map(({ id }) => id),
+      MOST_REPEATS_COUNTED,
+    ),
+  ]);
+  return found.map((row) => {
+    const order = orders.get(row.orderId ?? "");
+    return keyRow(row, nameOf(row.scope), repeatsOf(row.id), order, maskFor(staff, order));
+  });
+}
+
 export const keys: Entry<z.output<typeof listInput>, KeyList> = {
   permission: "read",
   input: listInput,
-  async handle({ db }, staff, { q, ...cursor }): Promise<KeyList> {
-    const [orderIds, call] = await Promise.all([findOrderIds(db, { q }), q ? findProviderCall(db, q) : null]);
-    const found = await findKeys(db, { ...cursor, q, orderIds });
-    const [orders, nameOf, repeatsOf] = await Promise.all([
-      loadOrders(
-        db,
-        found.flatMap(({ orderId }) => orderId ?? []),
-      ),
-      namesOf(
-        db,
-        found.map(({ scope }) => scope),
-      ),
-      countRepeats(
-        db,
-        found.map(({ id }) => id),
-        MOST_REPEATS_COUNTED,
-      ),
-    ]);
-    const rows = found.map((row) => {
-      const order = orders.get(row.orderId ?? "");
-      return keyRow(row, nameOf(row.scope), repeatsOf(row.id), order, maskFor(staff, order));
-    });
+  async handle({ db }, staff, input): Promise<KeyList> {
+    const [rows, call] = await Promise.all([keyRows(db, staff, input), input.q ? findProviderCall(db, input.q) : null]);
     return {
-      ...toPage(rows, cursor),
+      ...toPage(rows, input),
       sent: call && { orderId: call.orderId, provider: call.provider, step: call.step as Step },
     };
   },
+};
+
+const COLUMNS: Column<KeyRow>[] = [
+  textColumn("Key", (row) => row.key),
+  textColumn("Sender", (row) => row.sender),
+  textColumn("Route", (row) => row.route),
+  numberColumn("Status", (row) => row.status),
+  numberColumn("Repeats", (row) => row.repeats.total),
+  numberColumn("Refused", (row) => row.repeats.refused),
+  textColumn("Order", (row) => row.order?.id),
+  textColumn("Reference", (row) => row.order?.reference),
+  textColumn("Fingerprint", (row) => row.fingerprint),
+  timeColumn("First seen", (row) => row.createdAt),
+  timeColumn("Finished", (row) => row.finishedAt),
+];
+
+export const keysExport: Export<z.output<typeof listInput>> = {
+  permission: "read",
+  input: listInput,
+  handle: async ({ db }, staff, { q }) =>
+    sheet(
+      COLUMNS,
+      inBatches((cursor) => keyRows(db, staff, { q, ...cursor })),
+    ),
 };

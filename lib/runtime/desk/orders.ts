@@ -1,11 +1,17 @@
 import { z } from "zod";
+import type { Order } from "../../model/order";
+import type { Staff } from "../../model/roles";
 import { STATES, type State } from "../../model/states";
-import { listPartners } from "../../store/reads/names";
-import { findOrders } from "../../store/reads/orders";
+import type { Database } from "../../store/database";
+import { listPartners, namesOf } from "../../store/reads/names";
+import { findOrders, type OrderFilter } from "../../store/reads/orders";
 import { type Page, toPage } from "../../store/reads/paging";
 import { countByState, MOVING_STATES } from "../../store/reads/totals";
+import { amountColumn, type Column, dayColumn, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
+import { type Export, inBatches, sheet } from "./export";
 import { id, listInput, periodInput } from "./inputs";
+import { type MoneyPosition, positionOf } from "./money-position";
 import { maskFor, searchBy } from "./privacy";
 import { type OrderSummary, summarise } from "./summary";
 
@@ -21,18 +27,79 @@ export interface OrderList extends Page<OrderSummary> {
   byGuest: boolean;
 }
 
-export const orders: Entry<z.output<typeof input>, OrderList> = {
+type Input = z.output<typeof input>;
+
+function filterOf(staff: Staff, { q, state, partner, from, to, ...cursor }: Input): OrderFilter {
+  const states = state === "open" ? MOVING_STATES : state && [state];
+  return { ...searchBy(staff, q), ...cursor, states, partnerId: partner, from, until: to };
+}
+
+export const orders: Entry<Input, OrderList> = {
   permission: "read",
   input,
-  async handle({ db }, staff, { q, state, partner, from, to, ...cursor }): Promise<OrderList> {
-    const search = searchBy(staff, q);
-    const states = state === "open" ? MOVING_STATES : state && [state];
-    const [found, counts, partners] = await Promise.all([
-      findOrders(db, { ...search, ...cursor, states, partnerId: partner, from, until: to }),
-      countByState(db),
-      listPartners(db),
-    ]);
+  async handle({ db }, staff, params): Promise<OrderList> {
+    const filter = filterOf(staff, params);
+    const [found, counts, partners] = await Promise.all([findOrders(db, filter), countByState(db), listPartners(db)]);
     const rows = found.map((order) => summarise(order, maskFor(staff, order)));
-    return { ...toPage(rows, cursor), counts, partners, byGuest: search.byGuest };
+    return { ...toPage(rows, filter), counts, partners, byGuest: filter.byGuest === true };
   },
+};
+
+interface OrderLine extends OrderSummary {
+  order: Order;
+  partner: string;
+  email: string;
+  clientReference: string | undefined;
+  money: MoneyPosition;
+}
+
+async function orderLines(db: Database, staff: Staff, filter: OrderFilter): Promise<OrderLine[]> {
+  const found = await findOrders(db, filter);
+  const nameOf = await namesOf(
+    db,
+    found.map(({ partnerId }) => partnerId),
+  );
+  return found.map((order) => {
+    const mask = maskFor(staff, order);
+    const personal = mask.value({ email: order.terms.guest.email, clientReference: order.terms.clientReference });
+    return {
+      ...summarise(order, mask),
+      ...personal,
+      order,
+      partner: nameOf(order.partnerId),
+      money: positionOf(order),
+    };
+  });
+}
+
+const COLUMNS: Column<OrderLine>[] = [
+  textColumn("Order", (row) => row.id),
+  textColumn("Reference", (row) => row.reference),
+  textColumn("State", (row) => row.state),
+  timeColumn("Created", (row) => row.createdAt),
+  textColumn("Partner", (row) => row.partner),
+  textColumn("Client reference", (row) => row.clientReference),
+  textColumn("Guest", (row) => row.guest),
+  textColumn("Email", (row) => row.email),
+  textColumn("Hotel", (row) => row.stay?.hotel),
+  dayColumn("Check-in", (row) => row.stay?.checkIn),
+  dayColumn("Check-out", (row) => row.stay?.checkOut),
+  textColumn("Supplier", ({ order }) => order.terms.supplier),
+  textColumn("Supplier reference", ({ order }) => order.progress.booking?.supplierReference),
+  textColumn("Payment", ({ order }) => order.progress.payment?.id),
+  textColumn("Currency", (row) => row.price.currency),
+  amountColumn("Price", (row) => row.price),
+  amountColumn("Held", (row) => row.money.held),
+  amountColumn("Captured", (row) => row.money.captured),
+  amountColumn("Refunded", (row) => row.money.refunded),
+];
+
+export const ordersExport: Export<Input> = {
+  permission: "read",
+  input,
+  handle: async ({ db }, staff, params) =>
+    sheet(
+      COLUMNS,
+      inBatches((cursor) => orderLines(db, staff, { ...filterOf(staff, params), ...cursor })),
+    ),
 };

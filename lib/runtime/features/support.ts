@@ -1,10 +1,11 @@
 import { key } from "../desk/key";
-import { keys } from "../desk/keys";
-import { orders } from "../desk/orders";
+import { keys, keysExport } from "../desk/keys";
+import { orders, ordersExport } from "../desk/orders";
 import type { Feature } from "./feature";
 
 /** Search, keys and the guest's related orders. */
 export const supportFeature = {
   views: { orders, keys, key },
   actions: {},
+  exports: { orders: ordersExport, keys: keysExport },
 } satisfies Feature;

@@ -56,8 +56,9 @@ export async function countRepeats(
     FROM unnest(${keyIds}::text[]) AS keys (id),
       LATERAL (SELECT verdict FROM key_attempts WHERE key_id = keys.id ORDER BY id DESC LIMIT ${limit}) AS latest
     GROUP BY keys.id`;
+  const byKey = new Map(rows.map((row) => [row.id, row]));
   return (keyId) => {
-    const { total = 0, refused = 0 } = rows.find(({ id }) => id === keyId) ?? {};
+    const { total = 0, refused = 0 } = byKey.get(keyId) ?? {};
     return { total, refused, more: total === limit };
   };
 }

@@ -81,7 +81,7 @@ async function idsByGuest({ prisma }: Database, q: string, filter: OrderFilter):
   const rows = await prisma.$queryRaw<{ id: string }[]>`
     SELECT order_id AS id FROM order_search ${states || partnerId ? Prisma.sql`JOIN orders ON id = order_id` : Prisma.empty}
     WHERE ${Prisma.join(conditions.filter(Boolean), " AND ")}
-    ORDER BY order_id ${before ? Prisma.sql`ASC` : Prisma.sql`DESC`} LIMIT ${PAGE_SIZE + 1}`;
+    ORDER BY order_id ${before ? Prisma.sql`ASC` : Prisma.sql`DESC`} LIMIT ${byNewest(filter).take}`;
   return rows.map(({ id }) => id);
 }
 

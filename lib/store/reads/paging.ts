@@ -3,6 +3,8 @@ export const PAGE_SIZE = 50;
 export interface Cursor {
   before?: string;
   after?: string;
+  /** How many rows to read, for an export. Otherwise a page and one more. */
+  size?: number;
 }
 
 /** `previous` and `next` are the cursors of the neighbouring pages, where there are any. */
@@ -18,8 +20,12 @@ interface IdRange {
 }
 
 /** Newest first, for a table whose ids sort by time. It reads one row more than a page, to learn if there is another. */
-export function byNewest({ before, after }: Cursor): { id: IdRange; orderBy: { id: "asc" | "desc" }; take: number } {
-  return { id: before ? { gt: before } : { lt: after }, orderBy: { id: before ? "asc" : "desc" }, take: PAGE_SIZE + 1 };
+export function byNewest({ before, after, size = PAGE_SIZE + 1 }: Cursor): {
+  id: IdRange;
+  orderBy: { id: "asc" | "desc" };
+  take: number;
+} {
+  return { id: before ? { gt: before } : { lt: after }, orderBy: { id: before ? "asc" : "desc" }, take: size };
 }
 
 /** `found` holds up to a page and one more, nearest to the cursor first. */

@@ -1,0 +1,9 @@
+import type { Problem } from "@/lib/runtime/desk/facade";
+
+export const STATUSES: Record<Problem["problem"], number> = {
+  invalid: 400,
+  signed_out: 401,
+  forbidden: 403,
+  not_found: 404,
+  failed: 503,
+};

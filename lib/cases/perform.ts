@@ -1,0 +1,132 @@
+import { hash } from "node:crypto";
+import type { Engine, StaffAction } from "../engine/engine";
+import { readBody } from "../engine/fingerprint";
+import { toBase32 } from "../model/ids";
+import { refundable } from "../model/knowledge";
+import { formatMoney, isWithin, type Money } from "../model/money";
+import { offerFor, resolutionsFor } from "../model/offers";
+import type { CommandResult, Instruction, Order } from "../model/order";
+import { ProblemError } from "../model/problems";
+import type { Database } from "../store/database";
+import type { Prisma } from "../store/generated/client";
+import { loadOrder } from "../store/orders";
+import { loadThresholds, waitingApprovals } from "./approvals";
+import { isOverride, isOverThreshold, stakeOf } from "./approvals-rule";
+
+export interface Casework {
+  db: Database;
+  engine: Engine;
+}
+
+export type Request = Omit<StaffAction, "approvedBy">;
+
+export interface Performed extends Omit<CommandResult, "code"> {
+  code: CommandResult["code"] | "awaiting_approval";
+  replayed: boolean;
+}
+
+const AWAITING = {
+  ok: false,
+  code: "awaiting_approval",
+  message:
+    "A second person must approve this. Nothing is done until then, and the request lapses if the order changes.",
+} as const;
+
+/**
+ * The one gate through which buttons and batches act. The caller has checked the role. A repeat of `key` gives the
+ * first result. Anything but Check now, Retry and Void must say which version the person saw.
+ */
+export async function perform(casework: Casework, request: Request): Promise<Performed> {
+  const { db, engine } = casework;
+  const { orderId, instruction, seenVersion } = request;
+  if (instruction.action === "check") return engine.act(request);
+  const [order, thresholds, asked] = await Promise.all([
+    loadOrder(db, orderId),
+    loadThresholds(db),
+    db.prisma.approval.count({ where: { id: approvalId(request) } }),
+  ]);
+  if (!order) throw new ProblemError("not_found", "There is no such order.");
+  if (asked > 0) return { ...AWAITING, replayed: true };
+  demandVersion(order, request);
+  // The engine replays this or refuses it as stale, and either way does nothing new.
+  if (seenVersion !== undefined && seenVersion < order.version) return engine.act(request);
+
+  const circumstances = engine.circumstances(order);
+  const stake = stakeOf(instruction, order, circumstances);
+  const noOverride = request.noOverride || !isOverride(instruction.action, order, circumstances);
+  // The engine will refuse an override that the caller has ruled out, so there is nothing to approve.
+  const ruledOut = request.noOverride && isCheckoutRepair(instruction);
+  if (stake && isOverThreshold(stake, thresholds) && !ruledOut && !(await wasSent(db, request))) {
+    return askForApproval(casework, request, order, stake);
+  }
+  return engine.act({ ...request, noOverride });
+}
+
+/** These need approval only as overrides, which `noOverride` rules out on any version of the order. */
+function isCheckoutRepair({ action }: Instruction): boolean {
+  return action === "retry" || action === "void";
+}
+
+/** The rule is applied to the order as it is read here, so the engine must not act on a later one. */
+function demandVersion(order: Order, { instruction, seenVersion }: Request): void {
+  if (seenVersion === undefined ? isCheckoutRepair(instruction) : seenVersion <= order.version) return;
+  throw new ProblemError("invalid_request", "seenVersion: must be a version that the order has had.");
+}
+
+function approvalId({ staff, orderId, key }: Request): string {
+  return `apr_${toBase32(hash("sha256", JSON.stringify([staff.id, orderId, key]), "buffer").subarray(0, 24))}`;
+}
+
+async function wasSent({ prisma }: Database, { key, staff, orderId, instruction }: Request): Promise<boolean> {
+  const where = { key, scope: staff.id, route: `POST /orders/${orderId}/${instruction.action}` };
+  return (await prisma.idempotencyKey.count({ where })) > 0;
+}
+
+/** Why it is not worth a second person's time. */
+async function objectionTo({ db, engine }: Casework, request: Request, order: Order): Promise<string | null> {
+  const { instruction } = request;
+  const offer = offerFor(instruction.action, order, engine.circumstances(order));
+  if (!offer.available) return offer.why;
+  const refund = refundIn(instruction);
+  if (refund && !isWithin(refund, refundable(order)))
+    return `At most ${formatMoney(refundable(order))} can be refunded.`;
+  if (instruction.action === "resolve" && !resolutionsFor(order, instruction.cause).includes(instruction.resolution))
+    return "This case cannot be resolved that way.";
+  const same = (await waitingApprovals(db, [order.id])).find(
+    (one) => one.instruction.action === instruction.action && one.id !== approvalId(request),
+  );
+  return same ? `${same.requester.name} has already asked for this, and it is waiting for approval.` : null;
+}
+
+function refundIn(instruction: Instruction): Money | undefined {
+  if (instruction.action === "refund") return instruction.amount;
+  return instruction.action === "cancel" ? instruction.refund : undefined;
+}
+
+async function askForApproval(casework: Casework, request: Request, order: Order, stake: Money): Promise<Performed> {
+  const { db, engine } = casework;
+  const { orderId, key, staff: actor, instruction, reason } = request;
+  const { action } = instruction;
+  const objection = await objectionTo(casework, request, order);
+  if (objection) {
+    const entry = { kind: "refusal", actor, facts: { action, code: "not_allowed" }, text: objection };
+    await engine.tell(orderId, { type: "remark", entry });
+    return { ok: false, code: "not_allowed", message: objection, replayed: false };
+  }
+  const id = approvalId(request);
+  const entry = { kind: "approval_requested", actor, facts: { approval: id, action, ...stake }, text: reason };
+  const body = readBody(Buffer.from(JSON.stringify({ ...instruction, reason })));
+  // History comes first, so nothing can be approved that it does not show. A resend finishes what a crash cut short.
+  const told = await engine.tellOnce(
+    orderId,
+    { type: "remark", entry },
+    { key, scope: actor.id, route: `POST /orders/${orderId}/approvals`, body },
+  );
+  if (told.kind === "reused") throw new ProblemError("idempotency_key_reused", "This form was already sent.");
+  const data = { id, orderId, version: order.version, requesterId: actor.id, ...stake };
+  await db.prisma.approval.createMany({
+    data: { ...data, instruction: instruction as Prisma.InputJsonObject, requestedAt: new Date(engine.now()) },
+    skipDuplicates: true,
+  });
+  return { ...AWAITING, replayed: told.replayed };
+}

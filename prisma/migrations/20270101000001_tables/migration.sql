@@ -57,6 +57,30 @@ CREATE TABLE "rate_limits" (
 );
 
 -- CreateTable
+CREATE TABLE "approvals" (
+    "id" TEXT NOT NULL,
+    "order_id" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "requester_id" TEXT NOT NULL,
+    "instruction" JSON NOT NULL,
+    "amount" BIGINT NOT NULL,
+    "currency" TEXT NOT NULL,
+    "requested_at" TIMESTAMPTZ(3) NOT NULL,
+    "approver_id" TEXT,
+    "closed_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "approvals_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "approval_thresholds" (
+    "currency" TEXT NOT NULL,
+    "amount" BIGINT NOT NULL,
+
+    CONSTRAINT "approval_thresholds_pkey" PRIMARY KEY ("currency")
+);
+
+-- CreateTable
 CREATE TABLE "installation" (
     "id" TEXT NOT NULL,
     "prefix" TEXT NOT NULL,
@@ -231,6 +255,9 @@ CREATE UNIQUE INDEX "api_keys_digest_key" ON "api_keys"("digest");
 
 -- CreateIndex
 CREATE INDEX "api_keys_partner_id_idx" ON "api_keys"("partner_id");
+
+-- CreateIndex
+CREATE INDEX "approvals_order_id_idx" ON "approvals"("order_id") WHERE (closed_at IS NULL);
 
 -- CreateIndex
 CREATE INDEX "cases_order_id_idx" ON "cases"("order_id");

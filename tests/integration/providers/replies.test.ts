@@ -1,0 +1,170 @@
+import { describe, expect, test } from "vitest";
+import { answering, eur, scripted, succeeded } from "./support";
+
+/** Answers that the real providers can give and the sandbox does not. */
+
+describe("Stripe", () => {
+  const payment = { paymentId: "pi_1", amount: eur(100) };
+  const intent = {
+    id: "pi_1",
+    object: "payment_intent",
+    status: "succeeded",
+    currency: "eur",
+    amount: 100,
+    amount_capturable: 0,
+    amount_received: 100,
+  };
+
+  test.each([
+    [400, "invalid_request_error", "charge_expired_for_capture", "refused"],
+    [400, "invalid_request_error", "capture_charge_authorization_expired", "refused"],
+    [400, "invalid_request_error", "charge_already_captured", "unknown"],
+    [400, "invalid_request_error", "payment_intent_unexpected_state", "unknown"],
+    [400, "api_error", undefined, "unknown"],
+    [409, "idempotency_error", "idempotency_key_in_use", "unknown"],
+    [424, "invalid_request_error", undefined, "unknown"],
+    [429, "invalid_request_error", "lock_timeout", "unsent"],
+    [500, "card_error", "card_declined", "unknown"],
+  ])("%i %s %s on a capture is %s", async (status, type, code, outcome) => {
+    const { call } = await scripted(answering([status, { error: { type, code } }]));
+    expect((await call("capture", payment)).outcome).toBe(outcome);
+  });
+
+  test("a replayed 429 is unknown", async () => {
+    const { call } = await scripted(answering([429, {}, { "idempotent-replayed": "true" }]));
+    expect((await call("capture", payment)).outcome).toBe("unknown");
+  });
+
+  test.each([
+    [{}, "succeeded"],
+    [{ status: "something_new" }, "unknown"],
+    [{ id: "pi_2" }, "unknown"],
+    [{ amount_received: 99.5 }, "unknown"],
+    [{ currency: "isk", amount_received: 150 }, "unknown"],
+  ])("a captured payment with %o is %s", async (more, outcome) => {
+    const { call } = await scripted(answering([200, { ...intent, ...more }]));
+    expect((await call("capture", payment)).outcome).toBe(outcome);
+  });
+
+  const refund = { id: "re_1", object: "refund", status: "succeeded", amount: 1, currency: "eur" };
+
+  test.each([
+    ["is missing", {}],
+    ["promises more and gives none", { data: [], has_more: true }],
+    ["repeats", { data: [refund], has_more: true }],
+  ])("a payment whose list of refunds %s cannot be told about", async (_what, page) => {
+    const { call } = await scripted(answering([200, intent], [200, page]));
+    expect((await call("find_payment", payment)).outcome).toBe("unknown");
+  });
+});
+
+describe("Hotelbeds", () => {
+  const hotel = { name: "Inn", checkIn: "2030-01-01", checkOut: "2030-01-03" };
+  const booking = {
+    reference: "1-1000001",
+    clientReference: "R1",
+    status: "CONFIRMED",
+    hotel,
+    totalNet: 141.47,
+    currency: "EUR",
+  };
+  const other = { ...booking, reference: "1-1000002" };
+  const named = { supplierReference: booking.reference };
+
+  test.each([
+    [500, "PRODUCT_ERROR-9F2C", "Insufficient allotment", { reason: "sold_out" }],
+    [500, "PRODUCT_ERROR", "Stop sales on 2030-01-01", { reason: "sold_out" }],
+    [500, "PRODUCT_ERROR", "Price has increased", { reason: "price_changed" }],
+    [500, "PRODUCT_ERROR", "Contract is closed", { reason: "rejected" }],
+    [500, "CONFIGURATION_ERROR", "The account is not active", { reason: "rejected" }],
+    [400, "INVALID_REQUEST-9F2C", "tolerance is not allowed", { reason: "rejected" }],
+    [500, "PRODUCT_ERROR", "Booking confirmation error 102-4075658", { outcome: "unknown" }],
+    [400, "INVALID_DATA", "Duplicated booking", { outcome: "unknown" }],
+    [500, "SYSTEM_ERROR-9F2C", "Insufficient allotment", { outcome: "unknown" }],
+    [500, "NEW_KIND_OF_ERROR", "", { outcome: "unknown" }],
+    [410, "INVALID_DATA", "", { outcome: "unknown" }],
+    [503, "PRODUCT_ERROR", "", { outcome: "unknown" }],
+  ])("%i %s '%s' on a booking is %o", async (status, code, message, expected) => {
+    const { book } = await scripted(answering([status, { error: { code, message } }]));
+    expect(await book("R1")).toMatchObject(expected);
+  });
+
+  test.each([
+    [{ totalNet: "141.470", clientReference: "r1" }, { value: { cost: eur(14147), reference: "R1" } }],
+    [{ status: "PRECONFIRMED" }, { value: { status: "pending" } }],
+    [{ totalNet: 141.475 }, { outcome: "unknown" }],
+    [{ totalNet: -1 }, { outcome: "unknown" }],
+    [{ clientReference: "R2" }, { outcome: "unknown" }],
+  ])("a booking with %o is %o", async (more, expected) => {
+    const { book } = await scripted(answering([200, { booking: { ...booking, ...more } }]));
+    expect(await book("R1")).toMatchObject(expected);
+  });
+
+  const pages = (...list: object[]) => answering(...list.map((bookings): [number, object] => [200, { bookings }]));
+
+  test.each([
+    ["says nothing", answering([200, { auditData: {} }])],
+    ["has neither rows nor a total", pages({})],
+    ["comes with an error", answering([200, { error: { code: "SYSTEM_ERROR" }, bookings: { total: 0 } }])],
+    ["has a total and no rows", pages({ total: 1 })],
+    ["ends early", pages({ total: 2, bookings: [booking] }, { total: 2, bookings: [] })],
+    ["repeats a page", pages({ total: 2, bookings: [booking] })],
+    ["changes its total", pages({ total: 3, bookings: [booking] }, { total: 2, bookings: [other] })],
+    ["has more rows than its total", pages({ total: 0, bookings: [booking] })],
+    ["has a row without a client reference", pages({ total: 1, bookings: [{ reference: "1-1" }] })],
+    ["has an unreadable row of ours", pages({ total: 1, bookings: [{ ...booking, totalNet: "n/a" }] })],
+    ["fails on its second page", answering([200, { bookings: { total: 2, bookings: [booking] } }], [500, ""])],
+  ])("a list that %s cannot tell", async (_what, script) => {
+    const { find } = await scripted(script);
+    expect((await find("R1")).outcome).toBe("unknown");
+  });
+
+  test("a list without a total is read until a page is empty, and loose matches are left out", async () => {
+    const loose = { reference: "1-3", clientReference: "R10" };
+    const { find } = await scripted(pages({ bookings: [loose, booking] }, { bookings: [other] }, { bookings: [] }));
+    expect(succeeded(await find("R1")).map((found) => found.supplierReference)).toEqual(["1-1000001", "1-1000002"]);
+  });
+
+  test("a named booking that cannot be read is not taken as absent", async () => {
+    const { find } = await scripted(answering([200, { bookings: { total: 0 } }], [404, "<html>Not found</html>"]));
+    expect((await find("R1", named)).outcome).toBe("unknown");
+  });
+
+  test("a cancellation that leaves the booking confirmed is unknown, and so is a quote that names no fee", async () => {
+    const { call } = await scripted(answering([200, { booking }]));
+    expect((await call("cancel", named)).outcome).toBe("unknown");
+    expect((await call("quote_cancellation", named)).outcome).toBe("unknown");
+  });
+
+  test("'already cancelled' is not a refusal while the booking still reads as confirmed", async () => {
+    const error = { code: "INVALID_DATA", message: "This booking is already cancelled" };
+    const { call } = await scripted(answering([400, { error }], [200, { booking }]));
+    expect((await call("cancel", named)).outcome).toBe("unknown");
+  });
+
+  const cancellationPolicies = [
+    { amount: "141.47", from: "2029-12-30T23:59:00+02:00" },
+    { amount: "70.00", from: "2029-12-20T23:59:00+02:00" },
+    { amount: "0.00", from: "2029-01-01T00:00:00+02:00" },
+  ];
+  const checked = {
+    ...hotel,
+    totalNet: "141.47",
+    currency: "EUR",
+    rooms: [{ rates: [{ rateKey: "new", cancellationPolicies }] }],
+  };
+  const rooms = [{ rateId: "old", guests: [] }];
+
+  test.each(["hotel", "hotels"])("a rate under '%s' is free to cancel until its first penalty", async (field) => {
+    const { call } = await scripted(answering([200, { [field]: checked }]));
+    expect(succeeded(await call("price", { rooms }))).toMatchObject({
+      rateIds: ["new"],
+      freeCancellationUntil: Date.parse("2029-12-20T21:59:00Z"),
+    });
+  });
+
+  test("a rate that needs a card sent to the hotel is refused", async () => {
+    const { call } = await scripted(answering([200, { hotel: { ...checked, paymentDataRequired: true } }]));
+    expect((await call("price", { rooms })).outcome).toBe("refused");
+  });
+});

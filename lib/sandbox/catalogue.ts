@@ -44,8 +44,6 @@ export const HOTELS: readonly Hotel[] = [
 ];
 
 export const LATE_BOOKING_MS = 10_000;
-/** A visibility window that the late rate keeps to. */
-export const VISIBILITY_MS = 30_000;
 
 export const RATES = [
   { id: "sandbox-ok", behaviour: "ok", label: "Books normally", description: "Priced and booked at once." },

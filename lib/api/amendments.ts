@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Body } from "../engine/fingerprint";
 import { bookingSchema } from "../model/booking-view";
-import { defaultRefund, isBooked } from "../model/knowledge";
+import { defaultRefund } from "../model/knowledge";
 import { moneySchema } from "../model/money";
 import { offerFor } from "../model/offers";
 import type { Instruction, Order } from "../model/order";
@@ -70,11 +70,19 @@ export const AMENDMENT_ROUTES: Route[] = [
           about,
         );
       }
-      if (!isBooked(order)) return json({ fee: booking.cost, refund: defaultRefund(order, booking.cost) });
+      if (booking.feeUnknown) throw new ProblemError("not_possible", "The supplier has not said its fee.", about);
+      if (booking.status === "cancelled")
+        return json({ fee: booking.cost, refund: defaultRefund(order, booking.cost) });
       const answer = await engine.quoteCancellation(order, booking.supplierReference);
       if (answer.outcome === "succeeded")
         return json({ fee: answer.value.fee, refund: defaultRefund(order, answer.value.fee) });
-      if (answer.outcome === "refused") throw new ProblemError("supplier_refused", answer.detail, about);
+      if (answer.outcome === "refused") {
+        throw new ProblemError(
+          answer.reason === "no_quote" ? "not_possible" : "supplier_refused",
+          answer.detail,
+          about,
+        );
+      }
       throw new ProblemError("unavailable", "The supplier could not say what the fee is.", about, 5);
     },
   },

@@ -18,7 +18,7 @@ export const bookingSchema = z.object({
   supplier: z.string(),
   supplierReference: z.string().nullable(),
   price: moneySchema,
-  cost: moneySchema.nullable().describe("What the supplier bills. After a cancellation, its fee."),
+  cost: moneySchema.nullable().describe("What the supplier bills. After a cancellation, its fee, if it said."),
   settlement: z.enum(["card", "partner"]),
   payment: z.object({
     id: z.string().nullable(),
@@ -67,7 +67,7 @@ export function bookingView(order: Order): Booking {
     supplier: terms.supplier,
     supplierReference: booking?.supplierReference ?? null,
     price: terms.price,
-    cost: booking?.cost ?? quote?.cost ?? null,
+    cost: booking?.feeUnknown ? null : (booking?.cost ?? quote?.cost ?? null),
     settlement: terms.card ? "card" : "partner",
     payment: {
       id: (terms.card && payment?.id) ?? null,

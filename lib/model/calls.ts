@@ -30,7 +30,8 @@ export interface Stay {
 
 export interface Quote {
   cost: Money;
-  stay: Stay;
+  /** Null if the supplier tells the stay only with the booking. */
+  stay: Stay | null;
   /** One per room, in order. A supplier may hand back a newer token than the one it was asked about. */
   rateIds: string[];
   freeCancellationUntil: number | null;
@@ -44,7 +45,10 @@ export interface SupplierBooking {
   status: "confirmed" | "cancelled" | "pending";
   /** What the supplier bills. For a cancelled booking that is the fee. */
   cost: Money;
-  stay: Stay;
+  /** It is cancelled and the supplier has not said the fee, so `cost` is still the whole stay's. */
+  feeUnknown?: true;
+  /** Null where the supplier does not report it. */
+  stay: Stay | null;
   /** The details that a modification can change, where the supplier reports them. */
   holder?: { firstName: string; lastName: string };
   guests?: RoomGuest[][];
@@ -85,9 +89,9 @@ export interface Modification {
 }
 
 export interface SupplierCalls {
-  price: { request: { rooms: Room[] }; value: Quote };
+  price: { request: { rooms: Room[]; maxCost: Money }; value: Quote };
   book: {
-    request: { reference: string; guest: Guest; rooms: Room[]; remark?: string; cost: Money; stay: Stay };
+    request: { reference: string; guest: Guest; rooms: Room[]; remark?: string; cost: Money; stay: Stay | null };
     value: SupplierBooking;
   };
   /**
@@ -99,9 +103,13 @@ export interface SupplierCalls {
     value: SupplierBooking[];
   };
   quote_cancellation: { request: { supplierReference: string }; value: { fee: Money } };
-  cancel: { request: { supplierReference: string }; value: SupplierBooking };
-  quote_modification: { request: { supplierReference: string; changes: Modification }; value: { cost: Money } };
-  modify: { request: { supplierReference: string; changes: Modification }; value: SupplierBooking };
+  /** In this request and the next two, `cost` is what the booking costs beforehand. */
+  cancel: { request: { supplierReference: string; cost: Money }; value: SupplierBooking };
+  quote_modification: { request: SupplierCalls["modify"]["request"]; value: { cost: Money } };
+  modify: {
+    request: { supplierReference: string; changes: Modification; cost: Money; maxCost: Money };
+    value: SupplierBooking;
+  };
 }
 
 export interface PaymentCalls {
@@ -131,13 +139,17 @@ export interface Evidence {
   replayed?: boolean;
 }
 
-export type RefusalReason = "sold_out" | "price_changed" | "declined" | "rejected";
+/** `no_quote`: the supplier does not say beforehand what a cancellation or a change costs. */
+export type RefusalReason = "sold_out" | "price_changed" | "declined" | "rejected" | "no_quote";
 
 export type Failure =
-  /** The provider said, in a way known to mean it, that this attempt did nothing. */
-  | { outcome: "refused"; reason: RefusalReason; detail: string; evidence?: Evidence }
-  /** It may or may not have happened. For a look-up: could not tell. */
-  | { outcome: "unknown"; detail: string; evidence?: Evidence }
+  /**
+   * The provider said, in a way known to mean it, that this attempt did nothing. If `unkeyed`, it may not have looked
+   * at the key, so even a provider that replays has said nothing about earlier attempts.
+   */
+  | { outcome: "refused"; reason: RefusalReason; detail: string; evidence?: Evidence; unkeyed?: true }
+  /** It may or may not have happened. For a look-up: could not tell. If `final`, a resend would get the same answer. */
+  | { outcome: "unknown"; detail: string; evidence?: Evidence; final?: true; retryAfterMs?: number }
   /** It provably never ran (no connection, send-by passed, throttled, bad credentials) and can be sent again. */
   | { outcome: "unsent"; detail: string; evidence?: Evidence; retryAfterMs?: number };
 

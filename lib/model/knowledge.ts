@@ -16,12 +16,20 @@ export function providerFor(step: Step, { payments, supplier }: Circumstances): 
   return isPaymentStep(step) ? payments : supplier;
 }
 
-export function sameStay(left: Stay, right: Stay): boolean {
+/** A stay that is not known is the same as no other. */
+export function sameStay(left: Stay | null, right: Stay | null): boolean {
   return (
+    left !== null &&
+    right !== null &&
     left.checkIn === right.checkIn &&
     left.checkOut === right.checkOut &&
     (left.hotel === right.hotel || searchText(left.hotel) === searchText(right.hotel))
   );
+}
+
+/** For what already bears our reference or rate, where only a reported difference counts. */
+export function staysDiffer(left: Stay | null, right: Stay | null): boolean {
+  return left !== null && right !== null && !sameStay(left, right);
 }
 
 export function isHeld({ progress }: Order): boolean {

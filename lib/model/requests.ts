@@ -84,6 +84,9 @@ export const modifySchema = z
   })
   .refine((changes) => Object.keys(changes).length > 0, "must name something to change");
 
+export type CancelRequest = z.input<typeof cancelSchema>;
+export type ModifyRequest = z.input<typeof modifySchema>;
+
 export const patchSchema = z.strictObject({ metadata: metadataSchema.describe("Replaces what is there.") });
 
 const moment = z.union([z.iso.datetime({ offset: true }), z.iso.date()], "must be an RFC 3339 time or a date");
@@ -100,3 +103,5 @@ export const listSchema = z.strictObject({
   createdFrom: moment.optional().describe("Inclusive. A date means its start in UTC."),
   createdTo: moment.optional().describe("Inclusive. A date means its end in UTC."),
 });
+
+export type BookingFilter = Omit<z.output<typeof listSchema>, "limit" | "cursor">;

@@ -1,5 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import { z } from "zod";
+import { retryAfterMs } from "../client/rules";
 import type { Answer, Evidence, Failure, RefusalReason } from "../model/calls";
 import type { Exchange, HttpResponse } from "./transport";
 
@@ -15,9 +16,15 @@ function storable(text: string): string {
 
 export const textSchema = z.string().transform(storable);
 
+export function detailOf(text: string): string {
+  return storable(text.slice(0, MAX_DETAIL_LENGTH));
+}
+
 export function refused(reason: RefusalReason, detail: string): Failure {
   return { outcome: "refused", reason, detail };
 }
+
+export const NO_QUOTE = refused("no_quote", "The supplier does not say beforehand what this costs.");
 
 export function unknown(detail: string, evidence?: Evidence): Failure {
   return { outcome: "unknown", detail, evidence };
@@ -25,6 +32,8 @@ export function unknown(detail: string, evidence?: Evidence): Failure {
 
 /** How one provider's responses are read. */
 export interface Dialect {
+  /** The statuses that are simply tried again, if not the usual ones. */
+  neverRan?: ReadonlySet<number>;
   /** Removes credentials and client secrets. */
   redact(text: string): string;
   identify(response: HttpResponse, json: unknown): Pick<Evidence, "requestId" | "replayed">;
@@ -40,11 +49,6 @@ function jsonOf(body: string): unknown {
   }
 }
 
-function retryAfterMs({ headers }: HttpResponse): number | undefined {
-  const seconds = String(headers["retry-after"]);
-  return /^\d{1,5}$/.test(seconds) ? Number(seconds) * 1000 : undefined;
-}
-
 function evidenceOf(response: HttpResponse, json: unknown, dialect: Dialect): Evidence {
   const bytes = Buffer.from(storable(dialect.redact(response.body)));
   // The decoder holds back a character that the cap cuts in two.
@@ -54,11 +58,15 @@ function evidenceOf(response: HttpResponse, json: unknown, dialect: Dialect): Ev
 
 function failureOf(response: HttpResponse, json: unknown, dialect: Dialect, evidence: Evidence): Failure {
   const { status } = response;
-  if (!NEVER_RAN.has(status)) return dialect.failure(status, json) ?? unknown(`Unrecognised answer (HTTP ${status})`);
+  const pause = { retryAfterMs: retryAfterMs(response.headers["retry-after"]) };
+  if (!(dialect.neverRan ?? NEVER_RAN).has(status)) {
+    const failure = dialect.failure(status, json) ?? unknown(`Unrecognised answer (HTTP ${status})`);
+    return failure.outcome === "unknown" ? { ...failure, ...pause } : failure;
+  }
   // A stored answer comes from a request that did start, and sending it again would only fetch the same one.
   if (evidence.replayed) return unknown(`The provider replayed HTTP ${status}`);
   const detail = status === 429 ? "The provider is throttling us" : "The provider turned the request away";
-  return { outcome: "unsent", detail: `${detail} (HTTP ${status})`, retryAfterMs: retryAfterMs(response) };
+  return { outcome: "unsent", detail: `${detail} (HTTP ${status})`, ...pause };
 }
 
 /** Only a 2xx that fits the schema succeeds, and only an error that the dialect knows is a refusal. */
@@ -70,7 +78,7 @@ export function answerOf<T>(result: Exchange, schema: z.ZodType<T>, dialect: Dia
   const evidence = evidenceOf(result, json, dialect);
   if (result.status < 200 || result.status > 299) {
     const failure = failureOf(result, json, dialect, evidence);
-    return { ...failure, detail: storable(dialect.redact(failure.detail).slice(0, MAX_DETAIL_LENGTH)), evidence };
+    return { ...failure, detail: detailOf(dialect.redact(failure.detail)), evidence };
   }
   const parsed = schema.safeParse(json);
   if (parsed.success) return { outcome: "succeeded", value: parsed.data, evidence };

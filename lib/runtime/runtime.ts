@@ -1,9 +1,7 @@
 import { join } from "node:path";
 import type { Logger } from "pino";
 import { createEngine, type Engine } from "../engine/engine";
-import { createHotelbeds } from "../providers/hotelbeds/index";
 import type { Providers } from "../providers/provider";
-import { createStripe } from "../providers/stripe/index";
 import type { SandboxControl } from "../sandbox/control";
 import type { Database } from "../store/database";
 import { type Installation, openInstallation } from "../store/installation";
@@ -14,6 +12,7 @@ import { type DemoAccess, openDemoAccess } from "./sandbox/demo-access";
 import { findSandboxHome } from "./sandbox/home";
 import { joinSandbox } from "./sandbox/hosting";
 import { seedSandbox } from "./seed/index";
+import { createProviders, openSuppliers } from "./settings/providers";
 import type { ProviderAccounts, Settings } from "./settings/settings";
 import { namingTheDatabase, openStorage } from "./storage";
 
@@ -35,6 +34,7 @@ export interface Runtime {
 /** The engine is ready but not started. With `samples`, a new sandbox is first filled with orders. */
 export async function openRuntime(settings: Settings, lifetime: Lifetime, samples = false): Promise<Runtime> {
   const log = createLog(settings.logLevel);
+  const suppliers = await openSuppliers(settings.suppliers);
   const db = await openStorage(settings, log, lifetime);
   const installation = await namingTheDatabase(settings, () => openInstallation(db, settings.mode));
 
@@ -42,7 +42,7 @@ export async function openRuntime(settings: Settings, lifetime: Lifetime, sample
     accounts: ProviderAccounts,
     secretFolder: string,
   ): Promise<Omit<Runtime, "sandbox" | "demoAccess">> => {
-    const providers = createProviders(accounts, settings.limits);
+    const providers = createProviders(accounts, settings.limits, suppliers);
     const engine = createEngine({ db, providers, installation, log });
     const secret = settings.secret ?? (await keptSecret(join(secretFolder, "secret")));
     return { settings, db, engine, providers, installation, log, secret };
@@ -57,11 +57,4 @@ export async function openRuntime(settings: Settings, lifetime: Lifetime, sample
   const seed = { db, installation, home, samples, providersFor, log };
   const { control, ...accounts } = await seedSandbox(seed, () => joinSandbox(home, log, lifetime));
   return { ...(await assemble(accounts, home)), sandbox: control, demoAccess };
-}
-
-function createProviders({ stripe, hotelbeds }: ProviderAccounts, limits: Settings["limits"]): Providers {
-  return {
-    payments: createStripe({ ...stripe, ...limits.stripe }),
-    suppliers: new Map([["hotelbeds", createHotelbeds({ ...hotelbeds, ...limits.hotelbeds })]]),
-  };
 }

@@ -1,11 +1,13 @@
 import type { Answer, Failure, Quote, RefusalReason, Step, SupplierBooking, ValueOf } from "../calls";
-import { isBooked, isPaymentStep, isReplayable, isUnlisted, knownBooking, sameStay } from "../knowledge";
+import { checkInAt, isBooked, isPaymentStep, isReplayable, isUnlisted, knownBooking, staysDiffer } from "../knowledge";
 import { formatMoney, isWithin, type Money, sameMoney } from "../money";
 import type { EndingCode, Flight, Task } from "../order";
 import type { Draft } from "./draft";
 import { learnBooking, learnPayment, learnRefund, learnSighting } from "./learn";
 import { ruleOut, setBack } from "./setback";
 import { STEPS } from "./steps";
+
+const LONGEST_PAUSE_MS = 5 * 60_000;
 
 type Learner<S extends Step> = (draft: Draft, value: ValueOf<S>, flight: Flight) => void;
 
@@ -30,6 +32,7 @@ const ENDING_CODES: Readonly<Record<RefusalReason, EndingCode>> = {
   price_changed: "price_changed",
   declined: "payment_declined",
   rejected: "supplier_refused",
+  no_quote: "supplier_refused",
 };
 
 /** Takes in the outcome of the call in flight. */
@@ -73,10 +76,14 @@ function absorbFailedAttempt(draft: Draft, task: Task, flight: Flight, failure: 
   if (failure.outcome === "refused") {
     const code = isPaymentStep(task.step) ? "payment_declined" : ENDING_CODES[failure.reason];
     // Under a key that is still honoured, this is the first attempt's answer too.
-    if (isReplayable(task, draft.circumstances) && !task.rekeyed) task.doubt = null;
+    if (isReplayable(task, draft.circumstances) && !task.rekeyed && !failure.unkeyed) task.doubt = null;
     task.refusal = { code, detail: failure.detail };
   } else if (failure.outcome === "unknown" && step.changes) {
     raiseDoubt(draft, task, flight, failure.evidence?.status !== undefined);
+    // The next look-up waits for this pause too, so it is bounded.
+    task.notBefore = Math.max(task.notBefore, draft.now + Math.min(failure.retryAfterMs ?? 0, LONGEST_PAUSE_MS));
+    // Like a stored error, it is not asked for again.
+    if (failure.final && task.setback) task.setback = { ...task.setback, replayed: true };
     if (step.topic) draft.markPending(task);
   }
 }
@@ -86,8 +93,12 @@ function absorbFailedQuestion(draft: Draft, flight: Flight, failure: Failure): v
   if (flight.step === "find") {
     progress.sighting = { startedAt: flight.at, at: draft.now, bookings: null, detail: failure.detail };
     progress.fresh.booking = "unobtainable";
+    // With no check-in to watch until, the look-up stays owed until it has an answer, even after a void.
+    if (checkInAt(draft.order) === null) progress.hints.booking ??= flight.at;
   } else if (flight.step === "find_payment") {
     progress.fresh.payment = "unobtainable";
+  } else if (failure.outcome === "refused" && failure.reason === "no_quote") {
+    progress.fresh.quote = "known";
   } else if (failure.outcome === "refused") {
     ruleOut(draft, { code: ENDING_CODES[failure.reason], detail: failure.detail });
   } else {
@@ -123,7 +134,7 @@ function learnQuote(draft: Draft, quote: Quote): void {
   // A resend carries the saved request, which is only good at the cost that it names.
   const limit = order.terms.costLimit;
   const usable = before && progress.task?.doubt ? sameMoney(quote.cost, before.cost) : isWithin(quote.cost, limit);
-  if (usable && (!before || sameStay(before.stay, quote.stay))) {
+  if (usable && !staysDiffer(before?.stay ?? null, quote.stay)) {
     progress.quote = quote;
     progress.fresh.quote = "known";
     return;

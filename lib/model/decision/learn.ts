@@ -1,5 +1,5 @@
 import type { Payment, ProviderRefund, SupplierBooking } from "../calls";
-import { extraBookings, knownBooking, sameStay } from "../knowledge";
+import { extraBookings, knownBooking, staysDiffer } from "../knowledge";
 import { formatMoney, sameMoney } from "../money";
 import type { Refund } from "../order";
 import type { Draft } from "./draft";
@@ -45,7 +45,7 @@ export function learnBooking(draft: Draft, seen: SupplierBooking): void {
   // A list that lags behind a cancellation does not bring the booking back.
   if (before?.status === "cancelled") return;
   if (before && before === progress.booking) {
-    progress.booking = { ...before, ...seen, at: draft.now, attested: undefined };
+    progress.booking = { ...before, ...seen, stay: seen.stay ?? before.stay, at: draft.now, attested: undefined };
   } else if (before || seen.reference === order.reference) {
     progress.others = [...progress.others.filter((other) => other !== before), seen];
   }
@@ -56,15 +56,16 @@ export function soleMatch(draft: Draft): SupplierBooking | null {
   const [booking, second] = extraBookings(draft.order);
   const { quote } = draft.progress;
   if (!quote || !booking || second || booking.status !== "confirmed") return null;
-  return sameStay(booking.stay, quote.stay) && sameMoney(booking.cost, quote.cost) ? booking : null;
+  return !staysDiffer(booking.stay, quote.stay) && sameMoney(booking.cost, quote.cost) ? booking : null;
 }
 
 /** Makes this the booking that the order pays for. */
 export function adoptBooking(draft: Draft, booking: SupplierBooking, attested?: true): void {
   const { progress } = draft;
-  progress.booking = { ...booking, at: draft.now, attested };
+  const stay = booking.stay ?? progress.quote?.stay ?? null;
+  progress.booking = { ...booking, stay, at: draft.now, attested };
   progress.others = progress.others.filter((other) => other.supplierReference !== booking.supplierReference);
-  progress.quote = progress.quote && { ...progress.quote, cost: booking.cost, stay: booking.stay };
+  progress.quote = progress.quote && { ...progress.quote, cost: booking.cost, stay };
 }
 
 export function learnSighting(draft: Draft, startedAt: number, bookings: SupplierBooking[]): void {

@@ -4,12 +4,18 @@ import { parse } from "dotenv";
 
 export type Environment = Record<string, string | undefined>;
 
-/** The named settings from `variables`, or else from the file. A blank value counts as not set. */
-export function readEnvironment(names: string[], variables: Environment, file: string): Environment {
+/**
+ * The named settings and those that fit `pattern`, from `variables` or else from the file.
+ * A blank value counts as not set.
+ */
+export function readEnvironment(names: string[], pattern: RegExp, variables: Environment, file: string): Environment {
   const text = existsSync(file) ? readText(file) : "";
   const saved = parse(text);
+  // Taken from the text, so that a line which is not understood is still noticed.
+  const written = text.toUpperCase().match(/(?<=^[ \t]*(?:EXPORT[ \t]+)?)\w+/gm) ?? [];
+  const matching = [...Object.keys(variables), ...written].filter((name) => pattern.test(name));
   return Object.fromEntries(
-    names.map((name) => {
+    [...names, ...matching].map((name) => {
       const variable = variables[name];
       if (variable === undefined) refuseAmbiguity(name, text, saved[name]);
       return [name, (variable ?? saved[name])?.trim() || undefined];

@@ -28,7 +28,18 @@ const providerUrl = address(
 
 const credential = z.string().regex(/^[!-~]+$/, "must be printable ASCII with no spaces");
 const timeoutMs = wholeNumber(1, 600_000);
-const WEEK_MS = 7 * 24 * 60 * 60 * 1000;
+const visibilityMs = wholeNumber(0, 7 * 24 * 60 * 60 * 1000);
+
+/** What follows `SUPPLIER_<NAME>_`. */
+export const supplierFields = z.object({
+  BASE_URL: providerUrl.optional(),
+  API_KEY: credential.optional(),
+  UPSTREAM: z.string().optional(),
+  MODULE: z.string().optional(),
+  MODE: z.enum(["test", "live"], "must be test or live").optional(),
+  TIMEOUT_MS: timeoutMs.optional(),
+  VISIBILITY_MS: visibilityMs.optional(),
+});
 
 export const fields = z.object({
   HOST: z
@@ -70,7 +81,17 @@ export const fields = z.object({
     .refine((url) => url.endsWith("/hotel-api/1.0"), "must end in /hotel-api/1.0")
     .optional(),
   HOTELBEDS_TIMEOUT_MS: timeoutMs.optional(),
-  HOTELBEDS_VISIBILITY_MS: wholeNumber(0, WEEK_MS).optional(),
+  HOTELBEDS_VISIBILITY_MS: visibilityMs.optional(),
 });
 
-export type Fields = z.infer<typeof fields>;
+export type SupplierFields = z.infer<typeof supplierFields>;
+
+/** `suppliers` is keyed by `SUPPLIER_<NAME>`. */
+export type Fields = z.infer<typeof fields> & { suppliers: Record<string, SupplierFields> };
+
+export function parseFields<Schema extends z.ZodType>(schema: Schema, values: unknown, prefix = ""): z.output<Schema> {
+  const result = schema.safeParse(values);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new Error(`${prefix}${String(issue?.path[0])} ${issue?.message}`);
+}

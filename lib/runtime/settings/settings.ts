@@ -1,9 +1,15 @@
 import { isIPv6 } from "node:net";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import type { Mode } from "../../store/installation";
 import { type Environment, readEnvironment } from "./environment";
-import { type Fields, fields, isLoopback } from "./fields";
+import { type Fields, fields, isLoopback, parseFields } from "./fields";
+import {
+  type ModeClaim,
+  readSupplierFields,
+  resolvePath,
+  SUPPLIER_SETTING,
+  type SupplierSettings,
+  supplierSettings,
+} from "./suppliers";
 
 /** All that a command needs if it calls no provider. */
 export interface StorageSettings {
@@ -14,8 +20,9 @@ export interface StorageSettings {
 }
 
 export interface ProviderAccounts {
-  stripe: { secretKey: string; baseUrl?: string; webhookSecret?: string };
-  hotelbeds: { apiKey: string; secret: string; baseUrl: string };
+  /** Without it, bookings can only go on a partner's account. */
+  stripe?: { secretKey: string; baseUrl?: string; webhookSecret?: string };
+  hotelbeds?: { apiKey: string; secret: string; baseUrl: string };
 }
 
 export interface Settings extends StorageSettings {
@@ -25,46 +32,41 @@ export interface Settings extends StorageSettings {
   publicUrl: string;
   /** Null if it is to be generated and kept. */
   secret: string | null;
-  /** Requests a second for each partner, or 0 for no limit. */
   alertUrl: string | null;
+  /** Requests a second for each partner, or 0 for no limit. */
   rateLimit: number;
   /** Null in the sandbox, which brings its own. */
   accounts: ProviderAccounts | null;
+  /** Those beside Hotelbeds. None in the sandbox. */
+  suppliers: SupplierSettings[];
   limits: { stripe: { timeoutMs?: number }; hotelbeds: { timeoutMs?: number; visibilityMs?: number } };
 }
 
 const HOTELBEDS_TEST_URL = "https://api.test.hotelbeds.com/hotel-api/1.0";
-const PROVIDER_FIELDS = [
-  "STRIPE_SECRET_KEY",
-  "STRIPE_BASE_URL",
-  "HOTELBEDS_API_KEY",
-  "HOTELBEDS_SECRET",
-  "HOTELBEDS_BASE_URL",
-] as const;
+const STRIPE_FIELDS = ["STRIPE_SECRET_KEY", "STRIPE_BASE_URL"] as const;
+const HOTELBEDS_FIELDS = ["HOTELBEDS_API_KEY", "HOTELBEDS_SECRET", "HOTELBEDS_BASE_URL"] as const;
 
 /** Short enough to watch an unknown outcome settle. */
 const SANDBOX_TIMEOUT_MS = 5000;
 const SANDBOX_VISIBILITY_MS = 30_000;
 
 export function readFields(variables: Environment = process.env, file = ".env"): Fields {
-  const result = fields.safeParse(readEnvironment(Object.keys(fields.shape), variables, file));
-  if (result.success) return result.data;
-  const [issue] = result.error.issues;
-  throw new Error(`${String(issue?.path[0])} ${issue?.message}`);
+  const environment = readEnvironment(Object.keys(fields.shape), SUPPLIER_SETTING, variables, file);
+  return { ...parseFields(fields, environment), suppliers: readSupplierFields(environment) };
 }
 
 export function storageSettings(given: Fields): StorageSettings {
   return {
     databaseUrl: given.DATABASE_URL ?? null,
-    // No shell has expanded a value in .env.
-    dataDir: resolve(given.ONCEOVER_DATA_DIR.replace(/^~(?=\/)/, homedir)),
+    dataDir: resolvePath(given.ONCEOVER_DATA_DIR),
     logLevel: given.ONCEOVER_LOG_LEVEL,
   };
 }
 
 export function serverSettings(given: Fields, { sandbox }: { sandbox: boolean }): Settings {
-  const accounts = sandbox ? null : providerAccounts(given);
-  const mode = accounts ? modeOf(accounts) : "sandbox";
+  const suppliers = sandbox ? [] : supplierSettings(given);
+  const accounts = sandbox ? null : providerAccounts(given, suppliers.length > 0);
+  const mode = accounts ? modeOf(accounts, suppliers) : "sandbox";
   if (accounts && given.DATABASE_URL && !given.ONCEOVER_SECRET) {
     throw new Error("ONCEOVER_SECRET is required with DATABASE_URL. Try: openssl rand -hex 32");
   }
@@ -79,6 +81,7 @@ export function serverSettings(given: Fields, { sandbox }: { sandbox: boolean })
     alertUrl: given.ALERT_WEBHOOK_URL ?? null,
     rateLimit: given.ONCEOVER_RATE_LIMIT,
     accounts,
+    suppliers,
     limits: {
       stripe: { timeoutMs: given.STRIPE_TIMEOUT_MS ?? inSandbox(SANDBOX_TIMEOUT_MS) },
       hotelbeds: {
@@ -89,47 +92,53 @@ export function serverSettings(given: Fields, { sandbox }: { sandbox: boolean })
   };
 }
 
-function providerAccounts(given: Fields): ProviderAccounts | null {
-  const present = PROVIDER_FIELDS.find((name) => given[name]);
-  if (!present && !given.DATABASE_URL) return null;
-  if (!present) {
-    throw new Error(
-      "DATABASE_URL is set but no provider is. Set STRIPE_SECRET_KEY, HOTELBEDS_API_KEY and HOTELBEDS_SECRET, " +
-        "or pass --sandbox.",
-    );
+function providerAccounts(given: Fields, hasOtherSupplier: boolean): ProviderAccounts | null {
+  const stripe = STRIPE_FIELDS.find((name) => given[name]);
+  const hotelbeds = HOTELBEDS_FIELDS.find((name) => given[name]);
+  if (!hotelbeds && !hasOtherSupplier) {
+    const remedy = "Set HOTELBEDS_API_KEY and HOTELBEDS_SECRET, or another supplier, or pass --sandbox.";
+    if (stripe) throw new Error(`${stripe} is set but no supplier is. ${remedy}`);
+    if (given.DATABASE_URL) throw new Error(`DATABASE_URL is set but no provider is. ${remedy}`);
+    return null;
   }
-  const required = (name: (typeof PROVIDER_FIELDS)[number]): string => {
+  const required = (name: (typeof STRIPE_FIELDS | typeof HOTELBEDS_FIELDS)[number], present: string): string => {
     const value = given[name];
     if (!value) throw new Error(`${name} is required, because ${present} is set. Set it, or pass --sandbox.`);
     return value;
   };
   return {
-    stripe: {
-      secretKey: required("STRIPE_SECRET_KEY"),
+    stripe: stripe && {
+      secretKey: required("STRIPE_SECRET_KEY", stripe),
       baseUrl: given.STRIPE_BASE_URL,
       webhookSecret: given.STRIPE_WEBHOOK_SECRET,
     },
-    hotelbeds: {
-      apiKey: required("HOTELBEDS_API_KEY"),
-      secret: required("HOTELBEDS_SECRET"),
+    hotelbeds: hotelbeds && {
+      apiKey: required("HOTELBEDS_API_KEY", hotelbeds),
+      secret: required("HOTELBEDS_SECRET", hotelbeds),
       baseUrl: given.HOTELBEDS_BASE_URL ?? HOTELBEDS_TEST_URL,
     },
   };
 }
 
 /** Real money must never pay for a test room, nor test money for a real one. */
-function modeOf({ stripe, hotelbeds }: ProviderAccounts): Mode {
-  const payments = /^.k_live_/.test(stripe.secretKey) ? "live" : "test";
-  if (payments === "live" && stripe.baseUrl && isLoopback(stripe.baseUrl)) {
-    throw new Error("STRIPE_SECRET_KEY is a live key, but STRIPE_BASE_URL is on loopback, which counts as test.");
+function modeOf({ stripe, hotelbeds }: ProviderAccounts, suppliers: SupplierSettings[]): Mode {
+  const claims: ModeClaim[] = [];
+  if (stripe) {
+    const mode = /^.k_live_/.test(stripe.secretKey) ? "live" : "test";
+    if (mode === "live" && stripe.baseUrl && isLoopback(stripe.baseUrl)) {
+      throw new Error("STRIPE_SECRET_KEY is a live key, but STRIPE_BASE_URL is on loopback, which counts as test.");
+    }
+    claims.push({ mode, because: `STRIPE_SECRET_KEY is a ${mode} key` });
   }
-  const isTestSupplier =
-    isLoopback(hotelbeds.baseUrl) || /\.test\.hotelbeds\.com$/.test(new URL(hotelbeds.baseUrl).hostname);
-  const supplier = isTestSupplier ? "test" : "live";
-  if (payments !== supplier) {
-    throw new Error(`STRIPE_SECRET_KEY is a ${payments} key, but HOTELBEDS_BASE_URL is a ${supplier} address.`);
+  if (hotelbeds) {
+    const isTest = isLoopback(hotelbeds.baseUrl) || /\.test\.hotelbeds\.com$/.test(new URL(hotelbeds.baseUrl).hostname);
+    const mode = isTest ? "test" : "live";
+    claims.push({ mode, because: `HOTELBEDS_BASE_URL is a ${mode} address` });
   }
-  return payments;
+  const [first, ...rest] = [...claims, ...suppliers.map(({ claim }) => claim)];
+  const odd = rest.find(({ mode }) => mode !== first?.mode);
+  if (odd) throw new Error(`${first?.because}, but ${odd.because}.`);
+  return first?.mode ?? "sandbox";
 }
 
 function localUrl(host: string, port: number): string {

@@ -10,6 +10,9 @@ const LIVE = {
   STRIPE_SECRET_KEY: "rk_live_hush",
   HOTELBEDS_BASE_URL: "https://api.hotelbeds.com/hotel-api/1.0",
 };
+const REMOTE = { SUPPLIER_BIG_CO_BASE_URL: "https://big.example", SUPPLIER_BIG_CO_API_KEY: "hush" };
+const ON_LOOPBACK = { SUPPLIER_BIG_CO_BASE_URL: "http://127.0.0.1:9" };
+const MODULE = { SUPPLIER_ODD_MODULE: "odd.js" };
 const DATABASE_URL = "postgresql://app:hush@127.0.0.1/onceover";
 
 function read(variables: Record<string, string>, { file = "" as string | Buffer, sandbox = false } = {}) {
@@ -25,12 +28,21 @@ describe("the mode", () => {
     ["test", TEST],
     ["test", { ...TEST, HOTELBEDS_BASE_URL: "http://localhost:9/hotel-api/1.0/" }],
     ["live", LIVE],
+    ["live", REMOTE],
+    ["live", { ...LIVE, ...MODULE, SUPPLIER_ODD_MODE: "live" }],
+    ["test", MODULE],
+    ["test", { ...REMOTE, ...ON_LOOPBACK }],
+    ["test", { ...TEST, ...REMOTE, SUPPLIER_BIG_CO_MODE: "test" }],
   ])("is %s for %o", (mode, variables) => {
     expect(read(variables).mode).toBe(mode);
   });
 
   test("is sandbox with --sandbox, which drops real accounts", () => {
-    expect(read({ ...LIVE, DATABASE_URL }, { sandbox: true })).toMatchObject({ mode: "sandbox", accounts: null });
+    expect(read({ ...LIVE, ...REMOTE, DATABASE_URL }, { sandbox: true })).toMatchObject({
+      mode: "sandbox",
+      accounts: null,
+      suppliers: [],
+    });
   });
 
   test("decides whether a visibility window is assumed", () => {
@@ -53,7 +65,18 @@ test.each([
   [/^ONCEOVER_SECRET is required/, { ...TEST, DATABASE_URL }],
   [/^ONCEOVER_SECRET must/, { ONCEOVER_SECRET: "hush" }],
   [/^STRIPE_SECRET_KEY must/, { ...TEST, STRIPE_SECRET_KEY: "pk_test_hush" }],
-  [/^STRIPE_SECRET_KEY is required/, { HOTELBEDS_API_KEY: "hush" }],
+  [/^STRIPE_SECRET_KEY is required/, { ...TEST, STRIPE_SECRET_KEY: "", STRIPE_BASE_URL: "http://127.0.0.1:9" }],
+  [/^STRIPE_SECRET_KEY is set but no supplier/, { STRIPE_SECRET_KEY: "sk_test_hush" }],
+  [/^SUPPLIER_BIG_CO_API_KEY is required/, { ...REMOTE, SUPPLIER_BIG_CO_API_KEY: "" }],
+  [/^SUPPLIER_BIG_CO_API_KEY is set, so/, { ...REMOTE, SUPPLIER_BIG_CO_BASE_URL: "" }],
+  [/^SUPPLIER_BIG_CO_BASE_URL must be an https/, { ...REMOTE, SUPPLIER_BIG_CO_BASE_URL: "http://big.example" }],
+  [/^SUPPLIER_BIG_CO_MODULE cannot be set together/, { ...REMOTE, SUPPLIER_BIG_CO_MODULE: "big.js" }],
+  [/^SUPPLIER_ODD_TIMEOUT_MS must/, { ...MODULE, SUPPLIER_ODD_TIMEOUT_MS: "5s" }],
+  [/^SUPPLIER_HOTELBEDS_MODULE needs another name/, { ...TEST, SUPPLIER_HOTELBEDS_MODULE: "odd.js" }],
+  [/test key, but SUPPLIER_BIG_CO_BASE_URL counts as live/, { ...TEST, ...REMOTE }],
+  [/live key, but SUPPLIER_ODD_MODULE counts as test/, { ...LIVE, ...MODULE }],
+  [/counts as live.*, but SUPPLIER_ODD_MODULE counts as test/, { ...REMOTE, ...MODULE }],
+  [/^SUPPLIER_BIG_CO_MODE is live, but/, { ...REMOTE, ...ON_LOOPBACK, SUPPLIER_BIG_CO_MODE: "live" }],
   [/^HOTELBEDS_SECRET is required/, { ...TEST, HOTELBEDS_SECRET: "" }],
   [/^STRIPE_BASE_URL must be an https/, { ...TEST, STRIPE_BASE_URL: "http://127.0.0.1.example.com" }],
   [/^HOTELBEDS_BASE_URL must end/, { ...TEST, HOTELBEDS_BASE_URL: "https://api.test.hotelbeds.com" }],
@@ -76,6 +99,14 @@ describe(".env", () => {
     ["with a Latin-1 comment", Buffer.concat([Buffer.from("# café\n", "latin1"), Buffer.from(clean)])],
   ])("reads the same when saved %s", (_, file) => {
     expect(read({}, { file })).toMatchObject({ port: 4000, secret: "sécret$with-16-chars" });
+  });
+
+  test("names suppliers too", () => {
+    const file = "export SUPPLIER_BIG_CO_BASE_URL=https://big.example/v1/\nSUPPLIER_BIG_CO_VISIBILITY_MS=0";
+    expect(read({ SUPPLIER_BIG_CO_API_KEY: "hush" }, { file }).suppliers).toMatchObject([
+      { name: "big_co", baseUrl: "https://big.example", visibilityMs: 0 },
+    ]);
+    expect(() => read({}, { file: "supplier_odd_module=odd.js" })).toThrow("SUPPLIER_ODD_MODULE in .env must be");
   });
 
   test("gives way to the environment", () => {

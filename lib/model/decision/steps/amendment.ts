@@ -28,6 +28,12 @@ export function failAmendment(draft: Draft, failure: Ending): true {
   return endAmendment(draft, "confirmed", failure);
 }
 
+function escalate(draft: Draft, finding: string, atRisk: Money, text: string): void {
+  const provider = draft.circumstances.supplier.name;
+  draft.progress.flags = [...draft.progress.flags, { cause: "escalated", finding, provider, atRisk }];
+  draft.notice(text);
+}
+
 /** Carries out our side of an amendment that the supplier has made. */
 export function completeAmendment(draft: Draft, task: Task): true {
   const { order, progress } = draft;
@@ -36,19 +42,29 @@ export function completeAmendment(draft: Draft, task: Task): true {
   if (amendment.action === "modify") {
     const { holder, guests, remark = order.terms.remark, checkIn, checkOut } = amendment.changes;
     const rooms = order.terms.rooms.map((room, index) => ({ ...room, guests: guests?.[index] ?? room.guests }));
-    const stay = {
+    const stay = booking.stay && {
       ...booking.stay,
       checkIn: checkIn ?? booking.stay.checkIn,
       checkOut: checkOut ?? booking.stay.checkOut,
     };
     order.terms = { ...order.terms, guest: { ...order.terms.guest, ...holder }, rooms, remark };
     adoptBooking(draft, { ...booking, stay });
+    if (!isWithin(booking.cost, order.terms.costLimit)) {
+      const limit = formatMoney(order.terms.costLimit);
+      const text = `The changed booking costs ${formatMoney(booking.cost)}, and the order allows ${limit}.`;
+      escalate(draft, `cost:${amendment.operation}`, booking.cost, text);
+    }
     return endAmendment(draft, "confirmed", null);
   }
-  const fee = task.quoted ?? (booking.status === "cancelled" ? booking.cost : { ...booking.cost, amount: 0 });
-  progress.booking = { ...booking, status: "cancelled", cost: fee };
+  const fee = task.quoted ?? (booking.status === "cancelled" && !booking.feeUnknown ? booking.cost : null);
+  progress.booking = { ...booking, status: "cancelled", cost: fee ?? booking.cost, feeUnknown: fee ? undefined : true };
   endAmendment(draft, "cancelled", null);
-  const wanted = amendment.refund ?? defaultRefund(order, fee);
+  const wanted = amendment.refund ?? (fee && defaultRefund(order, fee));
+  if (!wanted) {
+    const text = "The supplier has not said what cancelling cost, so nothing was refunded. Ask it, then use Refund.";
+    if (refundable(order).amount > 0) escalate(draft, "cancellation_fee", refundable(order), text);
+    return true;
+  }
   const amount = Math.min(wanted.amount, refundable(order).amount);
   if (amount > 0) requestRefund(draft, { ...wanted, amount }, amendment.operation);
   return true;
@@ -63,7 +79,11 @@ export function amendmentOf({ progress }: Order, task: Task): Amendment | null {
 export const cancel: StepDefinition<"cancel"> = {
   changes: true,
   topic: "booking",
-  request: (_order, task) => ({ supplierReference: expect(task.subject, "booking to cancel") }),
+  request(order, task): RequestOf<"cancel"> {
+    const supplierReference = expect(task.subject, "booking to cancel");
+    const { cost } = knownBooking(order, supplierReference) ?? expect(order.progress.quote, "quote");
+    return { supplierReference, cost };
+  },
   settle(draft, task): boolean {
     if (knownBooking(draft.order, task.subject)?.status !== "cancelled") return false;
     if (amendmentOf(draft.order, task)) return completeAmendment(draft, task);
@@ -79,11 +99,13 @@ export const cancel: StepDefinition<"cancel"> = {
   },
   prepare(draft, task): Readiness {
     if (!task.maxFee && !amendmentOf(draft.order, task)) return "ready";
-    const asking = requote(draft, task, "quote_cancellation", cancel.request(draft.order, task));
+    const { supplierReference, cost } = cancel.request(draft.order, task);
+    const asking = requote(draft, task, "quote_cancellation", { supplierReference });
     if (asking) return asking;
-    const fee = expect(task.quoted, "cancellation fee");
+    const fee = task.quoted ?? cost;
     if (!task.maxFee || fee.amount === 0 || isWithin(fee, task.maxFee)) return "ready";
-    const detail = `Cancelling costs ${formatMoney(fee)}, and ${formatMoney(task.maxFee)} was allowed.`;
+    const costs = task.quoted ? "Cancelling costs" : "The supplier quotes no fee, so cancelling could cost";
+    const detail = `${costs} ${formatMoney(fee)}, and ${formatMoney(task.maxFee)} was allowed.`;
     return ruleOut(draft, { code: "fee_too_high", detail });
   },
   // A booking cannot be cancelled twice, so it is enough that the last attempt is over and it still stands.
@@ -118,7 +140,7 @@ export const modify: StepDefinition<"modify"> = {
   topic: "booking",
   request(order): RequestOf<"modify"> {
     const { before, changes } = modificationOf(order);
-    return { supplierReference: before.supplierReference, changes };
+    return { supplierReference: before.supplierReference, changes, cost: before.cost, maxCost: order.terms.costLimit };
   },
   settle(draft, task): boolean {
     const { changes } = modificationOf(draft.order);
@@ -133,9 +155,10 @@ export const modify: StepDefinition<"modify"> = {
   prepare(draft, task): Readiness {
     const asking = requote(draft, task, "quote_modification", modify.request(draft.order, task));
     if (asking) return asking;
-    const cost = expect(task.quoted, "cost of the change");
+    const cost = task.quoted;
     const limit = draft.order.terms.costLimit;
-    if (isWithin(cost, limit)) return "ready";
+    // A supplier that quotes nothing is sent the limit with the change.
+    if (!cost || isWithin(cost, limit)) return "ready";
     const detail = `The changed booking costs ${formatMoney(cost)}, and the order allows ${formatMoney(limit)}.`;
     return ruleOut(draft, { code: "price_changed", detail });
   },

@@ -1,5 +1,5 @@
 import type { RequestOf } from "../../calls";
-import { extraBookings, isCaptured, isHeld, isProvenAbsent, sameStay } from "../../knowledge";
+import { extraBookings, isCaptured, isHeld, isProvenAbsent, staysDiffer } from "../../knowledge";
 import { isWithin } from "../../money";
 import type { Ending, Order } from "../../order";
 import type { Draft } from "../draft";
@@ -18,7 +18,7 @@ function failPricing(draft: Draft, refusal: Ending): true {
 export const price: StepDefinition<"price"> = {
   changes: false,
   topic: null,
-  request: ({ terms }) => ({ rooms: terms.rooms }),
+  request: ({ terms }) => ({ rooms: terms.rooms, maxCost: terms.costLimit }),
   settle(draft, task): boolean {
     if (task.refusal) return false;
     if (draft.progress.quote) {
@@ -54,7 +54,7 @@ export const book: StepDefinition<"book"> = {
     const acceptable =
       answered?.status === "confirmed" &&
       extraBookings(order).length === 1 &&
-      sameStay(answered.stay, expect(progress.quote, "quote").stay) &&
+      !staysDiffer(answered.stay, expect(progress.quote, "quote").stay) &&
       isWithin(answered.cost, order.terms.costLimit);
     const booking = acceptable ? answered : soleMatch(draft);
     if (booking) {
@@ -82,7 +82,7 @@ export const book: StepDefinition<"book"> = {
     if (!isHeld(order) && !isCaptured(order)) {
       return ruleOut(draft, { code: "booking_voided", detail: "The hold lapsed before the room could be booked." });
     }
-    return requote(draft, task, "price", { rooms: order.terms.rooms }) ?? "ready";
+    return requote(draft, task, "price", price.request(order, task)) ?? "ready";
   },
   mayResend: (draft, _task, replays) => replays || isAbsentNow(draft),
   isDisproved: isAbsentNow,

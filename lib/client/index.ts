@@ -1,0 +1,123 @@
+import type { Booking } from "../model/booking-view";
+import type { Money } from "../model/money";
+import type { Problem } from "../model/problems";
+import type { BookingFilter, CancelRequest, CheckoutRequest, ModifyRequest } from "../model/requests";
+import type { State } from "../model/states";
+import { amendmentPath, bookingPath, CHECKOUT_PATH, listPath } from "./paths";
+import { type ClientOptions, OnceoverError, type Reply, type Sending, send } from "./send";
+
+export type {
+  Booking,
+  BookingFilter,
+  CancelRequest,
+  CheckoutRequest,
+  ClientOptions,
+  ModifyRequest,
+  Money,
+  Problem,
+  State,
+};
+export { OnceoverError };
+
+/** All that `resume` needs to ask again, in any process. It is plain JSON, and holds the guest's details. */
+export interface SavedRequest {
+  key: string;
+  path: string;
+  body: string;
+}
+
+export interface WaitOptions {
+  /** Gives `pending` after this long (0 to 25) in place of retrying until the request is settled. */
+  waitSeconds?: number;
+  /** Stops the waiting, which gives `pending`. The server's work goes on. */
+  signal?: AbortSignal;
+}
+
+/** Awaited before anything is sent. If it throws, nothing is. */
+export type Persist = (request: SavedRequest) => unknown;
+
+/** Either a key that you can always derive again, or a hook that keeps the new one. */
+export type KeyOptions = WaitOptions & ({ key: string; persist?: Persist } | { key?: undefined; persist: Persist });
+
+export type Result = { request: SavedRequest } & (
+  | { outcome: "done"; booking: Booking; replayed: boolean }
+  /** The guest must pass 3-D Secure. Then call `resume`. */
+  | { outcome: "action_required"; booking: Booking; clientSecret: string }
+  /** It may or may not happen. Call `resume` or wait for a webhook, and never use a new key. */
+  | { outcome: "pending"; bookingId: string | null }
+  | { outcome: "refused"; problem: Problem }
+);
+
+export interface Client {
+  book(checkout: CheckoutRequest, options: KeyOptions): Promise<Result>;
+  cancel(id: string, terms: CancelRequest, options: KeyOptions): Promise<Result>;
+  modify(id: string, changes: ModifyRequest, options: KeyOptions): Promise<Result>;
+  resume(request: SavedRequest, options?: WaitOptions): Promise<Result>;
+  get(id: string): Promise<Booking>;
+  /** Newest first, through every page. */
+  list(filter?: BookingFilter): AsyncGenerator<Booking>;
+  transitions(id: string): Promise<{ from: State | null; to: State; at: string }[]>;
+  quoteCancellation(id: string): Promise<{ fee: Money; refund: Money }>;
+  setMetadata(id: string, metadata: Record<string, string>): Promise<Booking>;
+}
+
+function resultOf(request: SavedRequest, reply: Reply): Result {
+  const { meaning, problem, replayed } = reply;
+  const booking = reply.json as Booking;
+  if (meaning === "done") return { request, outcome: "done", booking, replayed };
+  if (meaning === "refused" && problem) return { request, outcome: "refused", problem };
+  if (meaning === "retry") return { request, outcome: "pending", bookingId: problem?.bookingId ?? null };
+  if (meaning !== "waiting") throw new OnceoverError(reply);
+  const { clientSecret } = booking.payment;
+  if (clientSecret) return { request, outcome: "action_required", booking, clientSecret };
+  return { request, outcome: "pending", bookingId: booking.id };
+}
+
+export function createClient(options: ClientOptions): Client {
+  async function read<Value>(path: string, sending?: Omit<Sending, "path">): Promise<Value> {
+    const reply = await send(options, { method: "GET", path, ...sending });
+    if (reply.meaning !== "done") throw new OnceoverError(reply);
+    return reply.json as Value;
+  }
+
+  async function resume(request: SavedRequest, { waitSeconds, signal }: WaitOptions = {}): Promise<Result> {
+    const { key, path, body } = request;
+    const headers = {
+      // Quoted, since HTTP would drop a bare key's outer spaces and so make two keys one.
+      "idempotency-key": /^[ "]| $/.test(key) ? JSON.stringify(key) : key,
+      ...(waitSeconds !== undefined && { prefer: `wait=${waitSeconds}` }),
+    };
+    return resultOf(request, await send(options, { method: "POST", path, body, headers, signal }));
+  }
+
+  async function post(path: string, body: object, keyed: KeyOptions): Promise<Result> {
+    if (keyed?.key === undefined && !keyed?.persist) {
+      throw new TypeError("Pass key or persist. A key that lives only in memory is lost with the process.");
+    }
+    const request = { key: keyed.key ?? crypto.randomUUID(), path, body: JSON.stringify(body) };
+    await keyed.persist?.(request);
+    return resume(request, keyed);
+  }
+
+  return {
+    book: (checkout, keyed) => post(CHECKOUT_PATH, checkout, keyed),
+    cancel: (id, terms, keyed) => post(amendmentPath(id, "cancel"), terms, keyed),
+    modify: (id, changes, keyed) => post(amendmentPath(id, "modify"), changes, keyed),
+    resume,
+    get: (id) => read(bookingPath(id)),
+    async *list(filter = {}): AsyncGenerator<Booking> {
+      let cursor: string | null = null;
+      do {
+        const page: { data: Booking[]; nextCursor: string | null } = await read(
+          listPath({ ...filter, limit: 100, cursor }),
+        );
+        yield* page.data;
+        cursor = page.nextCursor;
+      } while (cursor);
+    },
+    transitions: async (id) =>
+      (await read<{ data: Awaited<ReturnType<Client["transitions"]>> }>(`${bookingPath(id)}/transitions`)).data,
+    quoteCancellation: (id) => read(amendmentPath(id, "cancellation")),
+    setMetadata: (id, metadata) => read(bookingPath(id), { method: "PATCH", body: JSON.stringify({ metadata }) }),
+  };
+}

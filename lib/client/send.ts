@@ -1,0 +1,93 @@
+import type { Problem } from "../model/problems";
+import { ATTEMPT_TIMEOUT_MS, backoffMs, type Meaning, meaningOf, retryAfterMs } from "./rules";
+
+const RETRY_FOR_MS = 60_000;
+
+export interface ClientOptions {
+  /** Without `/v1`. */
+  baseUrl: string;
+  apiKey: string;
+  /** No attempt starts later than this after the first. 60 seconds by default, and 0 for one attempt. */
+  retryForMs?: number;
+  /** One attempt's limit. 30 seconds by default. */
+  timeoutMs?: number;
+}
+
+export interface Sending {
+  method: "GET" | "POST" | "PATCH" | "DELETE";
+  path: string;
+  body?: string;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
+export interface Reply {
+  meaning: Meaning;
+  /** Null if no whole answer came. */
+  status: number | null;
+  json: unknown;
+  problem: Problem | null;
+  replayed: boolean;
+  askedPauseMs: number;
+  cause?: unknown;
+}
+
+/** A request that could not be carried out. It never means that an earlier attempt under the same key did nothing. */
+export class OnceoverError extends Error {
+  override readonly name = "OnceoverError";
+  readonly status: number | null;
+  readonly problem: Problem | null;
+
+  constructor({ status, problem, cause }: Pick<Reply, "status" | "problem" | "cause">) {
+    super(problem?.detail ?? (status ? `Onceover answered HTTP ${status}` : "Onceover gave no answer"), { cause });
+    this.status = status;
+    this.problem = problem;
+  }
+}
+
+async function attempt(request: Request): Promise<Reply> {
+  try {
+    const response = await fetch(request);
+    const { status, ok, headers } = response;
+    // A success whose body is cut short is as good as lost. An error's status speaks for itself.
+    const json: unknown = status === 204 ? null : await (ok ? response.json() : response.json().catch(() => null));
+    const problem = !ok && typeof (json as Problem | null)?.code === "string" ? (json as Problem) : null;
+    const replayed = headers.get("idempotent-replayed") === "true";
+    const askedPauseMs = retryAfterMs(headers.get("retry-after")) ?? 0;
+    return { meaning: meaningOf(status, problem?.code), status, json, problem, replayed, askedPauseMs };
+  } catch (cause) {
+    return { meaning: "retry", status: null, json: null, problem: null, replayed: false, askedPauseMs: 0, cause };
+  }
+}
+
+function pause(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+      resolve();
+    };
+    const timer = setTimeout(end, ms);
+    signal?.addEventListener("abort", end);
+  });
+}
+
+/** Sends the same bytes until the answer is not one to retry, or time is up, and gives the last reply. */
+export async function send(options: ClientOptions, { method, path, body, headers, signal }: Sending): Promise<Reply> {
+  const { baseUrl, apiKey, retryForMs = RETRY_FOR_MS, timeoutMs = ATTEMPT_TIMEOUT_MS } = options;
+  const giveUpAt = performance.now() + retryForMs;
+  for (let failures = 0; ; failures++) {
+    // Built outside the attempt, so that a bad address or header is thrown instead of retried.
+    const request = new Request(baseUrl.replace(/\/+$/, "") + path, {
+      method,
+      body,
+      headers: { authorization: `Bearer ${apiKey}`, ...(body && { "content-type": "application/json" }), ...headers },
+      redirect: "manual",
+      signal: AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]),
+    });
+    const reply = await attempt(request);
+    const pauseMs = Math.max(reply.askedPauseMs, backoffMs(failures, Math.random()));
+    if (reply.meaning !== "retry" || signal?.aborted || performance.now() + pauseMs > giveUpAt) return reply;
+    await pause(pauseMs, signal);
+  }
+}

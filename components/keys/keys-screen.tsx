@@ -75,7 +75,7 @@ export function KeysScreen({ snapshot }: ScreenProps<"keys">): ReactNode {
   const empty = params.q ? (
     <NoMatch title="This key was never seen" params={params}>
       No order was started under “{params.q}”, so nothing was booked or charged for it. A request that is refused as
-      invalid leaves its key unused. Check that the key is whole.
+      invalid leaves its key unused. Check that the key is whole, and in its own letter case.
     </NoMatch>
   ) : (
     <Empty icon={KeyRound} title="No keys yet">

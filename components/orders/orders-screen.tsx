@@ -76,7 +76,7 @@ const COLUMNS: Column<OrderSummary>[] = [
 
 function tabsFor(params: Params, counts: OrderList["counts"]): Tab[] {
   const narrowed = params.q || params.partner || params.from || params.to;
-  const tab = (state: string | undefined, label: string, count: number, icon?: ReactNode): Tab => ({
+  const tab = (state: string | undefined, label: string, count?: number, icon?: ReactNode): Tab => ({
     label,
     icon,
     count: narrowed ? undefined : count,
@@ -94,6 +94,7 @@ function tabsFor(params: Params, counts: OrderList["counts"]): Tab[] {
       "Open",
       countOrders(counts, (state) => !isResting(state)),
     ),
+    ...(params.state === "held" ? [tab("held", "Money held")] : []),
     ...[...states].map((state) => tab(state, STATE_LABELS[state], counts[state], <StateIcon state={state} />)),
   ];
 }

@@ -50,7 +50,7 @@ function Vitals({ held, atRisk, oldest, workers }: Overview): ReactNode {
   return (
     <Figures className="grid-cols-2 md:grid-cols-4">
       <MoneyFigure label="Money at risk" totals={atRisk} href="/queue" />
-      <MoneyFigure label="Money held" totals={held} href="/orders?state=open" />
+      <MoneyFigure label="Money held" totals={held} href="/orders?state=held" />
       <Figure label="Oldest open case" note={oldestLink}>
         {oldest ? <Time at={oldest.openedAt} /> : "None"}
       </Figure>

@@ -106,13 +106,28 @@ test("every list pages forwards and back without losing or repeating a row", asy
 
 test("the overview's counts and money agree with the orders and with the provider's books", async ({ desk, as }) => {
   await Promise.all([desk.stuckOrder(), desk.confirmedOrder()]);
-  const { counts, held, volume } = await view(await as("ops", "/"), "overview");
+  const page = await as("ops", "/");
+  const { counts, held, volume } = await view(page, "overview");
   const groups = await desk.stack.db.prisma.order.groupBy({ by: ["state"], _count: true });
   expect(counts).toMatchObject(Object.fromEntries(groups.map(({ state, _count }) => [state, _count])));
   const { totals } = await desk.control.books();
   expect(held).toEqual([{ currency: "EUR", amount: totals.money.EUR?.held, orders: totals.liveHolds }]);
+  const heldGuest = { firstName: "Held", lastName: "Apart", email: "held@example.com" };
+  const [holding] = await Promise.all([
+    desk.stuckOrder({ guest: heldGuest }),
+    desk.confirmedOrder({ guest: heldGuest }),
+  ]);
+  expect((await view(page, "orders", { state: "held", q: "held apart" })).rows).toMatchObject([{ id: holding.id }]);
   const charted = volume.bars.reduce((sum: number, bar: { confirmed: number }) => sum + bar.confirmed, 0);
   expect(charted).toBe(counts.confirmed);
+});
+
+test("the queue finds an old case behind pages of newer orders by the same guest", async ({ desk, as }) => {
+  const guest = { firstName: "Frequent", lastName: "Traveller", email: "often@example.com" };
+  const stuck = await desk.stuckOrder({ guest });
+  await Promise.all(Array.from({ length: 55 }, () => desk.confirmedOrder({ guest })));
+  const page = await as("support", "/queue?q=frequent+traveller");
+  await expect(rows(page)).toHaveText([new RegExp(stuck.reference)]);
 });
 
 test("a new order arrives by itself, but never moves the row under the pointer", async ({ desk, as }) => {

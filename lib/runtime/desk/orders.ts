@@ -16,7 +16,7 @@ import { maskFor, searchBy } from "./privacy";
 import { type OrderSummary, summarise } from "./summary";
 
 const input = listInput.extend({
-  state: z.enum([...STATES, "open"], `must be open or one of ${STATES.join(", ")}`).optional(),
+  state: z.enum([...STATES, "open", "held"], `must be open, held or one of ${STATES.join(", ")}`).optional(),
   partner: id.optional(),
   ...periodInput,
 });
@@ -30,8 +30,9 @@ export interface OrderList extends Page<OrderSummary> {
 type Input = z.output<typeof input>;
 
 function filterOf(staff: Staff, { q, state, partner, from, to, ...cursor }: Input): OrderFilter {
-  const states = state === "open" ? MOVING_STATES : state && [state];
-  return { ...searchBy(staff, q), ...cursor, states, partnerId: partner, from, until: to };
+  const states = state === "open" || state === "held" ? MOVING_STATES : state && [state];
+  const held = state === "held" || undefined;
+  return { ...searchBy(staff, q), ...cursor, states, held, partnerId: partner, from, until: to };
 }
 
 export const orders: Entry<Input, OrderList> = {

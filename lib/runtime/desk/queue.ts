@@ -54,7 +54,7 @@ export const queue: Entry<z.output<typeof input>, Queue> = {
   input,
   async handle(runtime, staff, { q, waiting, cause, ...cursor }): Promise<Queue> {
     const { db } = runtime;
-    const orderIds = await findOrderIds(db, searchBy(staff, q));
+    const orderIds = await findOrderIds(db, { ...searchBy(staff, q), inQueue: true });
     const [rows, counts, atRisk] = await Promise.all([
       caseRows(runtime, staff, { ...cursor, cause, orderIds, needsPerson: waiting && waiting === "person" }),
       countOpenCases(db),

@@ -13,12 +13,16 @@ export interface OrderFilter extends Cursor {
   /** Whether `q` may match guests' names and emails. */
   byGuest?: boolean;
   states?: readonly State[];
+  held?: boolean;
+  /** Narrows the search by guest to orders with an open case. */
+  inQueue?: boolean;
   partnerId?: string;
   from?: number;
   until?: number;
 }
 
 const MOST_WORDS = 6;
+const MOST_IDS = 1000;
 
 export async function loadOrders({ prisma }: Database, ids: string[]): Promise<Map<string, Order>> {
   const rows = await prisma.order.findMany({ where: { id: { in: ids } } });
@@ -63,12 +67,12 @@ function idBounds({ from, until }: OrderFilter): { gte?: string; lt?: string } {
   };
 }
 
-async function idsByGuest({ prisma }: Database, q: string, filter: OrderFilter): Promise<string[]> {
+async function idsByGuest({ prisma }: Database, q: string, filter: OrderFilter, take: number): Promise<string[]> {
   const words = searchText(unwrap(q))
     .split(/[ ,]/)
     .filter((word) => /[\p{L}\p{N}]/u.test(word));
   if (words.length === 0) return [];
-  const { before, after, states, partnerId } = filter;
+  const { before, after, states, held, inQueue, partnerId } = filter;
   const { gte, lt } = idBounds(filter);
   const conditions = [
     ...words.slice(0, MOST_WORDS).map(containing),
@@ -76,28 +80,31 @@ async function idsByGuest({ prisma }: Database, q: string, filter: OrderFilter):
     gte && Prisma.sql`order_id >= ${gte}`,
     lt && Prisma.sql`order_id < ${lt}`,
     states && Prisma.sql`state = ANY(${states})`,
+    held && Prisma.sql`held`,
+    inQueue && Prisma.sql`order_id IN (SELECT order_id FROM cases WHERE closed_at IS NULL)`,
     partnerId && Prisma.sql`partner_id = ${partnerId}`,
   ];
   const rows = await prisma.$queryRaw<{ id: string }[]>`
-    SELECT order_id AS id FROM order_search ${states || partnerId ? Prisma.sql`JOIN orders ON id = order_id` : Prisma.empty}
+    SELECT order_id AS id FROM order_search ${states || held || partnerId ? Prisma.sql`JOIN orders ON id = order_id` : Prisma.empty}
     WHERE ${Prisma.join(conditions.filter(Boolean), " AND ")}
-    ORDER BY order_id ${before ? Prisma.sql`ASC` : Prisma.sql`DESC`} LIMIT ${byNewest(filter).take}`;
+    ORDER BY order_id ${before ? Prisma.sql`ASC` : Prisma.sql`DESC`} LIMIT ${take}`;
   return rows.map(({ id }) => id);
 }
 
-async function matching(db: Database, q: string, filter: OrderFilter): Promise<Prisma.OrderWhereInput[]> {
-  const [exact, ids] = await Promise.all([identifiedBy(db, q), filter.byGuest ? idsByGuest(db, q, filter) : []]);
+async function matching(db: Database, q: string, filter: OrderFilter, take: number): Promise<Prisma.OrderWhereInput[]> {
+  const [exact, ids] = await Promise.all([identifiedBy(db, q), filter.byGuest ? idsByGuest(db, q, filter, take) : []]);
   return [...exact, { id: { in: ids } }];
 }
 
 export async function findOrders(db: Database, filter: OrderFilter): Promise<Order[]> {
-  const { q, states, partnerId } = filter;
+  const { q, states, held, partnerId } = filter;
   const { id, ...paging } = byNewest(filter);
   const rows = await db.prisma.order.findMany({
     where: {
       AND: [{ id }, { id: idBounds(filter) }],
-      OR: q ? await matching(db, q, filter) : undefined,
+      OR: q ? await matching(db, q, filter, paging.take) : undefined,
       state: states && { in: [...states] },
+      held,
       partnerId,
     },
     ...paging,
@@ -108,9 +115,12 @@ export async function findOrders(db: Database, filter: OrderFilter): Promise<Ord
 /** The orders that a search names, for lists of things that belong to orders. Undefined when nothing is searched for. */
 export async function findOrderIds(
   db: Database,
-  search: Pick<OrderFilter, "q" | "byGuest">,
+  search: Pick<OrderFilter, "q" | "byGuest" | "inQueue">,
 ): Promise<string[] | undefined> {
-  return search.q ? (await findOrders(db, search)).map(({ id }) => id) : undefined;
+  if (!search.q) return undefined;
+  const where = { OR: await matching(db, search.q, search, MOST_IDS) };
+  const rows = await db.prisma.order.findMany({ where, select: { id: true }, orderBy: { id: "desc" }, take: MOST_IDS });
+  return rows.map(({ id }) => id);
 }
 
 export async function idsByReference({ prisma }: Database, references: string[]): Promise<Map<string, string>> {

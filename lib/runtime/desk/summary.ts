@@ -16,6 +16,10 @@ export interface OrderSummary {
   hasCase: boolean;
 }
 
+export function stayOf({ progress }: Order): Stay | null {
+  return progress.booking?.stay ?? progress.quote?.stay ?? null;
+}
+
 export function summarise(order: Order, mask: Mask): OrderSummary {
   const { id, reference, state, createdAt, terms, progress } = order;
   const { firstName, lastName } = mask.value(terms.guest);
@@ -24,7 +28,7 @@ export function summarise(order: Order, mask: Mask): OrderSummary {
     reference,
     state,
     guest: `${firstName} ${lastName}`,
-    stay: progress.booking?.stay ?? progress.quote?.stay ?? null,
+    stay: stayOf(order),
     price: terms.price,
     createdAt,
     hasCase: progress.cases.length > 0,

@@ -1,0 +1,141 @@
+"use client";
+
+import { CopyPlus } from "lucide-react";
+import type { ReactNode } from "react";
+import { type Column, Table } from "@/components/list/table";
+import { useLive } from "@/components/live/use-live";
+import { StateBadge } from "@/components/states/state-badge";
+import { Badge } from "@/components/ui/badge";
+import { formatStay, plural } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Message } from "@/components/ui/message";
+import { Notice } from "@/components/ui/notice";
+import { Panel } from "@/components/ui/page";
+import { TONES } from "@/components/ui/tone";
+import { formatMoney } from "@/lib/model/money";
+import type { MoneyPosition } from "@/lib/runtime/desk/money-position";
+import type { Related, RelatedOrder } from "@/lib/runtime/desk/related";
+import { replayNote, replyTo, WORDINGS } from "./wording";
+
+function amountColumn(heading: string, part: keyof MoneyPosition): Column<RelatedOrder> {
+  return {
+    heading,
+    width: "w-24",
+    right: true,
+    phone: 4,
+    cell: ({ money }) =>
+      money[part].amount === 0 ? (
+        <span data-empty className="text-faint">
+          –
+        </span>
+      ) : (
+        <span className="font-medium">
+          <span className="font-normal text-faint md:hidden">{heading} </span>
+          {formatMoney(money[part])}
+        </span>
+      ),
+  };
+}
+
+function columnsFor(orderId: string): Column<RelatedOrder>[] {
+  return [
+    {
+      heading: "Order",
+      width: "w-48",
+      phone: 1,
+      cell: (row) => (
+        <>
+          <span className="block font-mono text-xs">{row.reference}</span>
+          {row.id === orderId && <span className="block text-faint text-xs">This order</span>}
+        </>
+      ),
+    },
+    {
+      heading: "State",
+      width: "w-46",
+      phone: 2,
+      cell: (row) => (
+        <span className="grid justify-items-end gap-0.5 md:justify-items-start">
+          <StateBadge state={row.state} />
+          {row.probableDuplicate && (
+            <Badge tone={TONES.caution}>
+              <CopyPlus className="size-3" />
+              Probable duplicate
+            </Badge>
+          )}
+        </span>
+      ),
+    },
+    {
+      heading: "Stay",
+      spare: true,
+      phone: 3,
+      cell: ({ stay, onAccount }) => (
+        <>
+          {stay?.hotel ?? "–"}
+          <span className="block truncate text-faint text-xs">
+            {stay && formatStay(stay)}
+            {onAccount && " · on the partner's account"}
+          </span>
+        </>
+      ),
+    },
+    amountColumn("Held", "held"),
+    amountColumn("Captured", "captured"),
+    amountColumn("Released", "released"),
+    amountColumn("Refunded", "refunded"),
+  ];
+}
+
+function DuplicateCase({ duplicate }: Related): ReactNode {
+  if (!duplicate?.raised) return null;
+  return (
+    <p>
+      Operations has a case for this, on{" "}
+      <Link href={`/orders/${duplicate.orderId}`} className="link font-mono text-xs">
+        {duplicate.reference}
+      </Link>
+      .
+    </p>
+  );
+}
+
+/** The guest's other orders and a verdict. It loads itself, and shows nothing when there is nothing to explain. */
+export function RelatedOrders({ orderId }: { orderId: string }): ReactNode {
+  const related = useLive({ view: "related", params: { id: orderId }, data: null, at: 0 });
+  if (!related) return null;
+  const { orders, partial } = related;
+  const { tone, answer, reason } = WORDINGS[related.verdict];
+  const judged = orders.filter((order) => order.judged);
+  const others = orders.filter((order) => !order.judged);
+  const table = (label: string, rows: RelatedOrder[]): ReactNode => (
+    <div className="overflow-hidden rounded-lg border max-md:[&_td:has([data-empty])]:hidden max-md:[&_td:nth-child(n+5)]:col-start-2">
+      <Table
+        label={label}
+        columns={columnsFor(orderId)}
+        rows={rows}
+        href={({ id }) => (id === orderId ? null : `/orders/${id}`)}
+        empty={null}
+      />
+    </div>
+  );
+  const compared = partial ? `The nearest ${orders.length} orders` : plural(orders.length, "order");
+  return (
+    <Panel title="Was the guest charged twice?" aside={`${compared} with this email within 60 days`}>
+      <div className="grid grid-cols-1 gap-3">
+        <Notice tone={tone}>
+          <strong className="font-semibold">{answer}</strong> {reason} {replayNote(related)}
+        </Notice>
+        {table("Orders for this stay or amount", judged)}
+        <DuplicateCase {...related} />
+        <Message title="Reply to the guest" what="reply" text={replyTo(related)} />
+        {others.length > 0 && (
+          <details open={others.some(({ probableDuplicate }) => probableDuplicate)}>
+            <summary className="link w-fit">{plural(others.length, "other order")} with this email</summary>
+            <div className="mt-2">{table("Other orders", others)}</div>
+          </details>
+        )}
+      </div>
+    </Panel>
+  );
+}

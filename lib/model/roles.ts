@@ -9,6 +9,8 @@ const GRANTS = {
   /** Lifts the mask from one record, which is logged. */
   reveal: ["support", "ops", "admin"],
   check: ["support", "ops", "admin"],
+  /** Notes and escalations. */
+  note: ["support", "ops", "admin"],
   /** Anything that can move money or a room. */
   act: ["ops", "admin"],
   administer: ["admin"],

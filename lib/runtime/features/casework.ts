@@ -1,4 +1,5 @@
 import { act } from "../desk/act";
+import { escalate, note } from "../desk/notes";
 import { order } from "../desk/order";
 import { reveal } from "../desk/privacy";
 import type { Feature } from "./feature";
@@ -6,5 +7,5 @@ import type { Feature } from "./feature";
 /** One order's page: evidence, actions, notes and approvals. */
 export const caseworkFeature = {
   views: { order },
-  actions: { act, reveal },
+  actions: { act, reveal, note, escalate },
 } satisfies Feature;

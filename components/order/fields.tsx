@@ -1,0 +1,34 @@
+import type { ComponentProps, ReactNode } from "react";
+import { Field } from "@/components/ui/field";
+
+interface Labelled {
+  label: string;
+  hint?: string;
+}
+
+export function TextField({ label, hint, ...rest }: Labelled & ComponentProps<"input">): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => <input {...control} maxLength={100} autoComplete="off" spellCheck={false} {...rest} />}
+    </Field>
+  );
+}
+
+export function TextArea({ label, hint, ...rest }: Labelled & ComponentProps<"textarea">): ReactNode {
+  return (
+    <Field label={label} hint={hint}>
+      {(control) => (
+        <textarea {...control} rows={3} maxLength={2000} {...rest} className={`${control.className} py-1.5`} />
+      )}
+    </Field>
+  );
+}
+
+export function Choice({ children, ...rest }: ComponentProps<"input">): ReactNode {
+  return (
+    <label className="flex items-start gap-2">
+      <input type="checkbox" className="mt-0.5 size-4 shrink-0 accent-accent" {...rest} />
+      {children}
+    </label>
+  );
+}

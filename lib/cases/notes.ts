@@ -1,0 +1,81 @@
+import type { Engine } from "../engine/engine";
+import { readBody } from "../engine/fingerprint";
+import type { Fact } from "../model/change";
+import { newId } from "../model/ids";
+import type { Flag, Order } from "../model/order";
+import { ProblemError } from "../model/problems";
+import type { Staff } from "../model/roles";
+import { isResting } from "../model/states";
+
+/** A guest at a reception desk will not wait longer. */
+const URGENT_WITHIN_MS = 15 * 60_000;
+
+const RAISED = "raised";
+
+/** One submitted form. */
+export interface Form {
+  orderId: string;
+  key: string;
+  staff: Staff;
+}
+
+export interface Escalation {
+  cause: "escalated" | "probable_duplicate";
+  ticket?: string;
+  text?: string;
+  urgent: boolean;
+}
+
+/** Records the fact unless this form already has. `values` are what was typed. True for a repeat. */
+export async function recordOnce(
+  engine: Engine,
+  { orderId, key, staff }: Form,
+  path: string,
+  values: object,
+  fact: Fact,
+): Promise<boolean> {
+  const body = readBody(Buffer.from(JSON.stringify(values)));
+  const route = `POST /orders/${orderId}/${path}`;
+  const outcome = await engine.tellOnce(orderId, fact, { key, scope: staff.id, route, body });
+  if (outcome.kind !== "reused") return outcome.replayed;
+  const detail = "This form was already sent with other values, which the timeline shows. Open it again to send these.";
+  throw new ProblemError("idempotency_key_reused", detail);
+}
+
+export async function addNote(engine: Engine, form: Form, text: string): Promise<void> {
+  await recordOnce(
+    engine,
+    form,
+    "notes",
+    { text },
+    { type: "remark", entry: { kind: "note", actor: form.staff, text } },
+  );
+}
+
+/** Whether the engine has work or a finding of its own on the order, whose end answers an escalation too. */
+function isTroubled({ state, progress: { task, cases, flags } }: Order): boolean {
+  return !isResting(state) || task !== null || cases.some(({ cause }) => !flags.some((flag) => flag.cause === cause));
+}
+
+/** Opens a case for operations. A second escalation joins the first, and keeps its urgency. */
+export async function escalate(engine: Engine, order: Order, form: Form, escalation: Escalation): Promise<void> {
+  const { cause, ticket, text, urgent } = escalation;
+  const earlier = order.progress.flags.filter((flag) => flag.cause === cause && flag.finding.startsWith(RAISED));
+  const urgentAt = earlier.find((flag) => flag.urgentAt)?.urgentAt;
+  const flag: Flag = {
+    cause,
+    finding: newId(RAISED),
+    provider: order.terms.supplier,
+    atRisk: order.terms.price,
+    urgentAt: urgentAt ?? (urgent ? engine.now() + URGENT_WITHIN_MS : undefined),
+    followsCases: cause === "escalated" && isTroubled(order) && earlier.every(({ followsCases }) => followsCases),
+  };
+  const entry = {
+    kind: "escalation",
+    actor: form.staff,
+    facts: { cause, urgent },
+    text: [ticket && `Ticket ${ticket}`, text].filter(Boolean).join("\n") || undefined,
+  };
+  const lower = earlier.map(({ finding }) => finding);
+  await recordOnce(engine, form, "escalations", escalation, { type: "flags", raise: [flag], lower, entry });
+}

@@ -1,4 +1,4 @@
-import type { Answer, ProviderTraits, SupplierTraits } from "./calls";
+import type { Answer, ProviderTraits, SupplierBooking, SupplierTraits } from "./calls";
 import type { Command, Flag, Flight, OpenCase, Order } from "./order";
 import type { Actor } from "./roles";
 import type { State } from "./states";
@@ -17,6 +17,17 @@ export type Fact =
   | { type: "remark"; entry: Omit<Entry, "at"> }
   /** Raises flags and lowers those whose finding is named. A finding that a person has resolved stays resolved. */
   | { type: "flags"; raise?: Flag[]; lower?: string[]; entry?: Omit<Entry, "at"> }
+  /**
+   * What a comparison showed of one booking: it is `extra`, an extra one is `gone`, or an attested one is `verified`.
+   * `listed` means that the supplier's own list said so, rather than a file.
+   */
+  | {
+      type: "compared";
+      result: "extra" | "gone" | "verified";
+      booking: SupplierBooking;
+      listed: boolean;
+      entry: Omit<Entry, "at">;
+    }
   | { type: "metadata"; metadata: Record<string, string> };
 
 export interface Circumstances {

@@ -190,6 +190,12 @@ export function resolutionsFor(order: Order, cause: Cause): Resolution[] {
     case "refund_failed":
       return ["handled_elsewhere"];
     case "disputed":
+    case "missing_at_supplier":
+    case "billed_twice":
+    case "amount_differs":
+    case "status_differs":
+    case "dates_differ":
+    case "payment_differs":
       return ["written_off", "handled_elsewhere"];
     default:
       return [];

@@ -218,8 +218,11 @@ export interface Progress {
   payment: (Payment & { at: number }) | null;
   /** The booking that this order pays for. `attested` means that only a person's word stands behind it. */
   booking: (SupplierBooking & { at: number; attested?: boolean }) | null;
-  /** Every other booking ever seen under our reference. A later, emptier look-up forgets none of them. */
-  others: SupplierBooking[];
+  /**
+   * Every other booking ever seen under our reference. A later, emptier look-up forgets none of them. `unverified`
+   * means that only a statement file has named it.
+   */
+  others: (SupplierBooking & { unverified?: boolean })[];
   sighting: Sighting | null;
   task: Task | null;
   flight: Flight | null;

@@ -11,7 +11,7 @@ import {
   trustworthyFrom,
 } from "./knowledge";
 import { formatMoney } from "./money";
-import type { Order, Task } from "./order";
+import type { Cause, Order, Task } from "./order";
 import { providerLabel, STEP_LABELS, spanText } from "./wording";
 
 /**
@@ -134,6 +134,15 @@ function standing(order: Order, circumstances: Circumstances): string {
   }
 }
 
+const DIFFERENCES: Readonly<Partial<Record<Cause, string>>> = {
+  missing_at_supplier: "The supplier's records leave the booking out.",
+  billed_twice: "The supplier has billed for it twice.",
+  amount_differs: "The supplier bills another amount.",
+  status_differs: "The supplier's records give the booking another status.",
+  dates_differ: "The supplier's records give other dates.",
+  payment_differs: "The payment provider's records differ from ours.",
+};
+
 function news(order: Order): string[] {
   const { payment, refunds, task } = order.progress;
   const lines: string[] = [];
@@ -148,6 +157,7 @@ function news(order: Order): string[] {
   if (returned > 0)
     lines.push(`${formatMoney({ ...owed, amount: returned })} ${settled ? "has been" : "is being"} refunded.`);
   if (owed.amount > 0) lines.push(`A refund failed, and ${formatMoney(owed)} is still owed.`);
+  lines.push(...new Set(order.progress.flags.flatMap(({ cause }) => DIFFERENCES[cause] ?? [])));
   if (payment?.disputed) lines.push("The guest has disputed the payment.");
   return lines;
 }

@@ -6,6 +6,7 @@ import { isResting } from "../states";
 import { absorbAnswer, absorbLateAnswer } from "./answers";
 import { lookUp } from "./ask";
 import { admitCommand, finishCommand, runCommand } from "./commands";
+import { absorbComparison } from "./comparison";
 import { Draft, type Move } from "./draft";
 import { absorbFlags } from "./flags";
 import { amend } from "./performers";
@@ -76,6 +77,8 @@ function absorb(draft: Draft, fact: Fact, replies: Reply[]): "proceed" | "record
       return "record";
     case "flags":
       return absorbFlags(draft, fact) ? "record" : "none";
+    case "compared":
+      return absorbComparison(draft, fact) ? "record" : "none";
     case "metadata":
       order.metadata = fact.metadata;
       return "record";

@@ -170,6 +170,13 @@ function cancelExtra(
   const refusal =
     withdrawn(draft, "cancel_extra") ?? (isExtra ? null : refused(`${supplierReference} is not an extra booking.`));
   if (refusal) return refusal;
+  // One wrong digit in a file must not cancel a stranger's room.
+  const named = progress.others.find((one) => one.supplierReference === supplierReference);
+  if (draft.circumstances.supplier.canFind && (named?.unverified || named?.reference !== order.reference)) {
+    return refused(
+      `The supplier does not show ${supplierReference} under this order's reference, so it was left alone.`,
+    );
+  }
   beginCancellation(draft, supplierReference, operation);
   Object.assign(expect(progress.task, "task"), { maxFee });
   return null;

@@ -5,13 +5,13 @@ import { bookingReply, bookingRow, pageReply } from "./replies";
 
 const DAY_MS = 86_400_000;
 /** Hotelbeds states no largest page or longest range, so both are kept modest. */
-const PAGE_SIZE = 25;
+export const PAGE_SIZE = 25;
 const RANGE_DAYS = 28;
 
 type Found = Answer<SupplierBooking[]>;
 
 /** A creation date has no time zone, so the search takes in a day on either side. */
-function dateRanges(since: number, until: number): { start: string; end: string }[] {
+export function dateRanges(since: number, until: number): { start: string; end: string }[] {
   const dateOf = (day: number): string => new Date(day * DAY_MS).toISOString().slice(0, 10);
   const last = Math.floor(Math.max(since, until) / DAY_MS) + 1;
   const ranges = [];

@@ -5,6 +5,7 @@ import { book, price } from "./book";
 import { cancel, modify, quoteCancellation, quoteModification } from "./change";
 import { type Ask, askerFor, type HotelbedsAccount } from "./client";
 import { find } from "./find";
+import { bookingList } from "./list";
 
 /** Hotelbeds' own limit for a booking. */
 const TIMEOUT_MS = 60_000;
@@ -29,6 +30,7 @@ export function createHotelbeds(settings: HotelbedsSettings): Supplier {
     timeoutMs,
     replayMs: null,
     visibilityMs,
+    list: bookingList((context) => askerFor(settings, startCall(context, timeoutMs))),
     operations: {
       price: operation<"price">(price),
       book: operation<"book">(book),

@@ -6,6 +6,7 @@ import type { PaymentProvider } from "../provider";
 import { type Call, startCall } from "../transport";
 import { amountProblem, toStripeAmount } from "./amounts";
 import { type SdkRequest, type Send, stripeSender } from "./client";
+import { stripeLists } from "./lists";
 import {
   type Intent,
   intentReply,
@@ -157,7 +158,7 @@ class StripeCalls {
     return this.ask(call, reply, keyed, capturing);
   }
 
-  private async ask<T>(call: Call, reply: z.ZodType<T>, request: SdkRequest, capturing = false): Promise<Answer<T>> {
+  async ask<T>(call: Call, reply: z.ZodType<T>, request: SdkRequest, capturing = false): Promise<Answer<T>> {
     return answerOf(await this.send(call, request), reply, stripeDialect(this.secretKey, capturing));
   }
 }
@@ -170,6 +171,7 @@ export function createStripe(settings: StripeSettings): PaymentProvider {
     timeoutMs,
     replayMs: REPLAY_MS,
     amountProblem,
+    lists: stripeLists((context, reply, request) => calls.ask(startCall(context, timeoutMs), reply, request)),
     operations: {
       create_payment: (request, context) => calls.create(request, startCall(context, timeoutMs)),
       authorise: (request, context) => calls.authorise(request, startCall(context, timeoutMs)),

@@ -6,6 +6,14 @@ const amount = z.string().regex(/^\d+$/).transform(Number).pipe(z.int().min(1).m
 const metadata = z.record(z.string().max(40), z.string().max(500)).default({});
 const list = z.record(z.string(), z.string()).transform((items) => Object.values(items));
 const expandable = z.strictObject({ expand: list.optional() });
+const second = z.coerce.number().int();
+const paged = z.strictObject({
+  created: z.strictObject({ gte: second.optional(), lte: second.optional() }).default({}),
+  limit: z.coerce.number().int().min(1).max(100).default(10),
+  starting_after: z.string().optional(),
+});
+
+export type Paging = z.output<typeof paged>;
 
 /** The parameters that the sandbox implements. Like Stripe, it refuses any other. */
 export const PARAMETERS = {
@@ -28,11 +36,8 @@ export const PARAMETERS = {
     cancellation_reason: z.enum(["abandoned", "duplicate", "fraudulent", "requested_by_customer"]).optional(),
   }),
   refund: z.strictObject({ payment_intent: z.string(), amount: amount.optional(), metadata }),
-  listRefunds: z.strictObject({
-    payment_intent: z.string(),
-    limit: z.coerce.number().int().min(1).max(100).default(10),
-    starting_after: z.string().optional(),
-  }),
+  list: paged,
+  listRefunds: paged.extend({ payment_intent: z.string().optional() }),
 };
 
 /** Form fields, with `name[key]` gathered under `name`. */

@@ -3,9 +3,25 @@ import { type Action, type IdempotencyClaim, json, type Protocol, type Reply, ty
 import type { PaymentRecord } from "../records";
 import type { World } from "../world";
 import { IdempotencyKeys } from "./idempotency";
-import { PARAMETERS, parametersOf } from "./parameters";
+import { PARAMETERS, type Paging, parametersOf } from "./parameters";
 import { behaviourOf, DECLINED, Payments } from "./payments";
 import { intentObject, invalid, refundObject, SERVER_ERROR, stripeError } from "./wire";
+
+/** Newest first, as all of Stripe's lists are. */
+function page<Row extends { id: string; createdAt: number }>(
+  { url }: WireRequest,
+  { created: { gte = 0, lte = Infinity }, limit, starting_after }: Paging,
+  rows: Row[],
+  toObject: (row: Row) => object,
+): Reply {
+  const wanted = rows
+    .filter(({ createdAt }) => createdAt >= gte * 1000 && createdAt < (lte + 1) * 1000)
+    .sort((left, right) => left.createdAt - right.createdAt)
+    .reverse();
+  const rest = wanted.slice(wanted.findIndex(({ id }) => id === starting_after) + 1);
+  const data = rest.slice(0, limit).map(toObject);
+  return json(200, { object: "list", url: url.pathname, has_more: rest.length > limit, data });
+}
 
 export class StripeProtocol implements Protocol {
   readonly provider = "stripe";
@@ -26,6 +42,8 @@ export class StripeProtocol implements Protocol {
     switch ([request.method, resource, ...(id ? [":id"] : []), ...verb].join(" ")) {
       case "POST payment_intents":
         return this.create(request);
+      case "GET payment_intents":
+        return this.list(request);
       case "GET payment_intents :id":
         return this.retrieve(request, id);
       case "POST payment_intents :id confirm":
@@ -110,14 +128,24 @@ export class StripeProtocol implements Protocol {
     );
   }
 
+  private everyPayment(): PaymentRecord[] {
+    return [...this.world.payments.rows.keys()].map((id) => this.payments.get(id));
+  }
+
+  private list(request: WireRequest): Action {
+    const paging = parametersOf(request, PARAMETERS.list);
+    const run = (): Reply => page(request, paging, this.everyPayment(), (payment) => intentObject(payment));
+    return { operation: "find_payment", reference: "", run };
+  }
+
   private listRefunds(request: WireRequest): Action {
-    const { payment_intent, limit, starting_after } = parametersOf(request, PARAMETERS.listRefunds);
-    return this.on(payment_intent, "find_payment", (payment) => {
-      const newestFirst = payment.refunds.toReversed();
-      const rest = newestFirst.slice(newestFirst.findIndex((refund) => refund.id === starting_after) + 1);
-      const data = rest.slice(0, limit).map((refund) => refundObject(payment, refund));
-      return json(200, { object: "list", url: "/v1/refunds", has_more: rest.length > limit, data });
-    });
+    const { payment_intent, ...paging } = parametersOf(request, PARAMETERS.listRefunds);
+    const refundsOf = (payments: PaymentRecord[]): Reply => {
+      const refunds = payments.flatMap((payment) => payment.refunds.map((refund) => ({ ...refund, payment })));
+      return page(request, paging, refunds, (refund) => refundObject(refund.payment, refund));
+    };
+    if (payment_intent) return this.on(payment_intent, "find_payment", (payment) => refundsOf([payment]));
+    return { operation: "find_payment", reference: "", run: () => refundsOf(this.everyPayment()) };
   }
 
   private retrieveRefund(id: string): Action {

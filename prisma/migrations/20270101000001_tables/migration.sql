@@ -241,6 +241,92 @@ CREATE TABLE "history" (
     CONSTRAINT "history_pkey" PRIMARY KEY ("stream","seq")
 );
 
+-- CreateTable
+CREATE TABLE "reconciliation_runs" (
+    "id" TEXT NOT NULL,
+    "provider" TEXT NOT NULL,
+    "source" TEXT NOT NULL,
+    "file_name" TEXT,
+    "started_by" TEXT NOT NULL,
+    "started_at" TIMESTAMPTZ(3) NOT NULL,
+    "status" TEXT NOT NULL,
+    "beat_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "rows_read" INTEGER NOT NULL DEFAULT 0,
+    "rows_to_read" INTEGER,
+    "period_from" TEXT,
+    "period_to" TEXT,
+    "summary" JSONB,
+    "note" TEXT,
+    "signed_by" TEXT,
+    "signed_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "reconciliation_runs_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "reconciliation_items" (
+    "run_id" TEXT NOT NULL,
+    "seq" INTEGER NOT NULL,
+    "outcome" TEXT NOT NULL,
+    "finding_id" TEXT,
+    "order_id" TEXT,
+    "detail" JSONB NOT NULL,
+
+    CONSTRAINT "reconciliation_items_pkey" PRIMARY KEY ("run_id","seq")
+);
+
+-- CreateTable
+CREATE TABLE "findings" (
+    "id" TEXT NOT NULL,
+    "provider" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "order_id" TEXT,
+    "cause" TEXT,
+    "row_key" TEXT NOT NULL,
+    "detail" JSONB NOT NULL,
+    "state" TEXT NOT NULL,
+    "seen_by" TEXT[],
+    "run_id" TEXT NOT NULL,
+    "told" BOOLEAN NOT NULL,
+    "linked_to" TEXT,
+    "opened_at" TIMESTAMPTZ(3) NOT NULL,
+    "settled_by" TEXT,
+    "settled_at" TIMESTAMPTZ(3),
+    "reason" TEXT,
+
+    CONSTRAINT "findings_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "statement_settings" (
+    "supplier" TEXT NOT NULL,
+    "mapping" JSONB NOT NULL,
+    "tolerance" TEXT NOT NULL,
+
+    CONSTRAINT "statement_settings_pkey" PRIMARY KEY ("supplier")
+);
+
+-- CreateTable
+CREATE TABLE "booking_figures" (
+    "order_id" TEXT NOT NULL,
+    "supplier" TEXT NOT NULL,
+    "reference" TEXT NOT NULL,
+    "their_id" TEXT,
+    "status" TEXT,
+    "amount" BIGINT,
+    "currency" TEXT,
+    "quoted" BIGINT,
+    "extra_fees" BIGINT NOT NULL,
+    "check_in" DATE,
+    "check_out" DATE,
+    "attested" BOOLEAN NOT NULL,
+    "settled" BOOLEAN NOT NULL,
+    "made_at" TIMESTAMPTZ(3) NOT NULL,
+    "changed_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "booking_figures_pkey" PRIMARY KEY ("order_id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
 
@@ -297,6 +383,24 @@ CREATE UNIQUE INDEX "idempotency_keys_key_scope_route_key" ON "idempotency_keys"
 
 -- CreateIndex
 CREATE INDEX "key_attempts_key_id_id_idx" ON "key_attempts"("key_id", "id");
+
+-- CreateIndex
+CREATE INDEX "reconciliation_runs_provider_source_id_idx" ON "reconciliation_runs"("provider", "source", "id");
+
+-- CreateIndex
+CREATE INDEX "reconciliation_items_run_id_outcome_seq_idx" ON "reconciliation_items"("run_id", "outcome", "seq");
+
+-- CreateIndex
+CREATE INDEX "findings_order_id_idx" ON "findings"("order_id") WHERE (order_id IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "findings_open_idx" ON "findings"("provider", "kind") WHERE (state = 'open' AND kind <> 'made_elsewhere');
+
+-- CreateIndex
+CREATE INDEX "findings_provider_row_key_idx" ON "findings"("provider", "row_key") WHERE (linked_to IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "findings_untold_idx" ON "findings"("id") WHERE (NOT told);
 
 -- AddForeignKey
 ALTER TABLE "sign_ins" ADD CONSTRAINT "sign_ins_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

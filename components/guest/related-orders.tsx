@@ -4,6 +4,7 @@ import { CopyPlus } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Column, Table } from "@/components/list/table";
 import { useLive } from "@/components/live/use-live";
+import { Escalate } from "@/components/order/escalate";
 import { StateBadge } from "@/components/states/state-badge";
 import { Badge } from "@/components/ui/badge";
 import { formatStay, plural } from "@/components/ui/format";
@@ -87,10 +88,11 @@ function columnsFor(orderId: string): Column<RelatedOrder>[] {
   ];
 }
 
-function DuplicateCase({ duplicate }: Related): ReactNode {
-  if (!duplicate?.raised) return null;
+function DuplicateCase({ duplicate, mayEscalate }: Related): ReactNode {
+  if (!duplicate) return null;
+  if (!duplicate.raised) return mayEscalate && <Escalate orderId={duplicate.orderId} cause="probable_duplicate" />;
   return (
-    <p>
+    <p role="status">
       Operations has a case for this, on{" "}
       <Link href={`/orders/${duplicate.orderId}`} className="link font-mono text-xs">
         {duplicate.reference}

@@ -21,7 +21,6 @@ export function ExportButton({ name, params, children = "Export CSV" }: ExportBu
   return (
     <a
       href={address(`/export/${name}`, { ...params, ...FIRST_PAGE, zone })}
-      download
       title={`Every row that matches, with times in ${zone}`}
       className={buttonClass()}
     >

@@ -3,13 +3,21 @@ import type { Mask } from "../../access/masking";
 import { readBody } from "../../engine/fingerprint";
 import type { KeyAttempt } from "../../store/generated/client";
 import { loadOrder } from "../../store/orders";
-import { type AttemptOutline, countRepeats, findAttempts, loadAttempts, loadKey } from "../../store/reads/keys";
+import {
+  type AttemptOutline,
+  countRepeats,
+  findAttempts,
+  findKeysNamed,
+  latestRefusal,
+  loadAttempts,
+  loadKey,
+} from "../../store/reads/keys";
 import { namesOf } from "../../store/reads/names";
 import type { Page } from "../../store/reads/paging";
 import { maskedBody } from "./bodies";
 import { type Entry, Refusal } from "./entry";
 import { id } from "./inputs";
-import { type KeyRow, keyRow } from "./keys";
+import { type KeyRow, keyRow, keyRows } from "./keys";
 import { maskUnlessRevealed, type Privacy, privacyOf } from "./privacy";
 
 const MOST_REPEATS_COUNTED = 10_000;
@@ -40,6 +48,10 @@ export interface KeyPage extends KeyRow {
   response: string | null;
   attempts: Page<AttemptRun>;
   privacy: Privacy;
+  /** The latest request with another body, and the fields in which it differed. */
+  refusal: { at: number; fields: string[] } | null;
+  /** Every key with this text, this one too. Each sender and route has keys of its own. */
+  namesakes: KeyRow[];
 }
 
 /** `attempts` are newest first. */
@@ -66,13 +78,17 @@ function jsonOf(bytes: Uint8Array | null): unknown {
   return bytes && readBody(Buffer.from(bytes)).json;
 }
 
+function maskedField(field: string, mask: Mask): string {
+  return mask.identifier(field).split(".").map(mask.field).join(".");
+}
+
 function differencesOf(first: unknown, attempt: KeyAttempt, mask: Mask): Difference[] {
   const refused = jsonOf(attempt.request);
   return attempt.differences.map((field) => {
     const path = field.split(".");
     const show = (body: unknown): string | null => JSON.stringify(mask.value(valueAt(body, path), path)) ?? null;
     return {
-      field: mask.identifier(field).split(".").map(mask.field).join("."),
+      field: maskedField(field, mask),
       first: show(first),
       refused: show(refused),
     };
@@ -85,11 +101,13 @@ export const key: Entry<{ id: string; after?: string }, KeyPage> = {
   async handle({ db }, staff, input): Promise<KeyPage> {
     const row = await loadKey(db, input.id);
     if (!row) throw new Refusal("not_found", "There is no such key.");
-    const [order, nameOf, repeatsOf, attempts] = await Promise.all([
+    const [order, nameOf, repeatsOf, attempts, refusal, named] = await Promise.all([
       row.orderId ? loadOrder(db, row.orderId) : null,
       namesOf(db, [row.scope]),
       countRepeats(db, [row.id], MOST_REPEATS_COUNTED),
       findAttempts(db, row.id, input.after, ATTEMPTS_PER_PAGE),
+      latestRefusal(db, row.id),
+      findKeysNamed(db, row.key),
     ]);
     const mask = await maskUnlessRevealed(db, staff, order ?? undefined);
     const folded = foldAttempts(attempts);
@@ -112,6 +130,8 @@ export const key: Entry<{ id: string; after?: string }, KeyPage> = {
       response: maskedBody(row.response, mask),
       attempts: { rows, previous: null, next: (more && rows.at(-1)?.id) || null },
       privacy: privacyOf(staff, mask),
+      refusal: refusal && { at: +refusal.at, fields: refusal.differences.map((field) => maskedField(field, mask)) },
+      namesakes: await keyRows(db, staff, named),
     };
   },
 };

@@ -10,12 +10,12 @@ import { findOrderIds, loadOrders } from "../../store/reads/orders";
 import { type Cursor, type Page, toPage } from "../../store/reads/paging";
 import { type Column, numberColumn, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
-import { type Export, inBatches, sheet } from "./export";
+import { type Export, everyOrderNamed, inBatches, type Sheet, sheet } from "./export";
 import { listInput } from "./inputs";
 import { maskFor } from "./privacy";
 import { type OrderSummary, summarise } from "./summary";
 
-const MOST_REPEATS_COUNTED = 99;
+const MOST_REPEATS_LISTED = 99;
 
 export interface KeyRow {
   id: string;
@@ -54,8 +54,12 @@ export interface KeyList extends Page<KeyRow> {
   sent: { orderId: string; provider: string; step: Step } | null;
 }
 
-async function keyRows(db: Database, staff: Staff, filter: Cursor & { q?: string }): Promise<KeyRow[]> {
-  const found = await findKeys(db, { ...filter, orderIds: await findOrderIds(db, { q: filter.q }) });
+export async function keyRows(
+  db: Database,
+  staff: Staff,
+  found: KeyOutline[],
+  mostRepeats = MOST_REPEATS_LISTED,
+): Promise<KeyRow[]> {
   const [orders, nameOf, repeatsOf] = await Promise.all([
     loadOrders(
       db,
@@ -68,7 +72,7 @@ async function keyRows(db: Database, staff: Staff, filter: Cursor & { q?: string
     countRepeats(
       db,
       found.map(({ id }) => id),
-      MOST_REPEATS_COUNTED,
+      mostRepeats,
     ),
   ]);
   return found.map((row) => {
@@ -80,10 +84,11 @@ async function keyRows(db: Database, staff: Staff, filter: Cursor & { q?: string
 export const keys: Entry<z.output<typeof listInput>, KeyList> = {
   permission: "read",
   input: listInput,
-  async handle({ db }, staff, input): Promise<KeyList> {
-    const [rows, call] = await Promise.all([keyRows(db, staff, input), input.q ? findProviderCall(db, input.q) : null]);
+  async handle({ db }, staff, { q, ...cursor }): Promise<KeyList> {
+    const [orderIds, call] = await Promise.all([findOrderIds(db, { q }), q ? findProviderCall(db, q) : null]);
+    const rows = await keyRows(db, staff, await findKeys(db, { ...cursor, q, orderIds }));
     return {
-      ...toPage(rows, input),
+      ...toPage(rows, cursor),
       sent: call && { orderId: call.orderId, provider: call.provider, step: call.step as Step },
     };
   },
@@ -106,9 +111,10 @@ const COLUMNS: Column<KeyRow>[] = [
 export const keysExport: Export<z.output<typeof listInput>> = {
   permission: "read",
   input: listInput,
-  handle: async ({ db }, staff, { q }) =>
-    sheet(
-      COLUMNS,
-      inBatches((cursor) => keyRows(db, staff, { q, ...cursor })),
-    ),
+  async handle({ db }, staff, { q }): Promise<Sheet> {
+    const orderIds = await everyOrderNamed(db, { q });
+    const load = async (cursor: Cursor): Promise<KeyRow[]> =>
+      keyRows(db, staff, await findKeys(db, { ...cursor, q, orderIds }), Number.MAX_SAFE_INTEGER);
+    return sheet(COLUMNS, inBatches(load));
+  },
 };

@@ -1,23 +1,44 @@
 import type { Database } from "../database";
-import type { IdempotencyKey, KeyAttempt } from "../generated/client";
+import { type IdempotencyKey, type KeyAttempt, Prisma } from "../generated/client";
 import type { CallOutline } from "./history";
-import { referenceIn } from "./orders";
-import { byNewest, type Cursor } from "./paging";
-import { spellings } from "./spellings";
+import { byNewest, type Cursor, PAGE_SIZE } from "./paging";
+import { spellings, squeezed } from "./spellings";
 
 export type KeyOutline = Omit<IdempotencyKey, "request" | "response">;
 
-export function findKeys(
-  { prisma }: Database,
+/** Spelt exactly as in `idempotency_keys_bare_key_idx`, or the index is not used. */
+const BARE_KEY = Prisma.raw(`lower(btrim(key, ' "''\`<>()#,;.'))`);
+
+/** Keys that pasted text spells or links to, whoever sent them. The one that was refused most lately comes first. */
+export function findKeysNamed({ prisma }: Database, q: string): Promise<KeyOutline[]> {
+  const linked = /key_[0-9a-z]+/.exec(squeezed(q))?.[0] ?? "";
+  return prisma.$queryRaw`
+    SELECT id, key, scope, route, fingerprint, order_id AS "orderId", status, created_at AS "createdAt",
+      finished_at AS "finishedAt"
+    FROM idempotency_keys AS keys WHERE ${BARE_KEY} = ANY(${spellings(q)}) OR id = ${linked}
+    ORDER BY (
+      SELECT max(id) FILTER (WHERE verdict = 'refused')
+      FROM (SELECT id, verdict FROM key_attempts WHERE key_id = keys.id ORDER BY id DESC LIMIT ${PAGE_SIZE}) AS latest
+    ) DESC NULLS LAST, id DESC
+    LIMIT ${PAGE_SIZE}`;
+}
+
+export async function findKeys(
+  db: Database,
   filter: Cursor & { q?: string; orderIds?: string[] },
 ): Promise<KeyOutline[]> {
   const { id, ...paging } = byNewest(filter);
-  const exact = filter.q && { in: spellings(filter.q) };
-  return prisma.idempotencyKey.findMany({
-    where: { id, OR: exact ? [{ key: exact }, { id: exact }, { orderId: { in: filter.orderIds ?? [] } }] : undefined },
+  const named = filter.q && (await findKeysNamed(db, filter.q)).map((row) => row.id);
+  return db.prisma.idempotencyKey.findMany({
+    where: { id, OR: named ? [{ id: { in: named } }, { orderId: { in: filter.orderIds ?? [] } }] : undefined },
     omit: { request: true, response: true },
     ...paging,
   });
+}
+
+/** A key that we sent to a provider is the order's reference, a hyphen and the step. */
+export function referenceIn(q: string): string {
+  return squeezed(q).toUpperCase().split("-")[0] ?? "";
 }
 
 export function loadKey({ prisma }: Database, id: string): Promise<IdempotencyKey | null> {
@@ -27,12 +48,10 @@ export function loadKey({ prisma }: Database, id: string): Promise<IdempotencyKe
 /** The latest call under a key that we sent to a provider. */
 export async function findProviderCall({ prisma }: Database, q: string): Promise<CallOutline | null> {
   const order = await prisma.order.findUnique({ where: { reference: referenceIn(q) }, select: { id: true } });
-  const reference = referenceIn(q);
-  const keys = spellings(q).map((key) => reference + key.slice(reference.length));
   return (
     order &&
     prisma.call.findFirst({
-      where: { orderId: order.id, key: { in: keys } },
+      where: { orderId: order.id, key: { in: [squeezed(q)], mode: "insensitive" } },
       omit: { request: true, answer: true, salt: true },
       orderBy: { seq: "desc" },
     })
@@ -82,4 +101,11 @@ export function findAttempts(
 
 export function loadAttempts({ prisma }: Database, ids: string[]): Promise<KeyAttempt[]> {
   return prisma.keyAttempt.findMany({ where: { id: { in: ids } } });
+}
+
+export function latestRefusal({ prisma }: Database, keyId: string): Promise<KeyAttempt | null> {
+  return prisma.keyAttempt.findFirst({
+    where: { keyId, verdict: "refused" },
+    orderBy: [{ keyId: "desc" }, { id: "desc" }],
+  });
 }

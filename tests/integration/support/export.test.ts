@@ -1,0 +1,92 @@
+import { parse } from "csv-parse/sync";
+import { expect, test } from "vitest";
+import { z } from "zod";
+import type { Role } from "../../../lib/model/roles";
+import { historyExport } from "../../../lib/runtime/desk/audit";
+import { amountColumn, csvWriter, textColumn, timeColumn } from "../../../lib/runtime/desk/csv";
+import { downloadOf, type Export, inBatches, sheet } from "../../../lib/runtime/desk/export";
+import { keysExport } from "../../../lib/runtime/desk/keys";
+import { ordersExport } from "../../../lib/runtime/desk/orders";
+import { createRig, type Rig } from "../../support/rig";
+import { attemptAs, multiply, readAs } from "./desk";
+
+async function download(rig: Rig, role: Role, entry: Export<unknown>, params = {}) {
+  const { body } = await readAs(rig, role, downloadOf("list", entry), params);
+  return parse(await new Response(body).text(), { columns: true }) as Record<string, string>[];
+}
+
+function endless(load: () => Promise<{ id: string }[]>): Export<unknown> {
+  const columns = [textColumn("Id", (row: { id: string }) => row.id)];
+  return { permission: "read", input: z.unknown(), handle: async () => sheet(columns, inBatches(load)) };
+}
+
+test("text that a spreadsheet would run or convert gets an apostrophe, and other text is untouched", () => {
+  const { lines } = csvWriter([textColumn("Text", (text: string) => text)], "UTC");
+  const written = (text: string) => parse(lines([text]))[0]?.[0];
+  const risky = ["=1+1", " +44 20", "-2", "@SUM(A1)", "\tx", "＝1", "007", "1E5", "3-4", "MAR1", "true", "'quoted"];
+  for (const text of risky) expect(written(text)).toBe(`'${text}`);
+  for (const text of ["Zoë O'Neil", 'a "b", c;\nd', "102-4256498", "May Smith"]) expect(written(text)).toBe(text);
+});
+
+test("amounts are exact in every currency, and times are in the zone that the heading names", () => {
+  const money = csvWriter([amountColumn("Amount", ([amount, currency]: [number, string]) => ({ amount, currency }))], "UTC");
+  expect(money.lines([[18_400, "JPY"], [5, "KWD"], [-1999, "EUR"], [Number.MAX_SAFE_INTEGER, "HUF"]])).toBe(
+    "18400\r\n0.005\r\n-19.99\r\n90071992547409.91\r\n",
+  );
+  const time = csvWriter([timeColumn("At", Date.parse)], "America/New_York");
+  expect(time.headings + time.lines(["2027-01-01T05:00:00Z", "2027-07-01T03:30:09Z"])).toBe(
+    "\ufeffAt (America/New_York)\r\n2027-01-01 00:00:00\r\n2027-06-30 23:30:09\r\n",
+  );
+});
+
+test("an export has every row that its filters match once, across batches, and is recorded", async () => {
+  const rig = await createRig();
+  await multiply(rig, await rig.place(), 2100);
+  const failed = await rig.place({ rateId: "sandbox-sold-out" });
+  for (const params of [{ state: "confirmed" }, { state: "confirmed", q: "test guest", after: "ord_0" }]) {
+    const rows = await download(rig, "ops", ordersExport, params);
+    expect([rows.length, new Set(rows.map((row) => row.Order)).size]).toEqual([2101, 2101]);
+    expect(rows[0]).toMatchObject({ Guest: "Test Guest", Currency: "EUR", Captured: "184.00", Held: "0.00" });
+  }
+  expect(await download(rig, "ops", ordersExport, { state: "voided" })).toEqual([]);
+  expect(await download(rig, "ops", keysExport, { q: failed.reference })).toMatchObject([{ Status: "422" }]);
+  const history = await download(rig, "auditor", historyExport);
+  expect(history.filter((row) => row.Kind === "export")).toHaveLength(4);
+});
+
+test("exports are masked as their lists are", async () => {
+  const rig = await createRig();
+  const guest = { firstName: "Zelda", lastName: "Quux", email: "zelda@example.org" };
+  const order = await rig.place({ guest, clientReference: guest.email, rateId: "sandbox-supplier-error" }, guest.email);
+  await rig.act(order, { action: "void" }, { reason: "Zelda Quux rang" });
+  for (const entry of [ordersExport, keysExport, historyExport]) {
+    expect(JSON.stringify(await download(rig, "ops", entry))).toMatch(/zelda/i);
+    for (const role of ["support", "auditor"] as const)
+      expect(JSON.stringify(await download(rig, role, entry))).not.toMatch(/zelda|quux/i);
+  }
+});
+
+test("a wrong zone, a role without the permission and a search too wide to finish are refused", async () => {
+  const rig = await createRig();
+  await multiply(rig, await rig.place(), 1000);
+  const attempt = (entry: Export<unknown>, params = {}) => attemptAs(rig, "support", downloadOf("list", entry), params);
+  expect(await attempt(ordersExport, { zone: "Mars/Olympus" })).toMatchObject({ message: expect.stringMatching(/^zone: /) });
+  expect(await attempt({ ...ordersExport, permission: "administer" })).toMatchObject({ problem: "forbidden" });
+  expect(await attempt(historyExport, { q: "guest" })).toMatchObject({ message: expect.stringMatching(/^q: /) });
+});
+
+test("an export reads no further than its client, and breaks off rather than end when the database goes", async () => {
+  const rig = await createRig();
+  let loads = 0;
+  const entry = downloadOf("list", endless(async () => [{ id: `row_${++loads}_${await rig.db.prisma.order.count()}` }]));
+  const reader = (await readAs(rig, "ops", entry, {})).body.getReader();
+  for (let chunk = 0; chunk < 3; chunk++) await reader.read();
+  await reader.cancel();
+  await rig.place();
+  expect(loads).toBeLessThanOrEqual(4);
+
+  const { body } = await readAs(rig, "ops", entry, {});
+  const comeBack = await rig.db.goAway();
+  await expect(new Response(body).text()).rejects.toThrow("cut short");
+  await comeBack();
+});

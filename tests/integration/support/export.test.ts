@@ -29,10 +29,18 @@ test("text that a spreadsheet would run or convert gets an apostrophe, and other
 });
 
 test("amounts are exact in every currency, and times are in the zone that the heading names", () => {
-  const money = csvWriter([amountColumn("Amount", ([amount, currency]: [number, string]) => ({ amount, currency }))], "UTC");
-  expect(money.lines([[18_400, "JPY"], [5, "KWD"], [-1999, "EUR"], [Number.MAX_SAFE_INTEGER, "HUF"]])).toBe(
-    "18400\r\n0.005\r\n-19.99\r\n90071992547409.91\r\n",
+  const money = csvWriter(
+    [amountColumn("Amount", ([amount, currency]: [number, string]) => ({ amount, currency }))],
+    "UTC",
   );
+  expect(
+    money.lines([
+      [18_400, "JPY"],
+      [5, "KWD"],
+      [-1999, "EUR"],
+      [Number.MAX_SAFE_INTEGER, "HUF"],
+    ]),
+  ).toBe("18400\r\n0.005\r\n-19.99\r\n90071992547409.91\r\n");
   const time = csvWriter([timeColumn("At", Date.parse)], "America/New_York");
   expect(time.headings + time.lines(["2027-01-01T05:00:00Z", "2027-07-01T03:30:09Z"])).toBe(
     "\ufeffAt (America/New_York)\r\n2027-01-01 00:00:00\r\n2027-06-30 23:30:09\r\n",
@@ -70,7 +78,9 @@ test("a wrong zone, a role without the permission and a search too wide to finis
   const rig = await createRig();
   await multiply(rig, await rig.place(), 1000);
   const attempt = (entry: Export<unknown>, params = {}) => attemptAs(rig, "support", downloadOf("list", entry), params);
-  expect(await attempt(ordersExport, { zone: "Mars/Olympus" })).toMatchObject({ message: expect.stringMatching(/^zone: /) });
+  expect(await attempt(ordersExport, { zone: "Mars/Olympus" })).toMatchObject({
+    message: expect.stringMatching(/^zone: /),
+  });
   expect(await attempt({ ...ordersExport, permission: "administer" })).toMatchObject({ problem: "forbidden" });
   expect(await attempt(historyExport, { q: "guest" })).toMatchObject({ message: expect.stringMatching(/^q: /) });
 });
@@ -78,7 +88,10 @@ test("a wrong zone, a role without the permission and a search too wide to finis
 test("an export reads no further than its client, and breaks off rather than end when the database goes", async () => {
   const rig = await createRig();
   let loads = 0;
-  const entry = downloadOf("list", endless(async () => [{ id: `row_${++loads}_${await rig.db.prisma.order.count()}` }]));
+  const entry = downloadOf(
+    "list",
+    endless(async () => [{ id: `row_${++loads}_${await rig.db.prisma.order.count()}` }]),
+  );
   const reader = (await readAs(rig, "ops", entry, {})).body.getReader();
   for (let chunk = 0; chunk < 3; chunk++) await reader.read();
   await reader.cancel();

@@ -69,7 +69,10 @@ test("a rare name is found behind many newer orders, and a common one pages thro
 
   const seen = [];
   for (let after: string | null | undefined; after !== null; ) {
-    const page: { rows: { id: string }[]; next: string | null } = await readAs(rig, "ops", orders, { q: "test guest", after });
+    const page: { rows: { id: string }[]; next: string | null } = await readAs(rig, "ops", orders, {
+      q: "test guest",
+      after,
+    });
     seen.push(...page.rows.map(({ id }) => id));
     after = page.next;
   }

@@ -364,10 +364,10 @@ CREATE INDEX "orders_partner_id_id_idx" ON "orders"("partner_id", "id");
 CREATE INDEX "orders_due_at_idx" ON "orders"("due_at") WHERE (due_at IS NOT NULL);
 
 -- CreateIndex
-CREATE INDEX "orders_supplier_reference_idx" ON "orders"("supplier_reference") WHERE (supplier_reference IS NOT NULL);
+CREATE INDEX "orders_supplier_reference_idx" ON "orders"("supplier_reference" text_pattern_ops) WHERE (supplier_reference IS NOT NULL);
 
 -- CreateIndex
-CREATE INDEX "orders_payment_id_idx" ON "orders"("payment_id") WHERE (payment_id IS NOT NULL);
+CREATE INDEX "orders_payment_id_idx" ON "orders"("payment_id" text_pattern_ops) WHERE (payment_id IS NOT NULL);
 
 -- CreateIndex
 CREATE INDEX "orders_client_reference_idx" ON "orders"("client_reference") WHERE (client_reference IS NOT NULL);
@@ -383,6 +383,9 @@ CREATE UNIQUE INDEX "idempotency_keys_key_scope_route_key" ON "idempotency_keys"
 
 -- CreateIndex
 CREATE INDEX "key_attempts_key_id_id_idx" ON "key_attempts"("key_id", "id");
+
+-- CreateIndex
+CREATE INDEX "history_at_idx" ON "history"("at");
 
 -- CreateIndex
 CREATE INDEX "reconciliation_runs_provider_source_id_idx" ON "reconciliation_runs"("provider", "source", "id");

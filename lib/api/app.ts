@@ -4,11 +4,13 @@ import type { Database } from "../store/database";
 import { AMENDMENT_ROUTES } from "./amendments";
 import { BOOKING_ROUTES } from "./bookings";
 import type { ApiEnv, ApiOptions } from "./context";
-import { partnerGuard, sizeGuard } from "./guards";
+import { MAX_BODY_BYTES, partnerGuard, sizeGuard } from "./guards";
 import { openApiDocument } from "./openapi";
 import { json, problemResponse } from "./output";
+import { ENDPOINT_ROUTES } from "./webhook-endpoints";
+import { MAX_EVENT_BYTES, stripeEventHandler } from "./stripe-events";
 
-export const ROUTES = [...BOOKING_ROUTES, ...AMENDMENT_ROUTES];
+export const ROUTES = [...BOOKING_ROUTES, ...AMENDMENT_ROUTES, ...ENDPOINT_ROUTES];
 
 async function isWritable({ pool }: Database): Promise<boolean> {
   const result = await pool.query("SHOW transaction_read_only").catch(() => null);
@@ -37,7 +39,8 @@ export function createApi(options: ApiOptions): Hono<ApiEnv> {
     document ??= openApiDocument(ROUTES);
     return json(document);
   });
-  app.use("/v1/*", partnerGuard(options), sizeGuard);
+  app.post("/webhooks/stripe", sizeGuard(MAX_EVENT_BYTES), stripeEventHandler(options));
+  app.use("/v1/*", partnerGuard(options), sizeGuard(MAX_BODY_BYTES));
   for (const { method, path, handle } of ROUTES) app[method](path.replace("{id}", ":id"), (c) => handle(c, options));
 
   app.notFound((c) =>

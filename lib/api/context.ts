@@ -10,6 +10,10 @@ export interface ApiOptions {
   authenticate(apiKey: string): Promise<Partner | null>;
   /** Requests a second for each partner, or 0 for no limit. */
   rateLimit: number;
+  /** Webhook endpoints' secrets derive from it. */
+  secret: string;
+  /** What Stripe signs its events with. */
+  stripeWebhookSecret: string | undefined;
   log: Logger;
 }
 

@@ -26,14 +26,14 @@ export function partnerGuard({ authenticate, rateLimit }: ApiOptions): Middlewar
   };
 }
 
-function tooLarge(): never {
-  throw new ProblemError("body_too_large", `The body must be at most ${MAX_BODY_BYTES} bytes.`);
+export function sizeGuard(maxBytes: number): MiddlewareHandler<ApiEnv> {
+  const tooLarge = (): never => {
+    throw new ProblemError("body_too_large", `The body must be at most ${maxBytes} bytes.`);
+  };
+  const limitStream = bodyLimit({ maxSize: maxBytes, onError: tooLarge });
+  // Hono's limit builds a web stream for every request, which only a body of unknown length needs.
+  return (c, next) => {
+    if (c.req.header("transfer-encoding")) return limitStream(c, next);
+    return Number(c.req.header("content-length") ?? 0) > maxBytes ? tooLarge() : next();
+  };
 }
-
-const limitStream = bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge });
-
-/** Hono's limit builds a web stream for every request, which only a body of unknown length needs. */
-export const sizeGuard: MiddlewareHandler<ApiEnv> = (c, next) => {
-  if (c.req.header("transfer-encoding")) return limitStream(c, next);
-  return Number(c.req.header("content-length") ?? 0) > MAX_BODY_BYTES ? tooLarge() : next();
-};

@@ -1,6 +1,7 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import { z } from "zod";
 import { bookingSchema } from "../model/booking-view";
+import { webhookSchema } from "../model/events";
 import { PROBLEMS, type ProblemCode, problemSchema } from "../model/problems";
 import type { Route } from "./route";
 
@@ -14,6 +15,12 @@ const keyHeader = z.object({
 
 const waitHeaders = keyHeader.extend({
   Prefer: z.string().optional().describe("`wait=N` (seconds, to 25) or `respond-async`, to get 202 in place of 503."),
+});
+
+const webhookHeaders = z.object({
+  "webhook-id": z.string().describe("The same on every attempt."),
+  "webhook-timestamp": z.string().describe("Unix seconds of this attempt."),
+  "webhook-signature": z.string().describe("By the Standard Webhooks specification. Several during a rotation."),
 });
 
 function problemsOf({ method, path, body, query, problems = [], waits }: Route): ProblemCode[] {
@@ -65,6 +72,22 @@ export function openApiDocument(routes: Route[]): object {
       responses: responsesOf(route),
     });
   }
+  app.openAPIRegistry.registerWebhook({
+    method: "post",
+    path: "event",
+    operationId: "receiveEvent",
+    summary: "What Onceover sends to a webhook endpoint",
+    security: [],
+    request: {
+      headers: webhookHeaders,
+      body: { required: true, content: { "application/json": { schema: webhookSchema } } },
+    },
+    responses: {
+      "2XX": { description: "Delivered." },
+      410: { description: "Disables the endpoint." },
+      default: { description: "Tried again later, for about three days." },
+    },
+  });
   return app.getOpenAPI31Document({
     openapi: "3.1.0",
     info: {

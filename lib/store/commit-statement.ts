@@ -1,3 +1,5 @@
+import { addJobSql, DELIVER_TASK } from "./jobs";
+
 const time = (column: string): string => `to_timestamp(${column} / 1000.0)`;
 const bytes = (column: string): string => `convert_to(${column}, 'UTF8')`;
 
@@ -82,5 +84,22 @@ WITH input AS (
   ON CONFLICT (id) DO UPDATE SET provider = excluded.provider, needs_person = excluded.needs_person,
     amount = excluded.amount, currency = excluded.currency, deadline = excluded.deadline,
     deadline_kind = excluded.deadline_kind, closed_at = excluded.closed_at
+), announced AS (
+  INSERT INTO webhook_deliveries (id, endpoint_id, partner_id, order_id, type, data, created_at, due_at)
+  SELECT r.id || row_number() OVER (), e.id, e.partner_id, "orderId", type, data, ${time("at")}, now()
+  FROM json_to_recordset($7) AS r(revision text, id text, "partnerId" text, "orderId" text, type text, data json,
+    at float8)
+  JOIN applied USING (revision)
+  JOIN webhook_endpoints e ON e.partner_id = r."partnerId" AND e.status = 'enabled' AND r.type = ANY (e.events)
+  RETURNING endpoint_id
+), posted AS (
+  INSERT INTO account_movements (partner_id, currency, reserved, charged, refunded)
+  SELECT "partnerId", currency, reserved, charged, refunded
+  FROM json_to_recordset($8) AS r(revision text, "partnerId" text, currency text, reserved bigint, charged bigint,
+    refunded bigint)
+  JOIN applied USING (revision)
 )
-SELECT revision FROM applied`;
+SELECT revision, (
+  SELECT count(${addJobSql(DELIVER_TASK, "json_build_object('endpointId', endpoint_id)")})
+  FROM (SELECT DISTINCT endpoint_id FROM announced) AS woken
+) FROM applied`;

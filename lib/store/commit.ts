@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Change, EndedCall, Entry } from "../model/change";
+import { eventsOf } from "../model/events";
+import { newId } from "../model/ids";
 import { isHeld } from "../model/knowledge";
 import { orderSearchText } from "../model/search-text";
 import { isResting } from "../model/states";
+import { accountMovement } from "./accounts";
 import { type ChainedEntry, chain, EMPTY_STREAM, type Head, saltedDigest } from "./chain";
 import { coalesce } from "./coalesce";
 import { COMMIT_STATEMENT } from "./commit-statement";
@@ -55,6 +58,8 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
   // One statement cannot update a row that it inserts, so a new key is inserted with its reply.
   const ownReply = replies.find(({ keyId }) => keyId === key?.id);
   const mark = { revision, orderId: order.id };
+  const owned = { ...mark, partnerId: order.partnerId };
+  const movement = accountMovement(before?.order, order);
   const rows = [
     [orderRow(before, after)],
     key ? [{ ...mark, ...key, ...ownReply, request: key.request.toString("base64"), at: now }] : [],
@@ -68,6 +73,8 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
       deadline: one.deadline?.at,
       deadlineKind: one.deadline?.kind,
     })),
+    eventsOf(before?.order ?? order, order).map((event) => ({ ...owned, ...event, id: newId("msg", now), at: now })),
+    movement ? [{ ...owned, ...movement }] : [],
   ];
   return { change, after, rows };
 }

@@ -1,0 +1,35 @@
+import Stripe from "stripe";
+import { ProblemError } from "../model/problems";
+import { readEvent } from "../webhooks/claims";
+import { createInbox } from "../webhooks/inbox";
+import type { ApiContext, ApiOptions } from "./context";
+import { json } from "./output";
+
+/** Stripe states no limit. A payment's event is a few kilobytes, and a shared account's invoices are far below this. */
+export const MAX_EVENT_BYTES = 2 * 1024 * 1024;
+
+function verified(body: Buffer, signature: string, secret: string): unknown {
+  try {
+    return Stripe.webhooks.constructEvent(body, signature, secret);
+  } catch (error) {
+    if (!(error instanceof Stripe.errors.StripeSignatureVerificationError)) return null;
+    const detail = "The Stripe-Signature header is missing, over five minutes old, or not made with STRIPE_WEBHOOK_SECRET.";
+    throw new ProblemError("invalid_request", detail);
+  }
+}
+
+export function stripeEventHandler({ db, engine, stripeWebhookSecret }: ApiOptions): (c: ApiContext) => Promise<Response> {
+  const store = createInbox(db);
+  return async (c) => {
+    // Stripe retries for three days, so events are not lost while someone sets it.
+    if (!stripeWebhookSecret) {
+      throw new ProblemError("unavailable", "STRIPE_WEBHOOK_SECRET is not set, so no event can be verified.");
+    }
+    const body = Buffer.from(await c.req.arrayBuffer());
+    const sent = verified(body, c.req.header("stripe-signature") ?? "", stripeWebhookSecret);
+    const event = readEvent(sent, engine.installation.prefix);
+    if (!event) throw new ProblemError("invalid_request", "The body must be a snapshot event, with an id and a type.");
+    await store({ ...event, at: engine.now() });
+    return json({ received: true });
+  };
+}

@@ -1,0 +1,103 @@
+import type { Engine } from "../engine/engine";
+import { isPaymentStep } from "../model/knowledge";
+import { formatMoney } from "../model/money";
+import type { Order } from "../model/order";
+import { isResting } from "../model/states";
+import type { Database } from "../store/database";
+import type { StripeEvent } from "../store/generated/client";
+import { APPLY_EVENTS_TASK, addJob } from "../store/jobs";
+import { toOrder } from "../store/orders";
+import { type Claim, isKnown } from "./claims";
+import type { EventOutcome } from "./inbox";
+
+const SHORTEST_PARK_MS = 250;
+const LONGEST_PARK_MS = 60_000;
+
+/** After a restore, a storefront's retry can still bring the order back. */
+const AWAIT_ORDER_MS = 24 * 3_600_000;
+
+type Stored = Omit<StripeEvent, "claim"> & { claim: Claim | null };
+type PaymentClaim = Extract<Claim, { about: "payment" }>;
+
+function statusOf({ claim }: Stored): PaymentClaim["status"] | null {
+  return claim?.about === "payment" ? claim.status : null;
+}
+
+function judge(event: Stored, order: Order | undefined, ageMs: number): EventOutcome {
+  if (!order) return ageMs < AWAIT_ORDER_MS ? "parked" : "orphaned";
+  const { payment, flight } = order.progress;
+  const status = statusOf(event);
+  if (!payment && !isResting(order.state)) return "parked";
+  if (payment?.id !== event.paymentId) return status === "held" || status === "captured" ? "stray" : "unused";
+  if (isKnown(event.claim, order.progress)) return "known";
+  // The order takes a release as final, so no look-up could teach it this.
+  if (status === "captured" && payment.status === "released") return "stray";
+  // The answer to the call in flight most likely says the same.
+  return flight && isPaymentStep(flight.step) ? "parked" : "applied";
+}
+
+/** Reads every event about the payment, so that the order in which they came does not matter. */
+async function reviewStray(db: Database, engine: Engine, orderId: string, paymentId: string): Promise<void> {
+  const events = (await db.prisma.stripeEvent.findMany({ where: { orderId, paymentId } })) as Stored[];
+  const said = (status: PaymentClaim["status"]): PaymentClaim | undefined =>
+    events.find((event) => statusOf(event) === status)?.claim as PaymentClaim | undefined;
+  const exposure = said("captured") ?? (said("released") ? undefined : said("held"));
+  const hold = `held:${paymentId}`;
+  const provider = engine.providers.payments.name;
+  const raise = exposure
+    ? [{ cause: "stray_payment", finding: `${exposure.status}:${paymentId}`, provider, atRisk: exposure.amount } as const]
+    : [];
+  const text = exposure
+    ? `Stripe reports ${formatMoney(exposure.amount)} ${exposure.status} on ${paymentId}, which this order does not account for.`
+    : `Stripe reports that the hold on ${paymentId} was released.`;
+  await engine.tell(orderId, {
+    type: "flags",
+    raise,
+    lower: exposure?.status === "held" ? [] : [hold],
+    entry: { kind: "notice", actor: { type: "system" }, text },
+  });
+}
+
+async function ordersOf({ prisma }: Database, events: Stored[]): Promise<(event: Stored) => Order | undefined> {
+  const ids = events.flatMap(({ orderId }) => orderId ?? []);
+  const references = events.flatMap(({ orderId, reference }) => (orderId ? [] : (reference ?? [])));
+  const rows = await prisma.order.findMany({ where: { OR: [{ id: { in: ids } }, { reference: { in: references } }] } });
+  const orders = rows.map(toOrder);
+  const byName = new Map(orders.flatMap((order) => [[order.id, order] as const, [order.reference, order] as const]));
+  return ({ orderId, reference }) => byName.get(orderId ?? reference ?? "");
+}
+
+async function mark({ pool }: Database, rows: { id: string; orderId?: string; outcome: EventOutcome }[]): Promise<void> {
+  const text = `
+    UPDATE stripe_events e SET order_id = r."orderId", outcome = r.outcome
+    FROM json_to_recordset($1) AS r(id text, "orderId" text, outcome text) WHERE e.id = r.id`;
+  if (rows.length > 0) await pool.query({ name: "mark-events", text, values: [JSON.stringify(rows)] });
+}
+
+/** Safe to repeat. An event is marked last, so a crash can cost a second look-up but never the event. */
+export async function applyEvents(db: Database, engine: Engine, ids: string[]): Promise<void> {
+  const where = { id: { in: ids }, outcome: { in: ["waiting", "parked"] } };
+  const events = (await db.prisma.stripeEvent.findMany({ where, orderBy: { id: "asc" } })) as Stored[];
+  const orderOf = await ordersOf(db, events);
+  const now = engine.now();
+  const judged = events.map((event) => {
+    const order = orderOf(event);
+    const ageMs = now - event.receivedAt.getTime();
+    return { id: event.id, paymentId: event.paymentId, orderId: order?.id, ageMs, outcome: judge(event, order, ageMs) };
+  });
+  const having = (...outcomes: EventOutcome[]): typeof judged =>
+    judged.filter(({ outcome }) => outcomes.includes(outcome));
+
+  for (const orderId of new Set(having("applied").flatMap(({ orderId }) => orderId ?? []))) {
+    await engine.tell(orderId, { type: "hint", about: "payment" });
+  }
+  const strays = having("stray", "unused");
+  await mark(db, strays.map(({ id, orderId }) => ({ id, orderId, outcome: "waiting" })));
+  for (const { orderId, paymentId } of strays) if (orderId && paymentId) await reviewStray(db, engine, orderId, paymentId);
+
+  await mark(db, judged);
+  const parked = having("parked");
+  if (parked.length === 0) return;
+  const waitMs = Math.min(LONGEST_PARK_MS, Math.max(SHORTEST_PARK_MS, (parked[0]?.ageMs ?? 0) / 4));
+  await addJob(db.prisma, APPLY_EVENTS_TASK, { ids: parked.map(({ id }) => id) }, Date.now() + waitMs);
+}

@@ -1,0 +1,67 @@
+import type { Logger } from "pino";
+import type { WebhookBody } from "../model/events";
+import type { Database } from "../store/database";
+import { type Claimed, claim, record } from "./outbox";
+import { post } from "./post";
+import { afterAttempt } from "./schedule";
+import { signedHeaders } from "./secrets";
+
+/** Requests that one process has open to one endpoint. */
+export const LANE_WIDTH = 16;
+
+export interface DelivererOptions {
+  db: Database;
+  secret: string;
+  /** Only for the sandbox. */
+  allowLocal: boolean;
+  now(): number;
+  log: Logger;
+}
+
+interface Lane {
+  sending: number;
+  /** Claims take turns, so a wake-up that finds the lane full is always followed by another. */
+  claiming: Promise<unknown>;
+}
+
+/** Each endpoint has its own lane, and no job or database connection waits for its answer. */
+export class Deliverer {
+  private readonly lanes = new Map<string, Lane>();
+
+  constructor(private readonly options: DelivererOptions) {}
+
+  /** Resolves once what is due has been started, as far as the lane has room. */
+  wake(endpointId: string): Promise<void> {
+    const lane = this.lanes.get(endpointId) ?? { sending: 0, claiming: Promise.resolve() };
+    this.lanes.set(endpointId, lane);
+    const filled = lane.claiming.then(() => this.fill(endpointId, lane));
+    lane.claiming = filled.catch(() => {});
+    return filled;
+  }
+
+  private async fill(endpointId: string, lane: Lane): Promise<void> {
+    const { db, now, log } = this.options;
+    if (lane.sending === LANE_WIDTH) return;
+    for (const delivery of await claim(db, endpointId, LANE_WIDTH - lane.sending, now())) {
+      lane.sending += 1;
+      void this.attempt(delivery)
+        .finally(() => {
+          lane.sending -= 1;
+        })
+        .then(() => this.wake(endpointId))
+        .catch((error: Error) => log.warn({ endpointId, reason: error.message }, "left webhooks to a later job"));
+    }
+  }
+
+  private async attempt(delivery: Claimed): Promise<void> {
+    const { db, secret, allowLocal, now } = this.options;
+    const { id, type, createdAt, data, clientReference, endpoint, started } = delivery;
+    const event: WebhookBody = { type, timestamp: createdAt.toISOString(), data: { ...data, clientReference } };
+    const body = JSON.stringify(event);
+    const at = Math.round(now());
+    const posted = await post(endpoint.url, signedHeaders(secret, endpoint, { id, body }, at), body, allowLocal);
+    const error = posted.status === null ? posted.error : undefined;
+    const attempt = { at, tookMs: Math.round(now() - at), status: posted.status, error };
+    await record(db, delivery, attempt, afterAttempt(posted, started, Math.round(now()), Math.random()));
+  }
+}

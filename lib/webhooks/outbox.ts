@@ -1,0 +1,110 @@
+import type { EventData, EventType } from "../model/events";
+import { ProblemError } from "../model/problems";
+import type { Staff } from "../model/roles";
+import type { Database } from "../store/database";
+import type { Prisma } from "../store/generated/client";
+import { appendSystemEntry } from "../store/history";
+import { addJob, addJobSql, DELIVER_TASK } from "../store/jobs";
+import { stopEndpoint } from "./endpoints";
+import { POST_TIMEOUT_MS } from "./post";
+import type { Next } from "./schedule";
+import type { Keyring } from "./secrets";
+
+/** The rows are the truth. A job only says "look at this endpoint", so one that is late or repeated does no harm. */
+
+/** An attempt with no recorded result by then is taken to have died with its process. */
+const LEASE_MS = POST_TIMEOUT_MS + 5000;
+
+export interface Claimed {
+  id: string;
+  type: EventType;
+  data: EventData;
+  createdAt: Date;
+  started: number;
+  clientReference: string | null;
+  endpoint: Keyring & { url: string };
+}
+
+export interface Attempt {
+  at: number;
+  tookMs: number;
+  status: number | null;
+  error?: string;
+}
+
+// Jobs run by the database's clock, which can be a moment ahead of this process's reading of it.
+const CLAIM = `
+  WITH clock AS (
+    SELECT at, at + interval '${LEASE_MS} ms' AS lease_end FROM greatest(now(), $3::timestamptz) AS at
+  ), endpoint AS (
+    SELECT id, url, secret_version AS "secretVersion", retiring FROM webhook_endpoints, clock
+    WHERE id = $1 AND status = 'enabled' AND (paused_until IS NULL OR paused_until <= at)
+  ), due AS MATERIALIZED (
+    SELECT id FROM webhook_deliveries
+    WHERE endpoint_id = (SELECT id FROM endpoint) AND due_at <= (SELECT at FROM clock)
+    ORDER BY due_at LIMIT $2 FOR UPDATE SKIP LOCKED
+  ), claimed AS (
+    UPDATE webhook_deliveries d SET due_at = lease_end, started = started + 1 FROM due, clock WHERE d.id = due.id
+    RETURNING d.*
+  )
+  SELECT id, type, data, created_at AS "createdAt", started,
+    (SELECT client_reference FROM orders WHERE orders.id = order_id) AS "clientReference",
+    (SELECT to_json(endpoint) FROM endpoint) AS endpoint,
+    (SELECT ${addJobSql(DELIVER_TASK, "json_build_object('endpointId', $1::text)", "lease_end + interval '1 ms'", "$1")}
+      FROM clock) AS "watchdog"
+  FROM claimed ORDER BY id`;
+
+/** A success always counts. A failure does not undo what a later attempt, a resend or a deletion has decided. */
+const RECORD = `
+  UPDATE webhook_deliveries SET attempts = attempts || $3::jsonb,
+    status = CASE WHEN $4 = 'delivered' OR (started = $2 AND status = 'pending') THEN $4 ELSE status END,
+    due_at = CASE WHEN $4 = 'delivered' OR (started = $2 AND status = 'pending') THEN $5 ELSE due_at END
+  WHERE id = $1`;
+
+/** Takes up to `most` of the endpoint's due deliveries, and leaves a job that comes back for them after a crash. */
+export async function claim({ pool }: Database, endpointId: string, most: number, now: number): Promise<Claimed[]> {
+  const values = [endpointId, most, new Date(now)];
+  return (await pool.query<Claimed>({ name: "claim-deliveries", text: CLAIM, values })).rows;
+}
+
+export async function record(db: Database, delivery: Claimed, attempt: Attempt, next: Next): Promise<void> {
+  const { status, dueAt, pausedUntil } = next;
+  const endpointId = delivery.endpoint.id;
+  // Before the row, so that a crash in between repeats the attempt and so comes here again.
+  if (attempt.status === 410) {
+    await db.prisma.$transaction((transaction) =>
+      stopEndpoint(transaction, endpointId, "disabled", { type: "system" }),
+    );
+  } else if (pausedUntil) {
+    await db.prisma.webhookEndpoint.update({ where: { id: endpointId }, data: { pausedUntil: new Date(pausedUntil) } });
+  }
+  for (const at of new Set([dueAt, pausedUntil])) if (at) await addJob(db.prisma, DELIVER_TASK, { endpointId }, at);
+  const values = [delivery.id, delivery.started, JSON.stringify([attempt]), status, dueAt && new Date(dueAt)];
+  await db.pool.query({ name: "record-delivery", text: RECORD, values });
+}
+
+/** Sends it again at once, under the same id. */
+export async function resend(transaction: Prisma.TransactionClient, actor: Staff, id: string): Promise<void> {
+  const delivery = await transaction.webhookDelivery.findUnique({ where: { id } });
+  if (!delivery) throw new ProblemError("not_found", "There is no such delivery.");
+  const { endpointId, partnerId, orderId, type } = delivery;
+  const where = { id: endpointId, status: "enabled" };
+  if ((await transaction.webhookEndpoint.updateMany({ where, data: { pausedUntil: null } })).count === 0) {
+    throw new ProblemError("invalid_request", "Its endpoint is disabled or deleted, so nothing was sent.");
+  }
+  await transaction.webhookDelivery.update({ where: { id }, data: { status: "pending", dueAt: delivery.createdAt } });
+  await addJob(transaction, DELIVER_TASK, { endpointId });
+  const facts = { partnerId, orderId, deliveryId: id, event: type };
+  await appendSystemEntry(transaction, { kind: "webhook_resent", actor, facts });
+}
+
+/** Endpoints with something overdue. What was written while its endpoint was being stopped is failed here. */
+export async function overdueEndpoints({ prisma }: Database, now: number): Promise<string[]> {
+  await prisma.$executeRaw`
+    UPDATE webhook_deliveries SET status = 'failed', due_at = NULL
+    WHERE due_at IS NOT NULL AND endpoint_id IN (SELECT id FROM webhook_endpoints WHERE status <> 'enabled')`;
+  const rows = await prisma.$queryRaw<{ id: string }[]>`
+    SELECT id FROM webhook_endpoints e
+    WHERE EXISTS (SELECT FROM webhook_deliveries WHERE endpoint_id = e.id AND due_at <= ${new Date(now)})`;
+  return rows.map(({ id }) => id);
+}

@@ -7,8 +7,8 @@ import type { ApiEnv, ApiOptions } from "./context";
 import { MAX_BODY_BYTES, partnerGuard, sizeGuard } from "./guards";
 import { openApiDocument } from "./openapi";
 import { json, problemResponse } from "./output";
-import { ENDPOINT_ROUTES } from "./webhook-endpoints";
 import { MAX_EVENT_BYTES, stripeEventHandler } from "./stripe-events";
+import { ENDPOINT_ROUTES } from "./webhook-endpoints";
 
 export const ROUTES = [...BOOKING_ROUTES, ...AMENDMENT_ROUTES, ...ENDPOINT_ROUTES];
 

@@ -13,12 +13,17 @@ function verified(body: Buffer, signature: string, secret: string): unknown {
     return Stripe.webhooks.constructEvent(body, signature, secret);
   } catch (error) {
     if (!(error instanceof Stripe.errors.StripeSignatureVerificationError)) return null;
-    const detail = "The Stripe-Signature header is missing, over five minutes old, or not made with STRIPE_WEBHOOK_SECRET.";
+    const detail =
+      "The Stripe-Signature header is missing, over five minutes old, or not made with STRIPE_WEBHOOK_SECRET.";
     throw new ProblemError("invalid_request", detail);
   }
 }
 
-export function stripeEventHandler({ db, engine, stripeWebhookSecret }: ApiOptions): (c: ApiContext) => Promise<Response> {
+export function stripeEventHandler({
+  db,
+  engine,
+  stripeWebhookSecret,
+}: ApiOptions): (c: ApiContext) => Promise<Response> {
   const store = createInbox(db);
   return async (c) => {
     // Stripe retries for three days, so events are not lost while someone sets it.

@@ -40,6 +40,8 @@ const waitMs = z
 /** Our reference, or the provider's own id. Under a reference, the newest record is meant. */
 const target = z.string().min(1);
 
+const disturbance = z.strictObject({ lateMs: waitMs, twice: z.boolean(), reversed: z.boolean(), held: z.boolean() });
+
 export const COMMANDS = {
   books: z.strictObject({ reference: z.string().optional(), limit }),
   requests: filter.extend({ limit }),
@@ -60,6 +62,10 @@ export const COMMANDS = {
   failRefund: z.strictObject({ target }),
   refundInDashboard: z.strictObject({ target, amount: z.int().positive().optional() }),
   dispute: z.strictObject({ target }),
+  sendEventsTo: z.strictObject({ url: z.url({ protocol: /^https?$/ }) }),
+  disturbEvents: disturbance.partial(),
+  events: z.strictObject({ reference: z.string().optional() }),
+  replayEvents: z.strictObject({ reference: z.string().optional() }),
   changeRate: z.strictObject({
     rateId: z.string(),
     amount: z.int().positive().optional(),
@@ -93,6 +99,16 @@ export interface LoggedRequest extends Required<Filter> {
   replayed: boolean;
 }
 
+export type Disturbance = z.infer<typeof disturbance>;
+
+export interface SentEvent {
+  id: string;
+  type: string;
+  reference: string;
+  /** How many times the endpoint has answered it with 2xx. */
+  accepted: number;
+}
+
 export interface CommandResults {
   books: Books;
   requests: LoggedRequest[];
@@ -108,6 +124,10 @@ export interface CommandResults {
   failRefund: RefundRecord;
   refundInDashboard: RefundRecord;
   dispute: PaymentRecord;
+  sendEventsTo: string;
+  disturbEvents: Disturbance;
+  events: SentEvent[];
+  replayEvents: number;
   changeRate: null;
   cancelByHotel: BookingRecord;
   revealBooking: BookingRecord;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { readBooks } from "./books";
 import { COMMANDS, type Command, type CommandResults, matches } from "./commands";
+import type { SandboxAccess } from "./control";
 import type { Gateway } from "./gateway";
 import { Bookings } from "./hotelbeds/bookings";
 import type { Row, Table } from "./journal";
@@ -21,7 +22,7 @@ function targeted<R extends Row>(table: Table<R>, target: string, noun: string):
   return row;
 }
 
-function handlersFor(world: World, gateway: Gateway): Handlers {
+function handlersFor(world: World, gateway: Gateway, webhookSecret: string): Handlers {
   const { faults } = gateway;
   const payments = new Payments(world);
   const bookings = new Bookings(world);
@@ -62,6 +63,13 @@ function handlersFor(world: World, gateway: Gateway): Handlers {
     },
     refundInDashboard: ({ target, amount }) => payments.refund(payment(target), amount, {}),
     dispute: ({ target }) => payments.dispute(payment(target)),
+    sendEventsTo: ({ url }) => {
+      world.events.sendTo(url, webhookSecret);
+      return webhookSecret;
+    },
+    disturbEvents: (changes) => world.events.disturb(changes),
+    events: ({ reference }) => world.events.list(reference),
+    replayEvents: ({ reference }) => world.events.replay(reference),
     changeRate: ({ rateId, ...change }) => {
       world.rateChanges.put({ id: bookings.rate(rateId).id, ...change });
       return null;
@@ -77,8 +85,12 @@ function handlersFor(world: World, gateway: Gateway): Handlers {
   };
 }
 
-export function controlServer(world: World, gateway: Gateway, token: string): (request: WireRequest) => Promise<Reply> {
-  const handlers = handlersFor(world, gateway);
+export function controlServer(
+  world: World,
+  gateway: Gateway,
+  { token, stripe }: SandboxAccess,
+): (request: WireRequest) => Promise<Reply> {
+  const handlers = handlersFor(world, gateway, stripe.webhookSecret);
   const run = async <C extends Command>(command: C, input: unknown): Promise<CommandResults[C]> =>
     handlers[command](schemas[command].parse(input));
 

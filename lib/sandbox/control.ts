@@ -29,6 +29,14 @@ export interface SandboxControl {
   failRefund(target: string): Result<"failRefund">;
   refundInDashboard(target: string, amount?: number): Result<"refundInDashboard">;
   dispute(target: string): Result<"dispute">;
+  /** Where Stripe's events go, those that have been waiting included. Gives the secret that signs them. */
+  sendEventsTo(url: string): Result<"sendEventsTo">;
+  /** Makes events late, doubled, reversed or held back. What is not named stays as it is. Gives all four. */
+  disturbEvents(changes?: CommandInput<"disturbEvents">): Result<"disturbEvents">;
+  /** The latest events, oldest first. */
+  events(reference?: string): Result<"events">;
+  /** Sends those events again, in a random order. Gives their number. */
+  replayEvents(reference?: string): Result<"replayEvents">;
   /** Sets one room's cost in minor units, or sells the rate out. `{}` restores it. */
   changeRate(rateId: string, change: { amount?: number; soldOut?: boolean }): Result<"changeRate">;
   cancelByHotel(target: string): Result<"cancelByHotel">;
@@ -66,6 +74,10 @@ export function sandboxControl(url: string, token: string): SandboxControl {
     failRefund: (target) => send("failRefund", { target }),
     refundInDashboard: (target, amount) => send("refundInDashboard", { target, amount }),
     dispute: (target) => send("dispute", { target }),
+    sendEventsTo: (url) => send("sendEventsTo", { url }),
+    disturbEvents: (changes = {}) => send("disturbEvents", changes),
+    events: (reference) => send("events", { reference }),
+    replayEvents: (reference) => send("replayEvents", { reference }),
     changeRate: (rateId, change) => send("changeRate", { rateId, ...change }),
     cancelByHotel: (target) => send("cancelByHotel", { target }),
     revealBooking: (target) => send("revealBooking", { target }),
@@ -79,7 +91,7 @@ export const HOTELBEDS_PATH = "/hotel-api/1.0";
 export interface SandboxAccess {
   url: string;
   token: string;
-  stripe: { baseUrl: string; secretKey: string };
+  stripe: { baseUrl: string; secretKey: string; webhookSecret: string };
   hotelbeds: { baseUrl: string; apiKey: string; secret: string };
   control: SandboxControl;
 }
@@ -90,7 +102,11 @@ export function sandboxAccess(url: string, token: string): SandboxAccess {
   return {
     url,
     token,
-    stripe: { baseUrl: url, secretKey: `sk_test_${derive("stripe")}` },
+    stripe: {
+      baseUrl: url,
+      secretKey: `sk_test_${derive("stripe")}`,
+      webhookSecret: `whsec_${derive("stripe events")}`,
+    },
     hotelbeds: { baseUrl: url + HOTELBEDS_PATH, apiKey: derive("hotelbeds key"), secret: derive("hotelbeds secret") },
     control: sandboxControl(url, token),
   };

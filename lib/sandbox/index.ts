@@ -36,7 +36,7 @@ export interface Sandbox extends SandboxAccess {
 type Router = (request: WireRequest) => Promise<Reply>;
 
 function routerFor(world: World, gateway: Gateway, access: SandboxAccess): Router {
-  const control = controlServer(world, gateway, access.token);
+  const control = controlServer(world, gateway, access);
   const stripe = new StripeProtocol(world, access.stripe.secretKey);
   const hotelbeds = new HotelbedsProtocol(world, access.hotelbeds);
   return async (request) => {
@@ -93,7 +93,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     gateway.close();
     const closed = new Promise((resolve) => server.close(resolve));
     server.closeAllConnections();
-    await closed;
+    await Promise.all([closed, world.events.close()]);
     world.journal.close();
   }
 

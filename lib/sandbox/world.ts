@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { Journal } from "./journal";
 import type { BookingRecord, PaymentRecord } from "./records";
+import { Events } from "./stripe/events";
 
 export interface StoredResponse {
   /** The idempotency key. */
@@ -21,6 +22,7 @@ export class World {
   readonly rateChanges = this.journal.table<{ id: string; amount?: number; soldOut?: boolean }>("rateChanges");
   /** By client reference: what a named rate or card has already done to that order. */
   readonly troubles = this.journal.table<{ id: string; lookupDown: boolean; healed: boolean }>("troubles");
+  readonly events = new Events(() => this.now());
   private readonly clock = this.journal.table<{ id: "offset"; ms: number }>("clock");
 
   constructor(private readonly baseTime: () => number) {}

@@ -34,7 +34,10 @@ export function accountMovement(before: Order | undefined, after: Order): Accoun
   return Object.values(moved).some(Boolean) ? { currency: after.terms.price.currency, ...moved } : null;
 }
 
-export async function readAccounts({ prisma }: Database, partnerId?: string): Promise<(Account & { partnerId: string })[]> {
+export async function readAccounts(
+  { prisma }: Database,
+  partnerId?: string,
+): Promise<(Account & { partnerId: string })[]> {
   const groups = await prisma.accountMovement.groupBy({
     by: ["partnerId", "currency"],
     where: { partnerId },

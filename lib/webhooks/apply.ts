@@ -45,7 +45,14 @@ async function reviewStray(db: Database, engine: Engine, orderId: string, paymen
   const hold = `held:${paymentId}`;
   const provider = engine.providers.payments.name;
   const raise = exposure
-    ? [{ cause: "stray_payment", finding: `${exposure.status}:${paymentId}`, provider, atRisk: exposure.amount } as const]
+    ? [
+        {
+          cause: "payment_differs",
+          finding: `${exposure.status}:${paymentId}`,
+          provider,
+          atRisk: exposure.amount,
+        } as const,
+      ]
     : [];
   const text = exposure
     ? `Stripe reports ${formatMoney(exposure.amount)} ${exposure.status} on ${paymentId}, which this order does not account for.`
@@ -67,7 +74,10 @@ async function ordersOf({ prisma }: Database, events: Stored[]): Promise<(event:
   return ({ orderId, reference }) => byName.get(orderId ?? reference ?? "");
 }
 
-async function mark({ pool }: Database, rows: { id: string; orderId?: string; outcome: EventOutcome }[]): Promise<void> {
+async function mark(
+  { pool }: Database,
+  rows: { id: string; orderId?: string; outcome: EventOutcome }[],
+): Promise<void> {
   const text = `
     UPDATE stripe_events e SET order_id = r."orderId", outcome = r.outcome
     FROM json_to_recordset($1) AS r(id text, "orderId" text, outcome text) WHERE e.id = r.id`;
@@ -92,8 +102,12 @@ export async function applyEvents(db: Database, engine: Engine, ids: string[]): 
     await engine.tell(orderId, { type: "hint", about: "payment" });
   }
   const strays = having("stray", "unused");
-  await mark(db, strays.map(({ id, orderId }) => ({ id, orderId, outcome: "waiting" })));
-  for (const { orderId, paymentId } of strays) if (orderId && paymentId) await reviewStray(db, engine, orderId, paymentId);
+  await mark(
+    db,
+    strays.map(({ id, orderId }) => ({ id, orderId, outcome: "waiting" })),
+  );
+  for (const { orderId, paymentId } of strays)
+    if (orderId && paymentId) await reviewStray(db, engine, orderId, paymentId);
 
   await mark(db, judged);
   const parked = having("parked");

@@ -24,6 +24,10 @@ export function partnerJobs({ engine, ...options }: Omit<DelivererOptions, "now"
       forget_foreign_events: () => forgetForeignEvents(db, engine.now()),
       fold_accounts: () => foldAccounts(db),
     },
-    crontab: ["* * * * * sweep_webhooks ?max=1", "* * * * * fold_accounts ?max=1", "17 * * * * forget_foreign_events ?max=1"],
+    crontab: [
+      "* * * * * sweep_webhooks ?max=1",
+      "* * * * * fold_accounts ?max=1",
+      "17 * * * * forget_foreign_events ?max=1",
+    ],
   };
 }

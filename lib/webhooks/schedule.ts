@@ -20,7 +20,9 @@ export interface Next {
 /** Retry-After is either seconds or an HTTP date. */
 function askedUntil(posted: Posted, now: number): number | null {
   if (posted.status === null || !posted.retryAfter) return null;
-  const until = /^\d+$/.test(posted.retryAfter) ? now + Number(posted.retryAfter) * 1000 : Date.parse(posted.retryAfter);
+  const until = /^\d+$/.test(posted.retryAfter)
+    ? now + Number(posted.retryAfter) * 1000
+    : Date.parse(posted.retryAfter);
   return until > now ? Math.min(until, now + LONGEST_RETRY_AFTER_MS) : null;
 }
 

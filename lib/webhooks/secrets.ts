@@ -18,7 +18,11 @@ function stillSigning({ retiring }: Keyring, now: number): Retiring[] {
 }
 
 /** No earlier secret outlasts the overlap, and none is given longer than it had. */
-export function rotated(keyring: Keyring, now: number, overlapMs: number): { secretVersion: number; retiring: Retiring[] } {
+export function rotated(
+  keyring: Keyring,
+  now: number,
+  overlapMs: number,
+): { secretVersion: number; retiring: Retiring[] } {
   const earlier = [...stillSigning(keyring, now), { version: keyring.secretVersion, until: Infinity }];
   return {
     secretVersion: keyring.secretVersion + 1,

@@ -15,6 +15,7 @@ import { createStripe } from "../../lib/providers/stripe/index";
 import { startSandbox } from "../../lib/sandbox/index";
 import { openInstallation } from "../../lib/store/installation";
 import { loadOrder } from "../../lib/store/orders";
+import { partnerJobs } from "../../lib/webhooks/jobs";
 import { createDatabase } from "./database";
 import { book } from "./stack";
 
@@ -29,6 +30,8 @@ export interface RigOptions {
   visibilityMs?: number;
   timeoutMs?: number;
   rateLimit?: number;
+  /** Runs the worker with the webhook jobs. Stripe's events arrive, and deliveries may go to loopback. */
+  webhooks?: boolean;
   /** Alters the supplier, for instance to take away its look-up. */
   supplier?: (hotelbeds: Supplier) => Supplier;
 }
@@ -43,6 +46,7 @@ export async function createRig({
   visibilityMs,
   timeoutMs = 20 * SECOND,
   rateLimit = 0,
+  webhooks = false,
   supplier = (same) => same,
 }: RigOptions = {}) {
   let skippedMs = 0;
@@ -55,13 +59,24 @@ export async function createRig({
   };
   const log = pino({ level: "silent" });
   const engine = createEngine({ db, providers, installation, log, now });
-  await engine.start({ worker: false });
-  const api = createApi({ engine, db, authenticate: createAuthenticator(db), rateLimit, log });
+  const secret = randomUUID();
+  await engine.start({ worker: webhooks, jobs: [partnerJobs({ db, engine, secret, log, allowLocal: true })] });
+  const stripeWebhookSecret = sandbox.stripe.webhookSecret;
+  const api = createApi({
+    engine,
+    db,
+    authenticate: createAuthenticator(db),
+    rateLimit,
+    secret,
+    stripeWebhookSecret,
+    log,
+  });
   const server = serve({ fetch: api.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
   await once(server, "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const partner = await addPartner(db, { name: "Storefront" });
   const { control } = sandbox;
+  if (webhooks) await control.sendEventsTo(`${url}/webhooks/stripe`);
   onTestFinished(async () => {
     await control.clearFaults();
     await engine.stop();

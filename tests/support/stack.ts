@@ -25,6 +25,7 @@ export async function createStack(settings: Record<string, string> = {}): Promis
     ONCEOVER_SECRET: randomBytes(32).toString("hex"),
     ONCEOVER_RATE_LIMIT: "0",
     STRIPE_SECRET_KEY: sandbox.stripe.secretKey,
+    STRIPE_WEBHOOK_SECRET: sandbox.stripe.webhookSecret,
     STRIPE_BASE_URL: sandbox.stripe.baseUrl,
     HOTELBEDS_API_KEY: sandbox.hotelbeds.apiKey,
     HOTELBEDS_SECRET: sandbox.hotelbeds.secret,

@@ -6,6 +6,7 @@ import { openDashboard } from "../dashboard";
 import { FEATURES } from "../features/index";
 import type { Lifetime } from "../lifetime";
 import { openRuntime, type Runtime } from "../runtime";
+import { receiveSandboxEvents } from "../sandbox/events";
 import { listen, type WebServer } from "../server";
 import { readFields, serverSettings } from "../settings/settings";
 import { type Welcome, welcomeText } from "./welcome";
@@ -38,7 +39,7 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
     await runtime.engine.stop();
     await server?.drain(LAST_ANSWERS_MS);
   });
-  if (server) await serve(server, runtime, options.dashboard);
+  if (server) await serve(server, runtime, options.dashboard, lifetime);
 
   const welcome: Welcome = {
     mode: settings.mode,
@@ -50,9 +51,19 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   await lifetime.stopRequested;
 }
 
-async function serve(server: WebServer, runtime: Runtime, withDashboard: boolean): Promise<void> {
-  const { engine, db, log, settings } = runtime;
-  const app = createApi({ engine, db, authenticate: createAuthenticator(db), rateLimit: settings.rateLimit, log });
+async function serve(server: WebServer, runtime: Runtime, withDashboard: boolean, lifetime: Lifetime): Promise<void> {
+  const { engine, db, log, secret, settings } = runtime;
+  const stripeWebhookSecret =
+    settings.accounts?.stripe?.webhookSecret ?? (await receiveSandboxEvents(runtime, lifetime));
+  const app = createApi({
+    engine,
+    db,
+    authenticate: createAuthenticator(db),
+    rateLimit: settings.rateLimit,
+    secret,
+    stripeWebhookSecret,
+    log,
+  });
   // Next shares this process, and needs the standard Request and Response.
   const api = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   server.serve(api, withDashboard ? await openDashboard(runtime) : api);

@@ -1,15 +1,21 @@
+import { format } from "node:url";
 import { repeat } from "../../engine/repeat";
 import type { Lifetime } from "../lifetime";
 import type { Runtime } from "../runtime";
-import { localUrl } from "../settings/settings";
 
 /** The sandbox forgets its endpoint when its host changes, and keeps that of a process that has died. */
 const RENEW_EVERY_MS = 2000;
 
+const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
+
 /** Points the sandbox's Stripe at this process, and gives the secret that it signs with. */
-export async function receiveSandboxEvents({ sandbox, settings, log }: Runtime, lifetime: Lifetime): Promise<string | undefined> {
+export async function receiveSandboxEvents(
+  { sandbox, settings, log }: Runtime,
+  lifetime: Lifetime,
+): Promise<string | undefined> {
   if (!sandbox) return undefined;
-  const url = `${localUrl(settings.host, settings.port)}/webhooks/stripe`;
+  const hostname = LOOPBACK_OF[settings.host] ?? settings.host;
+  const url = format({ protocol: "http", hostname, port: settings.port, pathname: "/webhooks/stripe" });
   const renew = (): Promise<string> => sandbox.sendEventsTo(url);
   const secret = await renew();
   // It fails only while another process takes the sandbox over, which that process reports.

@@ -1,8 +1,7 @@
-import { createHmac } from "node:crypto";
+import { createHmac, randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, request } from "undici";
 import type { Disturbance, SentEvent } from "../commands";
-import { randomId } from "../world";
 
 const LOG_LIMIT = 10_000;
 const AT_ONCE = 64;
@@ -28,7 +27,7 @@ export class Events {
   constructor(private readonly now: () => number) {}
 
   emit(type: string, reference: string, object: object): void {
-    const id = randomId("evt");
+    const id = `evt_${randomUUID().replaceAll("-", "")}`;
     const created = Math.floor(this.now() / 1000);
     const body = JSON.stringify({ id, object: "event", created, data: { object }, livemode: false, type });
     const event = { id, type, reference, body, accepted: 0 };
@@ -84,7 +83,9 @@ export class Events {
 
   private async drain(): Promise<void> {
     while (this.queue.length > 0 && !this.disturbance.held && !this.closing.signal.aborted) {
-      const failed = this.disturbance.reversed ? await this.sendReversed() : await this.send(this.queue.splice(0, AT_ONCE));
+      const failed = this.disturbance.reversed
+        ? await this.sendReversed()
+        : await this.send(this.queue.splice(0, AT_ONCE));
       this.queue.push(...failed);
       if (failed.length > 0) await sleep(RETRY_AFTER_MS, undefined, { ref: false });
     }

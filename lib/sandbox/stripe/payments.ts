@@ -2,7 +2,7 @@ import { CARDS, type CardBehaviour, DAY_MS } from "../catalogue";
 import { Rejection } from "../protocol";
 import type { PaymentRecord, RefundRecord } from "../records";
 import { randomId, type World } from "../world";
-import { intentObject, invalid, refundedOf, stripeError } from "./wire";
+import { disputeObject, intentObject, invalid, refundedOf, refundObject, stripeError } from "./wire";
 
 const HOLD_MS = 7 * DAY_MS;
 const SHORT_HOLD_MS = DAY_MS / 4;
@@ -66,7 +66,7 @@ export class Payments {
 
   create(terms: Pick<PaymentRecord, "reference" | "amount" | "currency" | "customer" | "metadata">): PaymentRecord {
     const id = randomId("pi");
-    return this.world.payments.put({
+    const payment = this.world.payments.put({
       id,
       ...terms,
       status: "requires_payment_method",
@@ -83,6 +83,7 @@ export class Payments {
       clientSecret: randomId(`${id}_secret`),
       createdAt: this.world.now(),
     });
+    return this.announce("created", payment);
   }
 
   confirm(payment: PaymentRecord, paymentMethod: string, mayAuthenticate: boolean): PaymentRecord {
@@ -99,7 +100,7 @@ export class Payments {
     const decline = declines[behaviour];
     if (decline) throw cardError(this.decline(payment, decline), decline);
     this.change(payment, { paymentMethod, decline: null, status: "requires_action" });
-    return behaviour === "authenticate" ? payment : this.hold(payment);
+    return behaviour === "authenticate" ? this.announce("requires_action", payment) : this.hold(payment);
   }
 
   authenticate(payment: PaymentRecord, passes: boolean): PaymentRecord {
@@ -113,12 +114,13 @@ export class Payments {
     if (behaviourOf(payment.paymentMethod) === "capture_refused" && this.world.troubled(payment.reference)) {
       throw cardError(payment, DECLINED);
     }
-    return this.change(payment, { status: "succeeded", held: 0, captured: amount, captures: payment.captures + 1 });
+    this.change(payment, { status: "succeeded", held: 0, captured: amount, captures: payment.captures + 1 });
+    return this.announce("succeeded", payment);
   }
 
   cancel(payment: PaymentRecord, cancellationReason: string | null): PaymentRecord {
     expectStatus(payment, "requires_payment_method", "requires_action", "requires_capture");
-    return this.change(payment, { status: "canceled", held: 0, cancellationReason });
+    return this.announce("canceled", this.change(payment, { status: "canceled", held: 0, cancellationReason }));
   }
 
   expire(payment: PaymentRecord): PaymentRecord {
@@ -146,32 +148,42 @@ export class Payments {
     };
     this.world.refundOwners.put({ id: refund.id, paymentId: payment.id });
     this.change(payment, { refunds: [...payment.refunds, refund] });
+    this.world.events.emit("refund.created", payment.reference, refundObject(payment, refund));
     return refund;
   }
 
   failRefund(payment: PaymentRecord, refund: RefundRecord): RefundRecord {
     refund.status = "failed";
     this.world.payments.put(payment);
+    this.world.events.emit("refund.failed", payment.reference, refundObject(payment, refund));
     return refund;
   }
 
   dispute(payment: PaymentRecord): PaymentRecord {
     expectStatus(payment, "succeeded");
+    this.world.events.emit("charge.dispute.created", payment.reference, disputeObject(payment));
     return this.change(payment, { disputed: true });
   }
 
   private hold(payment: PaymentRecord): PaymentRecord {
     const lifeMs = behaviourOf(payment.paymentMethod) === "short_hold" ? SHORT_HOLD_MS : HOLD_MS;
-    return this.change(payment, {
+    this.change(payment, {
       status: "requires_capture",
       held: payment.amount,
       holds: payment.holds + 1,
       holdExpiresAt: this.world.now() + lifeMs,
     });
+    return this.announce("amount_capturable_updated", payment);
   }
 
   private decline(payment: PaymentRecord, decline: Decline): PaymentRecord {
-    return this.change(payment, { status: "requires_payment_method", paymentMethod: null, decline });
+    this.change(payment, { status: "requires_payment_method", paymentMethod: null, decline });
+    return this.announce("payment_failed", payment);
+  }
+
+  private announce(happening: string, payment: PaymentRecord): PaymentRecord {
+    this.world.events.emit(`payment_intent.${happening}`, payment.reference, intentObject(payment));
+    return payment;
   }
 
   private change(payment: PaymentRecord, changes: Partial<PaymentRecord>): PaymentRecord {

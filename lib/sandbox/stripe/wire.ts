@@ -67,6 +67,20 @@ export function intentObject(payment: PaymentRecord, expand: string[] = []): obj
   };
 }
 
+export function disputeObject(payment: PaymentRecord): object {
+  return {
+    id: payment.id.replace("pi_", "du_"),
+    object: "dispute",
+    amount: payment.captured,
+    charge: chargeId(payment),
+    currency: payment.currency.toLowerCase(),
+    metadata: {},
+    payment_intent: payment.id,
+    reason: "fraudulent",
+    status: "needs_response",
+  };
+}
+
 export function refundObject(payment: PaymentRecord, refund: RefundRecord): object {
   return {
     id: refund.id,

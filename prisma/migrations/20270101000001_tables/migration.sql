@@ -327,6 +327,65 @@ CREATE TABLE "booking_figures" (
     CONSTRAINT "booking_figures_pkey" PRIMARY KEY ("order_id")
 );
 
+-- CreateTable
+CREATE TABLE "webhook_endpoints" (
+    "id" TEXT NOT NULL,
+    "partner_id" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "events" TEXT[],
+    "status" TEXT NOT NULL,
+    "secret_version" INTEGER NOT NULL,
+    "retiring" JSONB NOT NULL,
+    "paused_until" TIMESTAMPTZ(3),
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "webhook_endpoints_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "webhook_deliveries" (
+    "id" TEXT NOT NULL,
+    "endpoint_id" TEXT NOT NULL,
+    "partner_id" TEXT NOT NULL,
+    "order_id" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "data" JSON NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "status" TEXT NOT NULL DEFAULT 'pending',
+    "due_at" TIMESTAMPTZ(3),
+    "started" INTEGER NOT NULL DEFAULT 0,
+    "attempts" JSONB NOT NULL DEFAULT '[]',
+
+    CONSTRAINT "webhook_deliveries_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "stripe_events" (
+    "id" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "payment_id" TEXT,
+    "reference" TEXT,
+    "claim" JSON,
+    "order_id" TEXT,
+    "outcome" TEXT NOT NULL,
+    "copies" INTEGER NOT NULL,
+    "received_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "stripe_events_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "account_movements" (
+    "id" BIGSERIAL NOT NULL,
+    "partner_id" TEXT NOT NULL,
+    "currency" TEXT NOT NULL,
+    "reserved" BIGINT NOT NULL,
+    "charged" BIGINT NOT NULL,
+    "refunded" BIGINT NOT NULL,
+
+    CONSTRAINT "account_movements_pkey" PRIMARY KEY ("id")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
 
@@ -404,6 +463,27 @@ CREATE INDEX "findings_provider_row_key_idx" ON "findings"("provider", "row_key"
 
 -- CreateIndex
 CREATE INDEX "findings_untold_idx" ON "findings"("id") WHERE (NOT told);
+
+-- CreateIndex
+CREATE INDEX "webhook_endpoints_partner_id_idx" ON "webhook_endpoints"("partner_id") WHERE (status <> 'deleted');
+
+-- CreateIndex
+CREATE INDEX "webhook_deliveries_order_id_idx" ON "webhook_deliveries"("order_id");
+
+-- CreateIndex
+CREATE INDEX "webhook_deliveries_partner_id_id_idx" ON "webhook_deliveries"("partner_id", "id");
+
+-- CreateIndex
+CREATE INDEX "webhook_deliveries_partner_id_status_id_idx" ON "webhook_deliveries"("partner_id", "status", "id") WHERE (status <> 'delivered');
+
+-- CreateIndex
+CREATE INDEX "webhook_deliveries_endpoint_id_due_at_idx" ON "webhook_deliveries"("endpoint_id", "due_at") WHERE (due_at IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "stripe_events_order_id_idx" ON "stripe_events"("order_id") WHERE (order_id IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "stripe_events_received_at_idx" ON "stripe_events"("received_at");
 
 -- AddForeignKey
 ALTER TABLE "sign_ins" ADD CONSTRAINT "sign_ins_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -55,7 +55,7 @@ export const AMENDMENT_ROUTES: Route[] = [
     success: {
       status: 200,
       description: "The supplier's fee, and the default refund.",
-      schema: z.object({ fee: moneySchema, refund: moneySchema }),
+      schema: z.object({ fee: moneySchema.describe("What the supplier would keep of its cost."), refund: moneySchema.describe("What the guest would get back by default.") }),
     },
     problems: ["invalid_state", "not_possible", "supplier_refused"],
     async handle(c, { engine, db }): Promise<Response> {
@@ -91,7 +91,7 @@ export const AMENDMENT_ROUTES: Route[] = [
     path: "/v1/hotels/bookings/{id}/cancel",
     name: "cancelBooking",
     summary: "Cancel a confirmed booking and refund it",
-    body: cancelSchema,
+    body: cancelSchema.meta({ example: { maxFee: { amount: 0, currency: "EUR" } } }),
     success: { status: 200, description: "Cancelled. The refund has its own status.", schema: bookingSchema },
     problems: ["invalid_state", "not_possible", "fee_too_high", "supplier_refused"],
     waits: true,
@@ -102,7 +102,7 @@ export const AMENDMENT_ROUTES: Route[] = [
     path: "/v1/hotels/bookings/{id}/modify",
     name: "modifyBooking",
     summary: "Change a confirmed booking's guests, remark or dates. The price stays",
-    body: modifySchema,
+    body: modifySchema.meta({ example: { remark: "Arriving after 22:00" } }),
     success: { status: 200, description: "Changed.", schema: bookingSchema },
     problems: ["invalid_state", "not_possible", "price_changed", "rate_unavailable", "supplier_refused"],
     waits: true,

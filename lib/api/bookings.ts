@@ -3,7 +3,7 @@ import { referenceFor } from "../engine/reference";
 import { bookingSchema, bookingView } from "../model/booking-view";
 import type { Order } from "../model/order";
 import { ProblemError } from "../model/problems";
-import { checkoutSchema, listSchema, patchSchema } from "../model/requests";
+import { checkoutSchema, listSchema, patchSchema, SAMPLE_CHECKOUT } from "../model/requests";
 import { STATES } from "../model/states";
 import { listBookings, listTransitions } from "../store/bookings";
 import type { Database } from "../store/database";
@@ -30,7 +30,7 @@ export const BOOKING_ROUTES: Route[] = [
     path: "/v1/hotels/bookings",
     name: "createBooking",
     summary: "Run a checkout: price, authorise, book and capture",
-    body: checkoutSchema,
+    body: checkoutSchema.meta({ example: SAMPLE_CHECKOUT }),
     success: { status: 201, description: "Booked and paid.", schema: bookingSchema },
     problems: ["payment_declined", "rate_unavailable", "price_changed", "supplier_refused", "booking_voided"],
     waits: true,
@@ -75,7 +75,7 @@ export const BOOKING_ROUTES: Route[] = [
     path: "/v1/bookings/{id}",
     name: "updateBooking",
     summary: "Set a booking's metadata",
-    body: patchSchema,
+    body: patchSchema.meta({ example: { metadata: { basket: "b_1042" } } }),
     success: { status: 200, description: "The booking as it stands.", schema: bookingSchema },
     async handle(c, { engine, db }): Promise<Response> {
       const order = await ownOrder(c, db);

@@ -46,7 +46,7 @@ export const checkoutSchema = z.strictObject({
     .optional()
     .describe("In place of rateId."),
   supplier: lineSchema(100).optional().describe("May be left out when there is only one."),
-  settlement: z.enum(["card", "partner"]).default("card"),
+  settlement: z.enum(["card", "partner"]).default("card").describe("`partner` puts the price on your account, where an admin allows it."),
   paymentMethod: lineSchema(255).optional().describe("A Stripe payment method. Needed for a card."),
   customer: lineSchema(255).optional().describe("The Stripe customer that the payment method belongs to."),
   returnUrl: lineSchema(2000).pipe(z.url()).optional().describe("Where the guest returns after 3-D Secure."),
@@ -57,12 +57,20 @@ export const checkoutSchema = z.strictObject({
     email: lineSchema(254).regex(z.regexes.unicodeEmail, "must be an email address"),
     phone: lineSchema(40).optional(),
   }),
-  remark: remark.optional(),
-  clientReference: lineSchema(255).optional(),
-  metadata: metadataSchema.default({}),
+  remark: remark.optional().describe("Passed to the supplier."),
+  clientReference: lineSchema(255).optional().describe("Your own id for the order. The list can filter by it."),
+  metadata: metadataSchema.default({}).describe(`Yours, up to ${MAX_METADATA_ENTRIES} entries.`),
 });
 
 export type CheckoutRequest = z.input<typeof checkoutSchema>;
+
+/** Books a room in the sandbox. */
+export const SAMPLE_CHECKOUT = {
+  rateId: "sandbox-ok",
+  paymentMethod: "pm_card_visa",
+  price: { amount: 18_400, currency: "EUR" },
+  guest: { firstName: "Test", lastName: "Guest", email: "guest@example.com" },
+} satisfies CheckoutRequest;
 
 export const cancelSchema = z.strictObject({
   maxFee: moneySchema.optional().describe("The booking is left as it is if the supplier's fee is higher."),

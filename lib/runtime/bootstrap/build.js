@@ -52,22 +52,49 @@ export function generateClient() {
 export async function bundle(name) {
   await generateClient();
   const outdir = join(ROOT, "dist", name);
-  await make(`dist/${name}`, ["lib"], async () => {
-    const { build } = await import("esbuild");
-    rmSync(outdir, { recursive: true, force: true });
-    await build({
-      entryPoints: [join(ROOT, "lib/runtime", name, "main.ts")],
-      outdir,
-      bundle: true,
-      splitting: true,
-      sourcemap: true,
-      packages: "external",
-      platform: "node",
-      format: "esm",
-      target: "node20",
-    });
-  });
+  await make(`dist/${name}`, ["lib"], () => compile([`lib/runtime/${name}/main.ts`], outdir, { splitting: true }));
   return join(outdir, "main.js");
+}
+
+/**
+ * Builds what other programs import: `onceover/client` and `onceover/supplier`, with their types.
+ * @returns {Promise<void>}
+ */
+export function buildLibrary() {
+  const outdir = join(ROOT, "dist/library");
+  return make("dist/library", ["lib/client", "lib/model", "lib/providers"], async () => {
+    await compile(["lib/client/index.ts", "lib/providers/conformance/index.ts"], outdir, { splitting: false });
+    const tsc = join(dirname(resolve("typescript/package.json")), "bin/tsc");
+    await runTool("Writing the types", tsc, ["--project", "lib/runtime/bootstrap/library.tsconfig.json"], {});
+    // Node's own resolution, which a user's project may follow, needs the extensions that our imports leave out.
+    for (const name of readdirSync(outdir, { recursive: true, encoding: "utf8" })) {
+      const file = join(outdir, name);
+      if (name.endsWith(".d.ts")) writeFileSync(file, readFileSync(file, "utf8").replace(/"(\.\.?\/[^"]+)"/g, '"$1.js"'));
+    }
+  });
+}
+
+/**
+ * @param {string[]} entryPoints
+ * @param {string} outdir
+ * @param {{ splitting: boolean }} options
+ * @returns {Promise<void>}
+ */
+async function compile(entryPoints, outdir, { splitting }) {
+  const { build } = await import("esbuild");
+  rmSync(outdir, { recursive: true, force: true });
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints,
+    outdir,
+    bundle: true,
+    splitting,
+    sourcemap: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    target: "node20",
+  });
 }
 
 /** @returns {Promise<void>} */

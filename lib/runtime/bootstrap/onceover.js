@@ -1,15 +1,4 @@
 #!/usr/bin/env node
-import { pathToFileURL } from "node:url";
-import { bundle, installDependencies } from "./build.js";
-import { fail } from "./run.js";
+import { launch } from "./launch.js";
 
-// Exiting, unlike dying of the signal, stops any tool that is running. The server replaces these handlers.
-process.on("SIGINT", () => process.exit(130));
-process.on("SIGTERM", () => process.exit(143));
-
-try {
-  await installDependencies({ forDevelopment: false });
-  await import(pathToFileURL(await bundle("cli")).href);
-} catch (error) {
-  fail(error);
-}
+await launch("cli");

@@ -1,0 +1,88 @@
+/** The part of OpenAPI 3.1 that this server's own /openapi.json uses. */
+
+export interface Schema {
+  type?: string | string[];
+  description?: string;
+  format?: string;
+  enum?: unknown[];
+  default?: unknown;
+  example?: unknown;
+  minimum?: number;
+  maximum?: number;
+  maxLength?: number;
+  maxItems?: number;
+  properties?: Record<string, Schema>;
+  required?: string[];
+  additionalProperties?: Schema | boolean;
+  items?: Schema;
+  anyOf?: Schema[];
+}
+
+type Content = Record<string, { schema: Schema }>;
+
+export interface Operation {
+  operationId: string;
+  summary: string;
+  parameters?: { name: string; in: string; required?: boolean; schema: Schema }[];
+  requestBody?: { content: Content };
+  responses: Record<string, { description: string; content?: Content }>;
+}
+
+export interface ApiDocument {
+  info: { title: string; description: string };
+  paths: Record<string, Record<string, Operation>>;
+}
+
+export interface Route extends Operation {
+  method: string;
+  path: string;
+}
+
+export function routesOf({ paths }: ApiDocument): Route[] {
+  return Object.entries(paths).flatMap(([path, methods]) =>
+    Object.entries(methods).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })),
+  );
+}
+
+export function schemaOf(part?: { content?: Content }): Schema | undefined {
+  return Object.values(part?.content ?? {})[0]?.schema;
+}
+
+export function parametersIn({ parameters = [] }: Route, place: string): Schema {
+  const given = parameters.filter((parameter) => parameter.in === place);
+  return {
+    properties: Object.fromEntries(given.map(({ name, schema }) => [name, schema])),
+    required: given.filter(({ required }) => required).map(({ name }) => name),
+  };
+}
+
+export function typeOf({ type, format, items, anyOf, additionalProperties: values }: Schema): string {
+  if (anyOf) return anyOf.map(typeOf).join(" or ");
+  const nameOf = (name: string): string => {
+    if (name === "array" && items) return `list of ${typeOf(items)}s`;
+    if (name === "object" && typeof values === "object") return `map of ${typeOf(values)}s`;
+    return name === "string" ? (format ?? name) : name;
+  };
+  return [type ?? []].flat().map(nameOf).join(" or ");
+}
+
+export function limitsOf({ minimum, maximum, maxLength, maxItems, default: fallback }: Schema): string[] {
+  const bounded = minimum !== undefined && maximum !== undefined && maximum < Number.MAX_SAFE_INTEGER;
+  return [
+    bounded && `${minimum} to ${maximum}`,
+    maxLength && `up to ${maxLength.toLocaleString("en-GB")} characters`,
+    maxItems && `up to ${maxItems}`,
+    fallback !== undefined && `default ${JSON.stringify(fallback)}`,
+  ].filter((limit) => typeof limit === "string");
+}
+
+export function curlFor(route: Route, origin: string, body: unknown): string {
+  const { method, path } = route;
+  return [
+    `curl ${method === "GET" ? "" : `-X ${method} `}"${origin}${path.replace("{id}", "$ID")}"`,
+    '-H "Authorization: Bearer $API_KEY"',
+    ...(method === "POST" ? ['-H "Idempotency-Key: $KEY"'] : []),
+    ...(route.requestBody ? ['-H "Content-Type: application/json"'] : []),
+    ...(route.requestBody ? [body ? `-d '${JSON.stringify(body, null, 2)}'` : "-d @body.json"] : []),
+  ].join(" \\\n  ");
+}

@@ -31,7 +31,11 @@ function Contents({ routes }: { routes: Route[] }): ReactNode {
   return (
     <nav aria-label="Routes" className="grid min-h-0 content-start gap-px overflow-y-auto p-0.5">
       {entries.map(({ id, method }) => (
-        <a key={id} href={`#${id}`} className="flex items-baseline justify-between gap-2 rounded-lg px-2 py-1.5 font-medium text-soft hover:bg-hover hover:text-ink">
+        <a
+          key={id}
+          href={`#${id}`}
+          className="flex items-baseline justify-between gap-2 rounded-lg px-2 py-1.5 font-medium text-soft hover:bg-hover hover:text-ink"
+        >
           <span className="first-letter:uppercase">{id.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}</span>
           <span className="font-mono font-normal text-faint text-xs">{method}</span>
         </a>
@@ -75,7 +79,10 @@ export function ReferenceScreen({ mode }: { mode: string }): ReactNode {
         ))}
         {problem && (
           <div id="errors" className="-scroll-mt-20">
-            <Panel title="Errors" aside={<span className="text-faint text-xs">RFC 9457 problems. Branch on code.</span>}>
+            <Panel
+              title="Errors"
+              aside={<span className="text-faint text-xs">RFC 9457 problems. Branch on code.</span>}
+            >
               <Fields schema={problem} />
             </Panel>
           </div>

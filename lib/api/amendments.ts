@@ -55,7 +55,10 @@ export const AMENDMENT_ROUTES: Route[] = [
     success: {
       status: 200,
       description: "The supplier's fee, and the default refund.",
-      schema: z.object({ fee: moneySchema.describe("What the supplier would keep of its cost."), refund: moneySchema.describe("What the guest would get back by default.") }),
+      schema: z.object({
+        fee: moneySchema.describe("What the supplier would keep of its cost."),
+        refund: moneySchema.describe("What the guest would get back by default."),
+      }),
     },
     problems: ["invalid_state", "not_possible", "supplier_refused"],
     async handle(c, { engine, db }): Promise<Response> {

@@ -46,7 +46,10 @@ export const checkoutSchema = z.strictObject({
     .optional()
     .describe("In place of rateId."),
   supplier: lineSchema(100).optional().describe("May be left out when there is only one."),
-  settlement: z.enum(["card", "partner"]).default("card").describe("`partner` puts the price on your account, where an admin allows it."),
+  settlement: z
+    .enum(["card", "partner"])
+    .default("card")
+    .describe("`partner` puts the price on your account, where an admin allows it."),
   paymentMethod: lineSchema(255).optional().describe("A Stripe payment method. Needed for a card."),
   customer: lineSchema(255).optional().describe("The Stripe customer that the payment method belongs to."),
   returnUrl: lineSchema(2000).pipe(z.url()).optional().describe("Where the guest returns after 3-D Secure."),

@@ -1,7 +1,7 @@
 import type { Quote, SupplierBooking } from "../../model/calls";
 import { staysDiffer } from "../../model/knowledge";
 import { formatMoney, isWithin, sameMoney } from "../../model/money";
-import type { ReadPage } from "../provider";
+import type { ListPage, ReadPage } from "../provider";
 import { insist, newReference, succeeded, type Trial } from "./trial";
 
 /** What the engine relies on, in the order of one booking's life. */
@@ -113,7 +113,7 @@ export const CHECKS: Check[] = [
       trial.eventually(async () => {
         const period = { since: trial.startedAt - 60_000, until: Date.now() + 60_000 };
         for (let read: ReadPage<SupplierBooking> | null | undefined = trial.supplier.list?.(period); read; ) {
-          const { rows, unreadable, next } = succeeded(await trial.within(read));
+          const { rows, unreadable, next }: ListPage<SupplierBooking> = succeeded(await trial.within(read));
           insist(!unreadable, `${unreadable} rows could not be read.`);
           const row = rows.find(({ supplierReference }) => supplierReference === booking.supplierReference);
           if (row) return insist(row.reference === trial.reference, "Its row does not bear our reference.");

@@ -58,5 +58,8 @@ export function checkModule(
   module: SupplierModule,
   options: TrialOptions & Omit<ModuleSettings, "name">,
 ): Promise<Conformance> {
-  return checkSupplier(createModuleSupplier(asSupplierModule({ default: module }), { ...options, name: "module" }), options);
+  return checkSupplier(
+    createModuleSupplier(asSupplierModule({ default: module }), { ...options, name: "module" }),
+    options,
+  );
 }

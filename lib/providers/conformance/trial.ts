@@ -46,7 +46,11 @@ export class Trial {
   }
 
   /** Keeps to the time limit as the engine does, even if the adapter does not. */
-  within<Value>(run: (context: CallContext) => Promise<Answer<Value>>, key = "", maySend = true): Promise<Answer<Value>> {
+  within<Value>(
+    run: (context: CallContext) => Promise<Answer<Value>>,
+    key = "",
+    maySend = true,
+  ): Promise<Answer<Value>> {
     const { timeoutMs } = this.supplier;
     const deadline = new AbortController();
     const timer = setTimeout(() => deadline.abort(), timeoutMs);

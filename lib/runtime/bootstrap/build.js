@@ -69,7 +69,8 @@ export function buildLibrary() {
     // Node's own resolution, which a user's project may follow, needs the extensions that our imports leave out.
     for (const name of readdirSync(outdir, { recursive: true, encoding: "utf8" })) {
       const file = join(outdir, name);
-      if (name.endsWith(".d.ts")) writeFileSync(file, readFileSync(file, "utf8").replace(/"(\.\.?\/[^"]+)"/g, '"$1.js"'));
+      if (name.endsWith(".d.ts"))
+        writeFileSync(file, readFileSync(file, "utf8").replace(/"(\.\.?\/[^"]+)"/g, '"$1.js"'));
     }
   });
 }

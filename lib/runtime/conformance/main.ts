@@ -27,7 +27,9 @@ async function check({ supplier: name, rate, maxCost: decimal, currency }: Optio
 
 function textOf({ checks, supplierReference }: Conformance): string {
   const lines = checks.map(({ name, status, detail }) => `${status.padEnd(9)}${name}${detail ? `: ${detail}` : ""}`);
-  return [...lines, supplierReference ? `The test booking is ${supplierReference}.` : "No booking was confirmed."].join("\n");
+  return [...lines, supplierReference ? `The test booking is ${supplierReference}.` : "No booking was confirmed."].join(
+    "\n",
+  );
 }
 
 const options = new Command("onceover-conformance")
@@ -42,4 +44,6 @@ const options = new Command("onceover-conformance")
 
 const result = await check(options);
 // A module may leave connections open.
-process.stdout.write(`${options.json ? JSON.stringify(result) : textOf(result)}\n`, () => process.exit(result.passed ? 0 : 1));
+process.stdout.write(`${options.json ? JSON.stringify(result) : textOf(result)}\n`, () =>
+  process.exit(result.passed ? 0 : 1),
+);

@@ -1,0 +1,80 @@
+import { execFile } from "node:child_process";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
+import { type Conformance, checkModule, checkSupplier } from "../../../lib/providers/conformance/index";
+import { createHotelbeds } from "../../../lib/providers/hotelbeds/index";
+import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import { startSandbox } from "../../../lib/sandbox/index";
+import { temporaryFolder } from "../../support/folders";
+import { createInn, createUpstream, eur } from "./support";
+
+const TRIAL = { rateId: "sandbox-ok", maxCost: eur(18_400) };
+const REPLAY = "gives the same booking for the same key";
+const named = ({ checks }: Conformance, wanted: string) =>
+  checks.filter(({ status }) => status === wanted).map(({ name, detail }) => (wanted === "failed" ? `${name}: ${detail}` : name));
+
+async function sandboxForTest() {
+  const sandbox = await startSandbox({});
+  onTestFinished(() => sandbox.close());
+  return sandbox;
+}
+
+test("Hotelbeds passes, and is left with one cancelled booking", async () => {
+  const { hotelbeds, control } = await sandboxForTest();
+  const result = await checkSupplier(createHotelbeds(hotelbeds), TRIAL);
+
+  expect([named(result, "failed"), named(result, "skipped")]).toEqual([[], [REPLAY]]);
+  expect((await control.books()).totals).toMatchObject({ bookings: 1, liveBookings: 0 });
+});
+
+test.each([false, true])("the HTTP supplier passes every check (only required fields: %s)", async (bare) => {
+  const { supplier, rig } = await createUpstream({ bare });
+  const result = await checkSupplier(supplier, TRIAL);
+
+  expect([named(result, "failed"), named(result, "skipped")]).toEqual([[], []]);
+  expect((await rig.control.books()).totals).toMatchObject({ bookings: 1, liveBookings: 0 });
+});
+
+test("a module passes with every function, or with two", async () => {
+  const { module } = createInn();
+  const whole = await checkModule(module, TRIAL);
+  const least = await checkModule({ price: module.price, book: module.book }, TRIAL);
+
+  expect([named(whole, "failed"), named(whole, "skipped")]).toEqual([[], [REPLAY]]);
+  expect([least.passed, named(least, "passed").length]).toEqual([true, 4]);
+});
+
+test.each([
+  ["refuses a rate", ({ module }) => ({ price: () => module.price({ rooms: [] }) })],
+  ["books the stay", () => ({ book: () => ({ supplierReference: "X", cost: eur(1) }) })],
+  ["finds the booking by our", () => ({ find: () => [] })],
+  ["finds nothing under another", ({ books }) => ({ find: ({ reference }) => books.map((one) => ({ ...one, reference })) })],
+  ["cancels the booking, and still", ({ books }) => ({ find: () => books.filter(({ status }) => status !== "cancelled") })],
+  ["cancels the booking, and still", () => ({ cancel: () => ({ fee: null }) })],
+  ["lists the booking", () => ({ list: () => [] })],
+  ["changes the lead", () => ({ modify: () => new Promise(() => {}) })],
+])("the check that it “%s…” fails a module that does not (case %#)", async (name, flaw) => {
+  const inn = createInn();
+  const result = await checkModule({ ...inn.module, ...flaw(inn) }, { ...TRIAL, timeoutMs: 200 });
+
+  expect([result.passed, named(result, "failed").join("\n")]).toEqual([false, expect.stringContaining(name)]);
+});
+
+test("the command checks a supplier from the settings, and refuses live ones", async () => {
+  const { hotelbeds } = await sandboxForTest();
+  const { apiKey, secret, baseUrl } = hotelbeds;
+  const env = { HOTELBEDS_API_KEY: apiKey, HOTELBEDS_SECRET: secret, HOTELBEDS_BASE_URL: baseUrl };
+  const run = (settings: object, maxCost: string) =>
+    promisify(execFile)(
+      process.execPath,
+      [join(ROOT, "lib/runtime/bootstrap/conformance.js"), "--supplier", "hotelbeds", "--rate", "sandbox-ok", "--max-cost", maxCost],
+      { cwd: temporaryFolder(), env: { PATH: process.env.PATH, ...settings } },
+    );
+
+  expect((await run(env, "184.00")).stdout).toContain("passed   cancels the booking");
+  await expect(run(env, "1")).rejects.toMatchObject({ code: 1, stdout: expect.stringContaining("failed   prices") });
+  await expect(run({ SUPPLIER_INN_MODULE: "inn.js", SUPPLIER_INN_MODE: "live" }, "184")).rejects.toMatchObject({
+    stderr: "onceover: The checks make a booking, so they do not run with live settings.\n",
+  });
+});

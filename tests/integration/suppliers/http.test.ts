@@ -1,0 +1,177 @@
+import { describe, expect, test } from "vitest";
+import { posts, variants } from "../../support/loopback";
+import { createRig, HOUR, MINUTE, NOTHING, ONLY_HELD } from "../../support/rig";
+import { createUpstream, eur, loseAnswer, loseRequest } from "./support";
+
+const CHARGED = { ...NOTHING, captures: 1 };
+
+async function createChain(options = {}) {
+  const upstream = await createUpstream(options);
+  const rig = await createRig({ supplier: () => upstream.supplier });
+  const rooms = async () => (await upstream.rig.control.books()).totals.liveBookings;
+  const theirOrder = async () => upstream.rig.order((await upstream.rig.db.prisma.order.findFirstOrThrow()).id);
+  const amend = async ({ id }: { id: string }, action: string, body = {}) => {
+    await rig.request("POST", `/v1/hotels/bookings/${id}/${action}`, { body, headers: { prefer: "respond-async" } });
+    return rig.parked(id);
+  };
+  return { ...upstream, upstream: upstream.rig, rig, rooms, theirOrder, amend };
+}
+
+test("offers the order's cost limit on account, and learns the stay from the booking", async () => {
+  const { rig, wire, rooms } = await createChain();
+  const booking = await (await rig.book({ body: { maxCost: eur(16_000) } })).json();
+
+  expect(booking).toMatchObject({ state: "confirmed", cost: eur(16_000), hotel: "Casa do Miradouro Azul" });
+  expect(wire.received.map(({ body }) => JSON.parse(body))).toMatchObject([
+    { settlement: "partner", price: eur(16_000), clientReference: booking.reference },
+  ]);
+  expect([await rooms(), await rig.books(booking)]).toEqual([1, CHARGED]);
+});
+
+test.each([
+  ["rate_unavailable", { rateId: "sandbox-sold-out" }],
+  ["price_changed", { maxCost: eur(100) }],
+])("passes on the refusal %s and releases the hold", async (code, body) => {
+  const { rig, rooms } = await createChain();
+  const order = await rig.place(body);
+  expect([order.progress.ending?.code, await rooms(), await rig.books(order)]).toEqual([code, 0, NOTHING]);
+});
+
+describe.each([false, true])("with only the required fields: %s", (bare) => {
+  test("reads a lost answer back, and sends nothing more", async () => {
+    const { rig, wire, rooms, onNextPosts } = await createChain({ bare });
+    onNextPosts(loseAnswer);
+    const order = await rig.place();
+    expect([order.state, posts(wire).length, await rooms(), await rig.books(order)]).toEqual(["confirmed", 1, 1, CHARGED]);
+  });
+
+  test("retries 429, 5xx and lost calls with one key and one body", async () => {
+    const { rig, wire, rooms, state, onNextPosts } = await createChain({ bare });
+    state.readable = false;
+    onNextPosts(() => ({ status: 429 }), () => ({ status: 500 }), loseRequest, loseAnswer);
+    const order = await rig.pass(await rig.place(), 4 * MINUTE, 4);
+    expect([posts(wire).length, variants(posts(wire)), await rooms()]).toEqual([5, 1, 1]);
+
+    state.readable = true;
+    expect([(await rig.pass(order, MINUTE)).state, await rig.books(order)]).toEqual(["confirmed", CHARGED]);
+  });
+
+  test("waits while the supplier is itself unsure, then follows its outcome", async () => {
+    const { rig, upstream, theirOrder, rooms } = await createChain({ bare });
+    const order = await rig.place({ rateId: "sandbox-lookup-down" });
+    expect([order.state, await rig.books(order)]).toEqual(["pending_reconciliation", ONLY_HELD]);
+
+    await upstream.control.heal();
+    await upstream.pass(await theirOrder(), HOUR);
+    expect([(await rig.pass(order, MINUTE)).state, await rooms(), await rig.books(order)]).toEqual(["confirmed", 1, CHARGED]);
+  });
+
+  test("takes a void by override as unknown, and leaves the order to a person", async () => {
+    const { rig, upstream, theirOrder } = await createChain({ bare });
+    const order = await rig.place({ rateId: "sandbox-lookup-down" });
+    await upstream.act(await upstream.pass(await theirOrder(), MINUTE), { action: "void" });
+
+    expect((await rig.pass(order, HOUR, 3)).state).toBe("pending_reconciliation");
+    expect([await rig.openCases(order), await rig.books(order)]).toEqual([[{ cause: "booking_unknown", needsPerson: true }], ONLY_HELD]);
+  });
+
+  test.each([
+    ["sandbox-ok", 18_400],
+    ["sandbox-non-refundable", 0],
+  ])("cancels %s once when the answer is lost, and refunds %i", async (rateId, refunded) => {
+    const { rig, wire, rooms, amend, onNextPosts } = await createChain({ bare });
+    const order = await rig.place({ rateId, maxCost: eur(16_000) });
+    onNextPosts(loseAnswer);
+
+    expect([(await amend(order, "cancel")).state, posts(wire).length, await rooms()]).toEqual(["cancelled", 2, 0]);
+    expect((await rig.control.books()).totals.money.EUR?.refunded).toBe(refunded);
+  });
+
+  test("makes a change once when the answer is lost", async () => {
+    const { rig, upstream, amend, onNextPosts } = await createChain({ bare });
+    const order = await rig.place();
+    onNextPosts(loseAnswer);
+    await amend(order, "modify", { guest: { firstName: "New", lastName: "Name" } });
+
+    expect(await rig.pass(order, MINUTE)).toMatchObject({ state: "confirmed", terms: { guest: { firstName: "New" } } });
+    expect(await upstream.control.requests({ operation: "modify" })).toHaveLength(1);
+  });
+});
+
+test.each([400, 401, 403, 404, 413])("does not retry %i, and fails a checkout that was only turned away", async (status) => {
+  const { rig, wire, onNextPosts } = await createChain();
+  onNextPosts(() => ({ status }));
+  const order = await rig.pass(await rig.place(), HOUR, 3);
+  expect([order.state, posts(wire).length, await rig.books(order)]).toEqual(["voided", 1, NOTHING]);
+});
+
+test("does not take a resend that was turned away as the first attempt's refusal", async () => {
+  const { rig, state, rooms, onNextPosts } = await createChain();
+  state.readable = false;
+  onNextPosts(loseAnswer, () => ({ status: 401, body: { code: "unauthorised" } }));
+  const order = await rig.pass(await rig.place(), HOUR, 3);
+  expect([order.state, await rig.books(order)]).toEqual(["pending_reconciliation", ONLY_HELD]);
+
+  state.readable = true;
+  expect([(await rig.pass(order, HOUR)).state, await rooms(), await rig.books(order)]).toEqual(["confirmed", 1, CHARGED]);
+});
+
+test.each([409, 408, 302])("neither retries %i nor takes it as a refusal", async (status) => {
+  const { rig, wire, onNextPosts } = await createChain();
+  onNextPosts(() => ({ status, body: { code: "idempotency_key_reused" } }));
+  const order = await rig.pass(await rig.place(), HOUR, 3);
+
+  expect([posts(wire).length, await rig.books(order)]).toEqual([1, ONLY_HELD]);
+  expect(await rig.openCases(order)).toEqual([{ cause: "booking_unknown", needsPerson: true }]);
+});
+
+test("takes a 202 as neither booked nor refused", async () => {
+  const { rig, rooms, onNextPosts } = await createChain();
+  onNextPosts(({ body }) => ({ status: 202, body: { ...JSON.parse(body), id: "b1", state: "confirmed" } }));
+  const order = await rig.place();
+  expect(await rig.books(order)).toEqual(ONLY_HELD);
+  expect([(await rig.pass(order, MINUTE)).state, await rooms()]).toEqual(["confirmed", 1]);
+});
+
+test.each([429, 503])("waits as long as a %i asks", async (status) => {
+  const { rig, wire, onNextPosts } = await createChain();
+  onNextPosts(() => ({ status, headers: { "retry-after": "200" } }));
+  const order = await rig.pass(await rig.place(), MINUTE, 2);
+  expect(posts(wire)).toHaveLength(1);
+  expect((await rig.pass(order, 3 * MINUTE)).state).toBe("confirmed");
+});
+
+test("goes on looking after a void, though it knows no check-in, and reports the booking that appears", async () => {
+  const { rig, state, onNextPosts } = await createChain();
+  state.readable = false;
+  onNextPosts(loseAnswer, loseRequest);
+  const order = await rig.pass(await rig.place(), MINUTE);
+  await rig.act(order, { action: "void" }, { waitMs: 0 });
+  await rig.parked(order.id);
+  expect((await rig.pass(order, HOUR)).state).toBe("voided");
+
+  state.readable = true;
+  await rig.pass(order, 7 * HOUR);
+  expect(await rig.openCases(order)).toEqual([{ cause: "booked_after_void", needsPerson: true }]);
+});
+
+test.each([
+  [false, 18_400, []],
+  [true, 0, [{ cause: "escalated", needsPerson: true }]],
+])("cancels what the supplier had already cancelled (fee hidden: %s)", async (bare, refunded, cases) => {
+  const { rig, upstream, theirOrder, amend } = await createChain({ bare });
+  const order = await rig.place();
+  await upstream.act(await theirOrder(), { action: "cancel" });
+
+  expect((await amend(order, "cancel")).state).toBe("cancelled");
+  expect([(await rig.control.books()).totals.money.EUR?.refunded, await rig.openCases(order)]).toEqual([refunded, cases]);
+});
+
+test("sends a key that the API accepts, however long the engine's is", async () => {
+  const { rig, supplier, rooms } = await createChain();
+  const { booking } = (await rig.place()).progress;
+  const context = { key: "K".repeat(300), maySend: () => true, signal: new AbortController().signal };
+
+  expect(await supplier.operations.cancel?.(booking as never, context)).toMatchObject({ outcome: "succeeded" });
+  expect(await rooms()).toBe(0);
+});

@@ -1,0 +1,161 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import * as example from "../../../docs/examples/supplier.mjs";
+import { checkModule } from "../../../lib/providers/conformance/index";
+import { createModuleSupplier } from "../../../lib/providers/module/index";
+import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import { freePort } from "../../../lib/runtime/ports";
+import { temporaryFolder } from "../../support/folders";
+import { serveLoopback } from "../../support/loopback";
+import { runOnceover } from "../../support/onceover";
+import { createRig, HOUR, MINUTE, NOTHING, ONLY_HELD } from "../../support/rig";
+import { book, createStack } from "../../support/stack";
+import { createInn, eur, STAY } from "./support";
+
+const CHARGED = { ...NOTHING, captures: 1 };
+const FOR_A_PERSON = [{ cause: "escalated", needsPerson: true }];
+
+async function rigWith(module: object) {
+  const rig = await createRig({ supplier: () => createModuleSupplier(module as never, { name: "inn" }) });
+  const amend = (id: string, action: string, body = {}, headers = {}) =>
+    rig.request("POST", `/v1/hotels/bookings/${id}/${action}`, { body, headers });
+  const refunded = () => rig.engine.idle().then(async () => (await rig.control.books()).totals.money.EUR?.refunded);
+  return { ...rig, amend, refunded };
+}
+
+describe("the worked example, which has no look-up", () => {
+  async function serveInn() {
+    const reservations: string[] = [];
+    const { url } = await serveLoopback(({ path, body }) => {
+      const { rates, note } = JSON.parse(body);
+      if (rates[0] === "no-such-rate") return { status: 410 };
+      const quote = { cents: 15_200, inn: STAY.hotel, arrival: STAY.checkIn, departure: STAY.checkOut };
+      if (path === "/quotes") return { status: 200, body: quote };
+      const number = `R${reservations.push(note)}`;
+      return rates[0] === "lost" ? "drop" : { status: 201, body: { number } };
+    });
+    vi.stubEnv("INN_URL", url);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    return { url, reservations };
+  }
+
+  test("conforms", async () => {
+    await serveInn();
+    expect(await checkModule(example, { rateId: "double", maxCost: eur(18_400) })).toMatchObject({ passed: true });
+  });
+
+  test("books from a real server, beside Hotelbeds", async () => {
+    const { url, reservations } = await serveInn();
+    const stack = await createStack({ SUPPLIER_INN_MODULE: join(ROOT, "docs/examples/supplier.mjs"), INN_URL: url });
+    onTestFinished(() => stack.close());
+    const server = await stack.start();
+    const send = async (body: object) => (await book(server, stack.partner.apiKey, { body })).json();
+
+    expect((await send({})).detail).toBe("supplier: must be one of: hotelbeds, inn");
+    const booking = await send({ supplier: "inn" });
+    expect(booking).toMatchObject({ state: "confirmed", supplierReference: "R1", ...STAY });
+    expect([reservations, (await stack.sandbox.control.books()).totals.captures]).toEqual([[booking.reference], 1]);
+  });
+
+  test("never rebooks after a lost answer, and is settled from the queue", async () => {
+    const { reservations } = await serveInn();
+    const rig = await rigWith(example);
+    const order = await rig.pass(await rig.place({ rateId: "lost" }, "k"), 48 * HOUR, 10);
+    expect([await rig.openCases(order), await rig.books(order)]).toEqual([[{ cause: "booking_unknown", needsPerson: true }], ONLY_HELD]);
+
+    expect(await rig.act(order, { action: "confirm", supplierReference: "R1" })).toMatchObject({ ok: true });
+    expect((await rig.book({ key: "k", body: { rateId: "lost" } })).status).toBe(201);
+    expect([reservations.length, await rig.books(order), await rig.openCases(order)]).toEqual([1, CHARGED, []]);
+    expect(await (await rig.amend(order.id, "cancel")).json()).toMatchObject({ code: "not_possible" });
+  });
+});
+
+test.each([
+  ["throws", () => Promise.reject(new Error("sold out"))],
+  ["returns nothing", () => undefined],
+  ["returns a failure as if it were a booking", () => ({ supplierReference: "X", status: "failed" })],
+  ["refuses and books at once", () => ({ supplierReference: "X", refused: "sold_out" })],
+  ["gives a cost in major units", () => ({ supplierReference: "X", cost: eur(152.5) })],
+])("a book that %s is unknown, not refused", async (_, attempt) => {
+  const book = vi.fn(attempt);
+  const rig = await rigWith({ ...createInn().module, book });
+  const order = await rig.pass(await rig.place(), HOUR, 3);
+  expect([order.state, book.mock.calls.length, await rig.books(order)]).toEqual(["pending_reconciliation", 1, ONLY_HELD]);
+});
+
+test("a refusal releases the hold", async () => {
+  const rig = await rigWith({ ...createInn().module, book: () => ({ refused: "sold_out" }) });
+  const order = await rig.place();
+  expect([order.progress.ending?.code, await rig.books(order)]).toEqual(["rate_unavailable", NOTHING]);
+});
+
+test("find settles a book that threw after booking, and other orders' rows are ignored", async () => {
+  const { module, books } = createInn();
+  const rig = await rigWith({ ...module, book: (request) => Promise.reject(module.book(request)) });
+  const orders = [await rig.place(), await rig.place()];
+  expect([orders.map(({ progress }) => progress.booking?.supplierReference), books.length]).toEqual([["INN-1", "INN-2"], 2]);
+});
+
+describe("with no quote beforehand", () => {
+  test("cancel refunds by the fee that the supplier then states, and a maxFee that it could exceed stops it", async () => {
+    const { module, books } = createInn();
+    const rig = await rigWith(module);
+    const { id } = await rig.place();
+
+    expect(await (await rig.request("GET", `/v1/hotels/bookings/${id}/cancellation`)).json()).toMatchObject({ code: "not_possible" });
+    expect(await (await rig.amend(id, "cancel", { maxFee: eur(5000) })).json()).toMatchObject({ code: "fee_too_high" });
+    expect(books[0]?.status).toBe("confirmed");
+    expect(await (await rig.amend(id, "cancel")).json()).toMatchObject({ state: "cancelled", cost: eur(3800) });
+    expect(await rig.refunded()).toBe(13_800);
+  });
+
+  test.each([
+    [{}, 0, FOR_A_PERSON],
+    [{ refund: eur(1000) }, 1000, []],
+  ])("a fee that is never stated is not taken as zero (%o)", async (body, refunded, cases) => {
+    const rig = await rigWith({ ...createInn().module, cancel: () => ({ fee: null }) });
+    const order = await rig.place();
+
+    expect(await (await rig.amend(order.id, "cancel", body)).json()).toMatchObject({ state: "cancelled", cost: null });
+    expect([await rig.refunded(), await rig.openCases(order)]).toEqual([refunded, cases]);
+  });
+
+  test("nor is the fee of a cancellation that a person vouches for", async () => {
+    const rig = await rigWith({ ...createInn().module, find: undefined, cancel: () => Promise.reject(new Error("reset")) });
+    const order = await rig.place();
+    await rig.amend(order.id, "cancel", {}, { prefer: "respond-async" });
+    await rig.pass(await rig.parked(order.id), 2 * MINUTE);
+    await rig.act(order, { action: "resolve", cause: "change_unknown", resolution: "change_applied" });
+
+    expect([(await rig.order(order.id)).state, await rig.refunded(), await rig.openCases(order)]).toEqual(["cancelled", 0, FOR_A_PERSON]);
+  });
+
+  test.each([
+    [15_200, []],
+    [30_000, FOR_A_PERSON],
+  ])("modify is told the limit, and a cost of %i is checked afterwards", async (amount, cases) => {
+    const modify = vi.fn(() => ({ cost: eur(amount) }));
+    const rig = await rigWith({ ...createInn().module, modify });
+    const order = await rig.place();
+    const changed = await (await rig.amend(order.id, "modify", { checkOut: "2031-05-04" })).json();
+
+    expect(changed).toMatchObject({ ...STAY, checkOut: "2031-05-04", cost: eur(amount) });
+    expect(modify.mock.calls).toMatchObject([[{ maxCost: eur(18_400) }, {}]]);
+    expect(await rig.openCases(order)).toEqual(cases);
+  });
+});
+
+test.each([
+  ["is not a file", null],
+  ["could not be loaded: SyntaxError", "export function price( {"],
+  ["must export book as a function", "export function price() {}"],
+  ["must export find as a function", "export default { price() {}, book() {}, find: true };"],
+])("a module that %s stops the start with one line", async (message, source) => {
+  const cwd = temporaryFolder();
+  if (source) writeFileSync(join(cwd, "inn.mjs"), source);
+  const env = { SUPPLIER_INN_MODULE: "inn.mjs", PORT: String(await freePort()) };
+  const { code, stderr } = await runOnceover(["start"], { cwd, env });
+
+  expect([code, stderr]).toEqual([1, expect.stringMatching(`^onceover: SUPPLIER_INN_MODULE names .*, which ${message}.*\n$`)]);
+});

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Cause } from "../../model/order";
 import { isResting, type State } from "../../model/states";
-import { countOpenCases, type OpenCaseCounts, oldestOpenCase } from "../../store/reads/cases";
+import { countOpenCases, oldestOpenCase } from "../../store/reads/cases";
 import {
   countByHour,
   countByState,
@@ -29,7 +29,9 @@ export interface Bar {
   ended: number;
 }
 
-export interface Overview extends OpenCaseCounts {
+export interface Overview {
+  needPerson: number;
+  automatic: number;
   counts: Record<State, number>;
   held: Total[];
   atRisk: Total[];
@@ -52,22 +54,24 @@ export const overview: Entry<z.output<typeof input>, Overview> = {
   permission: "read",
   input,
   async handle(runtime, staff, { period }): Promise<Overview> {
-    const { db } = runtime;
+    const { db, engine } = runtime;
+    const viewpoint = { userId: staff.id, now: engine.now() };
     const { bars, hours } = PERIODS[period];
     const barMs = hours * HOUR_MS;
     const start = (Math.floor(Date.now() / barMs) + 1 - bars) * barMs;
     const [counts, cases, held, atRisk, oldest, workers, hourly, urgent] = await Promise.all([
       countByState(db),
-      countOpenCases(db),
+      countOpenCases(db, viewpoint),
       sumHeld(db),
       sumAtRisk(db),
       oldestOpenCase(db),
       countWorkers(db),
       countByHour(db, new Date(start)),
-      caseRows(runtime, staff, {}, URGENT_CASES),
+      caseRows(runtime, staff, { ...viewpoint, tab: "all" }, URGENT_CASES),
     ]);
     return {
-      ...cases,
+      needPerson: cases.person,
+      automatic: cases.check,
       counts,
       held,
       atRisk,

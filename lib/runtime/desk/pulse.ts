@@ -16,8 +16,11 @@ export interface Pulse {
 export const pulse: Entry<unknown, Pulse> = {
   permission: "read",
   input: z.unknown(),
-  async handle({ db, installation }, staff): Promise<Pulse> {
-    const [workers, { needPerson }] = await Promise.all([countWorkers(db), countOpenCases(db)]);
-    return { staff, mode: installation.mode, workers, needPerson };
+  async handle({ db, engine, installation }, staff): Promise<Pulse> {
+    const [workers, counts] = await Promise.all([
+      countWorkers(db),
+      countOpenCases(db, { userId: staff.id, now: engine.now() }),
+    ]);
+    return { staff, mode: installation.mode, workers, needPerson: counts.person };
   },
 };

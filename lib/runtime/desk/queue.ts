@@ -2,9 +2,9 @@ import { z } from "zod";
 import { CAUSES, type OpenCase } from "../../model/order";
 import type { Staff } from "../../model/roles";
 import { verdict } from "../../model/verdict";
-import { type CaseFilter, countOpenCases, findOpenCases, type OpenCaseCounts } from "../../store/reads/cases";
+import { type CaseFilter, countOpenCases, findOpenCases } from "../../store/reads/cases";
 import { findOrderIds, loadOrders } from "../../store/reads/orders";
-import { type Page, toPage } from "../../store/reads/paging";
+import { type Cursor, type Page, toPage } from "../../store/reads/paging";
 import { sumAtRisk, type Total } from "../../store/reads/totals";
 import type { Runtime } from "../runtime";
 import type { Entry } from "./entry";
@@ -20,7 +20,7 @@ export interface CaseRow extends OpenCase {
 export async function caseRows(
   { db, engine }: Runtime,
   staff: Staff,
-  filter: CaseFilter,
+  filter: CaseFilter & Cursor,
   take?: number,
 ): Promise<CaseRow[]> {
   const cases = await findOpenCases(db, filter, take);
@@ -45,7 +45,9 @@ const input = listInput.extend({
   cause: z.enum(CAUSES).optional(),
 });
 
-export interface Queue extends Page<CaseRow>, OpenCaseCounts {
+export interface Queue extends Page<CaseRow> {
+  needPerson: number;
+  automatic: number;
   atRisk: Total[];
 }
 
@@ -53,13 +55,14 @@ export const queue: Entry<z.output<typeof input>, Queue> = {
   permission: "read",
   input,
   async handle(runtime, staff, { q, waiting, cause, ...cursor }): Promise<Queue> {
-    const { db } = runtime;
+    const { db, engine } = runtime;
+    const viewpoint = { userId: staff.id, now: engine.now() };
     const orderIds = await findOrderIds(db, { ...searchBy(staff, q), inQueue: true });
     const [rows, counts, atRisk] = await Promise.all([
-      caseRows(runtime, staff, { ...cursor, cause, orderIds, needsPerson: waiting && waiting === "person" }),
-      countOpenCases(db),
+      caseRows(runtime, staff, { ...cursor, cause, orderIds, ...viewpoint, tab: waiting ?? "all" }),
+      countOpenCases(db, viewpoint),
       sumAtRisk(db),
     ]);
-    return { ...toPage(rows, cursor), ...counts, atRisk };
+    return { ...toPage(rows, cursor), needPerson: counts.person, automatic: counts.check, atRisk };
   },
 };

@@ -1,50 +1,154 @@
+import type { Cause, OpenCase } from "../../model/order";
+import { EXPIRING_MS, INCIDENT_SIZE, type Party } from "../../model/queue";
 import type { Database } from "../database";
-import type { Case, Prisma } from "../generated/client";
+import { type Case, Prisma } from "../generated/client";
 import { type Cursor, PAGE_SIZE } from "./paging";
+import type { Total } from "./totals";
 
-const OPEN = { closedAt: null };
+const { sql } = Prisma;
 
-export interface OpenCaseCounts {
-  needPerson: number;
-  automatic: number;
+/** The expressions of the index `cases_queue_order`. */
+const RANK = ["NOT needs_person", "coalesce(deadline, 'infinity')", "-amount", "id"];
+const RANK_ROW = Prisma.raw(RANK.join(", "));
+
+export function queueOrder(direction: "ASC" | "DESC" = "ASC"): Prisma.Sql {
+  return Prisma.raw(RANK.map((part) => `${part} ${direction}`).join(", "));
 }
 
-export async function countOpenCases({ prisma }: Database): Promise<OpenCaseCounts> {
-  const groups = await prisma.case.groupBy({ by: ["needsPerson"], where: OPEN, _count: true });
-  const count = (wanted: boolean): number => groups.find(({ needsPerson }) => needsPerson === wanted)?._count ?? 0;
-  return { needPerson: count(true), automatic: count(false) };
+/** Nothing has to wake a case: it is asleep only while the order and the deadline are as they were. */
+function asleep(now: number): Prisma.Sql {
+  return sql`(snoozed_until IS NOT NULL AND snoozed_until > ${new Date(now)}
+    AND snoozed_until < coalesce(deadline, 'infinity')
+    AND snoozed_version = (SELECT version FROM orders WHERE orders.id = order_id))`;
+}
+
+/** An order whose hold has lapsed has no such deadline any more, and belongs with those that are about to. */
+function expiring(now: number): Prisma.Sql {
+  return sql`(deadline < ${new Date(now + EXPIRING_MS)} OR cause = 'booked_unpaid')`;
+}
+
+export const QUEUE_TABS = ["person", "expiring", "mine", "check", "snoozed", "all"] as const;
+export type QueueTab = (typeof QUEUE_TABS)[number];
+
+/** Who is looking, and when. */
+export interface Viewpoint {
+  userId: string;
+  now: number;
+}
+
+function onTab(tab: QueueTab, { userId, now }: Viewpoint): Prisma.Sql {
+  return {
+    person: sql`needs_person AND NOT ${asleep(now)}`,
+    expiring: expiring(now),
+    mine: sql`owner_id = ${userId}`,
+    check: sql`NOT needs_person AND NOT ${asleep(now)}`,
+    snoozed: asleep(now),
+    all: sql`true`,
+  }[tab];
+}
+
+export type OpenCaseCounts = Record<QueueTab, number>;
+
+export async function countOpenCases({ prisma }: Database, viewpoint: Viewpoint): Promise<OpenCaseCounts> {
+  const counts = QUEUE_TABS.map(
+    (tab) => sql`(count(*) FILTER (WHERE ${onTab(tab, viewpoint)}))::int AS ${Prisma.raw(`"${tab}"`)}`,
+  );
+  const [row] = await prisma.$queryRaw<[OpenCaseCounts]>`
+    SELECT ${Prisma.join(counts)} FROM cases WHERE closed_at IS NULL`;
+  return row;
 }
 
 export async function oldestOpenCase({ prisma }: Database): Promise<Case | null> {
-  return prisma.case.findFirst({ where: OPEN, orderBy: { openedAt: "asc" } });
+  const [oldest] = await prisma.$queryRaw<{ id: string }[]>`
+    WITH open AS MATERIALIZED (SELECT id, opened_at FROM cases WHERE closed_at IS NULL)
+    SELECT id FROM open ORDER BY opened_at LIMIT 1`;
+  return oldest ? prisma.case.findUnique({ where: oldest }) : null;
 }
 
-export interface CaseFilter extends Cursor {
-  needsPerson?: boolean;
-  cause?: string;
+export interface Origin {
+  cause: Cause;
+  provider: string;
+}
+
+export interface CaseFilter extends Viewpoint, Partial<Origin> {
+  tab: QueueTab;
   orderIds?: string[];
+  /** Leaves out the cases of these incidents. */
+  except?: Origin[];
 }
 
-/** Cases are never deleted, so one that has closed since it became a cursor still marks its place. */
-async function beyond({ prisma }: Database, { before, after }: Cursor): Promise<Prisma.CaseWhereInput> {
-  const id = before ?? after;
-  const mark = id && (await prisma.case.findUnique({ where: { id } }));
-  if (!mark) return {};
-  const { needsPerson, deadline } = mark;
-  const further: Prisma.CaseWhereInput[] = [{ needsPerson, deadline, id: before ? { lt: id } : { gt: id } }];
-  if (before) further.push({ needsPerson, deadline: deadline ? { lt: deadline } : { not: null } });
-  else if (deadline) further.push({ needsPerson, OR: [{ deadline: { gt: deadline } }, { deadline: null }] });
-  if (needsPerson === !before) further.push({ needsPerson: !needsPerson });
-  return { OR: further };
+export function matching(filter: CaseFilter): Prisma.Sql {
+  const { tab, cause, provider, orderIds, except = [] } = filter;
+  const conditions = [
+    sql`closed_at IS NULL`,
+    onTab(tab, filter),
+    cause && sql`cause = ${cause}`,
+    provider && sql`provider = ${provider}`,
+    orderIds && sql`order_id = ANY(${orderIds})`,
+    ...except.map((origin) => sql`NOT (cause = ${origin.cause} AND provider = ${origin.provider})`),
+  ];
+  return Prisma.join(conditions.filter(Boolean), " AND ");
 }
 
-/** Most urgent first: those that need a person, then by deadline, with none last. */
-export async function findOpenCases(db: Database, filter: CaseFilter, take: number = PAGE_SIZE + 1): Promise<Case[]> {
-  const { needsPerson, cause, orderIds } = filter;
-  const [forward, backward] = filter.before ? (["desc", "asc"] as const) : (["asc", "desc"] as const);
-  return db.prisma.case.findMany({
-    where: { ...OPEN, needsPerson, cause, orderId: orderIds && { in: orderIds }, ...(await beyond(db, filter)) },
-    orderBy: [{ needsPerson: backward }, { deadline: forward }, { id: forward }],
-    take,
-  });
+export interface QueuedCase {
+  id: string;
+  orderId: string;
+  ownerId: string | null;
+  waitingFor: Party | null;
+  /** Null unless it is asleep now. */
+  snoozedUntil: number | null;
+}
+
+/**
+ * Most urgent first: those that need a person, then by deadline with none last, then by amount. Cases are never
+ * deleted, so one that has closed since it became a cursor still marks its place.
+ */
+export function findOpenCases(
+  { prisma }: Database,
+  filter: CaseFilter & Cursor,
+  take: number = PAGE_SIZE + 1,
+): Promise<QueuedCase[]> {
+  const { before, after, now } = filter;
+  const mark = before ?? after;
+  const marked = Prisma.join(RANK.map((part) => sql`(SELECT ${Prisma.raw(part)} FROM cases WHERE id = ${mark})`));
+  return prisma.$queryRaw`
+    SELECT id, order_id AS "orderId", owner_id AS "ownerId", waiting_for AS "waitingFor",
+      CASE WHEN ${asleep(now)} THEN (extract(epoch FROM snoozed_until) * 1000)::float8 END AS "snoozedUntil"
+    FROM cases WHERE ${matching(filter)}
+      ${mark ? sql`AND (${RANK_ROW}) ${Prisma.raw(before ? "<" : ">")} (${marked})` : Prisma.empty}
+    ORDER BY ${queueOrder(before ? "DESC" : "ASC")} LIMIT ${take}`;
+}
+
+export async function countOrdersMatching({ prisma }: Database, filter: CaseFilter): Promise<number> {
+  const [{ orders }] = await prisma.$queryRaw<[{ orders: number }]>`
+    SELECT count(*)::int AS orders FROM (SELECT FROM cases WHERE ${matching(filter)} GROUP BY order_id) AS matched`;
+  return orders;
+}
+
+export interface Incident extends Origin {
+  cases: number;
+  needPerson: number;
+  startedAt: number;
+  deadline: OpenCase["deadline"];
+  atRisk: Total[];
+}
+
+/** Each case that a person raised is a story of its own, so those never fold into an incident. */
+export function findIncidents({ prisma }: Database): Promise<Incident[]> {
+  return prisma.$queryRaw`
+    WITH parts AS (
+      SELECT cause, provider, currency, deadline_kind, count(*) AS cases, sum(amount) AS amount,
+        count(*) FILTER (WHERE needs_person) AS people, min(opened_at) AS opened_at, min(deadline) AS deadline
+      FROM cases WHERE closed_at IS NULL AND cause NOT IN ('escalated', 'probable_duplicate') GROUP BY 1, 2, 3, 4
+    )
+    SELECT cause, provider, sum(cases)::int AS cases, sum(people)::int AS "needPerson",
+      (extract(epoch FROM min(opened_at)) * 1000)::float8 AS "startedAt",
+      json_agg(json_build_object('at', extract(epoch FROM deadline) * 1000, 'kind', deadline_kind) ORDER BY deadline)
+        FILTER (WHERE deadline IS NOT NULL) -> 0 AS deadline,
+      (SELECT json_agg(total ORDER BY orders DESC, currency) FROM (
+        SELECT currency, sum(amount) AS amount, sum(cases) AS orders FROM parts own
+        WHERE own.cause = parts.cause AND own.provider = parts.provider GROUP BY currency
+      ) AS total) AS "atRisk"
+    FROM parts GROUP BY cause, provider HAVING sum(cases) >= ${INCIDENT_SIZE}
+    ORDER BY min(deadline), cause, provider`;
 }

@@ -1,0 +1,129 @@
+import type { Entry } from "../model/change";
+import { type Party, WAKE_BEFORE_DEADLINE_MS } from "../model/queue";
+import type { Staff } from "../model/roles";
+import type { Database } from "../store/database";
+import type { Case } from "../store/generated/client";
+import { findOpenCases } from "../store/reads/cases";
+import { namesOf } from "../store/reads/names";
+import { type Form, keyedForm, refuse, type Transaction, transactOnce, type Workplace } from "./keyed";
+
+/** Who looks after an order's open cases. An owner is a signal to colleagues, and keeps nobody from acting. */
+export interface Ownership {
+  owner: { id: string; name: string } | null;
+  waitingFor: Party | null;
+  snoozedUntil: number | null;
+}
+
+const AWAKE = { snoozedUntil: null, snoozedVersion: null };
+
+/** Null if the order has no open case. */
+export async function ownershipOf({ db, engine }: Workplace, orderId: string): Promise<Ownership | null> {
+  const cases = await findOpenCases(db, { tab: "all", orderIds: [orderId], userId: "", now: engine.now() });
+  if (cases.length === 0) return null;
+  const id = cases.find(({ ownerId }) => ownerId)?.ownerId;
+  return {
+    owner: id ? { id, name: (await namesOf(db, [id]))(id) } : null,
+    waitingFor: cases.find(({ waitingFor }) => waitingFor)?.waitingFor ?? null,
+    snoozedUntil: cases.every(({ snoozedUntil }) => snoozedUntil) ? (cases[0]?.snoozedUntil ?? null) : null,
+  };
+}
+
+/** Acting on an order claims its open cases, unless someone owns one already. The action is what history records. */
+export async function claim({ prisma }: Database, orderId: string, staff: Staff): Promise<void> {
+  await prisma.$executeRaw`
+    UPDATE cases SET owner_id = ${staff.id}, owned_at = now()
+    WHERE order_id = ${orderId} AND closed_at IS NULL AND owner_id IS NULL AND NOT EXISTS (
+      SELECT FROM cases WHERE order_id = ${orderId} AND closed_at IS NULL AND owner_id <> ${staff.id})`;
+}
+
+type Change = { orderId: string } & Form;
+type Remark = Pick<Entry, "kind" | "facts" | "text">;
+
+/** `work` sees the open cases locked. Sending the form again completes a history entry that a crash cut off. */
+async function change(
+  { engine }: Workplace,
+  staff: Staff,
+  form: Change,
+  { verb, text }: { verb: string; text?: string },
+  work: (transaction: Transaction, cases: Case[]) => Promise<Omit<Remark, "text">>,
+): Promise<void> {
+  const { orderId } = form;
+  const route = `POST /orders/${orderId}/${verb}`;
+  const remark = await transactOnce(engine, keyedForm(staff, route, form), async (transaction) => {
+    await transaction.$executeRaw`SELECT FROM cases WHERE order_id = ${orderId} ORDER BY id FOR UPDATE`;
+    const cases = await transaction.case.findMany({ where: { orderId, closedAt: null } });
+    if (cases.length === 0) refuse("This order has no open case any more.");
+    return work(transaction, cases);
+  });
+  const entry = { ...remark, text, actor: staff };
+  await engine.tellOnce(orderId, { type: "remark", entry }, keyedForm(staff, `${route}/history`, form));
+}
+
+function ownerOf(cases: Case[]): string | null {
+  return cases.find(({ ownerId }) => ownerId)?.ownerId ?? null;
+}
+
+function among(cases: Case[]): { id: { in: string[] } } {
+  return { id: { in: cases.map(({ id }) => id) } };
+}
+
+export interface TakeOver extends Change {
+  /** The owner on the person's screen. */
+  seenOwnerId: string | null;
+  note?: string;
+}
+
+export function takeOver(workplace: Workplace, staff: Staff, form: TakeOver): Promise<void> {
+  return change(workplace, staff, form, { verb: "take", text: form.note }, async (transaction, cases) => {
+    const from = ownerOf(cases);
+    if (from && from !== staff.id) {
+      const name = (await transaction.user.findUnique({ where: { id: from } }))?.name ?? "Someone else";
+      if (from !== form.seenOwnerId) refuse(`${name} has just taken this case. Nothing was changed.`);
+      if (!form.note) refuse(`note: say why you are taking this over from ${name}`);
+    }
+    await transaction.case.updateMany({ where: among(cases), data: { ownerId: staff.id, ownedAt: new Date() } });
+    return from && from !== staff.id ? { kind: "taken_over", facts: { from } } : { kind: "claimed" };
+  });
+}
+
+export interface Snooze extends Change {
+  minutes: number;
+  reason: string;
+  waitingFor?: Party;
+  seenVersion: number;
+}
+
+/** The latest that a snooze of cases with these deadlines may end. */
+export function latestWake(deadlines: (number | undefined)[]): number | null {
+  const known = deadlines.filter((at) => at !== undefined);
+  return known.length > 0 ? Math.min(...known) - WAKE_BEFORE_DEADLINE_MS : null;
+}
+
+export function snooze(workplace: Workplace, staff: Staff, form: Snooze): Promise<void> {
+  const { orderId, minutes, reason, waitingFor, seenVersion } = form;
+  return change(workplace, staff, form, { verb: "snooze", text: reason }, async (transaction, cases) => {
+    const { version } = await transaction.order.findUniqueOrThrow({
+      where: { id: orderId },
+      select: { version: true },
+    });
+    if (version !== seenVersion) refuse("The order has changed since you opened this, so it was not snoozed.");
+    const now = workplace.engine.now();
+    const until = Math.min(
+      now + minutes * 60_000,
+      latestWake(cases.map(({ deadline }) => deadline?.getTime())) ?? Infinity,
+    );
+    if (until <= now) refuse("The deadline is less than an hour away, or has passed, so this cannot be snoozed.");
+    const owned = ownerOf(cases) ? null : { ownerId: staff.id, ownedAt: new Date() };
+    const data = { ...owned, snoozedUntil: new Date(until), snoozedVersion: version, waitingFor: waitingFor ?? null };
+    await transaction.case.updateMany({ where: among(cases), data });
+    return { kind: "snoozed", facts: { until: data.snoozedUntil.toISOString(), ...(waitingFor && { waitingFor }) } };
+  });
+}
+
+/** Ends a snooze, and the wait for whoever it was for. */
+export function wake(workplace: Workplace, staff: Staff, form: Change): Promise<void> {
+  return change(workplace, staff, form, { verb: "wake" }, async (transaction, cases) => {
+    await transaction.case.updateMany({ where: among(cases), data: { ...AWAKE, waitingFor: null } });
+    return { kind: "wait_ended" };
+  });
+}

@@ -122,8 +122,61 @@ CREATE TABLE "cases" (
     "deadline_kind" TEXT,
     "opened_at" TIMESTAMPTZ(3) NOT NULL,
     "closed_at" TIMESTAMPTZ(3),
+    "owner_id" TEXT,
+    "owned_at" TIMESTAMPTZ(3),
+    "waiting_for" TEXT,
+    "snoozed_until" TIMESTAMPTZ(3),
+    "snoozed_version" INTEGER,
 
     CONSTRAINT "cases_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "batches" (
+    "id" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "phase" TEXT NOT NULL,
+    "actor_id" TEXT NOT NULL,
+    "reason" TEXT,
+    "per_second" INTEGER NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "next_at" TIMESTAMPTZ(3) NOT NULL,
+    "stopped_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "batches_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "batch_items" (
+    "batch_id" TEXT NOT NULL,
+    "order_id" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "status" TEXT NOT NULL,
+    "group_name" TEXT,
+    "seen_version" INTEGER,
+    "actor_id" TEXT,
+    "message" TEXT,
+    "amount" BIGINT NOT NULL,
+    "currency" TEXT NOT NULL,
+
+    CONSTRAINT "batch_items_pkey" PRIMARY KEY ("batch_id","order_id")
+);
+
+-- CreateTable
+CREATE TABLE "supplier_pauses" (
+    "supplier" TEXT NOT NULL,
+    "actor_id" TEXT NOT NULL,
+    "since" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "supplier_pauses_pkey" PRIMARY KEY ("supplier")
+);
+
+-- CreateTable
+CREATE TABLE "alerts" (
+    "subject" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "alerts_pkey" PRIMARY KEY ("subject")
 );
 
 -- CreateTable
@@ -408,7 +461,16 @@ CREATE INDEX "approvals_order_id_idx" ON "approvals"("order_id") WHERE (closed_a
 CREATE INDEX "cases_order_id_idx" ON "cases"("order_id");
 
 -- CreateIndex
-CREATE INDEX "cases_needs_person_deadline_id_idx" ON "cases"("needs_person" DESC, "deadline", "id") WHERE (closed_at IS NULL);
+CREATE INDEX "cases_opened_at_idx" ON "cases"("opened_at");
+
+-- CreateIndex
+CREATE INDEX "cases_closed_at_idx" ON "cases"("closed_at") WHERE (closed_at IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "batch_items_batch_id_position_idx" ON "batch_items"("batch_id", "position");
+
+-- CreateIndex
+CREATE INDEX "batch_items_batch_id_status_position_idx" ON "batch_items"("batch_id", "status", "position");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "orders_reference_key" ON "orders"("reference");

@@ -1,4 +1,4 @@
-import { stringify } from "csv-stringify/sync";
+import Papa from "papaparse";
 import { z } from "zod";
 import { type Money, toDecimal } from "../../model/money";
 
@@ -82,19 +82,17 @@ export function amountColumn<Row>(heading: string, read: (row: Row) => Maybe<Mon
   };
 }
 
-// Excel splits on semicolons or tabs in some locales, and a bare line feed would end the row.
-const FORMAT = { record_delimiter: "windows", quoted_match: /[;\t\r\n]/ } as const;
+function linesOf(rows: Maybe<string | number>[][]): string {
+  // Excel splits on semicolons or tabs in some locales.
+  return rows.length > 0 ? `${Papa.unparse(rows, { quotes: (cell) => /[;\t]/.test(cell) })}\r\n` : "";
+}
 
 export function csvWriter<Row>(columns: Column<Row>[], zone: string): { headings: string; lines(rows: Row[]): string } {
   const clock = clockIn(zone);
   const headings = columns.map(({ heading, zoned }) => (zoned ? `${heading} (${zone})` : heading));
   return {
     // Without the byte order mark, Excel does not read the file as UTF-8.
-    headings: stringify([headings], { ...FORMAT, bom: true }),
-    lines: (rows) =>
-      stringify(
-        rows.map((row) => columns.map(({ cell }) => cell(row, clock))),
-        FORMAT,
-      ),
+    headings: Papa.BYTE_ORDER_MARK + linesOf([headings]),
+    lines: (rows) => linesOf(rows.map((row) => columns.map(({ cell }) => cell(row, clock)))),
   };
 }

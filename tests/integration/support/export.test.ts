@@ -1,4 +1,4 @@
-import { parse } from "csv-parse/sync";
+import Papa from "papaparse";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import type { Role } from "../../../lib/model/roles";
@@ -12,7 +12,8 @@ import { attemptAs, multiply, readAs } from "./desk";
 
 async function download(rig: Rig, role: Role, entry: Export<unknown>, params = {}) {
   const { body } = await readAs(rig, role, downloadOf("list", entry), params);
-  return parse(await new Response(body).text(), { columns: true }) as Record<string, string>[];
+  return Papa.parse<Record<string, string>>(await new Response(body).text(), { header: true, skipEmptyLines: true })
+    .data;
 }
 
 function endless(load: () => Promise<{ id: string }[]>): Export<unknown> {
@@ -22,7 +23,8 @@ function endless(load: () => Promise<{ id: string }[]>): Export<unknown> {
 
 test("text that a spreadsheet would run or convert gets an apostrophe, and other text is untouched", () => {
   const { lines } = csvWriter([textColumn("Text", (text: string) => text)], "UTC");
-  const written = (text: string) => parse(lines([text]))[0]?.[0];
+  const written = (text: string) =>
+    Papa.parse<string[]>(lines([text]), { delimiter: ",", newline: "\r\n" }).data[0]?.[0];
   const risky = ["=1+1", " +44 20", "-2", "@SUM(A1)", "\tx", "＝1", "007", "1E5", "3-4", "MAR1", "true", "'quoted"];
   for (const text of risky) expect(written(text)).toBe(`'${text}`);
   for (const text of ["Zoë O'Neil", 'a "b", c;\nd', "102-4256498", "May Smith"]) expect(written(text)).toBe(text);

@@ -7,7 +7,12 @@ export interface Checkouts {
   find(id: string): Promise<SavedRequest | undefined>;
 }
 
-export async function checkOut(onceover: Client, checkouts: Checkouts, id: string, order: CheckoutRequest): Promise<Result> {
+export async function checkOut(
+  onceover: Client,
+  checkouts: Checkouts,
+  id: string,
+  order: CheckoutRequest,
+): Promise<Result> {
   const saved = await checkouts.find(id);
   if (saved) return onceover.resume(saved);
   return onceover.book({ ...order, clientReference: id }, { persist: (request) => checkouts.insert(id, request) });

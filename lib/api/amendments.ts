@@ -7,17 +7,20 @@ import { offerFor } from "../model/offers";
 import type { Instruction, Order } from "../model/order";
 import { ProblemError } from "../model/problems";
 import { cancelSchema, modifySchema } from "../model/requests";
+import type { Providers } from "../providers/provider";
 import { ownOrder } from "./bookings";
 import { invalidField, keyedInput, parseBody } from "./input";
 import { json, keyedResponse } from "./output";
 import type { Route } from "./route";
 
-function readCancel(body: Body, order: Order): Instruction {
+function readCancel(body: Body, order: Order, { payments }: Providers): Instruction {
   const { maxFee, refund } = parseBody(cancelSchema, body);
   const { price, costLimit } = order.terms;
   if (maxFee && maxFee.currency !== costLimit.currency)
     throw invalidField("maxFee.currency", `must be ${costLimit.currency}`);
   if (refund && refund.currency !== price.currency) throw invalidField("refund.currency", `must be ${price.currency}`);
+  const problem = refund && refund.amount > 0 && order.terms.card && payments.amountProblem(refund);
+  if (problem) throw invalidField("refund", problem);
   return { action: "cancel", maxFee, refund };
 }
 
@@ -35,13 +38,18 @@ function readModify(body: Body, order: Order): Instruction {
   };
 }
 
-function amending(read: (body: Body, order: Order) => Instruction, action: string): Route["handle"] {
+function amending(
+  read: (body: Body, order: Order, providers: Providers) => Instruction,
+  action: string,
+): Route["handle"] {
   return async (c, { engine, db }) => {
     const input = await keyedInput(c);
     const order = await ownOrder(c, db);
     const { id, name } = c.var.partner;
     const request = { ...input, route: `POST /v1/hotels/bookings/${order.id}/${action}` };
-    const outcome = await engine.amend({ type: "partner", id, name }, order.id, request, () => read(input.body, order));
+    const outcome = await engine.amend({ type: "partner", id, name }, order.id, request, () =>
+      read(input.body, order, engine.providers),
+    );
     return keyedResponse(db, outcome, input);
   };
 }

@@ -1,6 +1,6 @@
 import type { ProviderTraits, Stay, Step, SupplierBooking } from "./calls";
 import type { Circumstances } from "./change";
-import type { Money } from "./money";
+import { exponentOf, type Money } from "./money";
 import type { Doubt, Order, Task } from "./order";
 import { searchText } from "./search-text";
 
@@ -123,11 +123,17 @@ export function refundOwed(order: Order): Money {
   return { ...limit, amount: Math.min(owed, limit.amount) };
 }
 
-/** The price, in the share that the supplier gives back of its cost. */
+/** The least that can go back to a card: its amounts have at most two decimals, and none in ariary. */
+function cardStep(currency: string): number {
+  return currency === "MGA" ? 100 : 10 ** Math.max(0, exponentOf(currency) - 2);
+}
+
+/** The price, in the share that the supplier gives back of its cost. Rounding favours the guest. */
 export function defaultRefund(order: Order, fee: Money): Money {
   const cost = BigInt(order.progress.quote?.cost.amount ?? 0);
   const price = BigInt(order.terms.price.amount);
-  const kept = cost === 0n ? 0n : (price * BigInt(fee.amount)) / cost;
+  const step = BigInt(order.terms.card ? cardStep(order.terms.price.currency) : 1);
+  const kept = cost === 0n ? 0n : ((price * BigInt(fee.amount)) / cost / step) * step;
   const limit = refundable(order);
   // Earlier refunds count towards the share, so the fee's part of the price stays paid.
   return { ...limit, amount: Math.max(0, limit.amount - Number(kept)) };

@@ -12,7 +12,9 @@ import { createInn, createUpstream, eur } from "./support";
 const TRIAL = { rateId: "sandbox-ok", maxCost: eur(18_400) };
 const REPLAY = "gives the same booking for the same key";
 const named = ({ checks }: Conformance, wanted: string) =>
-  checks.filter(({ status }) => status === wanted).map(({ name, detail }) => (wanted === "failed" ? `${name}: ${detail}` : name));
+  checks
+    .filter(({ status }) => status === wanted)
+    .map(({ name, detail }) => (wanted === "failed" ? `${name}: ${detail}` : name));
 
 async function sandboxForTest() {
   const sandbox = await startSandbox({});
@@ -49,8 +51,14 @@ test.each([
   ["refuses a rate", ({ module }) => ({ price: () => module.price({ rooms: [] }) })],
   ["books the stay", () => ({ book: () => ({ supplierReference: "X", cost: eur(1) }) })],
   ["finds the booking by our", () => ({ find: () => [] })],
-  ["finds nothing under another", ({ books }) => ({ find: ({ reference }) => books.map((one) => ({ ...one, reference })) })],
-  ["cancels the booking, and still", ({ books }) => ({ find: () => books.filter(({ status }) => status !== "cancelled") })],
+  [
+    "finds nothing under another",
+    ({ books }) => ({ find: ({ reference }) => books.map((one) => ({ ...one, reference })) }),
+  ],
+  [
+    "cancels the booking, and still",
+    ({ books }) => ({ find: () => books.filter(({ status }) => status !== "cancelled") }),
+  ],
   ["cancels the booking, and still", () => ({ cancel: () => ({ fee: null }) })],
   ["lists the booking", () => ({ list: () => [] })],
   ["changes the lead", () => ({ modify: () => new Promise(() => {}) })],
@@ -68,7 +76,15 @@ test("the command checks a supplier from the settings, and refuses live ones", a
   const run = (settings: object, maxCost: string) =>
     promisify(execFile)(
       process.execPath,
-      [join(ROOT, "lib/runtime/bootstrap/conformance.js"), "--supplier", "hotelbeds", "--rate", "sandbox-ok", "--max-cost", maxCost],
+      [
+        join(ROOT, "lib/runtime/bootstrap/conformance.js"),
+        "--supplier",
+        "hotelbeds",
+        "--rate",
+        "sandbox-ok",
+        "--max-cost",
+        maxCost,
+      ],
       { cwd: temporaryFolder(), env: { PATH: process.env.PATH, ...settings } },
     );
 

@@ -42,13 +42,23 @@ describe.each([false, true])("with only the required fields: %s", (bare) => {
     const { rig, wire, rooms, onNextPosts } = await createChain({ bare });
     onNextPosts(loseAnswer);
     const order = await rig.place();
-    expect([order.state, posts(wire).length, await rooms(), await rig.books(order)]).toEqual(["confirmed", 1, 1, CHARGED]);
+    expect([order.state, posts(wire).length, await rooms(), await rig.books(order)]).toEqual([
+      "confirmed",
+      1,
+      1,
+      CHARGED,
+    ]);
   });
 
   test("retries 429, 5xx and lost calls with one key and one body", async () => {
     const { rig, wire, rooms, state, onNextPosts } = await createChain({ bare });
     state.readable = false;
-    onNextPosts(() => ({ status: 429 }), () => ({ status: 500 }), loseRequest, loseAnswer);
+    onNextPosts(
+      () => ({ status: 429 }),
+      () => ({ status: 500 }),
+      loseRequest,
+      loseAnswer,
+    );
     const order = await rig.pass(await rig.place(), 4 * MINUTE, 4);
     expect([posts(wire).length, variants(posts(wire)), await rooms()]).toEqual([5, 1, 1]);
 
@@ -63,7 +73,11 @@ describe.each([false, true])("with only the required fields: %s", (bare) => {
 
     await upstream.control.heal();
     await upstream.pass(await theirOrder(), HOUR);
-    expect([(await rig.pass(order, MINUTE)).state, await rooms(), await rig.books(order)]).toEqual(["confirmed", 1, CHARGED]);
+    expect([(await rig.pass(order, MINUTE)).state, await rooms(), await rig.books(order)]).toEqual([
+      "confirmed",
+      1,
+      CHARGED,
+    ]);
   });
 
   test("takes a void by override as unknown, and leaves the order to a person", async () => {
@@ -72,7 +86,10 @@ describe.each([false, true])("with only the required fields: %s", (bare) => {
     await upstream.act(await upstream.pass(await theirOrder(), MINUTE), { action: "void" });
 
     expect((await rig.pass(order, HOUR, 3)).state).toBe("pending_reconciliation");
-    expect([await rig.openCases(order), await rig.books(order)]).toEqual([[{ cause: "booking_unknown", needsPerson: true }], ONLY_HELD]);
+    expect([await rig.openCases(order), await rig.books(order)]).toEqual([
+      [{ cause: "booking_unknown", needsPerson: true }],
+      ONLY_HELD,
+    ]);
   });
 
   test.each([
@@ -98,12 +115,15 @@ describe.each([false, true])("with only the required fields: %s", (bare) => {
   });
 });
 
-test.each([400, 401, 403, 404, 413])("does not retry %i, and fails a checkout that was only turned away", async (status) => {
-  const { rig, wire, onNextPosts } = await createChain();
-  onNextPosts(() => ({ status }));
-  const order = await rig.pass(await rig.place(), HOUR, 3);
-  expect([order.state, posts(wire).length, await rig.books(order)]).toEqual(["voided", 1, NOTHING]);
-});
+test.each([400, 401, 403, 404, 413])(
+  "does not retry %i, and fails a checkout that was only turned away",
+  async (status) => {
+    const { rig, wire, onNextPosts } = await createChain();
+    onNextPosts(() => ({ status }));
+    const order = await rig.pass(await rig.place(), HOUR, 3);
+    expect([order.state, posts(wire).length, await rig.books(order)]).toEqual(["voided", 1, NOTHING]);
+  },
+);
 
 test("does not take a resend that was turned away as the first attempt's refusal", async () => {
   const { rig, state, rooms, onNextPosts } = await createChain();
@@ -113,7 +133,11 @@ test("does not take a resend that was turned away as the first attempt's refusal
   expect([order.state, await rig.books(order)]).toEqual(["pending_reconciliation", ONLY_HELD]);
 
   state.readable = true;
-  expect([(await rig.pass(order, HOUR)).state, await rooms(), await rig.books(order)]).toEqual(["confirmed", 1, CHARGED]);
+  expect([(await rig.pass(order, HOUR)).state, await rooms(), await rig.books(order)]).toEqual([
+    "confirmed",
+    1,
+    CHARGED,
+  ]);
 });
 
 test.each([409, 408, 302])("neither retries %i nor takes it as a refusal", async (status) => {
@@ -164,7 +188,10 @@ test.each([
   await upstream.act(await theirOrder(), { action: "cancel" });
 
   expect((await amend(order, "cancel")).state).toBe("cancelled");
-  expect([(await rig.control.books()).totals.money.EUR?.refunded, await rig.openCases(order)]).toEqual([refunded, cases]);
+  expect([(await rig.control.books()).totals.money.EUR?.refunded, await rig.openCases(order)]).toEqual([
+    refunded,
+    cases,
+  ]);
 });
 
 test("sends a key that the API accepts, however long the engine's is", async () => {

@@ -62,7 +62,10 @@ describe("the worked example, which has no look-up", () => {
     const { reservations } = await serveInn();
     const rig = await rigWith(example);
     const order = await rig.pass(await rig.place({ rateId: "lost" }, "k"), 48 * HOUR, 10);
-    expect([await rig.openCases(order), await rig.books(order)]).toEqual([[{ cause: "booking_unknown", needsPerson: true }], ONLY_HELD]);
+    expect([await rig.openCases(order), await rig.books(order)]).toEqual([
+      [{ cause: "booking_unknown", needsPerson: true }],
+      ONLY_HELD,
+    ]);
 
     expect(await rig.act(order, { action: "confirm", supplierReference: "R1" })).toMatchObject({ ok: true });
     expect((await rig.book({ key: "k", body: { rateId: "lost" } })).status).toBe(201);
@@ -81,7 +84,11 @@ test.each([
   const book = vi.fn(attempt);
   const rig = await rigWith({ ...createInn().module, book });
   const order = await rig.pass(await rig.place(), HOUR, 3);
-  expect([order.state, book.mock.calls.length, await rig.books(order)]).toEqual(["pending_reconciliation", 1, ONLY_HELD]);
+  expect([order.state, book.mock.calls.length, await rig.books(order)]).toEqual([
+    "pending_reconciliation",
+    1,
+    ONLY_HELD,
+  ]);
 });
 
 test("a refusal releases the hold", async () => {
@@ -94,7 +101,10 @@ test("find settles a book that threw after booking, and other orders' rows are i
   const { module, books } = createInn();
   const rig = await rigWith({ ...module, book: (request) => Promise.reject(module.book(request)) });
   const orders = [await rig.place(), await rig.place()];
-  expect([orders.map(({ progress }) => progress.booking?.supplierReference), books.length]).toEqual([["INN-1", "INN-2"], 2]);
+  expect([orders.map(({ progress }) => progress.booking?.supplierReference), books.length]).toEqual([
+    ["INN-1", "INN-2"],
+    2,
+  ]);
 });
 
 describe("with no quote beforehand", () => {
@@ -103,7 +113,9 @@ describe("with no quote beforehand", () => {
     const rig = await rigWith(module);
     const { id } = await rig.place();
 
-    expect(await (await rig.request("GET", `/v1/hotels/bookings/${id}/cancellation`)).json()).toMatchObject({ code: "not_possible" });
+    expect(await (await rig.request("GET", `/v1/hotels/bookings/${id}/cancellation`)).json()).toMatchObject({
+      code: "not_possible",
+    });
     expect(await (await rig.amend(id, "cancel", { maxFee: eur(5000) })).json()).toMatchObject({ code: "fee_too_high" });
     expect(books[0]?.status).toBe("confirmed");
     expect(await (await rig.amend(id, "cancel")).json()).toMatchObject({ state: "cancelled", cost: eur(3800) });
@@ -122,13 +134,21 @@ describe("with no quote beforehand", () => {
   });
 
   test("nor is the fee of a cancellation that a person vouches for", async () => {
-    const rig = await rigWith({ ...createInn().module, find: undefined, cancel: () => Promise.reject(new Error("reset")) });
+    const rig = await rigWith({
+      ...createInn().module,
+      find: undefined,
+      cancel: () => Promise.reject(new Error("reset")),
+    });
     const order = await rig.place();
     await rig.amend(order.id, "cancel", {}, { prefer: "respond-async" });
     await rig.pass(await rig.parked(order.id), 2 * MINUTE);
     await rig.act(order, { action: "resolve", cause: "change_unknown", resolution: "change_applied" });
 
-    expect([(await rig.order(order.id)).state, await rig.refunded(), await rig.openCases(order)]).toEqual(["cancelled", 0, FOR_A_PERSON]);
+    expect([(await rig.order(order.id)).state, await rig.refunded(), await rig.openCases(order)]).toEqual([
+      "cancelled",
+      0,
+      FOR_A_PERSON,
+    ]);
   });
 
   test.each([
@@ -157,5 +177,8 @@ test.each([
   const env = { SUPPLIER_INN_MODULE: "inn.mjs", PORT: String(await freePort()) };
   const { code, stderr } = await runOnceover(["start"], { cwd, env });
 
-  expect([code, stderr]).toEqual([1, expect.stringMatching(`^onceover: SUPPLIER_INN_MODULE names .*, which ${message}.*\n$`)]);
+  expect([code, stderr]).toEqual([
+    1,
+    expect.stringMatching(`^onceover: SUPPLIER_INN_MODULE names .*, which ${message}.*\n$`),
+  ]);
 });

@@ -34,7 +34,13 @@ export async function createUpstream({ bare = false } = {}) {
     return queued.shift()?.(request, pass) ?? pass();
   });
   const supplier = createHttpSupplier({ name: "upstream", baseUrl: wire.url, apiKey: rig.partner.apiKey });
-  return { rig, wire, supplier, state, onNextPosts: (...interferences: Interference[]) => queued.push(...interferences) };
+  return {
+    rig,
+    wire,
+    supplier,
+    state,
+    onNextPosts: (...interferences: Interference[]) => queued.push(...interferences),
+  };
 }
 
 export const loseAnswer: Interference = (_, pass) => pass().then(() => "drop");
@@ -43,9 +49,11 @@ export const loseRequest: Interference = () => "drop";
 /** A module that has every function, and the books that it keeps. */
 export function createInn() {
   const books: Found[] = [];
-  const named = (supplierReference: string) => books.find((one) => one.supplierReference === supplierReference) as Found;
+  const named = (supplierReference: string) =>
+    books.find((one) => one.supplierReference === supplierReference) as Found;
   const module = {
-    price: ({ rooms }) => (rooms[0]?.rateId === "no-such-rate" ? { refused: "sold_out" } : { cost: eur(15_200), stay: STAY }),
+    price: ({ rooms }) =>
+      rooms[0]?.rateId === "no-such-rate" ? { refused: "sold_out" } : { cost: eur(15_200), stay: STAY },
     book({ reference, cost, stay }) {
       const supplierReference = `INN-${books.length + 1}`;
       books.push({ supplierReference, reference, status: "confirmed", cost, stay });

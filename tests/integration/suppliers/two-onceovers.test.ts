@@ -16,7 +16,11 @@ test("one Onceover supplies another through lost answers and kills of either, bo
     const answer = await forward(upstream.url, request);
     return answersToLose-- > 0 ? "drop" : answer;
   });
-  const retailer = await createStack({ ...NO_HOTELBEDS, SUPPLIER_WHOLESALE_BASE_URL: wire.url, SUPPLIER_WHOLESALE_API_KEY: apiKey });
+  const retailer = await createStack({
+    ...NO_HOTELBEDS,
+    SUPPLIER_WHOLESALE_BASE_URL: wire.url,
+    SUPPLIER_WHOLESALE_API_KEY: apiKey,
+  });
   onTestFinished(() => Promise.all([retailer.close(), wholesaler.close()]).then(() => {}));
   let downstream = await retailer.start();
   const hotel = wholesaler.sandbox.control;

@@ -4,6 +4,7 @@ import { formatMoney, isWithin, type Money } from "../../money";
 import type { Amendment, Ending, Order, Task } from "../../order";
 import { searchText } from "../../search-text";
 import { isResting } from "../../states";
+import { lookUp } from "../ask";
 import type { Draft } from "../draft";
 import { adoptBooking, updateRefund } from "../learn";
 import { ruleOut } from "../setback";
@@ -91,6 +92,8 @@ export const cancel: StepDefinition<"cancel"> = {
     return true;
   },
   refuse(draft, refusal, task): boolean {
+    // The reason may be that the hotel has already cancelled it, which the look-up that follows will show.
+    if (draft.progress.fresh.booking === "stale" && draft.circumstances.supplier.canFind) return false;
     if (amendmentOf(draft.order, task)) return failAmendment(draft, refusal);
     // An extra booking already has a case, which stays open. An order being voided has nowhere else to wait.
     if (!isResting(draft.order.state) && !draft.progress.amendment) return false;
@@ -100,7 +103,8 @@ export const cancel: StepDefinition<"cancel"> = {
   prepare(draft, task): Readiness {
     if (!task.maxFee && !amendmentOf(draft.order, task)) return "ready";
     const { supplierReference, cost } = cancel.request(draft.order, task);
-    const asking = requote(draft, task, "quote_cancellation", { supplierReference });
+    // A refund made in the provider's own dashboard leaves less to give back, and its event may not have come.
+    const asking = lookUp(draft, "payment") ?? requote(draft, task, "quote_cancellation", { supplierReference });
     if (asking) return asking;
     const fee = task.quoted ?? cost;
     if (!task.maxFee || fee.amount === 0 || isWithin(fee, task.maxFee)) return "ready";

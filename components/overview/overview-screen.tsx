@@ -3,13 +3,18 @@
 import type { ReactNode } from "react";
 import { CountsDiagram } from "@/components/diagram/state-diagram";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { Attention } from "@/components/queue/attention";
 import { CaseTable } from "@/components/queue/case-table";
+import { PageTop } from "@/components/queue/page-top";
+import { PauseNotices } from "@/components/queue/pause";
 import { queueHeadline } from "@/components/queue/wording";
+import { WorkersFigure } from "@/components/queue/workers-figure";
 import { countOrders } from "@/components/states/count-orders";
 import { StateIcon } from "@/components/states/state-badge";
+import { buttonClass } from "@/components/ui/button";
 import { formatCount, plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
-import { Figure, Figures, PageHeading, Panel } from "@/components/ui/page";
+import { Figure, Figures, Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { formatMoney } from "@/lib/model/money";
 import { STATES } from "@/lib/model/states";
@@ -49,19 +54,12 @@ function Vitals({ held, atRisk, oldest, workers }: Overview): ReactNode {
   );
   return (
     <Figures className="grid-cols-2 md:grid-cols-4">
-      <MoneyFigure label="Money at risk" totals={atRisk} href="/queue" />
+      <MoneyFigure label="Money at risk" totals={atRisk} href="/queue?tab=all" />
       <MoneyFigure label="Money held" totals={held} href="/orders?state=held" />
       <Figure label="Oldest open case" note={oldestLink}>
         {oldest ? <Time at={oldest.openedAt} /> : "None"}
       </Figure>
-      <Figure label="Workers" note={workers ? "Checking and resuming orders" : "Stuck orders are waiting"}>
-        <span className={`flex items-center gap-2 ${workers ? "" : "text-danger"}`}>
-          <span
-            className={`size-2 rounded-full ring-3 ${workers ? "bg-accent ring-accent/20" : "bg-danger ring-danger/20"}`}
-          />
-          {workers ? `${workers} alive` : "None alive"}
-        </span>
-      </Figure>
+      <WorkersFigure workers={workers} />
     </Figures>
   );
 }
@@ -103,7 +101,7 @@ function PeriodSwitch({ current }: { current: string }): ReactNode {
 
 export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode {
   const overview = useLive(snapshot);
-  const { counts, volume, urgent } = overview;
+  const { counts, cases, volume, urgent } = overview;
   const queueLink = (
     <Link href="/queue" className="link">
       Open the queue
@@ -111,7 +109,16 @@ export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode
   );
   return (
     <>
-      <PageHeading title="Overview">{queueHeadline(overview)}</PageHeading>
+      <PageTop title="Overview" summary={queueHeadline(cases)}>
+        <Link href="/queue?tab=expiring" className={buttonClass()}>
+          Expiring <span className="font-normal text-faint tabular-nums">{formatCount(cases.expiring)}</span>
+        </Link>
+        <Link href="/queue/handover" className={buttonClass()}>
+          Handover
+        </Link>
+      </PageTop>
+      <PauseNotices suppliers={overview.suppliers} />
+      <Attention label="Incidents" incidents={overview.incidents} />
       <Vitals {...overview} />
       <Panel title="Orders by state" aside={`${plural(countOrders(counts), "order")} in all`}>
         <div className="max-md:hidden">

@@ -1,4 +1,4 @@
-import { CircleCheck, RefreshCw, UserRound } from "lucide-react";
+import { AlarmClock, CircleCheck, RefreshCw, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { type Column, Table } from "@/components/list/table";
 import { Badge } from "@/components/ui/badge";
@@ -7,24 +7,23 @@ import { Time, useNow } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tone";
 import { formatMoney } from "@/lib/model/money";
 import type { OpenCase } from "@/lib/model/order";
+import { DEADLINE_LABELS, NEAR_DEADLINE_MS, PARTY_LABELS } from "@/lib/model/queue";
 import { CAUSE_LABELS } from "@/lib/model/wording";
+import type { HandoverRow } from "@/lib/runtime/desk/handover";
 import type { CaseRow } from "@/lib/runtime/desk/queue";
 
-const URGENT_MS = 24 * 3_600_000;
-const DEADLINES = {
-  hold_expiry: "Hold lapses",
-  free_cancellation: "Free cancellation ends",
-  urgent: "Wanted",
-  check_in: "Check-in",
-};
+type Row = CaseRow & Partial<HandoverRow>;
 
 export function Deadline({ deadline, stacked }: Pick<OpenCase, "deadline"> & { stacked?: boolean }): ReactNode {
   const now = useNow();
   if (!deadline) return <span className="text-faint">No deadline</span>;
   return (
     <span className={stacked ? "md:flex md:flex-col-reverse" : undefined}>
-      <span className={stacked ? "text-soft md:text-xs" : undefined}>{DEADLINES[deadline.kind]}</span>{" "}
-      <Time at={deadline.at} className={deadline.at - now < URGENT_MS ? "font-semibold text-danger" : undefined} />
+      <span className={stacked ? "text-soft md:text-xs" : undefined}>{DEADLINE_LABELS[deadline.kind]}</span>{" "}
+      <Time
+        at={deadline.at}
+        className={deadline.at - now < NEAR_DEADLINE_MS ? "font-semibold text-danger" : undefined}
+      />
     </span>
   );
 }
@@ -39,7 +38,23 @@ export function WaitingFor({ needsPerson }: Pick<OpenCase, "needsPerson">): Reac
   );
 }
 
-const COLUMNS: Column<CaseRow>[] = [
+function Status({ needsPerson, awaitsApproval, snoozedUntil, waitingFor }: CaseRow): ReactNode {
+  if (awaitsApproval) return <Badge tone={TONES.info}>Awaiting approval</Badge>;
+  const snoozed = snoozedUntil && (
+    <Badge tone={TONES.neutral}>
+      <AlarmClock className="size-3" />
+      Back <Time at={snoozedUntil} />
+    </Badge>
+  );
+  return (
+    <>
+      {snoozed || <WaitingFor needsPerson={needsPerson} />}
+      {waitingFor && <span className="block truncate text-soft text-xs">Waiting for {PARTY_LABELS[waitingFor]}</span>}
+    </>
+  );
+}
+
+const COLUMNS: Column<Row>[] = [
   {
     heading: "Case",
     phone: 1,
@@ -49,12 +64,17 @@ const COLUMNS: Column<CaseRow>[] = [
         <span title={row.verdict} className="line-clamp-2 whitespace-normal text-soft text-xs xl:line-clamp-1">
           {row.verdict}
         </span>
+        {row.note && (
+          <span title={row.note.text} className="line-clamp-2 whitespace-normal text-xs">
+            {row.note.by}: “{row.note.text}”
+          </span>
+        )}
       </>
     ),
   },
   {
     heading: "Order",
-    width: "w-44",
+    width: "w-40",
     spare: true,
     cell: ({ order }) => (
       <>
@@ -63,7 +83,7 @@ const COLUMNS: Column<CaseRow>[] = [
       </>
     ),
   },
-  { heading: "Status", width: "w-36", phone: 4, cell: (row) => <WaitingFor needsPerson={row.needsPerson} /> },
+  { heading: "Status", width: "w-40", phone: 4, cell: (row) => <Status {...row} /> },
   { heading: "Deadline", width: "w-40", phone: 3, cell: (row) => <Deadline deadline={row.deadline} stacked /> },
   {
     heading: "At risk",
@@ -72,7 +92,14 @@ const COLUMNS: Column<CaseRow>[] = [
     phone: 2,
     cell: (row) => <span className="font-medium">{formatMoney(row.atRisk)}</span>,
   },
-  { heading: "Opened", width: "w-28", right: true, cell: (row) => <Time at={row.openedAt} className="text-faint" /> },
+  { heading: "Owner", width: "w-28", cell: ({ owner }) => owner ?? <span className="text-faint">Nobody</span> },
+  {
+    heading: "Opened",
+    width: "w-24",
+    right: true,
+    spare: true,
+    cell: (row) => <Time at={row.openedAt} className="text-faint" />,
+  },
 ];
 
 const ALL_CLEAR = (
@@ -81,7 +108,7 @@ const ALL_CLEAR = (
   </Empty>
 );
 
-export function CaseTable({ rows, empty }: { rows: CaseRow[]; empty?: ReactNode }): ReactNode {
+export function CaseTable({ rows, empty }: { rows: Row[]; empty?: ReactNode }): ReactNode {
   return (
     <Table
       label="Open cases"

@@ -4,16 +4,17 @@ import { AlarmClock, Hourglass, UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { snoozeCase, takeCase, wakeCase } from "@/app/(desk)/queue/actions";
 import { useLive } from "@/components/live/use-live";
+import { TextArea } from "@/components/order/fields";
+import { FormDialog } from "@/components/order/form-dialog";
 import { Button } from "@/components/ui/button";
-import { Dialog } from "@/components/ui/dialog";
-import { Field } from "@/components/ui/field";
 import { Time, useNow } from "@/components/ui/time";
 import { PARTY_LABELS } from "@/lib/model/queue";
 import type { OwnershipView } from "@/lib/runtime/desk/ownership";
-import { ReasonForm } from "./reason-form";
-import { useForm } from "./use-form";
+import { Select } from "./select";
+import { useSubmit } from "./use-submit";
 
-const SPANS = { "30 minutes": 30, "2 hours": 120, "8 hours": 480, "1 day": 1440, "3 days": 4320 };
+const SPANS = { 30: "30 minutes", 120: "2 hours", 480: "8 hours", 1440: "1 day", 4320: "3 days" };
+const PARTY_OPTIONS = Object.entries({ "": "nobody", ...PARTY_LABELS });
 const KEPT = "Kept in the order's history, under your name.";
 
 interface DialogProps {
@@ -25,72 +26,49 @@ interface DialogProps {
 
 function TakeOverDialog({ orderId, seen, onClose }: DialogProps): ReactNode {
   return (
-    <Dialog title={`Take over from ${seen.owner?.name}`} onClose={onClose}>
-      <ReasonForm
-        draft={`${orderId} take over`}
-        label="Note"
-        hint={KEPT}
-        button="Take over"
-        action={takeCase}
-        values={(note) => ({ orderId, note, seenOwnerId: seen.owner?.id })}
-        onDone={onClose}
-      />
-    </Dialog>
+    <FormDialog
+      title={`Take over from ${seen.owner?.name}`}
+      draft={`${orderId} take over`}
+      action={takeCase}
+      input={{ orderId, seenOwnerId: seen.owner?.id }}
+      submit="Take over"
+      onClose={onClose}
+    >
+      {({ bind }) => <TextArea label="Note" hint={KEPT} required {...bind("note")} />}
+    </FormDialog>
   );
 }
 
 function SnoozeDialog({ orderId, seen, onClose }: DialogProps): ReactNode {
+  const [minutes, setMinutes] = useState("120");
+  const [party, setParty] = useState<string>(seen.waitingFor ?? "");
   return (
-    <Dialog title="Snooze this case" onClose={onClose}>
-      <ReasonForm
-        draft={`${orderId} snooze`}
-        hint={KEPT}
-        button="Snooze"
-        action={snoozeCase}
-        values={(reason, fields) => ({
-          orderId,
-          reason,
-          minutes: Number(fields.get("minutes")),
-          waitingFor: fields.get("waitingFor") || undefined,
-          seenVersion: seen.version,
-        })}
-        onDone={onClose}
-      >
-        <p className="text-soft">
-          Checks go on, and new evidence brings it back at once.{" "}
-          {seen.latestWake && (
-            <>
-              It comes back <Time at={seen.latestWake} /> at the latest, an hour before its deadline.
-            </>
-          )}
-        </p>
-        <div className="grid grid-cols-2 gap-3">
-          <Field label="Snooze for">
-            {(control) => (
-              <select {...control} name="minutes" defaultValue={SPANS["2 hours"]}>
-                {Object.entries(SPANS).map(([label, minutes]) => (
-                  <option key={label} value={minutes}>
-                    {label}
-                  </option>
-                ))}
-              </select>
+    <FormDialog
+      title="Snooze this case"
+      draft={`${orderId} snooze`}
+      action={snoozeCase}
+      input={{ orderId, minutes: Number(minutes), waitingFor: party || undefined, seenVersion: seen.version }}
+      submit="Snooze"
+      onClose={onClose}
+    >
+      {({ bind }) => (
+        <>
+          <p className="text-soft">
+            Checks go on, and new evidence brings it back at once.{" "}
+            {seen.latestWake && (
+              <>
+                It comes back <Time at={seen.latestWake} /> at the latest, an hour before its deadline.
+              </>
             )}
-          </Field>
-          <Field label="Waiting for">
-            {(control) => (
-              <select {...control} name="waitingFor" defaultValue={seen.waitingFor ?? ""}>
-                <option value="">nobody</option>
-                {Object.entries(PARTY_LABELS).map(([party, label]) => (
-                  <option key={party} value={party}>
-                    {label}
-                  </option>
-                ))}
-              </select>
-            )}
-          </Field>
-        </div>
-      </ReasonForm>
-    </Dialog>
+          </p>
+          <div className="grid grid-cols-2 gap-3">
+            <Select label="Snooze for" options={Object.entries(SPANS)} value={minutes} onChange={setMinutes} />
+            <Select label="Waiting for" options={PARTY_OPTIONS} value={party} onChange={setParty} />
+          </div>
+          <TextArea label="Reason" hint={KEPT} required {...bind("reason")} />
+        </>
+      )}
+    </FormDialog>
   );
 }
 
@@ -98,8 +76,8 @@ function SnoozeDialog({ orderId, seen, onClose }: DialogProps): ReactNode {
 export function Ownership({ orderId }: { orderId: string }): ReactNode {
   const view = useLive({ view: "ownership", params: { id: orderId }, data: null, at: 0 });
   const [open, setOpen] = useState<{ Form: typeof SnoozeDialog; seen: OwnershipView } | null>(null);
-  const claim = useForm(takeCase);
-  const wake = useForm(wakeCase);
+  const claim = useSubmit(takeCase);
+  const wake = useSubmit(wakeCase);
   const now = useNow();
   if (!view) return null;
   const { owner, mine, waitingFor, snoozedUntil, latestWake } = view;

@@ -1,54 +1,126 @@
 "use client";
 
+import { Siren } from "lucide-react";
 import type { ReactNode } from "react";
+import { StartBatch } from "@/components/batch/start";
+import { ExportButton } from "@/components/list/export-button";
 import { Filters, NoMatch, SearchBox, SelectFilter } from "@/components/list/filters";
 import { FIRST_PAGE, Pager } from "@/components/list/pager";
-import { Tabs } from "@/components/list/tabs";
+import { type Tab, Tabs } from "@/components/list/tabs";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { address } from "@/components/ui/address";
-import { PageHeading } from "@/components/ui/page";
-import { formatMoney } from "@/lib/model/money";
-import { CAUSE_LABELS } from "@/lib/model/wording";
+import { address, type Params } from "@/components/ui/address";
+import { buttonClass } from "@/components/ui/button";
+import { formatCount } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Breadcrumb, Empty, Figure, Figures } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { DEADLINE_LABELS, originLabel, QUEUE_TABS, TAB_LABELS } from "@/lib/model/queue";
+import { CAUSE_LABELS, providerLabel } from "@/lib/model/wording";
+import type { Queue } from "@/lib/runtime/desk/queue";
+import { Attention } from "./attention";
 import { CaseTable } from "./case-table";
-import { queueHeadline } from "./wording";
+import { PageTop } from "./page-top";
+import { PauseButton, PauseNotices } from "./pause";
+import { formatSums, queueHeadline } from "./wording";
+
+type Incident = Queue["incidents"][number];
+
+function IncidentFigures({ incident, held }: { incident: Incident; held: Queue["held"] }): ReactNode {
+  const { cases, needPerson, startedAt, deadline } = incident;
+  return (
+    <Figures className="grid-cols-2 md:grid-cols-4">
+      <Figure label="Open cases" note={`${needPerson === cases ? "All" : formatCount(needPerson)} need a person`}>
+        {formatCount(cases)}
+      </Figure>
+      <Figure label="Began">
+        <Time at={startedAt} />
+      </Figure>
+      <Figure label="Money held">{formatSums(held) || "Nothing"}</Figure>
+      <Figure label="Earliest deadline" note={deadline && DEADLINE_LABELS[deadline.kind]}>
+        {deadline ? <Time at={deadline.at} /> : "None"}
+      </Figure>
+    </Figures>
+  );
+}
+
+function tabsFor({ counts, tab: current }: Queue, params: Params): Tab[] {
+  const narrowed = params.q || params.cause || params.provider;
+  return QUEUE_TABS.map((tab) => ({
+    label: TAB_LABELS[tab],
+    count: narrowed ? undefined : counts[tab],
+    href: address("/queue", { ...params, ...FIRST_PAGE, tab }),
+    current: tab === current,
+  }));
+}
+
+function emptyFor({ folded, counts, tab }: Queue, params: Params): ReactNode {
+  if (counts.all === 0 && !params.q) return null;
+  if (folded && counts[tab] > 0) {
+    return (
+      <Empty icon={Siren} title="Nothing beside the incidents">
+        Every case on this tab belongs to an incident above.
+      </Empty>
+    );
+  }
+  if (params.q || params.cause || params.provider) {
+    return (
+      <NoMatch title="No open case matches" params={params}>
+        It may have been settled. Its order keeps the whole story.
+      </NoMatch>
+    );
+  }
+  return <p className="px-4 py-14 text-center text-soft">No case is on this tab.</p>;
+}
+
+function QueueFilters({ queue, params }: { queue: Queue; params: Params }): ReactNode {
+  const providers = queue.providers.map((name): [string, string] => [name, providerLabel(name)]);
+  return (
+    <Filters params={params}>
+      <SearchBox label="Search cases" placeholder="Anything that identifies an order" value={params.q} />
+      <SelectFilter name="cause" label="Cause" any="Any cause" options={Object.entries(CAUSE_LABELS)} params={params} />
+      <SelectFilter name="provider" label="Provider" any="Any provider" options={providers} params={params} />
+      <ExportButton name="queue" params={params} />
+    </Filters>
+  );
+}
 
 export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
   const { params } = snapshot;
   const queue = useLive(snapshot);
-  const narrowed = params.q || params.cause;
-  const tabs = [
-    { label: "All open", waiting: undefined, count: queue.needPerson + queue.automatic },
-    { label: "Needs a person", waiting: "person", count: queue.needPerson },
-    { label: "Being checked", waiting: "check", count: queue.automatic },
-  ].map(({ label, waiting, count }) => ({
-    label,
-    count: narrowed ? undefined : count,
-    href: address("/queue", { ...params, ...FIRST_PAGE, waiting }),
-    current: params.waiting === waiting,
-  }));
-  const noMatch = (narrowed || params.waiting) && (
-    <NoMatch title="No open case matches" params={params}>
-      It may have been settled. Its order keeps the whole story.
-    </NoMatch>
-  );
+  const { incidents, orderless, approvals, batches, suppliers, mayAct } = queue;
+  const incident = incidents.find(({ cause, provider }) => cause === params.cause && provider === params.provider);
+  const pausable = suppliers.filter(({ name }) => mayAct && (!incident || name === incident.provider));
   return (
     <>
-      <PageHeading title="Queue">
-        {queueHeadline(queue)} {queue.atRisk.length > 0 && `At risk: ${queue.atRisk.map(formatMoney).join(", ")}.`}
-      </PageHeading>
-      <Tabs label="Cases" tabs={tabs} />
-      <Filters params={params}>
-        <SearchBox label="Search cases" placeholder="Anything that identifies an order" value={params.q} />
-        <SelectFilter
-          name="cause"
-          label="Cause"
-          any="Any cause"
-          options={Object.entries(CAUSE_LABELS)}
-          params={params}
-        />
-      </Filters>
+      {incident && (
+        <Breadcrumb parent="Queue" href="/queue">
+          Incident
+        </Breadcrumb>
+      )}
+      <PageTop title={incident ? originLabel(incident) : "Queue"} summary={!incident && queueHeadline(queue.counts)}>
+        {pausable.map((supplier) => (
+          <PauseButton key={supplier.name} {...supplier} />
+        ))}
+        <Link href="/queue/batches" className={buttonClass()}>
+          Batches
+        </Link>
+        <Link href="/queue/handover" className={buttonClass()}>
+          Handover
+        </Link>
+      </PageTop>
+      <PauseNotices suppliers={suppliers} />
+      {incident && <IncidentFigures incident={incident} held={queue.held} />}
+      <Attention
+        label="Incidents, approvals and batches"
+        {...(incident ? { batches } : { incidents, orderless, approvals, batches })}
+      />
+      <Tabs label="Cases" tabs={tabsFor(queue, params)} />
+      <QueueFilters queue={queue} params={params} />
       <div className="card overflow-hidden">
-        <CaseTable key={snapshot.at} rows={queue.rows} empty={noMatch} />
+        {mayAct && queue.matching > 0 && (
+          <StartBatch params={params} matching={queue.matching} capturable={queue.capturable} leading={!!incident} />
+        )}
+        <CaseTable key={snapshot.at} rows={queue.rows} empty={emptyFor(queue, params)} />
         <Pager page={queue} params={params} labels={["More urgent", "Less urgent"]} />
       </div>
     </>

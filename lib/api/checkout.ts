@@ -4,9 +4,12 @@ import type { Engine } from "../engine/engine";
 import type { KeyedRequest, KeyOutcome } from "../engine/keys";
 import type { Money } from "../model/money";
 import type { Terms } from "../model/order";
+import { ProblemError } from "../model/problems";
 import { checkoutSchema } from "../model/requests";
 import type { Providers } from "../providers/provider";
 import { invalidField, parseBody } from "./input";
+
+const PAUSED_RETRY_SECONDS = 30;
 
 type Checkout = z.output<typeof checkoutSchema>;
 
@@ -28,8 +31,16 @@ export function placeBooking(
       remark,
       clientReference,
     };
+    await refuseIfPaused(engine, terms.supplier);
     return { terms, metadata };
   });
+}
+
+/** Only a new key gets this far, so a replay is answered while paused, and a refusal leaves its key unused. */
+async function refuseIfPaused(engine: Engine, supplier: string): Promise<void> {
+  if (!(await engine.isPaused(supplier))) return;
+  const detail = `New bookings with ${supplier} are paused. Nothing was started or held: send the same request later.`;
+  throw new ProblemError("unavailable", detail, {}, PAUSED_RETRY_SECONDS);
 }
 
 function supplierOf({ supplier }: Checkout, { suppliers }: Providers): string {

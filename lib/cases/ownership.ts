@@ -81,7 +81,10 @@ export function takeOver(workplace: Workplace, staff: Staff, form: TakeOver): Pr
       if (from !== form.seenOwnerId) refuse(`${name} has just taken this case. Nothing was changed.`);
       if (!form.note) refuse(`note: say why you are taking this over from ${name}`);
     }
-    await transaction.case.updateMany({ where: among(cases), data: { ownerId: staff.id, ownedAt: new Date() } });
+    await transaction.case.updateMany({
+      where: among(cases),
+      data: { ownerId: staff.id, ownedAt: new Date(workplace.engine.now()) },
+    });
     return from && from !== staff.id ? { kind: "taken_over", facts: { from } } : { kind: "claimed" };
   });
 }
@@ -113,7 +116,7 @@ export function snooze(workplace: Workplace, staff: Staff, form: Snooze): Promis
       latestWake(cases.map(({ deadline }) => deadline?.getTime())) ?? Infinity,
     );
     if (until <= now) refuse("The deadline is less than an hour away, or has passed, so this cannot be snoozed.");
-    const owned = ownerOf(cases) ? null : { ownerId: staff.id, ownedAt: new Date() };
+    const owned = ownerOf(cases) ? null : { ownerId: staff.id, ownedAt: new Date(workplace.engine.now()) };
     const data = { ...owned, snoozedUntil: new Date(until), snoozedVersion: version, waitingFor: waitingFor ?? null };
     await transaction.case.updateMany({ where: among(cases), data });
     return { kind: "snoozed", facts: { until: data.snoozedUntil.toISOString(), ...(waitingFor && { waitingFor }) } };

@@ -12,6 +12,7 @@ import type { Providers } from "../providers/provider";
 import type { Database } from "../store/database";
 import type { Installation } from "../store/installation";
 import { createKeyStore, type NewKey } from "../store/keys";
+import { createPauseReader } from "../store/pauses";
 import { Caller, supplierTraits } from "./caller";
 import { readBody } from "./fingerprint";
 import { type KeyedRequest, type KeyOutcome, Keys, MAX_WAIT_MS } from "./keys";
@@ -62,6 +63,7 @@ export class Engine {
   readonly providers: Providers;
   readonly installation: Installation;
   readonly keys: Keys;
+  readonly isPaused: (supplier: string) => Promise<boolean>;
   private readonly lease: Lease;
   private readonly caller: Caller;
   private readonly runner: Runner;
@@ -75,6 +77,7 @@ export class Engine {
     this.providers = providers;
     this.installation = installation;
     this.keys = new Keys(createKeyStore(db), this.now);
+    this.isPaused = createPauseReader(db);
     this.caller = new Caller(providers, this.now, log);
     this.runner = new Runner({
       db,

@@ -1,3 +1,6 @@
+import type { Cause } from "./order";
+import { CAUSE_LABELS, providerLabel } from "./wording";
+
 /** The queue's vocabulary, which the server and the screens share. */
 
 const HOUR_MS = 3_600_000;
@@ -32,3 +35,32 @@ export const DEADLINE_LABELS = {
   urgent: "Wanted",
   check_in: "Check-in",
 } as const;
+
+export const QUEUE_TABS = ["person", "check", "expiring", "mine", "snoozed", "all"] as const;
+export type QueueTab = (typeof QUEUE_TABS)[number];
+
+export const TAB_LABELS: Readonly<Record<QueueTab, string>> = {
+  person: "Needs a person",
+  check: "Being checked",
+  expiring: "Expiring",
+  mine: "Mine",
+  snoozed: "Snoozed",
+  all: "All open",
+};
+
+/** Each is listed in the form that captures them. More take a batch with a round of checks. */
+export const MOST_CAPTURED_AT_ONCE = 200;
+
+/** What an incident's cases have in common. */
+export interface Origin {
+  cause: Cause;
+  provider: string;
+}
+
+export function originLabel({ cause, provider }: Origin): string {
+  return `${CAUSE_LABELS[cause]} at ${providerLabel(provider)}`;
+}
+
+export function incidentPath({ cause, provider }: Origin): string {
+  return `/queue?${new URLSearchParams({ cause, provider })}`;
+}

@@ -93,11 +93,12 @@ test("every list pages forwards and back without losing or repeating a row", asy
     audit: await prisma.historyEntry.count(),
   };
   for (const [name, total] of Object.entries(totals)) {
-    const pages = [await view(page, name)];
-    while (pages.at(-1).next) pages.push(await view(page, name, { after: pages.at(-1).next }));
+    const all = name === "queue" ? { tab: "all" } : {};
+    const pages = [await view(page, name, all)];
+    while (pages.at(-1).next) pages.push(await view(page, name, { ...all, after: pages.at(-1).next }));
     const ids = pages.map((one) => one.rows.map(({ id }: { id: string }) => id));
     expect([ids.flat().length, new Set(ids.flat()).size], name).toEqual([total, total]);
-    const back = await view(page, name, { before: pages[1].previous });
+    const back = await view(page, name, { ...all, before: pages[1].previous });
     expect([back.rows.map(({ id }: { id: string }) => id), back.previous], name).toEqual([ids[0], null]);
   }
   await page.getByRole("link", { name: "Older" }).click();

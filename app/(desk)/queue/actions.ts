@@ -14,3 +14,27 @@ export async function snoozeCase(input: unknown): Promise<Outcome<ActionData<"sn
 export async function wakeCase(input: unknown): Promise<Outcome<ActionData<"wakeCase">>> {
   return run("wakeCase", input);
 }
+
+export async function handOverCases(input: unknown): Promise<Outcome<ActionData<"handOverCases">>> {
+  return run("handOverCases", input);
+}
+
+export async function checkAll(input: unknown): Promise<Outcome<ActionData<"checkAll">>> {
+  return run("checkAll", input);
+}
+
+export async function captureBooked(input: unknown): Promise<Outcome<ActionData<"captureBooked">>> {
+  return run("captureBooked", input);
+}
+
+export async function runPlan(input: unknown): Promise<Outcome<ActionData<"runPlan">>> {
+  return run("runPlan", input);
+}
+
+export async function steerBatch(input: unknown): Promise<Outcome<ActionData<"steerBatch">>> {
+  return run("steerBatch", input);
+}
+
+export async function pauseSupplier(input: unknown): Promise<Outcome<ActionData<"pauseSupplier">>> {
+  return run("pauseSupplier", input);
+}

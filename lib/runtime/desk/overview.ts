@@ -1,7 +1,14 @@
 import { z } from "zod";
+import { type SupplierState, supplierStates } from "../../cases/pauses";
 import type { Cause } from "../../model/order";
 import { isResting, type State } from "../../model/states";
-import { countOpenCases, oldestOpenCase } from "../../store/reads/cases";
+import {
+  countOpenCases,
+  findIncidents,
+  type Incident,
+  type OpenCaseCounts,
+  oldestOpenCase,
+} from "../../store/reads/cases";
 import {
   countByHour,
   countByState,
@@ -30,8 +37,9 @@ export interface Bar {
 }
 
 export interface Overview {
-  needPerson: number;
-  automatic: number;
+  cases: OpenCaseCounts;
+  incidents: Incident[];
+  suppliers: SupplierState[];
   counts: Record<State, number>;
   held: Total[];
   atRisk: Total[];
@@ -59,7 +67,7 @@ export const overview: Entry<z.output<typeof input>, Overview> = {
     const { bars, hours } = PERIODS[period];
     const barMs = hours * HOUR_MS;
     const start = (Math.floor(Date.now() / barMs) + 1 - bars) * barMs;
-    const [counts, cases, held, atRisk, oldest, workers, hourly, urgent] = await Promise.all([
+    const [counts, cases, held, atRisk, oldest, workers, hourly, urgent, incidents, suppliers] = await Promise.all([
       countByState(db),
       countOpenCases(db, viewpoint),
       sumHeld(db),
@@ -67,11 +75,12 @@ export const overview: Entry<z.output<typeof input>, Overview> = {
       oldestOpenCase(db),
       countWorkers(db),
       countByHour(db, new Date(start)),
-      caseRows(runtime, staff, { ...viewpoint, tab: "all" }, URGENT_CASES),
+      caseRows(runtime, staff, { ...viewpoint, tab: "all", size: URGENT_CASES }),
+      findIncidents(db),
+      supplierStates(runtime),
     ]);
     return {
-      needPerson: cases.person,
-      automatic: cases.check,
+      cases,
       counts,
       held,
       atRisk,
@@ -79,6 +88,8 @@ export const overview: Entry<z.output<typeof input>, Overview> = {
       workers,
       volume: { period, bars: toBars(hourly, start, barMs, bars) },
       urgent,
+      incidents,
+      suppliers,
     };
   },
 };

@@ -1,5 +1,13 @@
-import type { Cause, OpenCase } from "../../model/order";
-import { EXPIRING_MS, INCIDENT_SIZE, type Party } from "../../model/queue";
+import type { OpenCase } from "../../model/order";
+import {
+  EXPIRING_MS,
+  INCIDENT_SIZE,
+  NEAR_DEADLINE_MS,
+  type Origin,
+  type Party,
+  QUEUE_TABS,
+  type QueueTab,
+} from "../../model/queue";
 import type { Database } from "../database";
 import { type Case, Prisma } from "../generated/client";
 import { type Cursor, PAGE_SIZE } from "./paging";
@@ -26,9 +34,6 @@ function asleep(now: number): Prisma.Sql {
 function expiring(now: number): Prisma.Sql {
   return sql`(deadline < ${new Date(now + EXPIRING_MS)} OR cause = 'booked_unpaid')`;
 }
-
-export const QUEUE_TABS = ["person", "expiring", "mine", "check", "snoozed", "all"] as const;
-export type QueueTab = (typeof QUEUE_TABS)[number];
 
 /** Who is looking, and when. */
 export interface Viewpoint {
@@ -65,26 +70,24 @@ export async function oldestOpenCase({ prisma }: Database): Promise<Case | null>
   return oldest ? prisma.case.findUnique({ where: oldest }) : null;
 }
 
-export interface Origin {
-  cause: Cause;
-  provider: string;
-}
-
 export interface CaseFilter extends Viewpoint, Partial<Origin> {
   tab: QueueTab;
   orderIds?: string[];
   /** Leaves out the cases of these incidents. */
-  except?: Origin[];
+  except?: Incident[];
+  bookedAndHeld?: boolean;
 }
 
 export function matching(filter: CaseFilter): Prisma.Sql {
-  const { tab, cause, provider, orderIds, except = [] } = filter;
+  const { tab, cause, provider, orderIds, bookedAndHeld, except = [] } = filter;
   const conditions = [
     sql`closed_at IS NULL`,
     onTab(tab, filter),
     cause && sql`cause = ${cause}`,
     provider && sql`provider = ${provider}`,
     orderIds && sql`order_id = ANY(${orderIds})`,
+    bookedAndHeld &&
+      sql`EXISTS (SELECT FROM orders WHERE orders.id = order_id AND held AND supplier_reference IS NOT NULL)`,
     ...except.map((origin) => sql`NOT (cause = ${origin.cause} AND provider = ${origin.provider})`),
   ];
   return Prisma.join(conditions.filter(Boolean), " AND ");
@@ -103,12 +106,8 @@ export interface QueuedCase {
  * Most urgent first: those that need a person, then by deadline with none last, then by amount. Cases are never
  * deleted, so one that has closed since it became a cursor still marks its place.
  */
-export function findOpenCases(
-  { prisma }: Database,
-  filter: CaseFilter & Cursor,
-  take: number = PAGE_SIZE + 1,
-): Promise<QueuedCase[]> {
-  const { before, after, now } = filter;
+export function findOpenCases({ prisma }: Database, filter: CaseFilter & Cursor): Promise<QueuedCase[]> {
+  const { before, after, now, size = PAGE_SIZE + 1 } = filter;
   const mark = before ?? after;
   const marked = Prisma.join(RANK.map((part) => sql`(SELECT ${Prisma.raw(part)} FROM cases WHERE id = ${mark})`));
   return prisma.$queryRaw`
@@ -116,7 +115,7 @@ export function findOpenCases(
       CASE WHEN ${asleep(now)} THEN (extract(epoch FROM snoozed_until) * 1000)::float8 END AS "snoozedUntil"
     FROM cases WHERE ${matching(filter)}
       ${mark ? sql`AND (${RANK_ROW}) ${Prisma.raw(before ? "<" : ">")} (${marked})` : Prisma.empty}
-    ORDER BY ${queueOrder(before ? "DESC" : "ASC")} LIMIT ${take}`;
+    ORDER BY ${queueOrder(before ? "DESC" : "ASC")} LIMIT ${size}`;
 }
 
 export async function countOrdersMatching({ prisma }: Database, filter: CaseFilter): Promise<number> {
@@ -151,4 +150,19 @@ export function findIncidents({ prisma }: Database): Promise<Incident[]> {
       ) AS total) AS "atRisk"
     FROM parts GROUP BY cause, provider HAVING sum(cases) >= ${INCIDENT_SIZE}
     ORDER BY min(deadline), cause, provider`;
+}
+
+export interface NearDeadline extends Origin {
+  id: string;
+  orderId: string;
+  reference: string;
+  deadline: NonNullable<OpenCase["deadline"]>;
+}
+
+export function findNearDeadlines({ prisma }: Database, filter: CaseFilter): Promise<NearDeadline[]> {
+  return prisma.$queryRaw`
+    SELECT id, order_id AS "orderId", cause, provider, (SELECT reference FROM orders WHERE orders.id = order_id),
+      json_build_object('at', extract(epoch FROM deadline) * 1000, 'kind', deadline_kind) AS deadline
+    FROM cases WHERE ${matching(filter)} AND needs_person AND deadline < ${new Date(filter.now + NEAR_DEADLINE_MS)}
+    ORDER BY ${queueOrder()}`;
 }

@@ -1,6 +1,8 @@
 import type { Money } from "../../model/money";
 import { isResting, STATES, type State } from "../../model/states";
 import type { Database } from "../database";
+import { Prisma } from "../generated/client";
+import { type CaseFilter, matching } from "./cases";
 
 /** Orders at rest are summed from their tallies. Only those still moving, which are few, are counted row by row. */
 export const MOVING_STATES = STATES.filter((state) => !isResting(state));
@@ -41,10 +43,12 @@ export function countByHour({ prisma }: Database, since: Date): Promise<HourlyCo
 /** A sum in one currency, and how many orders make it up. */
 export type Total = Money & { orders: number };
 
-export function sumHeld({ prisma }: Database): Promise<Total[]> {
+/** With a filter, only for the orders that have such a case. */
+export function sumHeld({ prisma }: Database, filter?: CaseFilter): Promise<Total[]> {
+  const among = filter ? Prisma.sql`AND id IN (SELECT order_id FROM cases WHERE ${matching(filter)})` : Prisma.empty;
   return prisma.$queryRaw`
     SELECT currency, sum(amount)::float8 AS amount, count(*)::int AS orders FROM orders
-    WHERE state = ANY(${MOVING_STATES}) AND held GROUP BY currency ORDER BY orders DESC, currency`;
+    WHERE state = ANY(${MOVING_STATES}) AND held ${among} GROUP BY currency ORDER BY orders DESC, currency`;
 }
 
 /** An order with several open cases counts once, for the largest. */

@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
 import { useAction } from "@/components/live/use-action";
-import { Notice } from "@/components/ui/notice";
+import { Failure } from "@/components/order/failure";
 import { newId } from "@/lib/model/ids";
 import type { Outcome } from "@/lib/runtime/desk/facade";
 
-export interface KeyedForm {
+export interface Submitter {
   pending: boolean;
   /** Why the last try failed, ready to show. */
   problem: ReactNode;
@@ -12,19 +12,15 @@ export interface KeyedForm {
 }
 
 /** The key changes only after a success. A refusal leaves it unused, and with no answer a resend must not act twice. */
-export function useForm<Data>(
+export function useSubmit<Data>(
   action: (input: unknown) => Promise<Outcome<Data>>,
   onDone?: (data: Data) => void,
-): KeyedForm {
+): Submitter {
   const { pending, outcome, send } = useAction(action);
   const [key, setKey] = useState(() => newId("form"));
   return {
     pending,
-    problem: outcome && !outcome.ok && (
-      <Notice tone="bad" role="alert">
-        {outcome.message}
-      </Notice>
-    ),
+    problem: outcome?.ok === false && <Failure {...outcome} />,
     async submit(values): Promise<void> {
       if (pending) return;
       const answer = await send({ ...values, key });

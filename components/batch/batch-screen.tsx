@@ -1,0 +1,162 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { steerBatch } from "@/app/(desk)/queue/actions";
+import { ExportButton } from "@/components/list/export-button";
+import { Filters, SelectFilter } from "@/components/list/filters";
+import { Pager } from "@/components/list/pager";
+import { type Column, Table } from "@/components/list/table";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { useSubmit } from "@/components/queue/use-submit";
+import { formatSums } from "@/components/queue/wording";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { plural } from "@/components/ui/format";
+import { Breadcrumb, Figure, Figures, Verdict } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { TONES, type ToneName } from "@/components/ui/tone";
+import { useHydrated } from "@/components/ui/use-hydrated";
+import { GROUP_WORDING, ITEM_STATUS_LABELS, type ItemStatus, isPlanGroup } from "@/lib/model/batches";
+import { formatMoney } from "@/lib/model/money";
+import type { BatchPage, ItemRow } from "@/lib/runtime/desk/batches";
+import { Plan } from "./plan";
+import { batchProgress, ordersToGo } from "./wording";
+
+const STATUS_TONES: Partial<Record<ItemStatus, ToneName>> = {
+  done: "good",
+  started: "info",
+  skipped: "caution",
+  open: "caution",
+  approval: "caution",
+};
+
+const COLUMNS: Column<ItemRow>[] = [
+  {
+    heading: "Order",
+    width: "w-48",
+    phone: 1,
+    cell: ({ order }) => (
+      <>
+        <span className="block truncate font-medium">{order.guest}</span>
+        <span className="block truncate font-mono text-faint text-xs">{order.reference}</span>
+      </>
+    ),
+  },
+  { heading: "Group", width: "w-44", spare: true, cell: ({ group }) => group && GROUP_WORDING[group].label },
+  {
+    heading: "Result",
+    width: "w-36",
+    phone: 2,
+    cell: ({ status }) => <Badge tone={TONES[STATUS_TONES[status] ?? "neutral"]}>{ITEM_STATUS_LABELS[status]}</Badge>,
+  },
+  {
+    heading: "Detail",
+    phone: 3,
+    cell: ({ message }) => <span className="block whitespace-normal text-soft text-xs">{message}</span>,
+  },
+  { heading: "Price", width: "w-28", right: true, phone: 4, cell: ({ order }) => formatMoney(order.price) },
+];
+
+function Steering({ id, phase, stopped }: BatchPage): ReactNode {
+  const { submit, problem } = useSubmit(steerBatch);
+  return (
+    <div className="grid justify-items-end gap-2">
+      <div className="flex gap-2">
+        {(stopped || phase === "preview") && (
+          <Button onClick={() => submit({ id, command: "end" })}>Leave the rest open</Button>
+        )}
+        {phase !== "preview" && (
+          <Button
+            look={stopped ? "primary" : "plain"}
+            onClick={() => submit({ id, command: stopped ? "resume" : "stop" })}
+          >
+            {stopped ? "Resume" : "Stop"}
+          </Button>
+        )}
+      </div>
+      {problem}
+    </div>
+  );
+}
+
+function Progress({ batch }: { batch: BatchPage }): ReactNode {
+  const { orders, stopped, perSecond, workers } = batch;
+  const going = workers > 0 ? `Up to ${perSecond} a second. It goes on if you close this page.` : null;
+  return (
+    <div className="grid gap-1.5">
+      <progress
+        aria-label="Progress"
+        max={orders}
+        value={orders - ordersToGo(batch)}
+        className="h-2 w-full appearance-none overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-accent [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-accent"
+      />
+      <p className="text-soft text-xs">
+        {stopped
+          ? "Orders that were under way finish. No more are started."
+          : (going ?? "It goes on when a worker is back.")}
+      </p>
+    </div>
+  );
+}
+
+function Groups({ groups, phase }: BatchPage): ReactNode {
+  return (
+    <Figures className="md:auto-cols-fr md:grid-flow-col">
+      {groups.map(({ group, orders, totals }) => {
+        const { label, effect } = GROUP_WORDING[group];
+        const note = phase === "done" || isPlanGroup(group) ? "" : effect;
+        return (
+          <Figure key={group} label={label} note={`${formatSums(totals)}. ${note}`}>
+            {plural(orders, "order")}
+          </Figure>
+        );
+      })}
+    </Figures>
+  );
+}
+
+export function BatchScreen({ snapshot }: ScreenProps<"batch">): ReactNode {
+  const { params } = snapshot;
+  const batch = useLive(snapshot);
+  const hydrated = useHydrated();
+  const { phase, groups, mayAct } = batch;
+  const groupOptions = groups.map(({ group }): [string, string] => [group, GROUP_WORDING[group].label]);
+  return (
+    <>
+      <Breadcrumb parent="Batches" href="/queue/batches">
+        {batch.title}
+      </Breadcrumb>
+      <div className="flex flex-wrap items-start justify-between gap-3">
+        <Verdict text={batchProgress(batch)}>
+          Begun <Time at={batch.createdAt} />. It acts in the name of {batch.by}.
+        </Verdict>
+        {mayAct && phase !== "done" && <Steering {...batch} />}
+      </div>
+      {(phase === "checking" || phase === "running") && <Progress batch={batch} />}
+      {groups.length > 0 && <Groups {...batch} />}
+      {phase === "preview" && mayAct && hydrated && <Plan batch={batch} />}
+      <Filters params={{ ...params, id: undefined }}>
+        <SelectFilter name="group" label="Group" any="Any group" options={groupOptions} params={params} />
+        <SelectFilter
+          name="status"
+          label="Result"
+          any="Any result"
+          options={Object.entries(ITEM_STATUS_LABELS)}
+          params={params}
+        />
+        <ExportButton name="batch" params={params} />
+      </Filters>
+      <div className="card overflow-hidden">
+        <Table
+          key={snapshot.at}
+          label="Orders in this batch"
+          columns={COLUMNS}
+          rows={batch.rows}
+          href={({ order }) => `/orders/${order.id}`}
+          empty={<p className="px-4 py-14 text-center text-soft">No order of this batch matches.</p>}
+        />
+        <Pager page={batch} params={params} labels={["More urgent", "Less urgent"]} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,99 @@
+import { ChevronRight, Layers, type LucideIcon, Scale, Siren, Stamp } from "lucide-react";
+import type { ReactNode } from "react";
+import { batchPath, batchProgress } from "@/components/batch/wording";
+import { formatCount, plural } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Time } from "@/components/ui/time";
+import { formatMoney } from "@/lib/model/money";
+import { incidentPath, originLabel } from "@/lib/model/queue";
+import { ACTION_LABELS } from "@/lib/model/wording";
+import type { Queue } from "@/lib/runtime/desk/queue";
+import { Deadline } from "./case-table";
+import { formatSums } from "./wording";
+
+const MOST_APPROVALS = 5;
+
+interface LineProps {
+  icon: LucideIcon;
+  href: string;
+  title: string;
+  alarming?: boolean;
+  aside?: ReactNode;
+  children: ReactNode;
+}
+
+function Line({ icon: Icon, href, title, alarming, aside, children }: LineProps): ReactNode {
+  return (
+    <li className="not-first:border-t">
+      <Link href={href} className="-outline-offset-2 flex items-center gap-3 px-4 py-2.5 hover:bg-sunken max-md:px-3">
+        <Icon className={`size-4 shrink-0 ${alarming ? "text-danger" : "text-faint"}`} />
+        <span className="flex min-w-0 flex-1 flex-wrap items-center justify-between gap-x-4">
+          <span className="min-w-0">
+            <span className="block font-medium">{title}</span>
+            <span className="block text-soft text-xs">{children}</span>
+          </span>
+          {aside}
+        </span>
+        <ChevronRight className="size-4 shrink-0 text-faint" />
+      </Link>
+    </li>
+  );
+}
+
+type AttentionProps = Partial<Pick<Queue, "incidents" | "orderless" | "approvals" | "batches">> & { label: string };
+
+/** What stands above single cases: incidents, approvals and batches, one line each. */
+export function Attention(props: AttentionProps): ReactNode {
+  const { label, incidents = [], orderless = 0, approvals = [], batches = [] } = props;
+  if (incidents.length + orderless + approvals.length + batches.length === 0) return null;
+  return (
+    <ul aria-label={label} className="card overflow-hidden">
+      {incidents.map((incident) => (
+        <Line
+          key={incidentPath(incident)}
+          icon={Siren}
+          alarming={incident.needPerson > 0}
+          href={incidentPath(incident)}
+          title={`${originLabel(incident)}: ${plural(incident.cases, "case")}`}
+          aside={<Deadline deadline={incident.deadline} />}
+        >
+          Incident, began <Time at={incident.startedAt} />. {formatSums(incident.atRisk)} at risk.{" "}
+          {incident.needPerson < incident.cases &&
+            `${formatCount(incident.cases - incident.needPerson)} being checked.`}
+        </Line>
+      ))}
+      {orderless > 0 && (
+        <Line
+          icon={Scale}
+          alarming
+          href="/reconciliation"
+          title={`${plural(orderless, "provider record")} with no order`}
+        >
+          Incident. Reconciliation found bookings or payments under our references that no order accounts for.
+        </Line>
+      )}
+      {approvals
+        .slice(0, MOST_APPROVALS)
+        .map(({ id, orderId, reference, instruction, requester, stake, requestedAt }, index) => (
+          <Line
+            key={id}
+            icon={Stamp}
+            href={`/orders/${orderId}`}
+            title={`Awaiting approval: ${ACTION_LABELS[instruction.action]}, ${formatMoney(stake)}`}
+            aside={
+              index === MOST_APPROVALS - 1 &&
+              approvals.length > MOST_APPROVALS &&
+              `${formatCount(approvals.length - MOST_APPROVALS)} more behind it`
+            }
+          >
+            {requester.name} asked <Time at={requestedAt} />, on order {reference}.
+          </Line>
+        ))}
+      {batches.map((batch) => (
+        <Line key={batch.id} icon={Layers} href={batchPath(batch)} title={`Batch: ${batch.title}`}>
+          {batchProgress(batch)} {batch.by}, <Time at={batch.createdAt} />.
+        </Line>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,60 @@
+import { Pause, Play } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { pauseSupplier } from "@/app/(desk)/queue/actions";
+import { TextArea } from "@/components/order/fields";
+import { FormDialog } from "@/components/order/form-dialog";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { Time } from "@/components/ui/time";
+import { providerLabel } from "@/lib/model/wording";
+import type { Queue } from "@/lib/runtime/desk/queue";
+
+type Supplier = Queue["suppliers"][number];
+
+export function PauseButton({ name, pause }: Supplier): ReactNode {
+  // Holds what the person chose to do, which a colleague's change must not turn round.
+  const [pausing, setPausing] = useState<boolean | null>(null);
+  const supplier = providerLabel(name);
+  const title = `${pausing ? "Pause" : "Resume"} ${supplier}`;
+  return (
+    <>
+      <Button onClick={() => setPausing(!pause)}>
+        {pause ? <Play /> : <Pause />}
+        {pause ? "Resume" : "Pause"} {supplier}
+      </Button>
+      {pausing !== null && (
+        <FormDialog
+          title={title}
+          draft={title}
+          action={pauseSupplier}
+          input={{ supplier: name, paused: pausing }}
+          submit={title}
+          onClose={() => setPausing(null)}
+        >
+          {({ bind }) => (
+            <>
+              <p className="text-soft">
+                {pausing
+                  ? `New checkouts for ${supplier} are told to try again later, before any money is held. Orders that have begun go on.`
+                  : `New checkouts for ${supplier} are accepted again.`}
+              </p>
+              <TextArea label="Reason" hint="Kept in the audit log, under your name." required {...bind("reason")} />
+            </>
+          )}
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+export function PauseNotices({ suppliers }: { suppliers: Supplier[] }): ReactNode {
+  return suppliers.map(
+    ({ name, pause }) =>
+      pause && (
+        <Notice key={name} tone="caution">
+          {providerLabel(name)} is paused, so new checkouts for it are being turned away. {pause.by} paused it{" "}
+          <Time at={pause.since} />.
+        </Notice>
+      ),
+  );
+}

@@ -1,0 +1,183 @@
+import { z } from "zod";
+import * as cases from "../../cases/batches";
+import { type PauseForm, setPause } from "../../cases/pauses";
+import {
+  BATCH_RATES,
+  GROUP_WORDING,
+  GROUPS,
+  type Group,
+  ITEM_STATUS_LABELS,
+  type ItemStatus,
+  PLAN_GROUPS,
+} from "../../model/batches";
+import { MOST_CAPTURED_AT_ONCE, originLabel, TAB_LABELS } from "../../model/queue";
+import { may, type Staff } from "../../model/roles";
+import { CAUSE_LABELS } from "../../model/wording";
+import type { Database } from "../../store/database";
+import { type BatchSummary, findBatches, findItems, type ItemFilter, totalsByGroup } from "../../store/reads/batches";
+import { loadOrders } from "../../store/reads/orders";
+import { type Page, toPage } from "../../store/reads/paging";
+import { countWorkers, type Total } from "../../store/reads/totals";
+import { amountColumn, type Column, textColumn } from "./csv";
+import { type Entry, Refusal } from "./entry";
+import { type Export, inBatches, sheet } from "./export";
+import { id, requiredText } from "./inputs";
+import { maskFor } from "./privacy";
+import { queueFilter, queueInput, tabOf } from "./queue";
+import { type OrderSummary, summarise } from "./summary";
+
+export interface ItemRow {
+  id: string;
+  order: OrderSummary;
+  group: Group | null;
+  status: ItemStatus;
+  message: string | null;
+}
+
+async function itemRows(db: Database, staff: Staff, filter: ItemFilter): Promise<ItemRow[]> {
+  const items = await findItems(db, filter);
+  const orders = await loadOrders(
+    db,
+    items.map(({ orderId }) => orderId),
+  );
+  return items.flatMap(({ orderId, position, group, status, message }) => {
+    const order = orders.get(orderId);
+    if (!order) return [];
+    const mask = maskFor(staff, order);
+    return {
+      id: String(position),
+      order: summarise(order, mask),
+      group: group as Group | null,
+      status: status as ItemStatus,
+      message: message && mask.text(message),
+    };
+  });
+}
+
+async function requireBatch(db: Database, id: string): Promise<BatchSummary> {
+  const [found] = await findBatches(db, { id });
+  if (!found) throw new Refusal("not_found", "There is no such batch.");
+  return found;
+}
+
+const position = z.string().regex(/^\d{1,9}$/, "must be a place in the batch");
+const itemsInput = z.object({
+  id,
+  group: z.enum(GROUPS).optional(),
+  status: z.enum(Object.keys(ITEM_STATUS_LABELS) as ItemStatus[]).optional(),
+  before: position.optional(),
+  after: position.optional(),
+});
+
+export interface BatchPage extends BatchSummary, Page<ItemRow> {
+  groups: { group: Group; orders: number; totals: Total[] }[];
+  workers: number;
+  mayAct: boolean;
+}
+
+export const batch: Entry<ItemFilter, BatchPage> = {
+  permission: "read",
+  input: itemsInput,
+  async handle({ db }, staff, filter): Promise<BatchPage> {
+    // Read first, so that a plan is never shown with groups from before its checks were over.
+    const summary = await requireBatch(db, filter.id);
+    const [rows, sums, workers] = await Promise.all([
+      itemRows(db, staff, filter),
+      totalsByGroup(db, filter.id),
+      countWorkers(db),
+    ]);
+    const groups = GROUPS.flatMap((group) => {
+      const totals = sums.filter((sum) => sum.group === group);
+      return totals.length > 0 ? { group, totals, orders: totals.reduce((sum, { orders }) => sum + orders, 0) } : [];
+    });
+    return { ...summary, ...toPage(rows, filter), groups, workers, mayAct: may(staff.role, "act") };
+  },
+};
+
+export const batches: Entry<unknown, BatchSummary[]> = {
+  permission: "read",
+  input: z.unknown(),
+  handle: ({ db }) => findBatches(db, {}),
+};
+
+const COLUMNS: Column<ItemRow>[] = [
+  textColumn("Order", (row) => row.order.id),
+  textColumn("Reference", (row) => row.order.reference),
+  textColumn("Guest", (row) => row.order.guest),
+  textColumn("Group", (row) => row.group && GROUP_WORDING[row.group].label),
+  textColumn("Result", (row) => ITEM_STATUS_LABELS[row.status]),
+  textColumn("Detail", (row) => row.message),
+  textColumn("State now", (row) => row.order.state),
+  textColumn("Currency", (row) => row.order.price.currency),
+  amountColumn("Price", (row) => row.order.price),
+];
+
+export const batchExport: Export<ItemFilter> = {
+  permission: "read",
+  input: itemsInput,
+  async handle({ db }, staff, filter): ReturnType<Export<ItemFilter>["handle"]> {
+    await requireBatch(db, filter.id);
+    return sheet(
+      COLUMNS,
+      inBatches((cursor) => itemRows(db, staff, { ...filter, ...cursor })),
+    );
+  },
+};
+
+const form = z.object({ key: requiredText(255) });
+const reason = requiredText(2000);
+const perSecond = z.literal(BATCH_RATES);
+const checkInput = form.extend({ perSecond, filter: queueInput });
+
+/** What was searched for may be a guest's name, so the title leaves it out. */
+function titleOf(input: z.output<typeof queueInput>): string {
+  const { cause, provider, q } = input;
+  const tab = tabOf(input);
+  const origin = cause && (provider ? originLabel({ cause, provider }) : CAUSE_LABELS[cause]);
+  return [origin, (tab !== "all" || !origin) && TAB_LABELS[tab], q && "from a search"].filter(Boolean).join(", ");
+}
+
+export const checkAll: Entry<z.output<typeof checkInput>, cases.BatchId> = {
+  permission: "act",
+  input: checkInput,
+  handle: async (runtime, staff, input) =>
+    cases.checkAll(runtime, staff, input, {
+      title: titleOf(input.filter),
+      filter: await queueFilter(runtime, staff, input.filter),
+    }),
+};
+
+export const captureBooked: Entry<cases.CaptureForm, cases.BatchId> = {
+  permission: "act",
+  input: form.extend({
+    reason,
+    orders: z
+      .array(z.object({ id, version: z.int32().nonnegative() }))
+      .min(1)
+      .max(MOST_CAPTURED_AT_ONCE),
+  }),
+  handle: cases.captureBooked,
+};
+
+export const runPlan: Entry<cases.PlanForm, cases.BatchId> = {
+  permission: "act",
+  input: form.extend({
+    id,
+    reason,
+    perSecond,
+    groups: z.array(z.enum(PLAN_GROUPS)).min(1, "tick at least one group").max(PLAN_GROUPS.length),
+  }),
+  handle: cases.runPlan,
+};
+
+export const steerBatch: Entry<cases.SteerForm, cases.BatchId> = {
+  permission: "act",
+  input: form.extend({ id, command: z.enum(["stop", "resume", "end"]) }),
+  handle: cases.steer,
+};
+
+export const pauseSupplier: Entry<PauseForm, null> = {
+  permission: "act",
+  input: form.extend({ supplier: requiredText(100), paused: z.boolean(), reason }),
+  handle: setPause,
+};

@@ -107,6 +107,11 @@ export class Engine {
     await this.lease.giveUp();
   }
 
+  /** How many orders this process has a call in flight for. */
+  get running(): number {
+    return this.runner.running;
+  }
+
   /** Resolves once this process has no call in flight. */
   idle(): Promise<void> {
     return this.runner.drained();
@@ -115,7 +120,8 @@ export class Engine {
   circumstances({ terms }: Order): Circumstances {
     const { payments, suppliers } = this.providers;
     const supplier = supplierTraits(terms.supplier, suppliers.get(terms.supplier));
-    return { now: this.now(), jitter: Math.random(), supplier, payments };
+    const now = this.now();
+    return { now, jitter: Math.random(), supplier, payments, restoredAt: this.lease.restoredAt(now) };
   }
 
   /** `read` is called only for a key that is new, and throws if the request cannot be accepted. */

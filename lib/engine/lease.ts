@@ -1,7 +1,8 @@
 import type { Logger } from "pino";
+import { RETRIES_AFTER_RESTORE_MS } from "../model/decision/timing";
 import { newId } from "../model/ids";
 import type { Database } from "../store/database";
-import { beat, resign } from "../store/processes";
+import { beat, noticeRestore, resign } from "../store/processes";
 import { repeat } from "./repeat";
 
 /** Several beats can be missed before the lease lapses. */
@@ -12,6 +13,8 @@ export class Lease {
   readonly processId = newId("proc");
   workerPool: string | null = null;
   private offsetMs = 0;
+  private lastRestore: number | null = null;
+  private outOfTouch = false;
   private stopBeating?: () => Promise<void>;
 
   constructor(
@@ -23,12 +26,30 @@ export class Lease {
     return Date.now() + this.offsetMs;
   }
 
+  /** Null unless clients could still be retrying requests that a restore has lost. */
+  restoredAt(now: number): number | null {
+    if (this.lastRestore !== null && now < this.lastRestore + RETRIES_AFTER_RESTORE_MS) return this.lastRestore;
+    // Until the next heartbeat, nobody knows which database has come back. Orders look up first, but wait for nothing.
+    return this.outOfTouch ? 0 : null;
+  }
+
   async take(): Promise<void> {
     await this.renew();
     this.stopBeating = repeat("heartbeat", BEAT_EVERY_MS, this.log, () => this.renew());
   }
 
   async renew(): Promise<void> {
+    try {
+      await this.beat();
+      this.lastRestore = await noticeRestore(this.db);
+      this.outOfTouch = false;
+    } catch (error) {
+      this.outOfTouch = true;
+      throw error;
+    }
+  }
+
+  private async beat(): Promise<void> {
     const sentAt = Date.now();
     const databaseTime = await beat(this.db, this.processId, this.workerPool);
     const answeredAt = Date.now();

@@ -36,6 +36,8 @@ export interface Circumstances {
   jitter: number;
   supplier: SupplierTraits;
   payments: ProviderTraits;
+  /** When the database may last have lost writes, for as long as clients could still be retrying those. */
+  restoredAt?: number | null;
 }
 
 export interface Entry {

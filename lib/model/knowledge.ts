@@ -16,6 +16,10 @@ export function providerFor(step: Step, { payments, supplier }: Circumstances): 
   return isPaymentStep(step) ? payments : supplier;
 }
 
+export function followsRestore({ restoredAt }: Circumstances): boolean {
+  return typeof restoredAt === "number";
+}
+
 /** A stay that is not known is the same as no other. */
 export function sameStay(left: Stay | null, right: Stay | null): boolean {
   return (

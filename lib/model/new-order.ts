@@ -20,6 +20,7 @@ export function newOrder(
     lastBookBy: null,
     watchedSince: null,
     wary: false,
+    looksFirst: false,
     refunds: [],
     settledOutside: null,
     flags: [],

@@ -241,6 +241,8 @@ export interface Progress {
   watchedSince: number | null;
   /** A provider already knew this order's key, so an earlier self ran before the database was restored. */
   wary: boolean;
+  /** The order has waited, or followed a restore, so this record could be missing a booking. It asks before it books. */
+  looksFirst: boolean;
   refunds: Refund[];
   /** How a person settled a booked order whose card could not be charged. */
   settledOutside: "paid_elsewhere" | "written_off" | null;

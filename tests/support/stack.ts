@@ -18,10 +18,9 @@ export interface Stack {
   close(): Promise<void>;
 }
 
-export async function createStack(settings: Record<string, string> = {}): Promise<Stack> {
-  const [db, sandbox] = await Promise.all([createDatabase(), startSandbox({})]);
-  const env = {
-    DATABASE_URL: db.url,
+export function settingsFor(databaseUrl: string, sandbox: Sandbox): Record<string, string> {
+  return {
+    DATABASE_URL: databaseUrl,
     ONCEOVER_SECRET: randomBytes(32).toString("hex"),
     ONCEOVER_RATE_LIMIT: "0",
     STRIPE_SECRET_KEY: sandbox.stripe.secretKey,
@@ -30,8 +29,12 @@ export async function createStack(settings: Record<string, string> = {}): Promis
     HOTELBEDS_API_KEY: sandbox.hotelbeds.apiKey,
     HOTELBEDS_SECRET: sandbox.hotelbeds.secret,
     HOTELBEDS_BASE_URL: sandbox.hotelbeds.baseUrl,
-    ...settings,
   };
+}
+
+export async function createStack(settings: Record<string, string> = {}): Promise<Stack> {
+  const [db, sandbox] = await Promise.all([createDatabase(), startSandbox({})]);
+  const env = { ...settingsFor(db.url, sandbox), ...settings };
   const servers: Onceover[] = [];
   return {
     db,

@@ -1,7 +1,9 @@
 import type { Payment, RequestOf, Step } from "../calls";
+import { followsRestore } from "../knowledge";
 import type { Task } from "../order";
 import type { Draft, Move } from "./draft";
 import { learnPayment, learnRefund } from "./learn";
+import { RETRIES_AFTER_RESTORE_MS } from "./timing";
 
 /** Calls that change nothing, and the steps of an order that is paid on account and so has no provider to call. */
 
@@ -16,13 +18,13 @@ export function lookUp(draft: Draft, topic: "payment" | "booking"): Move | null 
   if (topic === "payment") {
     return progress.payment && order.terms.card ? ask(draft, "find_payment", { paymentId: progress.payment.id }) : null;
   }
-  if (!circumstances.supplier.canFind || !progress.quote) return null;
+  if (!circumstances.supplier.canFind || !(progress.quote || progress.hints.booking)) return null;
   const { command, task, booking } = progress;
   const named = command?.action === "confirm" ? command.supplierReference : undefined;
   return ask(draft, "find", {
     reference: order.reference,
     email: order.terms.guest.email,
-    since: order.createdAt,
+    since: order.createdAt - (progress.wary || followsRestore(circumstances) ? RETRIES_AFTER_RESTORE_MS : 0),
     until: Math.min(draft.now, progress.lastBookBy ?? draft.now),
     supplierReference: named ?? (task?.step === "cancel" ? task.subject : booking?.supplierReference),
   });

@@ -1,6 +1,6 @@
 import type { Step } from "../calls";
 import type { Circumstances, EndedCall, Entry } from "../change";
-import { providerFor } from "../knowledge";
+import { followsRestore, providerFor } from "../knowledge";
 import type { Amendment, Ending, Flight, Order, Progress, Task, TaskStep } from "../order";
 import type { Actor } from "../roles";
 import { type State, TRANSITIONS } from "../states";
@@ -35,6 +35,7 @@ export class Draft {
       fresh: { ...fresh },
       hints: { ...hints },
       counts: { ...counts },
+      looksFirst: before.progress.looksFirst || followsRestore(circumstances),
     };
     this.order = { ...before, progress: this.progress };
     this.now = circumstances.now;
@@ -104,5 +105,6 @@ export class Draft {
   /** After any delay, nothing learnt before it may be acted on. */
   forgetFreshness(): void {
     this.progress.fresh = { quote: "stale", payment: "stale", booking: "stale" };
+    this.progress.looksFirst = true;
   }
 }

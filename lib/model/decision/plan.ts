@@ -1,9 +1,10 @@
 import { checkInAt, isBooked, isCaptured, isHeld, liveBookings, refundable } from "../knowledge";
+import type { Doubt } from "../order";
 import { isResting } from "../states";
 import { lookUp } from "./ask";
 import type { Draft, Move } from "./draft";
 import { finishCheckout, settleAuthorisation } from "./steps/payment";
-import { AUTHENTICATE_WITHIN_MS, nextLookMs, nextWatchMs, WATCH_PAST_CHECK_IN_MS } from "./timing";
+import { AUTHENTICATE_WITHIN_MS, nextLookMs, nextWatchMs, SEND_WITHIN_MS, WATCH_PAST_CHECK_IN_MS } from "./timing";
 
 /** Picks the next step from what is known, however it came to be known. So no repair can skip a step. */
 export function plan(draft: Draft): Move {
@@ -27,10 +28,16 @@ export function plan(draft: Draft): Move {
   if (progress.settledOutside) return confirmUncharged(draft);
   if (progress.booking) return draft.begin("capture");
   if (order.state !== "payment_authorised") return draft.begin("authorise");
-  // An earlier self may have booked at any time up to now.
-  const { now, circumstances } = draft;
-  const deadline = now + circumstances.supplier.timeoutMs;
-  return draft.begin("book", progress.wary ? { doubt: { since: now, deadline, quietAt: now, resends: 0 } } : {});
+  return draft.begin("book", { doubt: inheritedDoubt(draft) });
+}
+
+/** A restore can lose the record of a booking attempt. Where there is a window to wait out, that is waited out. */
+function inheritedDoubt({ order, progress, now, circumstances }: Draft): Doubt | null {
+  const { restoredAt, supplier } = circumstances;
+  const straddles = typeof restoredAt === "number" && order.createdAt < restoredAt && supplier.visibilityMs !== null;
+  const lostAt = progress.wary ? order.createdAt : straddles ? restoredAt : null;
+  if (lostAt === null) return null;
+  return { since: now, deadline: lostAt + SEND_WITHIN_MS + supplier.timeoutMs, quietAt: now, resends: 0 };
 }
 
 /** The card must not stay held, or be charged later, for an order that was settled another way. */

@@ -23,6 +23,9 @@ export const AUTHENTICATE_WITHIN_MS = 30 * MINUTE;
 /** Check-in day has ended in every time zone by then. */
 export const WATCH_PAST_CHECK_IN_MS = 36 * HOUR;
 
+/** How long after a restore clients are taken to be retrying what it lost. */
+export const RETRIES_AFTER_RESTORE_MS = 72 * HOUR;
+
 export function backoffMs(setbacks: number, jitter: number): number {
   return Math.round(Math.min(MINUTE, 250 * 2 ** setbacks) * (0.5 + jitter / 2));
 }

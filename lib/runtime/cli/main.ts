@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { ROLES } from "../../model/roles";
 import { withLifetime } from "../lifetime";
+import { addAuditCommands } from "./audit-commands";
 
 // Each command's code is loaded only when it runs, so that none waits for another's dependencies.
 
@@ -44,6 +45,8 @@ program
   .action((email, options) =>
     withLifetime(async (lifetime) => (await import("./accounts")).userAdd({ email, ...options }, lifetime)),
   );
+
+addAuditCommands(program, json);
 
 await program.parseAsync();
 // Next leaves timers running. The write waits until earlier output has gone down any pipe.

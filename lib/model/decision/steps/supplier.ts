@@ -1,16 +1,19 @@
 import type { RequestOf } from "../../calls";
-import { extraBookings, isCaptured, isHeld, isProvenAbsent, staysDiffer } from "../../knowledge";
+import { extraBookings, followsRestore, isCaptured, isHeld, isProvenAbsent, staysDiffer } from "../../knowledge";
 import { isWithin } from "../../money";
 import type { Ending, Order } from "../../order";
 import type { Draft } from "../draft";
 import { adoptBooking, soleMatch } from "../learn";
 import { ruleOut } from "../setback";
-import { PRICE_GIVE_UP_MS, SEND_WITHIN_MS } from "../timing";
+import { PRICE_GIVE_UP_MS, SEND_WITHIN_MS, SETBACKS_BEFORE_CASE } from "../timing";
 import { expect, type Readiness, type StepDefinition } from "./definition";
 import { recheck, requote } from "./recheck";
 
 function failPricing(draft: Draft, refusal: Ending): true {
   draft.progress.ending = { ...refusal, code: refusal.code === "price_changed" ? "price_changed" : "rate_unavailable" };
+  // An earlier self may have taken the last room.
+  if (followsRestore(draft.circumstances) && draft.circumstances.supplier.canFind)
+    draft.progress.hints.booking = draft.now;
   draft.moveTo("price_failed", { text: refusal.detail });
   return true;
 }
@@ -25,7 +28,7 @@ export const price: StepDefinition<"price"> = {
       draft.moveTo("priced");
       return true;
     }
-    if (task.setbacks === 0 || draft.now < task.startedAt + PRICE_GIVE_UP_MS) return false;
+    if (task.setbacks < SETBACKS_BEFORE_CASE || draft.now < task.startedAt + PRICE_GIVE_UP_MS) return false;
     return failPricing(draft, { code: "rate_unavailable", detail: "The supplier could not be reached for a price." });
   },
   refuse: failPricing,
@@ -37,6 +40,12 @@ function quotedRooms({ terms, progress }: Order): Order["terms"]["rooms"] {
 
 function isAbsentNow({ order, progress, circumstances }: Draft): boolean {
   return progress.fresh.booking === "known" && isProvenAbsent(order, circumstances);
+}
+
+/** The booking is an earlier self's, whose payment's key has been forgotten. Capturing this one could charge twice. */
+function isPaidBefore({ order, progress, circumstances }: Draft): boolean {
+  const isRetry = order.createdAt > (circumstances.restoredAt ?? Infinity);
+  return isRetry && order.terms.card !== null && !progress.wary && progress.lastBookBy === null;
 }
 
 export const book: StepDefinition<"book"> = {
@@ -57,7 +66,7 @@ export const book: StepDefinition<"book"> = {
       !staysDiffer(answered.stay, expect(progress.quote, "quote").stay) &&
       isWithin(answered.cost, order.terms.costLimit);
     const booking = acceptable ? answered : soleMatch(draft);
-    if (booking) {
+    if (booking && !isPaidBefore(draft)) {
       adoptBooking(draft, booking);
       draft.moveTo("supplier_booked", { facts: { supplierReference: booking.supplierReference } });
       return true;
@@ -77,7 +86,8 @@ export const book: StepDefinition<"book"> = {
   prepare(draft, task): Readiness {
     const { order } = draft;
     if (draft.progress.others.length > 0) return "blocked";
-    const checking = recheck(draft, task, "payment");
+    const looksFirst = draft.progress.looksFirst && !task.doubt && draft.circumstances.supplier.replayMs === null;
+    const checking = (looksFirst ? recheck(draft, task, "booking") : null) ?? recheck(draft, task, "payment");
     if (checking) return checking;
     if (!isHeld(order) && !isCaptured(order)) {
       return ruleOut(draft, { code: "booking_voided", detail: "The hold lapsed before the room could be booked." });

@@ -1,0 +1,154 @@
+import { expect, onTestFinished, test } from "vitest";
+import type { Engine } from "../../lib/engine/engine";
+import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
+import { HOUR, MINUTE, openSite, PRICE, type Site, type Wiretap } from "./support/site";
+
+interface Operation {
+  /** Brings a new order to where the operation starts, with no crash. */
+  prepare?(site: Site, engine: Engine, key: string): Promise<string>;
+  /** The client's request, which it repeats after every crash. */
+  send(site: Site, engine: Engine, key: string, orderId: string): Promise<unknown>;
+  state: string;
+  books: object;
+}
+
+const PAID = { bookings: 1, liveBookings: 1, liveHolds: 0, captures: 1, refunds: 0 };
+const confirmed: Operation["prepare"] = (site, engine, key) => site.checkout(engine, key);
+
+/** Booked at the supplier, and unknown to us until the supplier's look-up works again. */
+const inDoubt: Operation["prepare"] = (site, engine, key) => site.checkout(engine, key, "lookup_down");
+
+const OPERATIONS: Record<string, Operation> = {
+  checkout: { send: (site, engine, key) => site.checkout(engine, key), state: "confirmed", books: PAID },
+  "refused checkout": {
+    send: (site, engine, key) => site.checkout(engine, key, "sold_out_at_booking"),
+    state: "voided",
+    books: { bookings: 0, liveHolds: 0, captures: 0 },
+  },
+  void: {
+    prepare: (site, engine, key) => site.checkout(engine, key, "ok", { paymentMethod: "pm_sandbox_captureRefused" }),
+    send: (site, engine, key, id) => site.act(engine, id, key, { action: "void" }),
+    state: "voided",
+    books: { bookings: 1, liveBookings: 0, liveHolds: 0, captures: 0 },
+  },
+  confirm: {
+    prepare: inDoubt,
+    async send(site, engine, key, id) {
+      const [booking] = (await site.control.books(site.referenceOf(key))).bookings;
+      return site.act(engine, id, key, { action: "confirm", supplierReference: booking?.id ?? "" });
+    },
+    state: "confirmed",
+    books: PAID,
+  },
+  cancel: {
+    prepare: confirmed,
+    send: (site, engine, key, id) => site.amend(engine, id, key, { action: "cancel" }),
+    state: "cancelled",
+    books: { ...PAID, liveBookings: 0, refunds: 1, money: { EUR: { refunded: PRICE.amount } } },
+  },
+  modify: {
+    prepare: confirmed,
+    send: (site, engine, key, id) =>
+      site.amend(engine, id, key, { action: "modify", changes: { checkOut: "2029-06-02" } }),
+    state: "confirmed",
+    books: PAID,
+  },
+  refund: {
+    prepare: confirmed,
+    send: (site, engine, key, id) =>
+      site.act(engine, id, key, { action: "refund", amount: { ...PRICE, amount: 1000 } }),
+    state: "confirmed",
+    books: { ...PAID, refunds: 1, money: { EUR: { refunded: 1000 } } },
+  },
+};
+
+/** Counts the moments before and after each commit and call. At the chosen one the process dies, or loses an acknowledgement. */
+function fuse(at: number, blow: "die" | "lose acknowledgement") {
+  const state = { points: 0, dead: false, blown: false };
+  let announce = () => {};
+  const death = new Promise<void>((resolve) => {
+    announce = resolve;
+  });
+  async function pass(isAcknowledgement = false) {
+    const blows = (blow === "die" || isAcknowledgement) && !state.dead && state.points++ === at;
+    state.blown ||= blows;
+    if (blows && blow !== "die") throw new Error("Connection terminated unexpectedly");
+    state.dead ||= blows;
+    if (!state.dead) return;
+    announce();
+    await new Promise(() => {});
+  }
+  async function around<Result>(work: () => Promise<Result>, isCommit: boolean) {
+    await pass();
+    const result = await work();
+    await pass(isCommit);
+    return result;
+  }
+  const tap: Wiretap = {
+    call: ({ send, request, context }) => around(() => send(request as never, context), false),
+    commit: ({ send, query }) => around(() => send(query), true),
+  };
+  return { tap, state, death };
+}
+
+/** Runs the operation through one process for each fuse, then a sound one. Gives how many of the fuses blew. */
+async function runThrough(site: Site, operation: Operation, key: string, fuses: ReturnType<typeof fuse>[]) {
+  const sound = site.engine({});
+  const prepared = (await operation.prepare?.(site, sound, key)) ?? "";
+  await sound.idle();
+  const find = () => site.db.prisma.order.findUnique({ where: { reference: site.referenceOf(key) } });
+
+  async function work(engine: Engine) {
+    site.clock.now += 2 * HOUR;
+    await operation.send(site, engine, key, prepared);
+    for (const waitMs of [0, MINUTE, 2 * HOUR, MINUTE]) {
+      await engine.idle();
+      const order = await find();
+      if (!order?.dueAt) break;
+      site.clock.now += waitMs;
+      await engine.advance(order.id);
+    }
+    await engine.idle();
+    await operation.send(site, engine, key, prepared);
+  }
+
+  for (const { tap, death } of fuses) await Promise.race([work(site.engine(tap)), death]);
+  await work(sound);
+  const { totals, bookings } = await site.control.books(site.referenceOf(key));
+  expect([(await find())?.state, totals], key).toMatchObject([operation.state, operation.books]);
+  expect(bookings[0]?.modifications ?? 0, key).toBeLessThanOrEqual(1);
+  return fuses.filter(({ state }) => state.blown).length;
+}
+
+test.each(Object.entries(OPERATIONS))(
+  "%s survives a crash at every point, another during recovery, and the loss of any commit's acknowledgement",
+  async (name, operation) => {
+    const site = await openSite(MINUTE);
+    onTestFinished(async () => void (await site.close()));
+    const counts = { single: 0, double: 0, lost: 0 };
+    while (
+      await runThrough(site, operation, `${name} loses ${counts.lost}`, [fuse(counts.lost, "lose acknowledgement")])
+    )
+      counts.lost++;
+
+    for (let first = 0, blown = 2; blown > 0; first++) {
+      // The quick form tries one second crash for each first, at a point that moves along.
+      for (let second = LONG ? 0 : (first * 5) % 11; ; second++) {
+        blown = await runThrough(site, operation, `${name} dies at ${first} and ${second}`, [
+          fuse(first, "die"),
+          fuse(second, "die"),
+        ]);
+        if (blown === 2) counts.double++;
+        if (blown < 2 || !LONG) break;
+      }
+      if (blown > 0) counts.single++;
+    }
+
+    expect(await site.check()).toEqual([]);
+    expect(Math.min(...Object.values(counts))).toBeGreaterThanOrEqual(3);
+    report(
+      `${name}: ${counts.single} crash points, ${counts.double} pairs of crashes, ${counts.lost} lost acknowledgements`,
+    );
+  },
+  TIME_LIMIT_MS,
+);

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { BUGS } from "./simulation/bugs";
+import { simulate } from "./simulation/simulate";
+import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
+
+const ORDERS = LONG ? 2000 : 150;
+const SEEDS = process.env.SEED
+  ? [Number(process.env.SEED)]
+  : Array.from({ length: LONG ? 50 : 2 }, (_, index) => index + 2);
+
+test(
+  "every simulated order keeps the promise, and ends at rest or with a case",
+  async () => {
+    const total = { calls: 0, cases: 0 };
+    for (const seed of SEEDS) {
+      const { violations, calls, cases } = await simulate(seed, ORDERS);
+      expect(violations, `SEED=${seed}`).toEqual([]);
+      total.calls += calls;
+      total.cases += cases;
+      report(`seed ${seed}: ${ORDERS} orders`);
+    }
+    expect(total.cases).toBeGreaterThan(0);
+    report(`simulation: ${SEEDS.length * ORDERS} orders, ${total.calls} provider calls, ${total.cases} cases`);
+  },
+  TIME_LIMIT_MS,
+);
+
+test(
+  "a seed reproduces its run, and another seed does not",
+  async () => {
+    const [first, again, other] = [await simulate(1, 40), await simulate(1, 40), await simulate(4, 40)];
+    expect(again.trace).toBe(first.trace);
+    expect(other.trace).not.toBe(first.trace);
+  },
+  TIME_LIMIT_MS,
+);
+
+test.each(Object.entries(BUGS))(
+  "the checker catches %s, where the real engine passes",
+  async (_, [bug, broken, storm]) => {
+    let [seed, violations] = [-2, [] as string[]];
+    // Small worlds, until one shows it. Seeds that three divides have no window to misjudge, so they are passed over.
+    while (seed < 90 && !violations.some((line) => broken.test(line))) {
+      seed += 3;
+      ({ violations } = await simulate(seed, 20, storm, bug));
+    }
+    expect(violations).toContainEqual(expect.stringMatching(broken));
+    expect((await simulate(seed, 20, storm)).violations).toEqual([]);
+  },
+  TIME_LIMIT_MS,
+);

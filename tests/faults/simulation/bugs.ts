@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import type { Answer, Step } from "../../../lib/model/calls";
+import type { Supplier } from "../../../lib/providers/provider";
+import { COMMIT_STATEMENT } from "../../../lib/store/commit-statement";
+import type { Bug } from "./simulate";
+import type { Storm } from "./subject";
+
+type Flaw = NonNullable<Bug["call"]>;
+
+function misreading(steps: Step[], misread: (answer: Answer<unknown>) => Answer<unknown>): Bug {
+  const call: Flaw = async ({ step, request, context, send }) => {
+    const answer = await send(request as never, context);
+    return steps.includes(step) ? misread(answer) : answer;
+  };
+  return { call };
+}
+
+function claiming(traits: Partial<Supplier>): Bug {
+  return {
+    providers: ({ payments, suppliers }) => ({
+      payments,
+      suppliers: new Map([...suppliers].map(([name, one]) => [name, { ...one, ...traits }])),
+    }),
+  };
+}
+
+function rewriting(...edits: [sound: string | RegExp, flawed: string][]): Bug {
+  const text = edits.reduce((statement, [sound, flawed]) => {
+    const edited = statement.replace(sound, flawed);
+    if (edited === statement) throw new Error(`The commit statement no longer has ${sound}`);
+    return edited;
+  }, COMMIT_STATEMENT);
+  return { commit: ({ query, send }) => send({ ...query, text }) };
+}
+
+/** Mistakes that other systems have shipped, each with the point that it breaks and the trouble that brings it out. */
+export const BUGS: Record<string, [Bug, RegExp, Storm]> = {
+  "a fresh key for every retry": [
+    {
+      call: ({ request, context, send }) =>
+        send(request as never, { ...context, key: `${context.key}-${randomUUID()}` }),
+    },
+    /^1: a refund ran twice/,
+    { refund: "lost answer", find_payment: "lost request" },
+  ],
+  "a timeout taken as a refusal": [
+    misreading(["book"], (answer) =>
+      answer.outcome === "unknown" ? { outcome: "refused", reason: "sold_out", detail: "" } : answer,
+    ),
+    /^3: the client was told that it failed/,
+    { book: "lost answer" },
+  ],
+  "a timeout taken as never sent": [
+    misreading(["book"], (answer) => (answer.outcome === "unknown" ? { outcome: "unsent", detail: "" } : answer)),
+    /^1: more than one live booking/,
+    { book: "late" },
+  ],
+  "a failed look-up taken as empty": [
+    misreading(["find"], (answer) => (answer.outcome === "succeeded" ? answer : { outcome: "succeeded", value: [] })),
+    /^1: more than one live booking/,
+    { book: "lost answer", find: "lost request" },
+  ],
+  "absence trusted too soon": [
+    claiming({ visibilityMs: -3_600_000 }),
+    /^1: more than one live booking/,
+    { book: "late" },
+  ],
+  "a supplier assumed to deduplicate": [
+    claiming({ replayMs: 1e12 }),
+    /^1: more than one live booking/,
+    { book: "late" },
+  ],
+  "capture before booking": [
+    {
+      providers: ({ payments, suppliers }) => {
+        const { authorise, capture } = payments.operations;
+        const both: typeof authorise = async (request, context) => {
+          const held = await authorise(request, context);
+          if (held.outcome === "succeeded")
+            await capture({ ...request, amount: held.value.amount }, { ...context, key: `${context.key}-early` });
+          return held;
+        };
+        return { suppliers, payments: { ...payments, operations: { ...payments.operations, authorise: both } } };
+      },
+    },
+    /^2: money was captured for no booking/,
+    {},
+  ],
+  "a release that is assumed to work": [
+    {
+      call: async ({ step, request, context, send }) =>
+        step === "release"
+          ? {
+              outcome: "succeeded",
+              value: {
+                id: (request as { paymentId: string }).paymentId,
+                status: "released",
+                amount: { amount: 0, currency: "EUR" },
+                holdExpiresAt: null,
+              },
+            }
+          : send(request as never, context),
+    },
+    /^3: a hold outlives its order/,
+    {},
+  ],
+  // History's primary key would stop most stale writes by itself, so it is disarmed too.
+  "no version check": [
+    rewriting(
+      [" AND o.revision = r.expected", " AND r.expected IS NOT NULL"],
+      [/INSERT INTO history.*?USING \(revision\)/s, "$& ON CONFLICT DO NOTHING"],
+    ),
+    /^[1-5]:/,
+    { book: "slow answer" },
+  ],
+  "cases that close as they open": [
+    rewriting([`to_timestamp("closedAt" / 1000.0)`, "now()"]),
+    /^4: left in/,
+    { book: "lost answer", capture: "refused" },
+  ],
+};

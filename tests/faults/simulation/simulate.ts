@@ -1,0 +1,104 @@
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { vi } from "vitest";
+import type { Providers } from "../../../lib/providers/provider";
+import { toOrder } from "../../../lib/store/orders";
+import { type Call, HOUR, MINUTE, openSite, type Site, tapProviders, type Wiretap } from "../support/site";
+import { Random } from "./random";
+import { type Storm, Subject, type Weather } from "./subject";
+
+const ROUNDS = 14;
+const LAST_ARRIVAL = 7;
+const WORKERS = 3;
+const WINDOW_MS = 10 * MINUTE;
+
+/** Mostly moments. Sometimes past a deadline and the window, a key's lifetime, or a hold's. */
+const GAPS_MS = [1000, 1000, 2000, 2000, 10_000, MINUTE, 20 * MINUTE, 2 * HOUR, 2 * HOUR, 25 * HOUR, 2000, 180 * HOUR];
+const HEALING_GAPS_MS = [MINUTE, 8 * HOUR, 8 * HOUR];
+
+/** A fault in our own code, planted from outside it. */
+export interface Bug extends Wiretap {
+  providers?(sound: Providers): Providers;
+}
+
+/** Everything that happened to each order, without what differs between runs of one seed, such as ids. */
+async function traceOf({ db }: Site, subjects: Subject[]) {
+  const { rows } = await db.pool.query(`
+    SELECT reference,
+      (SELECT string_agg(concat_ws(' ', at, kind, to_state), ',' ORDER BY seq) FROM history WHERE stream = o.id) ||
+      (SELECT string_agg(concat_ws(' ', sent_at, step, outcome), ',' ORDER BY seq, late) FROM calls WHERE order_id = o.id) AS trace
+    FROM orders o`);
+  const traces = new Map(rows.map(({ reference, trace }) => [reference, trace]));
+  return subjects
+    .reduce((digest, { reference }) => digest.update(`${traces.get(reference)}\n`), createHash("sha256"))
+    .digest("hex");
+}
+
+/** Runs that many orders through the real engine, database, adapters and sandbox, then heals everything and judges. */
+export async function simulate(seed: number, orders: number, storm: Storm = {}, bug: Bug = {}) {
+  const random = new Random(`${seed}`);
+  // Every third world has a supplier with no stated window.
+  const site = await openSite(seed % 3 === 0 ? null : WINDOW_MS);
+  const jitter = vi.spyOn(Math, "random").mockReturnValue(0.5);
+  const weather: Weather = { storm, healed: false, lateMs: WINDOW_MS, held: 0 };
+  const subjects = Array.from(
+    { length: orders },
+    (_, index) => new Subject(site, weather, `${seed}/${index}`, LAST_ARRIVAL),
+  );
+  const byReference = new Map(subjects.map((subject) => [subject.reference, subject]));
+  let calls = 0;
+  const call = (given: Call) => {
+    calls += 1;
+    return (byReference.get(given.context.key.slice(0, 20)) as Subject).carry(given);
+  };
+  const unlucky = tapProviders(site.providers, { call });
+  const engines = Array.from({ length: WORKERS }, () => site.engine(bug, bug.providers?.(unlucky) ?? unlucky));
+
+  /** Starts something for many orders at once, and waits until every call still in flight is one that is held up. */
+  async function together<Item>(items: Item[], start: (item: Item) => unknown) {
+    for (let from = 0; from < items.length; from += 200) {
+      await Promise.all(items.slice(from, from + 200).map(start));
+      while (engines.reduce((sum, engine) => sum + engine.running, 0) > weather.held) await sleep(2);
+    }
+  }
+  async function withOrders(where: object, start: (subject: Subject, order: ReturnType<typeof toOrder>) => unknown) {
+    const rows = await site.db.prisma.order.findMany({ where });
+    await together(rows, (row) => start(byReference.get(row.reference) as Subject, toOrder(row)));
+  }
+  async function pass(gapMs: number) {
+    for (let released = true, first = true; released; first = false) {
+      released = false;
+      await together(subjects, (subject) => {
+        released = subject.releaseSlowCall(site.clock.now + gapMs, first) || released;
+      });
+    }
+    site.clock.now += gapMs;
+    await withOrders({ dueAt: { not: null } }, (subject, order) => subject.advance(engines, order));
+  }
+
+  try {
+    for (let round = 0; round < ROUNDS; round++) {
+      const restless = subjects.filter((subject) => subject.orderId && subject.isRestless());
+      await together(
+        subjects.filter(({ arrivesAt }) => arrivesAt === round),
+        (subject) => subject.checkOut(engines),
+      );
+      await withOrders({ reference: { in: restless.map(({ reference }) => reference) } }, (subject, order) =>
+        subject.stir(engines, order),
+      );
+      await pass(random.pick(GAPS_MS));
+    }
+    weather.healed = true;
+    await site.control.clearFaults();
+    await pass(3 * HOUR);
+    for (const about of ["payment", "booking"] as const)
+      await together(subjects, (subject) => subject.hear(engines[0] as never, about));
+    for (const gapMs of HEALING_GAPS_MS) await pass(gapMs);
+    await together(subjects, (subject) => subject.checkOut(engines));
+    const cases = await site.db.prisma.case.count();
+    return { violations: await site.check(), trace: await traceOf(site, subjects), calls, cases };
+  } finally {
+    jitter.mockRestore();
+    await site.close();
+  }
+}

@@ -1,0 +1,218 @@
+import type { Engine } from "../../../lib/engine/engine";
+import type { Answer, Step } from "../../../lib/model/calls";
+import { extraBookings } from "../../../lib/model/knowledge";
+import type { Instruction, Order } from "../../../lib/model/order";
+import type { RateBehaviour } from "../../../lib/sandbox/catalogue";
+import { type Call, PRICE, type Site, TIMEOUT_MS } from "../support/site";
+import { Random } from "./random";
+
+const RESET: Answer<unknown> = { outcome: "unknown", detail: "The connection was reset." };
+const RATES: RateBehaviour[] = [
+  "ok",
+  "ok",
+  "ok",
+  "ok",
+  "ok",
+  "ok",
+  "non_refundable",
+  "sold_out",
+  "sold_out_at_booking",
+  "price_change",
+];
+const CARDS = [
+  "pm_card_visa",
+  "pm_card_visa",
+  "pm_card_visa",
+  "pm_card_visa",
+  "pm_card_visa_chargeDeclined",
+  "pm_sandbox_shortHold",
+  "pm_card_threeDSecure2Required",
+];
+const MISHAPS = [
+  "lost request",
+  "lost answer",
+  "lost answer",
+  "unsent",
+  "paused",
+  "slow request",
+  "slow answer",
+  "stored error",
+  "refused",
+  "late",
+] as const;
+
+/** How often one of its calls goes wrong. Some orders meet no trouble at all. */
+const BAD_LUCK = [0, 0, 0.1, 0.2, 0.4];
+
+/** The calls that no provider makes safe to repeat get more than their share. */
+const RISKY_STEPS = ["book", "refund"];
+
+/** What mostly goes wrong at these steps, on top of each order's own luck. */
+export type Storm = Partial<Record<Step, (typeof MISHAPS)[number]>>;
+
+export interface Weather {
+  storm: Storm;
+  /** No more mishaps. */
+  healed: boolean;
+  /** How late the supplier may show a booking. */
+  lateMs: number;
+  /** Calls that are being held up, across all orders. */
+  held: number;
+}
+
+/**
+ * One order, with its client, its operators and its luck. One thing happens to it at a time, while its slow calls stay
+ * in flight, so its choices follow from its seed however orders interleave.
+ */
+export class Subject {
+  readonly reference: string;
+  readonly arrivesAt: number;
+  orderId: string | undefined;
+  private readonly random: Random;
+  private readonly badLuck: number;
+  private readonly request: [RateBehaviour, object];
+  private readonly slow: { by: number; release(): void }[] = [];
+  private readonly sent: ((engine: Engine) => Promise<unknown>)[] = [];
+  private hadNews = false;
+  private versionSeen: number | undefined;
+
+  constructor(
+    private readonly site: Site,
+    private readonly weather: Weather,
+    private readonly key: string,
+    lastArrival: number,
+  ) {
+    this.random = new Random(key);
+    this.reference = site.referenceOf(key);
+    this.arrivesAt = Math.floor(this.random.next() * lastArrival);
+    this.badLuck = this.random.pick(BAD_LUCK);
+    this.request = [
+      this.random.pick(RATES),
+      { paymentMethod: this.random.pick(CARDS), returnUrl: "https://shop.example/return" },
+    ];
+  }
+
+  /** Stands between the engine and the provider. */
+  async carry({ step, request, context, send }: Call): Promise<Answer<unknown>> {
+    const { site, weather, random, reference } = this;
+    const mishap = weather.healed ? null : this.mishapAt(step);
+    const deadline = site.clock.now + TIMEOUT_MS;
+    if (mishap === "lost request") return RESET;
+    if (mishap === "unsent") return { outcome: "unsent", detail: "The connection was refused." };
+    if (mishap === "paused") await this.holdUp(Infinity);
+    if (mishap === "slow request") await this.holdUp(deadline);
+    const atStripe = ["create_payment", "authorise", "capture", "release", "refund"].includes(step);
+    const fault = { operation: step, reference, times: 1 };
+    if (mishap === "stored error" && atStripe)
+      await site.control.setFault({ ...fault, kind: random.pick(["stored_error_before", "stored_error_after"]) });
+    if (mishap === "refused" && step !== "price") await site.control.setFault({ ...fault, kind: "refuse" });
+    if (mishap === "late" && step === "book")
+      await site.control.setFault({ ...fault, kind: "late", ms: TIMEOUT_MS + weather.lateMs });
+    // A slow request left in time, and it is the network that has kept it.
+    const answer = await send(
+      request as never,
+      mishap === "slow request" ? { ...context, maySend: () => true } : context,
+    );
+    if (mishap === "slow answer") await this.holdUp(Infinity);
+    return mishap === "lost answer" || mishap === "late" ? RESET : answer;
+  }
+
+  private mishapAt(step: Step) {
+    const { random, weather } = this;
+    if (weather.storm[step] && random.chance(0.7)) return weather.storm[step];
+    return random.chance(this.badLuck * (RISKY_STEPS.includes(step) ? 2 : 1)) ? random.pick(MISHAPS) : null;
+  }
+
+  private holdUp(by: number) {
+    this.weather.held += 1;
+    return new Promise<void>((release) => this.slow.push({ by, release }));
+  }
+
+  /** Lets one slow call go on: at random, or because the provider would have given it up by `nextTime`. */
+  releaseSlowCall(nextTime: number, mayLinger: boolean) {
+    const index = this.slow.findIndex(
+      ({ by }) => this.weather.healed || by < nextTime || (mayLinger && this.random.chance(0.3)),
+    );
+    const [call] = index < 0 ? [] : this.slow.splice(index, 1);
+    if (!call) return false;
+    this.weather.held -= 1;
+    call.release();
+    return true;
+  }
+
+  async checkOut(engines: Engine[]) {
+    this.orderId = await this.site.checkout(this.random.pick(engines), this.key, ...this.request);
+  }
+
+  /** A sweep's job. If another process has a slow call in flight, this is also a takeover. */
+  async advance(engines: Engine[], order: Order) {
+    const isDue = order.dueAt !== null && order.dueAt <= this.site.clock.now;
+    if (isDue || (order.progress.flight && this.random.chance(0.5))) await this.random.pick(engines).advance(order.id);
+  }
+
+  isRestless() {
+    return this.random.chance(this.badLuck > 0 ? 0.3 : 0.01);
+  }
+
+  /** A client, an operator or a provider does something. */
+  async stir(engines: Engine[], order: Order) {
+    const { site, random } = this;
+    const engine = random.pick(engines);
+    const key = `${this.key} ${this.sent.length}`;
+    const who = random.pick(["client", "again", "partner", "operator", "operator", "operator", "provider"]);
+    if (who === "client") return this.checkOut(engines);
+    if (who === "again") return this.sent.at(-1)?.(engine);
+    if (who === "provider") return this.providerNews(engine, order);
+    const instruction = who === "partner" ? this.amendment() : await this.instruction(order);
+    // A third of operators act on the page that the one before them saw.
+    const seen = random.chance(0.33) ? this.versionSeen : order.version;
+    this.versionSeen = order.version;
+    const send = (to: Engine) =>
+      who === "partner" ? site.amend(to, order.id, key, instruction) : site.act(to, order.id, key, instruction, seen);
+    this.sent.push(send);
+    return send(engine);
+  }
+
+  private amendment(): Instruction {
+    return this.random.pick([
+      { action: "cancel" },
+      { action: "modify", changes: { holder: { firstName: `Guest${this.sent.length}`, lastName: "Changed" } } },
+    ]);
+  }
+
+  private async instruction(order: Order): Promise<Instruction> {
+    const action = this.random.pick(["check", "retry", "void", "confirm", "refund", "refund", "cancel_extra"]);
+    if (action === "refund") return { action, amount: { ...PRICE, amount: 3000 } };
+    if (action === "retry") return { action, newKey: this.random.chance(0.2) };
+    if (action === "check" || action === "void") return { action };
+    // Operators make mistakes of timing, but they do not invent bookings.
+    const real =
+      action === "confirm"
+        ? (await this.site.control.books(this.reference)).bookings.find(({ status }) => status === "confirmed")?.id
+        : extraBookings(order)[0]?.supplierReference;
+    return real ? { action, supplierReference: real } : { action: "check" };
+  }
+
+  /** Its event may come now, later, twice or never in time. `hear` delivers whatever is left. */
+  private async providerNews(engine: Engine, order: Order) {
+    const { control } = this.site;
+    const news = this.random.pick([
+      "authenticate",
+      "authenticate",
+      "expireHold",
+      "failRefund",
+      "cancelByHotel",
+      "nothing",
+    ]);
+    const passes = this.random.chance(0.8);
+    // The sandbox refuses news that cannot be, such as the expiry of a hold that was captured.
+    if (news !== "nothing") await control[news](this.reference, passes).catch(() => {});
+    this.hadNews = true;
+    if (this.random.chance(0.7))
+      await engine.tell(order.id, { type: "hint", about: this.random.pick(["payment", "booking"]) });
+  }
+
+  async hear(engine: Engine, about: "payment" | "booking") {
+    if (this.hadNews && this.orderId) await engine.tell(this.orderId, { type: "hint", about });
+  }
+}

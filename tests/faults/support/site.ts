@@ -1,0 +1,111 @@
+import type pg from "pg";
+import { pino } from "pino";
+import { placeBooking } from "../../../lib/api/checkout";
+import { createEngine, type Engine } from "../../../lib/engine/engine";
+import { readBody } from "../../../lib/engine/fingerprint";
+import { referenceFor } from "../../../lib/engine/reference";
+import type { Answer, Step } from "../../../lib/model/calls";
+import type { Instruction } from "../../../lib/model/order";
+import { createHotelbeds } from "../../../lib/providers/hotelbeds/index";
+import type { CallContext, Providers } from "../../../lib/providers/provider";
+import { createStripe } from "../../../lib/providers/stripe/index";
+import { HOTELS, type RateBehaviour, rateId } from "../../../lib/sandbox/catalogue";
+import { startSandbox } from "../../../lib/sandbox/index";
+import { openInstallation } from "../../../lib/store/installation";
+import { createDatabase } from "../../support/database";
+import { checkPromise, recordTold, type Told } from "./checker";
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+
+/** It is a real timer too, so it is far longer than any run, and only the virtual clock ever passes it. */
+export const TIMEOUT_MS = HOUR;
+export const PRICE = { amount: 18_400, currency: "EUR" };
+
+const START = Date.parse("2027-03-02T09:00:00Z");
+const PARTNER = { id: "par_faults", name: "Storefront", trustedMaxCost: false, mayUseAccount: false };
+
+type Send = (request: never, context: CallContext) => Promise<Answer<unknown>>;
+export type Call = { step: Step; request: unknown; context: CallContext; send: Send };
+export type Commit = { query: pg.QueryConfig; send(query: pg.QueryConfig): Promise<unknown> };
+
+/** Stands between an engine and the world. Production code has no switch for any of this. */
+export interface Wiretap {
+  call?(call: Call): Promise<Answer<unknown>>;
+  commit?(commit: Commit): Promise<unknown>;
+}
+
+export function tapProviders({ payments, suppliers }: Providers, { call }: Wiretap): Providers {
+  if (!call) return { payments, suppliers };
+  const tap = <Provider extends { operations: object }>(provider: Provider): Provider => {
+    const entries = Object.entries(provider.operations as Record<Step, Send>);
+    const tapped = entries.map(([step, send]) => [
+      step,
+      (request: unknown, context: CallContext) => call({ step: step as Step, request, context, send }),
+    ]);
+    return { ...provider, operations: Object.fromEntries(tapped) };
+  };
+  return {
+    payments: tap(payments),
+    suppliers: new Map([...suppliers].map(([name, supplier]) => [name, tap(supplier)])),
+  };
+}
+
+export type Site = Awaited<ReturnType<typeof openSite>>;
+
+/** A database and the sandbox on a virtual clock. Its engines have no heartbeat, so each sees the others as dead. */
+export async function openSite(visibilityMs: number | null) {
+  const clock = { now: START };
+  const now = () => clock.now;
+  const [db, sandbox] = await Promise.all([createDatabase(), startSandbox({ now })]);
+  const installation = await openInstallation(db, "test");
+  const told: Told = new Map();
+  const providers: Providers = {
+    payments: createStripe({ ...sandbox.stripe, timeoutMs: TIMEOUT_MS }),
+    suppliers: new Map([["hotelbeds", createHotelbeds({ ...sandbox.hotelbeds, timeoutMs: TIMEOUT_MS, visibilityMs })]]),
+  };
+  const referenceOf = (key: string) => referenceFor(installation, PARTNER.id, key);
+
+  return {
+    db,
+    clock,
+    providers,
+    control: sandbox.control,
+    referenceOf,
+    engine(tap: Wiretap, behind = providers) {
+      const send = (query: pg.QueryConfig) => db.pool.query(query);
+      const query = (given: pg.QueryConfig, values?: unknown[]) =>
+        given.name === "commit" && tap.commit ? tap.commit({ query: given, send }) : db.pool.query(given, values);
+      const tapped = { prisma: db.prisma, pool: { query } as unknown as pg.Pool };
+      return createEngine({
+        db: tapped,
+        providers: tapProviders(behind, tap),
+        installation,
+        log: pino({ level: "silent" }),
+        now,
+      });
+    },
+    /** Sends the checkout without waiting for it, and notes any final answer. Gives the order's id. */
+    async checkout(engine: Engine, key: string, behaviour: RateBehaviour = "ok", more = {}) {
+      const guest = { firstName: "Test", lastName: "Guest", email: "guest@example.com" };
+      const rate = rateId(HOTELS[0] as (typeof HOTELS)[number], "2029-06-01", 2, behaviour);
+      const body = readBody(
+        Buffer.from(JSON.stringify({ rateId: rate, paymentMethod: "pm_card_visa", price: PRICE, guest, ...more })),
+      );
+      const outcome = await placeBooking(engine, PARTNER, { key, body, waitMs: 0 });
+      if (outcome.kind === "finished") recordTold(told, referenceOf(key), outcome.status);
+      return outcome.orderId as string;
+    },
+    amend(engine: Engine, orderId: string, key: string, instruction: Instruction) {
+      const body = readBody(Buffer.from(JSON.stringify(instruction)));
+      const request = { key, route: `POST /v1/hotels/bookings/${orderId}/${instruction.action}`, body, waitMs: 0 };
+      return engine.amend({ type: "partner", ...PARTNER }, orderId, request, () => instruction);
+    },
+    act(engine: Engine, orderId: string, key: string, instruction: Instruction, seenVersion?: number) {
+      const staff = { type: "staff", id: "usr_faults", name: "Operator", role: "ops" } as const;
+      return engine.act({ orderId, key, staff, instruction, reason: "Testing", seenVersion, waitMs: 0 });
+    },
+    check: async () => checkPromise(db, await sandbox.control.books(), told),
+    close: () => Promise.all([sandbox.close(), db.drop()]),
+  };
+}

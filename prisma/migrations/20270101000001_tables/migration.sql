@@ -87,6 +87,8 @@ CREATE TABLE "installation" (
     "mode" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "seeded_at" TIMESTAMPTZ(3),
+    "started_at" TIMESTAMPTZ(3),
+    "restored_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "installation_pkey" PRIMARY KEY ("id")
 );
@@ -107,6 +109,13 @@ CREATE TABLE "processes" (
     "beat_at" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "processes_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "continuity" (
+    "lineage" TEXT NOT NULL,
+
+    CONSTRAINT "continuity_pkey" PRIMARY KEY ("lineage")
 );
 
 -- CreateTable

@@ -9,6 +9,7 @@ import { Panel } from "@/components/ui/page";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import { newId } from "@/lib/model/ids";
 import type { Placed, SandboxPage } from "@/lib/runtime/desk/sandbox";
+import { Refused } from "./switches";
 
 function Choice({ label, name, choices }: { label: string; name: string; choices: SandboxPage["rates"] }): ReactNode {
   const [index, setIndex] = useState(0);
@@ -27,7 +28,8 @@ function Choice({ label, name, choices }: { label: string; name: string; choices
   );
 }
 
-function answerOf({ kind, status, replayed }: Placed): string {
+function answerOf({ kind, status, replayed, awaitsGuest }: Placed): string {
+  if (awaitsGuest) return "202: the guest must pass 3-D Secure. Press Simulate beside the payment in Stripe's books.";
   if (kind === "reused") return "409: this key was already used with another body, so nothing was started.";
   if (kind === "running")
     return `Not settled yet${replayed ? ", and nothing was started again" : ""}. The work goes on.`;
@@ -83,11 +85,7 @@ export function OrderForm({ rates, cards, mayAct }: SandboxPage): ReactNode {
           )}
         </div>
         {outcome?.ok && <Answer placed={outcome.data} />}
-        {outcome?.ok === false && (
-          <Notice tone="bad" role="alert">
-            {outcome.message}
-          </Notice>
-        )}
+        <Refused outcome={outcome} />
       </form>
     </Panel>
   );

@@ -1,7 +1,8 @@
 "use client";
 
 import { BookOpen } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { disturbEvents } from "@/app/(desk)/sandbox/actions";
 import { type Column, Table } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Badge } from "@/components/ui/badge";
@@ -12,7 +13,9 @@ import { TONES, type ToneName } from "@/components/ui/tone";
 import { formatMoney } from "@/lib/model/money";
 import type { SandboxPage } from "@/lib/runtime/desk/sandbox";
 import { Breakages } from "./breakages";
+import { Happenings } from "./happenings";
 import { OrderForm } from "./order-form";
+import { Switches } from "./switches";
 
 type Booking = SandboxPage["bookings"][number];
 type Payment = SandboxPage["payments"][number];
@@ -71,7 +74,21 @@ function orderOf({ orderId }: Booking | Payment): string | null {
 
 export function SandboxScreen({ snapshot }: ScreenProps<"sandbox">): ReactNode {
   const sandbox = useLive(snapshot);
-  const { bookings, payments, totals } = sandbox;
+  const { bookings, payments, totals, disturbances, mayAct } = sandbox;
+  const [chosen, setChosen] = useState<Payment | null>(null);
+  const payment = payments.find(({ id }) => id === chosen?.id) ?? chosen;
+  const simulate: Column<Payment> = {
+    heading: "At Stripe",
+    width: "w-22",
+    right: true,
+    phone: 5,
+    cell: (row) => (
+      <button type="button" onClick={() => setChosen(row)} className="link">
+        Simulate
+      </button>
+    ),
+  };
+  const paymentColumns = mayAct ? [...PAYMENT_COLUMNS, simulate] : PAYMENT_COLUMNS;
   return (
     <>
       <PageHeading title="Sandbox">
@@ -86,6 +103,14 @@ export function SandboxScreen({ snapshot }: ScreenProps<"sandbox">): ReactNode {
       <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
         <OrderForm {...sandbox} />
         <Breakages {...sandbox} />
+        <Panel title="Disturb Stripe's events" aside="Each order's page lists its own" className="xl:col-span-2">
+          <Switches
+            choices={disturbances}
+            action={disturbEvents}
+            mayAct={mayAct}
+            className="xl:grid-cols-2 xl:gap-x-12"
+          />
+        </Panel>
         <Panel
           title="Hotelbeds' books"
           aside={`Newest first · ${plural(totals.liveBookings, "live booking")} in all`}
@@ -100,9 +125,10 @@ export function SandboxScreen({ snapshot }: ScreenProps<"sandbox">): ReactNode {
           flush
           className="overflow-hidden"
         >
-          <Table label="Payments" columns={PAYMENT_COLUMNS} rows={payments} href={orderOf} empty={EMPTY} />
+          <Table label="Payments" columns={paymentColumns} rows={payments} href={orderOf} empty={EMPTY} />
         </Panel>
       </div>
+      {payment && <Happenings payment={payment} onClose={() => setChosen(null)} />}
     </>
   );
 }

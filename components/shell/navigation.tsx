@@ -1,4 +1,4 @@
-import { FlaskConical, Inbox, KeyRound, LayoutDashboard, ReceiptText, ScrollText } from "lucide-react";
+import { FlaskConical, Inbox, KeyRound, LayoutDashboard, ReceiptText, ScrollText, Store } from "lucide-react";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
@@ -12,6 +12,7 @@ export const DESTINATIONS = [
   { href: "/queue", label: "Queue", icon: Inbox, shortcut: "q" },
   { href: "/orders", label: "Orders", icon: ReceiptText, shortcut: "o" },
   { href: "/keys", label: "Keys", icon: KeyRound, shortcut: "k" },
+  { href: "/partners", label: "Partners", icon: Store, shortcut: "p" },
   { href: "/audit", label: "Audit", icon: ScrollText, shortcut: "a" },
   { href: "/sandbox", label: "Sandbox", icon: FlaskConical, shortcut: "s" },
 ];

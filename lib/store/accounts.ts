@@ -36,11 +36,11 @@ export function accountMovement(before: Order | undefined, after: Order): Accoun
 
 export async function readAccounts(
   { prisma }: Database,
-  partnerId?: string,
+  partnerIds: string[],
 ): Promise<(Account & { partnerId: string })[]> {
   const groups = await prisma.accountMovement.groupBy({
     by: ["partnerId", "currency"],
-    where: { partnerId },
+    where: { partnerId: { in: partnerIds } },
     orderBy: { currency: "asc" },
     _sum: { reserved: true, charged: true, refunded: true },
   });

@@ -11,8 +11,11 @@ export const MAX_ENDPOINTS = 10;
 type Client = Prisma.TransactionClient;
 type Partner = Extract<Actor, { type: "partner" }>;
 
-export function listEndpoints(client: Client, partnerId?: string): Promise<WebhookEndpoint[]> {
-  return client.webhookEndpoint.findMany({ where: { partnerId, status: { not: "deleted" } }, orderBy: { id: "desc" } });
+export function listEndpoints(client: Client, ...partnerIds: string[]): Promise<WebhookEndpoint[]> {
+  return client.webhookEndpoint.findMany({
+    where: { partnerId: { in: partnerIds }, status: { not: "deleted" } },
+    orderBy: { id: "desc" },
+  });
 }
 
 /** One partner's changes take turns, so that neither the limit nor a secret's version can be raced. */

@@ -14,3 +14,11 @@ export async function breakProvider(input: unknown): Promise<Outcome<null>> {
 export async function healProviders(input: unknown): Promise<Outcome<null>> {
   return run("healProviders", input);
 }
+
+export async function happenAtStripe(input: unknown): Promise<Outcome<null>> {
+  return run("happenAtStripe", input);
+}
+
+export async function disturbEvents(input: unknown): Promise<Outcome<null>> {
+  return run("disturbEvents", input);
+}

@@ -7,23 +7,24 @@ import type { Money } from "../../model/money";
 import { may } from "../../model/roles";
 import { CARDS, RATES, rateCost } from "../../sandbox/catalogue";
 import type { ActiveFault, Fault } from "../../sandbox/commands";
-import type { SandboxControl } from "../../sandbox/control";
 import type { BookingRecord, PaymentRecord, Totals } from "../../sandbox/records";
+import { loadOrder } from "../../store/orders";
 import { idsByReference } from "../../store/reads/orders";
-import type { Runtime } from "../runtime";
 import { type Entry, Refusal } from "./entry";
 import { requiredText } from "./inputs";
+import { type Choice, controlOf, happeningsFor, readDisturbances } from "./sandbox-stripe";
 
 const NEWEST_ROWS = 12;
 const MARKUP = 1.1;
 /** Long enough for a checkout that goes well. One that does not is more interesting on its own page. */
 const WAIT_MS = 2000;
 
-interface Choice {
-  id: string;
-  label: string;
-  description: string;
-}
+const ON_ACCOUNT: Choice = {
+  id: "account",
+  label: "None: on account",
+  description: "The price goes on the partner's balance, and Stripe hears nothing.",
+};
+const WAYS_TO_PAY = [...CARDS, ON_ACCOUNT];
 
 const BREAKAGES = [
   {
@@ -70,15 +71,11 @@ export interface SandboxPage {
   rates: readonly Choice[];
   cards: readonly Choice[];
   breakages: (Choice & { on: boolean })[];
+  disturbances: (Choice & { on: boolean })[];
   bookings: BookRow<BookingRecord["status"]>[];
-  payments: BookRow<PaymentRecord["status"]>[];
+  payments: (BookRow<PaymentRecord["status"]> & { happenings: Choice[] })[];
   totals: Totals;
   mayAct: boolean;
-}
-
-function controlOf({ sandbox }: Runtime): SandboxControl {
-  if (!sandbox) throw new Refusal("not_found", "This installation is not a sandbox.");
-  return sandbox;
 }
 
 function isSame(active: ActiveFault, { kind, provider, operation }: Fault): boolean {
@@ -104,10 +101,16 @@ export const sandbox: Entry<unknown, SandboxPage> = {
     });
     return {
       rates: RATES,
-      cards: CARDS,
+      cards: WAYS_TO_PAY,
       breakages: BREAKAGES.map(({ fault, ...choice }) => ({ ...choice, on: faults.some((one) => isSame(one, fault)) })),
+      disturbances: await readDisturbances(control),
       bookings: books.bookings.toReversed().map((row) => toRow(row, row.cost)),
-      payments: books.payments.toReversed().map((row) => toRow(row, { amount: row.amount, currency: row.currency })),
+      payments: books.payments
+        .toReversed()
+        .map((row) => ({
+          ...toRow(row, { amount: row.amount, currency: row.currency }),
+          happenings: happeningsFor(row),
+        })),
       totals: books.totals,
       mayAct: may(staff.role, "act"),
     };
@@ -117,7 +120,7 @@ export const sandbox: Entry<unknown, SandboxPage> = {
 const orderInput = z.object({
   key: requiredText(255).regex(/^[ -~]*$/, "must be printable ASCII"),
   rateId: z.enum(RATES.map(({ id }) => id)),
-  paymentMethod: z.enum(CARDS.map(({ id }) => id)),
+  paymentMethod: z.enum(WAYS_TO_PAY.map(({ id }) => id)),
   firstName: requiredText(100),
   lastName: requiredText(100),
 });
@@ -127,19 +130,22 @@ export interface Placed {
   kind: KeyOutcome["kind"];
   status: number | null;
   replayed: boolean;
+  awaitsGuest: boolean;
 }
 
 /** Sends what a storefront would send, as the sandbox's own partner. */
 export const placeSandboxOrder: Entry<z.output<typeof orderInput>, Placed> = {
   permission: "act",
   input: orderInput,
-  async handle({ db, engine, demoAccess }, _staff, { key, rateId, paymentMethod, ...name }): Promise<Placed> {
+  async handle({ db, engine, demoAccess, settings }, _staff, { key, rateId, paymentMethod, ...name }): Promise<Placed> {
     const partner = demoAccess && (await createAuthenticator(db)(demoAccess.apiKey));
     if (!partner) throw new Refusal("not_found", "This installation has no sandbox storefront.");
     const cost = rateCost(rateId);
     const price = { ...cost, amount: Math.round(cost.amount * MARKUP) };
     const guest = { ...name, email: "guest@example.com" };
-    const body = readBody(Buffer.from(JSON.stringify({ rateId, paymentMethod, price, guest })));
+    const returnUrl = new URL("/sandbox", settings.publicUrl).href;
+    const payment = paymentMethod === ON_ACCOUNT.id ? { settlement: "partner" } : { paymentMethod, returnUrl };
+    const body = readBody(Buffer.from(JSON.stringify({ rateId, ...payment, price, guest })));
     const outcome = await placeBooking(engine, partner, { key, body, waitMs: WAIT_MS });
     const { orderId, kind } = outcome;
     return {
@@ -147,6 +153,7 @@ export const placeSandboxOrder: Entry<z.output<typeof orderInput>, Placed> = {
       kind,
       status: kind === "finished" ? outcome.status : null,
       replayed: kind !== "reused" && outcome.replayed,
+      awaitsGuest: kind === "running" && (await loadOrder(db, orderId ?? ""))?.state === "payment_action_required",
     };
   },
 };
@@ -173,6 +180,7 @@ export const healProviders: Entry<unknown, null> = {
   input: z.unknown(),
   async handle(runtime): Promise<null> {
     await controlOf(runtime).clearFaults();
+    await controlOf(runtime).disturbEvents({ lateMs: 0, twice: false, reversed: false, held: false });
     return controlOf(runtime).heal();
   },
 };

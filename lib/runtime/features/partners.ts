@@ -1,10 +1,14 @@
 import { partnerJobs } from "../../webhooks/jobs";
+import { deliveriesExport, orderEvents, resendDelivery } from "../desk/deliveries";
+import { partner, partners, partnersExport, setPartnerPermission } from "../desk/partners";
+import { disturbEvents, happenAtStripe } from "../desk/sandbox-stripe";
 import type { Feature } from "./feature";
 
 /** Partners, their balances and webhooks. */
 export const partnersFeature = {
-  views: {},
-  actions: {},
+  views: { partners, partner, orderEvents },
+  actions: { setPartnerPermission, resendDelivery, happenAtStripe, disturbEvents },
+  exports: { partners: partnersExport, deliveries: deliveriesExport },
   jobs: ({ db, engine, secret, sandbox, log }) =>
     partnerJobs({ db, engine, secret, log, allowLocal: sandbox !== null }),
 } satisfies Feature;

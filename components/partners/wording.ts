@@ -1,0 +1,20 @@
+import { formatCount } from "@/components/ui/format";
+import type { PartnerPermission, PartnerRow } from "@/lib/runtime/desk/partners";
+
+export const PERMISSIONS: { id: PartnerPermission; label: string; risk: string }[] = [
+  {
+    id: "mayUseAccount",
+    label: "Book on account",
+    risk: "Rooms are booked with no card and no credit limit, and the price goes on the partner's balance.",
+  },
+  {
+    id: "trustedMaxCost",
+    label: "Set a cost limit in another currency",
+    risk: "Onceover cannot compare that limit with the price, so the partner could book at a loss to you.",
+  },
+];
+
+export function undeliveredText({ undelivered }: PartnerRow, status: "pending" | "failed"): string {
+  const count = undelivered[status];
+  return formatCount(count) + (count === undelivered.countedTo ? "+" : "");
+}

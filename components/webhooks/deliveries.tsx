@@ -1,0 +1,140 @@
+import { type ReactNode, useState } from "react";
+import { resendDelivery } from "@/app/(desk)/partners/actions";
+import { type Column, Table } from "@/components/list/table";
+import { useAction } from "@/components/live/use-action";
+import { Failure } from "@/components/order/failure";
+import { Badge } from "@/components/ui/badge";
+import { Button } from "@/components/ui/button";
+import { CodeBlock } from "@/components/ui/code-block";
+import { Identifier } from "@/components/ui/copy";
+import { Dialog } from "@/components/ui/dialog";
+import { formatDuration, sentenceCase } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
+import { Facts } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { TONES } from "@/components/ui/tone";
+import { newId } from "@/lib/model/ids";
+import type { DeliveryRow } from "@/lib/runtime/desk/deliveries";
+
+const STATUS_TONES = { pending: TONES.caution, delivered: TONES.good, failed: TONES.bad };
+
+function Status({ status }: DeliveryRow): ReactNode {
+  return <Badge tone={STATUS_TONES[status]}>{sentenceCase(status)}</Badge>;
+}
+
+function answerOf(attempt: DeliveryRow["attempts"][number] | undefined): string {
+  return attempt ? (attempt.error ?? `HTTP ${attempt.status}`) : "None yet";
+}
+
+function Resend({ id }: DeliveryRow): ReactNode {
+  const [key, setKey] = useState(() => newId("form"));
+  const { send, pending, outcome } = useAction(resendDelivery);
+  async function resend(): Promise<void> {
+    if (!pending && (await send({ id, key })).ok) setKey(newId("form"));
+  }
+  return (
+    <>
+      {outcome?.ok === false && <Failure {...outcome} />}
+      {outcome?.ok && (
+        <Notice tone="info" role="status">
+          Queued under the same id, so the partner can tell that it is a repeat.
+        </Notice>
+      )}
+      <Button look="primary" aria-disabled={pending} onClick={resend} className="md:justify-self-end">
+        Resend now
+      </Button>
+    </>
+  );
+}
+
+function Details({ delivery, mayResend }: { delivery: DeliveryRow; mayResend: boolean }): ReactNode {
+  const { id, url, data, dueAt, attempts, resendable } = delivery;
+  const tries = attempts.map((attempt) => (
+    <li key={attempt.at} className="flex justify-between gap-3">
+      {answerOf(attempt)}
+      <span className="shrink-0 text-faint">
+        {formatDuration(attempt.tookMs)}, <Time at={attempt.at} />
+      </span>
+    </li>
+  ));
+  return (
+    <div className="grid grid-cols-1 gap-4">
+      <Facts
+        facts={{
+          Status: <Status {...delivery} />,
+          "Webhook id": <Identifier value={id} what="webhook id" />,
+          Endpoint: url,
+          Attempts: attempts.length > 0 && <ol>{tries}</ol>,
+          "Next attempt": dueAt && <Time at={dueAt} />,
+        }}
+      />
+      <details>
+        <summary className="link w-fit">What it says</summary>
+        <div className="mt-2">
+          <CodeBlock title="Data, less the partner's own reference" text={JSON.stringify(data)} />
+        </div>
+      </details>
+      {!resendable && <Notice tone="neutral">Its endpoint is disabled or deleted, so it cannot be sent again.</Notice>}
+      {resendable && mayResend && <Resend {...delivery} />}
+    </div>
+  );
+}
+
+const ORDER: Column<DeliveryRow> = {
+  heading: "Order",
+  width: "w-44",
+  phone: 3,
+  cell: ({ data }) => (
+    <Link href={`/orders/${data.id}`} className="link font-mono text-xs">
+      {data.reference}
+    </Link>
+  ),
+};
+
+const COLUMNS: Column<DeliveryRow>[] = [
+  { heading: "Endpoint", spare: true, cell: ({ url }) => <span className="text-soft">{url}</span> },
+  { heading: "Status", width: "w-24", phone: 2, cell: (row) => <Status {...row} /> },
+  { heading: "Last answer", cell: ({ attempts }) => <span className="text-soft">{answerOf(attempts.at(-1))}</span> },
+  {
+    heading: "Happened",
+    width: "w-26",
+    right: true,
+    phone: 4,
+    cell: (row) => <Time at={row.createdAt} className="text-faint" />,
+  },
+];
+
+interface DeliveriesProps {
+  rows: DeliveryRow[];
+  mayResend: boolean;
+  withOrder?: boolean;
+  empty?: ReactNode;
+}
+
+export function Deliveries({ rows, mayResend, withOrder, empty }: DeliveriesProps): ReactNode {
+  const [opened, setOpened] = useState<DeliveryRow | null>(null);
+  // A resend can take the row out of a filtered list while its dialog is open.
+  const delivery = rows.find(({ id }) => id === opened?.id) ?? opened;
+  const event: Column<DeliveryRow> = {
+    heading: "Event",
+    width: "w-52",
+    phone: 1,
+    cell: (row) => (
+      <button type="button" onClick={() => setOpened(row)} className="link font-mono text-xs">
+        {row.type}
+      </button>
+    ),
+  };
+  const columns = [event, ...(withOrder ? [ORDER] : []), ...COLUMNS];
+  return (
+    <>
+      <Table label="Deliveries" columns={columns} rows={rows} href={() => null} empty={empty} />
+      {delivery && (
+        <Dialog title={delivery.type} onClose={() => setOpened(null)}>
+          <Details delivery={delivery} mayResend={mayResend} />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,85 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { type Column, Table } from "@/components/list/table";
+import { useLive } from "@/components/live/use-live";
+import { Badge } from "@/components/ui/badge";
+import { plural } from "@/components/ui/format";
+import { Panel } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { TONES } from "@/components/ui/tone";
+import type { StripeEventRow } from "@/lib/runtime/desk/deliveries";
+import { Deliveries } from "./deliveries";
+
+const OUTCOMES: Record<StripeEventRow["outcome"], string> = {
+  waiting: "Just arrived",
+  parked: "Waits for the order",
+  known: "Nothing new",
+  applied: "News, so Stripe was asked",
+  stray: "Money not accounted for",
+  unused: "About another payment",
+  orphaned: "No such order",
+  foreign: "Not ours",
+};
+
+const COLUMNS: Column<StripeEventRow>[] = [
+  {
+    heading: "Event",
+    phone: 1,
+    cell: ({ id, type }) => (
+      <span title={id} className="font-mono text-xs">
+        {type}
+      </span>
+    ),
+  },
+  {
+    heading: "Effect",
+    width: "w-48",
+    phone: 3,
+    cell: (row) => <span className="text-soft">{OUTCOMES[row.outcome]}</span>,
+  },
+  {
+    heading: "Arrived",
+    width: "w-40",
+    phone: 4,
+    cell: ({ copies }) =>
+      copies > 1 ? (
+        <Badge tone={TONES.info}>{plural(copies - 1, "duplicate")} ignored</Badge>
+      ) : (
+        <span className="text-faint">Once</span>
+      ),
+  },
+  {
+    heading: "First seen",
+    width: "w-26",
+    right: true,
+    phone: 2,
+    cell: (row) => <Time at={row.receivedAt} className="text-faint" />,
+  },
+];
+
+/** Stripe's events about an order, and ours to its partner. It loads itself, and shows nothing if there are none. */
+export function OrderEvents({ orderId }: { orderId: string }): ReactNode {
+  const events = useLive({ view: "orderEvents", params: { id: orderId }, data: null, at: 0 });
+  if (!events) return null;
+  const { received, sent, mayResend } = events;
+  return (
+    <>
+      {received.length > 0 && (
+        <Panel
+          title="Events from Stripe"
+          aside="Notices only: none of them is a charge"
+          flush
+          className="overflow-hidden"
+        >
+          <Table label="Stripe's events" columns={COLUMNS} rows={received} href={() => null} empty={null} />
+        </Panel>
+      )}
+      {sent.length > 0 && (
+        <Panel title="Webhooks to the partner" flush className="overflow-hidden">
+          <Deliveries rows={sent} mayResend={mayResend} />
+        </Panel>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,179 @@
+import { expect, test } from "vitest";
+import { batch, batchExport, captureBooked, checkAll, runPlan, steerBatch } from "../../../lib/runtime/desk/batches";
+import { queue } from "../../../lib/runtime/desk/queue";
+import { BOOKED_AND_HELD, NOTHING, ONLY_HELD, OSCAR, PAID_ONCE, type Rig, SECOND } from "../../support/rig";
+import { readAs } from "../support/desk";
+import { createDesk, finish, placeAbsent, preview, refusal, run, skip, submit, turn } from "./support";
+
+const reason = "They lapse soon";
+
+async function bookedUnpaid(rig: Rig) {
+  await rig.control.setFault({ operation: "capture", kind: "refuse", times: 1 });
+  return rig.place({ paymentMethod: "pm_sandbox_shortHold" });
+}
+
+test("a batch keeps its filter and its list, and skips with a reason what was settled elsewhere", async () => {
+  const rig = await createDesk();
+  const guest = { firstName: "Tour", lastName: "Kowalczyk", email: "tour@example.com" };
+  const chosen = await placeAbsent(rig, 12, { guest });
+  const others = await placeAbsent(rig, 8);
+  const previewed = await preview(rig, { q: "Kowalczyk", cause: "booking_unknown" });
+  expect(previewed).toMatchObject({ phase: "preview", orders: 12, groups: [{ group: "absent", orders: 12 }] });
+  expect(previewed.title).not.toContain("Kowalczyk");
+
+  const late = await placeAbsent(rig, 5, { guest });
+  for (const order of chosen.slice(0, 3)) await rig.act(order, { action: "void" }, { staff: OSCAR });
+  await run(rig, previewed);
+  const { counts, rows } = await finish(rig, previewed.id);
+
+  expect(counts).toEqual({ done: 9, skipped: 3 });
+  for (const { message } of rows.filter(({ status }) => status === "skipped"))
+    expect(message).toContain("Oscar chose Void");
+  for (const order of chosen.slice(0, 3)) expect(await rig.books(order)).toEqual(NOTHING);
+  for (const order of chosen.slice(3)) expect(await rig.books(order)).toEqual(PAID_ONCE);
+  for (const order of [...others, ...late]) expect(await rig.books(order)).toEqual(ONLY_HELD);
+
+  const sheet = await readAs(rig, "auditor", batchExport, { id: previewed.id, status: "skipped" });
+  let csv = "";
+  for await (const part of sheet("UTC")) csv += part;
+  expect(csv.trim().split("\n")).toHaveLength(4);
+  expect(csv).not.toContain("Kowalczyk");
+});
+
+test("absences that nobody accepted are not booked, and only accepted ones are overrides", async () => {
+  const rig = await createDesk();
+  const [absent] = await placeAbsent(rig, 1);
+  const unpaid = await bookedUnpaid(rig);
+  const first = await preview(rig);
+  await run(rig, first, { groups: ["capture"] });
+  expect((await finish(rig, first.id)).counts).toEqual({ done: 1, left: 1 });
+  expect([await rig.books(absent), await rig.books(unpaid)]).toEqual([ONLY_HELD, PAID_ONCE]);
+
+  const second = await preview(rig);
+  await run(rig, second);
+  await finish(rig, second.id);
+  const overrides = await rig.db.prisma.historyEntry.findMany({ where: { kind: "override" } });
+  expect(overrides.map(({ stream }) => stream)).toEqual([absent.id]);
+});
+
+test("each order is looked up again when it is reached", async () => {
+  const rig = await createDesk();
+  const [appeared, silent] = await placeAbsent(rig, 2);
+  const previewed = await preview(rig);
+  await rig.control.addBooking(appeared.reference, "sandbox-supplier-error");
+  await rig.control.setFault({ operation: "find", kind: "down", reference: silent.reference });
+  await run(rig, previewed);
+  const { rows } = await finish(rig, previewed.id);
+  expect([await rig.books(appeared), await rig.books(silent)]).toEqual([PAID_ONCE, ONLY_HELD]);
+  expect(rows.find(({ order }) => order.id === silent.id)).toMatchObject({
+    status: "skipped",
+    message: expect.stringContaining("The look-up failed"),
+  });
+});
+
+test("a batch captures nothing that is voided, cancelled by the hotel or never booked", async () => {
+  const rig = await createDesk();
+  const [voided, cancelled, sound] = [await bookedUnpaid(rig), await bookedUnpaid(rig), await bookedUnpaid(rig)];
+  const [absent] = await placeAbsent(rig, 1);
+  const { capturable } = await readAs(rig, "ops", queue, { tab: "expiring" });
+  expect(capturable).toHaveLength(3);
+  const { id } = await submit(rig, "ops", captureBooked, { reason, orders: [...capturable, absent] });
+  await rig.act(voided, { action: "void" });
+  await rig.control.cancelByHotel(cancelled.reference);
+
+  expect((await finish(rig, id)).counts).toEqual({ done: 1, skipped: 3 });
+  const books = await Promise.all([voided, cancelled, absent, sound].map(rig.books));
+  expect(books).toEqual([NOTHING, ONLY_HELD, ONLY_HELD, PAID_ONCE]);
+});
+
+test("the provider sees one key for an unknown step, from the checkout, an operator and a batch", async () => {
+  const rig = await createDesk();
+  await rig.control.setFault({ operation: "capture", kind: "drop_request" });
+  const order = await rig.place();
+  await rig.act(order, { action: "retry" }, { staff: OSCAR });
+  await skip(rig, 600 * SECOND);
+  const previewed = await preview(rig);
+  expect(await rig.books(order)).toEqual(BOOKED_AND_HELD);
+  await rig.control.clearFaults();
+  const sent = async () => (await rig.control.requests({ operation: "capture" })).map(({ key }) => key);
+  const before = (await sent()).length;
+  await run(rig, previewed, { groups: ["capture"] });
+  await finish(rig, previewed.id);
+  expect(before).toBeGreaterThanOrEqual(2);
+  expect([(await sent()).length, new Set(await sent()).size]).toEqual([before + 1, 1]);
+  expect(await rig.books(order)).toEqual(PAID_ONCE);
+});
+
+test("a batch keeps its rate whoever takes its turns, stops, and resumes under another name", async () => {
+  const rig = await createDesk();
+  const orders = await placeAbsent(rig, 6);
+  const { id } = await preview(rig);
+  await run(rig, { id }, { perSecond: 2 });
+  const begun = () => rig.db.prisma.batchItem.count({ where: { status: { not: "waiting" } } });
+  await Promise.all([turn(rig, id), turn(rig, id), turn(rig, id)]);
+  expect(await begun()).toBe(2);
+
+  await submit(rig, "ops", steerBatch, { id, command: "stop" });
+  expect(await finish(rig, id)).toMatchObject({ stopped: true, counts: { done: 2, waiting: 4 } });
+  await submit(rig, "admin", steerBatch, { id, command: "resume" });
+  expect(await finish(rig, id)).toMatchObject({ phase: "done", counts: { done: 6 } });
+  for (const order of orders) expect(await rig.books(order)).toEqual(PAID_ONCE);
+  const actions = await rig.db.prisma.historyEntry.findMany({ where: { kind: "override" } });
+  expect(actions.map(({ role }) => role).sort()).toEqual(["admin", "admin", "admin", "admin", "ops", "ops"]);
+});
+
+test("an order whose result was lost with its process is replayed, not repeated", async () => {
+  const rig = await createDesk();
+  const [order] = await placeAbsent(rig, 1);
+  const { id } = await preview(rig);
+  await run(rig, { id });
+  await turn(rig, id);
+  await rig.engine.idle();
+  await rig.db.prisma.batchItem.updateMany({ data: { status: "started" } });
+  expect((await finish(rig, id)).counts).toEqual({ done: 1 });
+  expect((await rig.history(order)).filter(({ facts }) => facts.includes('"retry"')).map(({ kind }) => kind)).toEqual([
+    "action",
+    "override",
+  ]);
+  expect(await rig.books(order)).toEqual(PAID_ONCE);
+});
+
+test("a batch asks for approval above the threshold", async () => {
+  const rig = await createDesk();
+  const [order] = await placeAbsent(rig, 1);
+  await rig.db.prisma.approvalThreshold.create({ data: { currency: "EUR", amount: 100 } });
+  const previewed = await preview(rig);
+  await run(rig, previewed);
+  expect((await finish(rig, previewed.id)).counts).toEqual({ approval: 1 });
+  expect(await rig.books(order)).toEqual(ONLY_HELD);
+  expect((await readAs(rig, "ops", queue, {})).rows).toMatchObject([{ awaitsApproval: true }]);
+});
+
+test("a batch stops when its person may no longer act, and can be ended", async () => {
+  const rig = await createDesk();
+  const [order] = await placeAbsent(rig, 1);
+  const { id } = await preview(rig);
+  await run(rig, { id });
+  await rig.db.prisma.user.update({ where: { id: "usr_ops" }, data: { disabledAt: new Date() } });
+  expect(await finish(rig, id)).toMatchObject({ stopped: true, counts: { waiting: 1 } });
+  await submit(rig, "admin", steerBatch, { id, command: "end" });
+  expect(await finish(rig, id)).toMatchObject({ phase: "done", counts: { left: 1 } });
+  expect(await rig.books(order)).toEqual(ONLY_HELD);
+});
+
+test("a form sent twice makes one batch, a plan runs once, and only operations may do either", async () => {
+  const rig = await createDesk();
+  await placeAbsent(rig, 1);
+  const form = { key: "twice", filter: {}, perSecond: 5 };
+  const [{ id }, again] = await Promise.all([submit(rig, "ops", checkAll, form), submit(rig, "ops", checkAll, form)]);
+  expect([again.id, await rig.db.prisma.batch.count()]).toEqual([id, 1]);
+  const plan = { id, groups: ["absent"], reason, perSecond: 5 };
+  expect(await refusal(rig, "ops", runPlan, plan)).toContain("not finished");
+  await finish(rig, id);
+  expect(await refusal(rig, "support", runPlan, plan)).toContain("may not");
+  expect(await refusal(rig, "support", checkAll, form)).toContain("may not");
+  expect(await refusal(rig, "ops", runPlan, { ...plan, groups: ["unanswered"] })).toContain("groups");
+  await run(rig, { id });
+  expect(await refusal(rig, "admin", runPlan, plan)).toContain("already been run");
+  expect((await readAs(rig, "auditor", batch, { id })).mayAct).toBe(false);
+});

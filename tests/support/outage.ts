@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Booking } from "../../lib/model/booking-view";
+import { book, type Stack } from "./stack";
+
+const AT_ONCE = 25;
+
+/** Places orders that get stuck. `server` must run no worker, so that they stay as they are. */
+export async function placeStuck(stack: Stack, server: { url: string }, count: number, body: object) {
+  const orders: Booking[] = [];
+  const place = async () =>
+    (await book(server, stack.partner.apiKey, { body, headers: { Prefer: "wait=0" } })).json() as Promise<Booking>;
+  while (orders.length < count) {
+    const wave = await Promise.all(Array.from({ length: Math.min(AT_ONCE, count - orders.length) }, place));
+    const where = { id: { in: wave.map(({ id }) => id) }, owner: { not: null } };
+    while ((await stack.db.prisma.order.count({ where })) > 0) await sleep(20);
+    orders.push(...wave);
+  }
+  return orders;
+}
+
+/** After a long outage look-ups are minutes apart. This puts off the next, as that time would have. */
+export function spaceOutLookUps({ db }: Stack) {
+  return db.pool.query("UPDATE orders SET due_at = now() + interval '30 minutes' WHERE due_at IS NOT NULL");
+}
+
+/** The supplier has just come back. It booked some orders and not others, and cannot yet answer for the rest. */
+export async function outage(
+  stack: Stack,
+  server: { url: string },
+  sizes: { booked: number; absent: number; unanswered: number },
+) {
+  const { control } = stack.sandbox;
+  await control.setFault({ operation: "find", kind: "down" });
+  const booked = await placeStuck(stack, server, sizes.booked, { rateId: "sandbox-lost-response" });
+  const absent = await placeStuck(stack, server, sizes.absent, { rateId: "sandbox-supplier-error" });
+  await control.heal();
+  const unanswered = await placeStuck(stack, server, sizes.unanswered, { rateId: "sandbox-lookup-down" });
+  await spaceOutLookUps(stack);
+  await control.clearFaults();
+  return { booked, absent, unanswered };
+}

@@ -1,7 +1,7 @@
 import type { Circumstances } from "../model/change";
 import { isWithin, type Money } from "../model/money";
 import { offerFor } from "../model/offers";
-import type { Instruction, Order } from "../model/order";
+import type { Instruction, Order, Refund } from "../model/order";
 
 /** One amount for each currency that an admin has listed. */
 export type Thresholds = Money[];
@@ -11,9 +11,9 @@ export function isOverride(action: Instruction["action"], order: Order, circumst
   return offer.available && offer.override;
 }
 
-/** Every refund that has not failed, whoever made it. */
-export function refunded({ terms, progress }: Order): Money {
-  const made = progress.refunds.filter(({ status }) => status !== "failed");
+/** The sum of the refunds that have not failed, whoever made them. */
+export function refunded({ terms, progress }: Order, counts: (refund: Refund) => boolean = () => true): Money {
+  const made = progress.refunds.filter((refund) => refund.status !== "failed" && counts(refund));
   return { ...terms.price, amount: made.reduce((sum, { amount }) => sum + amount.amount, 0) };
 }
 

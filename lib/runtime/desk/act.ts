@@ -1,8 +1,13 @@
 import { z } from "zod";
-import type { Action, CommandResult } from "../../model/order";
+import { type Performed, perform } from "../../cases/perform";
+import { type Money, moneySchema } from "../../model/money";
+import { type Action, CAUSES, type Instruction, type Order, RESOLUTIONS } from "../../model/order";
 import type { Permission } from "../../model/roles";
-import { demand, type Entry } from "./entry";
-import { id, requiredText } from "./inputs";
+import { amountRule, readAmount } from "../../model/typed-amount";
+import type { Runtime } from "../runtime";
+import { demand, type Entry, Refusal } from "./entry";
+import { requiredText, text } from "./inputs";
+import { orderForm } from "./notes";
 import { maskFor, requireOrder } from "./privacy";
 
 export const PERMISSIONS = {
@@ -10,31 +15,83 @@ export const PERMISSIONS = {
   retry: "act",
   void: "act",
   confirm: "act",
+  cancel: "act",
+  refund: "act",
+  cancel_extra: "act",
+  resolve: "act",
 } as const satisfies Partial<Record<Action, Permission>>;
 
 export type DeskAction = keyof typeof PERMISSIONS;
 
-const common = z.object({ orderId: id, key: requiredText(255) });
-const deliberate = common.extend({ reason: requiredText(2000), seenVersion: z.int().nonnegative() });
+const deliberate = orderForm.extend({ reason: requiredText(2000), seenVersion: z.int().nonnegative() });
+const supplierReference = requiredText(100);
+/** In major units, as typed. */
+const amount = requiredText(30);
 
 const input = z.discriminatedUnion("action", [
-  common.extend({ action: z.literal("check"), reason: z.never().optional(), seenVersion: z.never().optional() }),
+  orderForm.extend({ action: z.literal("check"), reason: z.never().optional(), seenVersion: z.never().optional() }),
   deliberate.extend({ action: z.literal("retry"), newKey: z.boolean().optional() }),
   deliberate.extend({ action: z.literal("void") }),
-  deliberate.extend({ action: z.literal("confirm"), supplierReference: requiredText(100) }),
+  deliberate.extend({
+    action: z.literal("confirm"),
+    supplierReference,
+    contact: text(100).optional(),
+    calledAt: z.iso.datetime("must be a date and time").optional(),
+    note: text(2000).optional(),
+  }),
+  deliberate.extend({ action: z.literal("cancel"), maxFee: moneySchema, amount }),
+  deliberate.extend({ action: z.literal("refund"), amount }),
+  deliberate.extend({ action: z.literal("cancel_extra"), supplierReference, maxFee: moneySchema }),
+  deliberate.extend({ action: z.literal("resolve"), cause: z.enum(CAUSES), resolution: z.enum(RESOLUTIONS) }),
 ]);
 
-export const act: Entry<z.output<typeof input>, CommandResult & { replayed: boolean }> = {
+type Input = z.output<typeof input>;
+
+/** Why the card cannot be refunded exactly this. */
+export function refundProblem({ providers }: Runtime, order: Order, refund: Money): string | null {
+  return order.terms.card && refund.amount > 0 ? providers.payments.amountProblem(refund) : null;
+}
+
+function refundFrom(runtime: Runtime, order: Order, typed: string, mayBeNothing: boolean): Money {
+  const { currency } = order.terms.price;
+  const refund = readAmount(typed, currency);
+  if (!refund) throw new Refusal("invalid", `amount: ${amountRule(currency)}`);
+  const problem = refund.amount === 0 && !mayBeNothing ? "must be more than 0" : refundProblem(runtime, order, refund);
+  if (problem) throw new Refusal("invalid", `amount: ${problem}`);
+  return refund;
+}
+
+function instructionFrom(runtime: Runtime, order: Order, form: Input): Instruction {
+  const { orderId: _orderId, key: _key, reason: _reason, seenVersion: _seenVersion, ...given } = form;
+  switch (given.action) {
+    case "confirm":
+      return { action: "confirm", supplierReference: given.supplierReference };
+    case "cancel":
+      return { action: "cancel", maxFee: given.maxFee, refund: refundFrom(runtime, order, given.amount, true) };
+    case "refund":
+      return { action: "refund", amount: refundFrom(runtime, order, given.amount, false) };
+    default:
+      return given;
+  }
+}
+
+/** The details of a call can name people, so they go with the reason, which can be erased. */
+function reasonFrom(form: Input): string | undefined {
+  if (form.action !== "confirm") return form.reason;
+  const { reason, contact, calledAt, note } = form;
+  const time = calledAt && `Time of the call: ${calledAt.slice(0, 16).replace("T", " ")} UTC`;
+  return [reason, contact && `Spoke to: ${contact}`, time, note && `Note: ${note}`].filter(Boolean).join("\n");
+}
+
+export const act: Entry<Input, Performed> = {
   permission: "check",
   input,
-  async handle(
-    { db, engine },
-    staff,
-    { orderId, key, reason, seenVersion, ...instruction },
-  ): Promise<CommandResult & { replayed: boolean }> {
-    demand(staff, PERMISSIONS[instruction.action]);
-    const mask = maskFor(staff, await requireOrder(db, orderId));
-    const result = await engine.act({ orderId, key, staff, instruction, reason, seenVersion });
-    return { ...result, message: mask.text(result.message) };
+  async handle(runtime, staff, form): Promise<Performed> {
+    const { orderId, key, seenVersion } = form;
+    demand(staff, PERMISSIONS[form.action]);
+    const order = await requireOrder(runtime.db, orderId);
+    const instruction = instructionFrom(runtime, order, form);
+    const result = await perform(runtime, { orderId, key, staff, instruction, reason: reasonFrom(form), seenVersion });
+    return { ...result, message: maskFor(staff, order).text(result.message) };
   },
 };

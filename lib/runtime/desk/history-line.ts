@@ -17,8 +17,15 @@ export interface HistoryLine {
   automatic: boolean;
   keyId: string | null;
   facts: NonNullable<Entry["facts"]>;
+  /** The names of the users and partners that `facts` mention, by id. */
+  names: Record<string, string>;
   text: string | null;
   hash: string;
+}
+
+/** The ids whose names a line needs. */
+export function peopleIn({ actor, facts }: HistoryEntry): string[] {
+  return [actor, ...(facts.match(/(?<=")(usr|par)_\w+(?=")/g) ?? [])];
 }
 
 export function historyLine(row: HistoryEntry, nameOf: (id: string) => string, mask: Mask): HistoryLine {
@@ -33,6 +40,7 @@ export function historyLine(row: HistoryEntry, nameOf: (id: string) => string, m
     automatic: row.actor === "system",
     keyId: row.keyId,
     facts: JSON.parse(row.facts),
+    names: Object.fromEntries(peopleIn(row).map((id) => [id, nameOf(id)])),
     text: row.text && mask.text(row.text),
     hash: row.hash,
   };

@@ -1,23 +1,28 @@
 import { z } from "zod";
 import type { Mask } from "../../access/masking";
+import { loadThresholds } from "../../cases/approvals";
+import { type Recommendation, recommend } from "../../cases/recommendation";
+import { type ThreeViews, threeViews } from "../../cases/three-views";
 import { type Booking, bookingView } from "../../model/booking-view";
-import type { Circumstances } from "../../model/change";
-import { mayUseNewKey, type Offer, offerFor } from "../../model/offers";
-import type { Action, OpenCase, Order } from "../../model/order";
-import { may, type Staff } from "../../model/roles";
+import type { Action, OpenCase, Order, Refund } from "../../model/order";
+import { may } from "../../model/roles";
 import type { State } from "../../model/states";
 import { verdict } from "../../model/verdict";
-import { pathOf } from "../../store/reads/history";
+import type { Database } from "../../store/database";
+import { isAlive } from "../../store/processes";
+import { latestNotes, pathOf } from "../../store/reads/history";
 import { loadKey } from "../../store/reads/keys";
 import { namesOf } from "../../store/reads/names";
-import { type DeskAction, PERMISSIONS } from "./act";
+import { type ApprovalCard, approvalCards } from "./approvals";
 import type { Entry } from "./entry";
+import { type HistoryLine, historyLine, peopleIn } from "./history-line";
 import { id } from "./inputs";
+import { type Choices, choicesOf } from "./order-offers";
 import { maskUnlessRevealed, type Privacy, privacyOf, requireOrder } from "./privacy";
 import { moneyStanding, roomStanding, type Standing } from "./standing";
 import { type Timeline, timelineOf } from "./timeline";
 
-export interface OrderPage {
+export interface OrderPage extends Choices {
   booking: Booking;
   version: number;
   verdict: string;
@@ -26,8 +31,13 @@ export interface OrderPage {
   dueAt: number | null;
   cases: OpenCase[];
   running: { action: Action; by: string } | null;
-  offers: Record<DeskAction, Offer>;
-  mayUseNewKey: boolean;
+  abandoned: boolean;
+  recommendation: Recommendation | null;
+  views: ThreeViews;
+  refunds: Refund[];
+  approvals: ApprovalCard[];
+  notes: HistoryLine[];
+  may: { act: boolean; note: boolean };
   path: State[];
   timeline: Timeline;
   partner: { id: string; name: string };
@@ -35,14 +45,17 @@ export interface OrderPage {
   privacy: Privacy;
 }
 
-function offersTo(staff: Staff, order: Order, circumstances: Circumstances): OrderPage["offers"] {
-  const entries = Object.entries(PERMISSIONS).map(([action, permission]) => [
-    action,
-    may(staff.role, permission)
-      ? offerFor(action as DeskAction, order, circumstances)
-      : { available: false, why: `The ${staff.role} role may not do this.` },
-  ]);
-  return Object.fromEntries(entries);
+async function notesOn(db: Database, order: Order, mask: Mask): Promise<HistoryLine[]> {
+  const rows = await latestNotes(db, order.id);
+  if (rows.length === 0) return [];
+  const nameOf = await namesOf(db, rows.flatMap(peopleIn));
+  return rows.map((row) => historyLine(row, nameOf, mask));
+}
+
+/** Whether the process that was making the order's call has stopped, and no other has taken over. */
+async function isAbandoned(db: Database, { id, progress }: Order): Promise<boolean> {
+  const row = progress.flight && (await db.prisma.order.findUnique({ where: { id }, select: { owner: true } }));
+  return !!row?.owner && !(await isAlive(db, row.owner));
 }
 
 function maskedBooking(order: Order, mask: Mask): Booking {
@@ -58,14 +71,18 @@ export const order: Entry<{ id: string }, OrderPage> = {
   async handle({ db, engine }, staff, input): Promise<OrderPage> {
     const order = await requireOrder(db, input.id);
     const mask = await maskUnlessRevealed(db, staff, order);
-    const [timeline, path, key, nameOf] = await Promise.all([
+    const [timeline, path, key, nameOf, thresholds, approvals, notes, abandoned] = await Promise.all([
       timelineOf(db, order, mask),
       pathOf(db, order.id),
       loadKey(db, order.keyId),
       namesOf(db, [order.partnerId]),
+      loadThresholds(db),
+      approvalCards(db, order, staff, mask),
+      notesOn(db, order, mask),
+      isAbandoned(db, order),
     ]);
     const circumstances = engine.circumstances(order);
-    const { command, cases } = order.progress;
+    const { command, cases, refunds } = order.progress;
     return {
       booking: maskedBooking(order, mask),
       version: order.version,
@@ -78,8 +95,14 @@ export const order: Entry<{ id: string }, OrderPage> = {
         action: command.action,
         by: command.actor.type === "system" ? "Onceover" : command.actor.name,
       },
-      offers: offersTo(staff, order, circumstances),
-      mayUseNewKey: mayUseNewKey(order),
+      abandoned,
+      recommendation: recommend(order, circumstances),
+      views: threeViews(order, circumstances),
+      refunds: refunds.map((refund) => ({ ...refund, failure: refund.failure && mask.text(refund.failure) })),
+      approvals,
+      notes,
+      may: { act: may(staff.role, "act"), note: may(staff.role, "note") },
+      ...choicesOf(staff, order, circumstances, thresholds),
       path,
       timeline,
       partner: { id: order.partnerId, name: nameOf(order.partnerId) },

@@ -13,7 +13,7 @@ import {
 } from "../../store/reads/history";
 import { namesOf } from "../../store/reads/names";
 import { maskedBody, textOf } from "./bodies";
-import { type HistoryLine, historyLine } from "./history-line";
+import { type HistoryLine, historyLine, peopleIn } from "./history-line";
 
 const MOST_ITEMS = 250;
 
@@ -132,10 +132,7 @@ function inFlight({ progress: { flight } }: Order, mask: Mask): Timeline["items"
 
 export async function timelineOf(db: Database, order: Order, mask: Mask): Promise<Timeline> {
   const [rows, calls] = await Promise.all([latestEntries(db, order.id), latestCalls(db, order.id)]);
-  const nameOf = await namesOf(
-    db,
-    rows.map(({ actor }) => actor),
-  );
+  const nameOf = await namesOf(db, rows.flatMap(peopleIn));
   const woven = weave(
     rows.toReversed().map((row) => historyLine(row, nameOf, mask)),
     calls,

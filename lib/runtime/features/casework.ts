@@ -1,11 +1,14 @@
 import { act } from "../desk/act";
+import { cancellationQuote, orderWithBooking } from "../desk/action-checks";
+import { approve, decline } from "../desk/approvals";
 import { escalate, note } from "../desk/notes";
 import { order } from "../desk/order";
 import { reveal } from "../desk/privacy";
+import { setThreshold, thresholds } from "../desk/thresholds";
 import type { Feature } from "./feature";
 
 /** One order's page: evidence, actions, notes and approvals. */
 export const caseworkFeature = {
-  views: { order },
-  actions: { act, reveal, note, escalate },
+  views: { order, cancellationQuote, orderWithBooking, thresholds },
+  actions: { act, reveal, note, escalate, approve, decline, setThreshold },
 } satisfies Feature;

@@ -5,6 +5,7 @@ import { type Cursor, PAGE_SIZE } from "./paging";
 
 export const MOST_ENTRIES = 200;
 export const MOST_CALLS = 1000;
+const MOST_NOTES = 20;
 
 /** Newest first. */
 export function latestEntries({ prisma }: Database, orderId: string): Promise<HistoryEntry[]> {
@@ -30,6 +31,17 @@ export async function hasRevealed(
 ): Promise<boolean> {
   const where = { stream: orderId, kind: "reveal", actor: userId, at: { gt: since } };
   return (await prisma.historyEntry.findFirst({ where, select: { seq: true } })) !== null;
+}
+
+export async function reasonForApproval({ prisma }: Database, orderId: string, id: string): Promise<string | null> {
+  const where = { stream: orderId, kind: "approval_requested", facts: { contains: `"${id}"` } };
+  return (await prisma.historyEntry.findFirst({ where, select: { text: true } }))?.text ?? null;
+}
+
+/** Newest first. Apart from the timeline, so that a long one never pushes a note out of sight. */
+export function latestNotes({ prisma }: Database, orderId: string): Promise<HistoryEntry[]> {
+  const where = { stream: orderId, kind: { in: ["note", "escalation"] } };
+  return prisma.historyEntry.findMany({ where, orderBy: { seq: "desc" }, take: MOST_NOTES });
 }
 
 export type CallOutline = Omit<Call, "request" | "answer" | "salt">;

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { defaultRefund, knownBooking } from "../../model/knowledge";
+import type { Money } from "../../model/money";
+import type { Order } from "../../model/order";
+import { providerLabel, sentence } from "../../model/wording";
+import type { Runtime } from "../runtime";
+import { refundProblem } from "./act";
+import { type Entry, Refusal } from "./entry";
+import { id, requiredText } from "./inputs";
+import { requireOrder } from "./privacy";
+
+/** What a dialog looks up before its form is sent. */
+
+const input = z.object({ id, supplierReference: requiredText(100) });
+
+export type CancellationQuote = { fee: Money; refund: Money } | { fee: null; why: string };
+
+/** Rounded down where cards take fewer decimals than the currency has. */
+function suggestedRefund(runtime: Runtime, order: Order, fee: Money): Money {
+  const exact = defaultRefund(order, fee);
+  const rounded = [1, 10, 100].map((step) => ({ ...exact, amount: exact.amount - (exact.amount % step) }));
+  return rounded.find((refund) => !refundProblem(runtime, order, refund)) ?? exact;
+}
+
+export const cancellationQuote: Entry<z.output<typeof input>, CancellationQuote> = {
+  permission: "act",
+  input,
+  async handle(runtime, _staff, { id, supplierReference }): Promise<CancellationQuote> {
+    const order = await requireOrder(runtime.db, id);
+    const booking = knownBooking(order, supplierReference);
+    if (!booking) throw new Refusal("not_found", "The order has no such booking.");
+    const quoted = (fee: Money): CancellationQuote => ({ fee, refund: suggestedRefund(runtime, order, fee) });
+    if (booking.status === "cancelled") return quoted(booking.cost);
+    const answer = await runtime.engine.quoteCancellation(order, supplierReference);
+    if (answer.outcome === "succeeded") return quoted(answer.value.fee);
+    return {
+      fee: null,
+      why: `${providerLabel(order.terms.supplier)} did not give the fee. ${sentence(answer.detail)}`,
+    };
+  },
+};
+
+type OtherOrder = Pick<Order, "id" | "reference"> | null;
+
+/** The other order that already has this booking, if any. */
+export const orderWithBooking: Entry<z.output<typeof input>, OtherOrder> = {
+  permission: "act",
+  input,
+  async handle({ db }, _staff, { id, supplierReference: typed }): Promise<OtherOrder> {
+    const { supplier } = (await requireOrder(db, id)).terms;
+    return db.prisma.order.findFirst({
+      where: { supplier, supplierReference: { in: [typed, typed.toUpperCase()] }, id: { not: id } },
+      select: { id: true, reference: true },
+    });
+  },
+};

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { loadThresholds, saveThreshold } from "../../cases/approvals";
+import type { Thresholds } from "../../cases/approvals-rule";
+import { readBody } from "../../engine/fingerprint";
+import { currencySchema } from "../../model/money";
+import { amountRule, readAmount } from "../../model/typed-amount";
+import { type Entry, Refusal } from "./entry";
+import { requiredText } from "./inputs";
+
+export const thresholds: Entry<unknown, Thresholds> = {
+  permission: "administer",
+  input: z.unknown(),
+  handle: ({ db }) => loadThresholds(db),
+};
+
+const input = z.object({
+  key: requiredText(255),
+  currency: requiredText(10).toUpperCase().pipe(currencySchema),
+  /** In major units, as typed. Null takes the currency off the list. */
+  amount: requiredText(30).nullable(),
+});
+
+export const setThreshold: Entry<z.output<typeof input>, null> = {
+  permission: "administer",
+  input,
+  async handle({ engine }, staff, { key, currency, amount: typed }): Promise<null> {
+    const amount = typed === null ? null : readAmount(typed, currency)?.amount;
+    if (amount === undefined) throw new Refusal("invalid", `amount: ${amountRule(currency)}`);
+    const body = readBody(Buffer.from(JSON.stringify({ currency, amount })));
+    const request = { key, scope: staff.id, route: "POST /settings/thresholds", body };
+    const outcome = await engine.keys.transact(request, async (transaction) => {
+      await saveThreshold(transaction, staff, { currency, amount });
+      return { status: 200, body: {} };
+    });
+    if (outcome.kind === "reused") throw new Refusal("invalid", "This form was already sent with other values.");
+    return null;
+  },
+};

@@ -1,0 +1,101 @@
+import { expect, test } from "vitest";
+import { recommend } from "../../../lib/cases/recommendation";
+import type { SupplierTraits } from "../../../lib/model/calls";
+import { type Action, CAUSES, type Cause, type Progress } from "../../../lib/model/order";
+import type { State } from "../../../lib/model/states";
+import {
+  booking,
+  circumstances,
+  DOUBT,
+  euros,
+  HOUR,
+  NOW,
+  order,
+  payment,
+  REFUSAL,
+  refund,
+  sighting,
+  task,
+} from "./orders";
+
+const PENDING = "pending_reconciliation";
+const held = { payment: payment("held") };
+const lapsed = { payment: payment("released") };
+const paid = { payment: payment("captured"), booking: booking() };
+const disputed = { payment: payment("captured", { disputed: true }) };
+const unknown = { ...held, task: task("book", { doubt: DOUBT }), sighting: sighting([]) };
+const second = booking({ supplierReference: "1-2" });
+const cancelled = booking({ status: "cancelled" });
+const failed = { ...paid, refunds: [refund("failed")] };
+
+type Row = [Cause, string, Action | null, State, Partial<Progress>, Partial<SupplierTraits>?];
+
+const ROWS: Row[] = [
+  ["booking_unknown", "inside the window", null, PENDING, unknown, { visibilityMs: 2 * HOUR }],
+  ["booking_unknown", "proven absent", "retry", PENDING, unknown, { visibilityMs: 1000 }],
+  ["booking_unknown", "absent with no window", "retry", PENDING, unknown],
+  ["booking_unknown", "absent with a lapsed hold", "void", PENDING, { ...unknown, ...lapsed }],
+  [
+    "booking_unknown",
+    "a failed look-up",
+    "check",
+    PENDING,
+    { ...unknown, sighting: sighting(null) },
+    { visibilityMs: 1 },
+  ],
+  ["booking_unknown", "no look-up", "confirm", PENDING, { ...unknown, sighting: null }, { canFind: false }],
+  ["booking_unknown", "a supplier that replays", "retry", PENDING, unknown, { replayMs: 9 * HOUR }],
+  ["payment_unknown", "an authorisation", "check", PENDING, { task: task("authorise", { doubt: DOUBT }) }],
+  ["payment_unknown", "a capture", "retry", PENDING, { ...paid, ...held, task: task("capture", { doubt: DOUBT }) }],
+  ["provider_unreachable", "any step", "retry", PENDING, { task: task("price") }],
+  ["booked_unpaid", "still held", "retry", PENDING, { ...paid, ...held, task: task("capture", { refusal: REFUSAL }) }],
+  ["booked_unpaid", "a lapsed hold", "resolve", PENDING, { ...paid, ...lapsed, task: task("capture") }],
+  ["booking_mismatch", "another cost", "void", PENDING, { ...unknown, others: [booking({ cost: euros(999) })] }],
+  [
+    "booking_mismatch",
+    "cancelled by the hotel",
+    "void",
+    PENDING,
+    { ...held, booking: cancelled, task: task("capture") },
+  ],
+  ["duplicate_booking", "before payment", "confirm", PENDING, { ...unknown, others: [booking(), second] }],
+  ["duplicate_booking", "after payment", "cancel_extra", "confirmed", { ...paid, others: [second] }],
+  ["void_blocked", "a refusal", "resolve", "voiding", { ending: REFUSAL, task: task("cancel", { refusal: REFUSAL }) }],
+  ["void_blocked", "a release", "retry", "voiding", { ...held, ending: REFUSAL, task: task("release") }],
+  ["booked_after_void", "cancellable", "cancel_extra", "voided", { ...lapsed, others: [second] }],
+  ["booked_after_void", "not cancellable", "resolve", "voided", { ...lapsed, others: [second] }, { canCancel: false }],
+  ["paid_unbooked", "refundable", "refund", "confirmed", { ...paid, booking: cancelled }],
+  ["change_unknown", "a modification", "resolve", PENDING, { ...paid, task: task("modify", { doubt: DOUBT }) }],
+  ["refund_failed", "refundable", "refund", "confirmed", failed],
+  ["refund_failed", "disputed since", "resolve", "confirmed", { ...failed, ...disputed }],
+  ["disputed", "any", "resolve", "confirmed", { ...paid, ...disputed }],
+  ["escalated", "a healthy order", "resolve", "confirmed", paid],
+  ["probable_duplicate", "any", "resolve", "confirmed", paid],
+];
+
+test.each(ROWS)("%s, %s: %s", (cause, _name, action, state, progress, supplier) => {
+  expect(recommend(order(state, progress, [cause]), circumstances(supplier))).toMatchObject({ cause, action });
+});
+
+test("every other cause points at Resolve", () => {
+  const others = CAUSES.filter((cause) => !ROWS.some(([known]) => known === cause));
+  const actions = others.map((cause) => [cause, recommend(order("confirmed", paid, [cause]), circumstances())?.action]);
+  expect(actions).toEqual(others.map((cause) => [cause, "resolve"]));
+});
+
+test("waiting says until when, and only an unproven absence is an override", () => {
+  const stuck = order(PENDING, unknown, ["booking_unknown"]);
+  expect(recommend(stuck, circumstances({ visibilityMs: 2 * HOUR }))?.until).toBe(NOW + HOUR);
+  expect(recommend(stuck, circumstances({ visibilityMs: 1000 }))?.override).toBe(false);
+  expect(recommend(stuck, circumstances())?.override).toBe(true);
+});
+
+test("what is still being tried automatically is left alone", () => {
+  const trying = order(PENDING, { task: task("price") }, ["provider_unreachable"], false);
+  expect(recommend(trying, circumstances())?.action).toBeNull();
+});
+
+test("an escalation comes after the case that it is about, and an order without a case has no recommendation", () => {
+  expect(recommend(order("confirmed", failed, ["escalated", "refund_failed"]), circumstances())?.action).toBe("refund");
+  expect(recommend(order("confirmed", paid), circumstances())).toBeNull();
+});

@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import { threeViews } from "../../../lib/cases/three-views";
+import type { Progress } from "../../../lib/model/order";
+import type { State } from "../../../lib/model/states";
+import { booking, circumstances, DOUBT, euros, NOW, order, payment, REFUSAL, refund, sighting, task } from "./orders";
+
+const paid = { payment: payment("captured"), booking: booking() };
+const undone = { payment: payment("released"), ending: REFUSAL };
+const unknown = { payment: payment("held"), task: task("book", { doubt: DOUBT }), lastBookBy: NOW };
+const cancelled = booking({ status: "cancelled" });
+const attested = { ...booking(), attested: true };
+
+test.each<[string, State, Partial<Progress>, string[]]>([
+  ["a healthy order", "confirmed", paid, []],
+  ["a voided order", "voided", { ...undone, others: [cancelled] }, []],
+  ["a cancelled and refunded order", "cancelled", { ...paid, booking: cancelled, refunds: [refund("succeeded")] }, []],
+  ["a lapsed hold", "pending_reconciliation", { ...paid, payment: payment("released") }, ["Stripe Payment"]],
+  ["a capture during a void", "voiding", { ...undone, payment: payment("captured") }, ["Stripe Payment"]],
+  ["a failed refund", "confirmed", { ...paid, refunds: [refund("failed")] }, ["Stripe Refund failed"]],
+  [
+    "an outside refund",
+    "confirmed",
+    { ...paid, refunds: [refund("succeeded", { external: true })] },
+    ["Stripe Refunded"],
+  ],
+  ["a dispute", "confirmed", { ...paid, payment: payment("captured", { disputed: true }) }, ["Stripe Dispute"]],
+  ["a booking after a void", "voided", { ...undone, others: [booking()] }, ["Hotelbeds Booking"]],
+  ["a cancellation by the hotel", "confirmed", { ...paid, booking: cancelled }, ["Hotelbeds Booking"]],
+  ["another cost", "confirmed", { ...paid, booking: booking({ cost: euros(200) }) }, ["Hotelbeds Cost"]],
+  ["an unlisted booking", "confirmed", { ...paid, booking: attested, sighting: sighting([]) }, ["Hotelbeds Booking"]],
+])("%s marks exactly its disagreements", (_name, state, progress, expected) => {
+  const marked = threeViews(order(state, progress), circumstances()).flatMap(({ party, lines }) =>
+    lines.filter(({ conflict }) => conflict).map(({ label }) => `${party} ${label}`),
+  );
+  expect(marked).toEqual(expected);
+});
+
+test("neither a failed look-up nor a person's word is shown as the supplier's", () => {
+  for (const progress of [unknown, { ...paid, booking: attested }]) {
+    const [, , supplier] = threeViews(order("confirmed", { ...progress, sighting: sighting(null) }), circumstances());
+    expect(supplier).toMatchObject({ at: null, failedAt: NOW, lines: [{ value: "It has not said" }] });
+  }
+});

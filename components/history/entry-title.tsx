@@ -2,33 +2,9 @@ import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { StateBadge } from "@/components/states/state-badge";
 import { Badge } from "@/components/ui/badge";
-import { sentenceCase } from "@/components/ui/format";
 import { TONES } from "@/components/ui/tone";
-import { formatMoney } from "@/lib/model/money";
-import type { Action, Cause } from "@/lib/model/order";
-import { ACTION_LABELS, CAUSE_LABELS } from "@/lib/model/wording";
 import type { HistoryLine } from "@/lib/runtime/desk/history-line";
-
-function words({ kind, facts }: HistoryLine): string {
-  const action = ACTION_LABELS[facts.action as Action];
-  const cause = CAUSE_LABELS[facts.cause as Cause];
-  switch (kind) {
-    case "action":
-      return `Chose ${action}${facts.supplierReference ? ` with ${facts.supplierReference}` : ""}`;
-    case "override":
-    case "refusal":
-      return action;
-    case "case_opened":
-    case "case_closed":
-      return `${sentenceCase(kind)}: ${cause}`;
-    case "refund":
-      return `Refund of ${formatMoney({ amount: Number(facts.amount), currency: String(facts.currency) })} ${facts.status}`;
-    case "reveal":
-      return "Revealed the guest's details";
-    default:
-      return sentenceCase(kind);
-  }
-}
+import { entryWords } from "./entry-words";
 
 export function EntryTitle({ entry }: { entry: HistoryLine }): ReactNode {
   const { kind, from, to } = entry;
@@ -40,8 +16,13 @@ export function EntryTitle({ entry }: { entry: HistoryLine }): ReactNode {
           <ArrowRight role="img" aria-label="to" className="size-3 text-faint" />
         </>
       )}
-      {to ? <StateBadge state={to} /> : <span className="min-w-0 whitespace-normal font-medium">{words(entry)}</span>}
+      {to ? (
+        <StateBadge state={to} />
+      ) : (
+        <span className="min-w-0 whitespace-normal font-medium">{entryWords(entry)}</span>
+      )}
       {kind === "override" && <Badge tone={TONES.caution}>Override</Badge>}
+      {entry.facts.urgent === true && <Badge tone={TONES.bad}>Urgent</Badge>}
       {kind === "refusal" && <Badge tone={TONES.bad}>Refused</Badge>}
     </span>
   );

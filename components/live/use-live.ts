@@ -1,9 +1,11 @@
-import { useQuery } from "@tanstack/react-query";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { address, type Params } from "@/components/ui/address";
 import type { Outcome, ViewData, ViewName } from "@/lib/runtime/desk/facade";
 
 const REFRESH_MS = 2000;
 const TIMEOUT_MS = 10_000;
+/** A look-up may wait for a provider. */
+const LOOK_UP_TIMEOUT_MS = 90_000;
 
 /** A view as the server first painted it, with what is needed to ask for it again. */
 export interface Snapshot<Name extends ViewName> {
@@ -17,8 +19,12 @@ export interface ScreenProps<Name extends ViewName> {
   snapshot: Snapshot<Name>;
 }
 
-async function fetchView<Name extends ViewName>(view: Name, params: Params): Promise<ViewData<Name>> {
-  const response = await fetch(address(`/data/${view}`, params), { signal: AbortSignal.timeout(TIMEOUT_MS) });
+async function fetchView<Name extends ViewName>(
+  view: Name,
+  params: Params,
+  timeoutMs = TIMEOUT_MS,
+): Promise<ViewData<Name>> {
+  const response = await fetch(address(`/data/${view}`, params), { signal: AbortSignal.timeout(timeoutMs) });
   const outcome: Outcome<ViewData<Name>> = await response.json();
   if (!outcome.ok) throw new Error(outcome.message, { cause: outcome.problem });
   return outcome.data;
@@ -39,4 +45,17 @@ export function useLive<Name extends ViewName>({ view, params, data, at }: Snaps
     networkMode: "always",
   });
   return query.data ?? data;
+}
+
+/** A view that a dialog asks for once, so that it cannot change while someone decides. Null `params` ask nothing. */
+export function useLookUp<Name extends ViewName>(view: Name, params: Params | null): UseQueryResult<ViewData<Name>> {
+  return useQuery({
+    queryKey: [view, params],
+    queryFn: () => fetchView(view, params ?? {}, LOOK_UP_TIMEOUT_MS),
+    enabled: params !== null,
+    staleTime: Infinity,
+    gcTime: 0,
+    retry: false,
+    networkMode: "always",
+  });
 }

@@ -1,88 +1,122 @@
-import { Ban, Check, LoaderCircle, RotateCw, ScanSearch } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
 import { act } from "@/app/(desk)/orders/actions";
 import { useAction } from "@/components/live/use-action";
-import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
-import { useHydrated } from "@/components/ui/use-hydrated";
+import { Time } from "@/components/ui/time";
 import { newId } from "@/lib/model/ids";
 import type { Offer } from "@/lib/model/offers";
+import { isResting } from "@/lib/model/states";
 import { ACTION_LABELS } from "@/lib/model/wording";
 import type { DeskAction } from "@/lib/runtime/desk/act";
 import type { OrderPage } from "@/lib/runtime/desk/order";
+import { ActionButton } from "./action-button";
 import { ActionDialog } from "./action-dialog";
+import { Escalate } from "./escalate";
 import { Result } from "./result";
 
-const ICONS: Record<DeskAction, typeof Check> = { check: ScanSearch, retry: RotateCw, void: Ban, confirm: Check };
+/** While a checkout is open these are what a person looks for, so they keep their places even when they are off. */
+const REPAIRS: DeskAction[] = ["retry", "void", "confirm"];
 
-interface ActionButtonProps {
-  action: DeskAction;
-  offer: Offer;
-  /** The action that this page is waiting on, if any. */
-  pending: DeskAction | null;
-  onChoose: () => void;
+const ROW = "grid grid-cols-2 gap-3 md:grid-cols-4 md:gap-x-8";
+
+function explain(offer: Offer): string {
+  return offer.available ? offer.effect : offer.why;
 }
 
-/** An action that is off stays focusable, with the reason beside it. */
-function ActionButton({ action, offer, pending, onChoose }: ActionButtonProps): ReactNode {
-  const id = useId();
-  const hydrated = useHydrated();
-  const working = pending === action;
-  const Icon = working ? LoaderCircle : ICONS[action];
-  const off = !offer.available || pending !== null;
+function Recommended({ order, button }: { order: OrderPage; button: ReactNode }): ReactNode {
+  const { recommendation, may, offers } = order;
+  if (!recommendation) return null;
+  const { action, why, until } = recommendation;
+  const name = action ? ACTION_LABELS[action] : "Wait";
   return (
-    <li className="grid content-start justify-items-start gap-1.5">
-      <Button
-        disabled={!hydrated}
-        aria-disabled={off}
-        aria-describedby={id}
-        onClick={off ? undefined : onChoose}
-        className="max-md:w-full"
-      >
-        <Icon className={working ? "animate-spin" : undefined} />
-        {ACTION_LABELS[action]}
-      </Button>
-      <p id={id} className={`text-xs ${offer.available ? "text-soft max-md:sr-only" : "text-faint"}`}>
-        {offer.available ? offer.effect : offer.why}
-      </p>
-    </li>
+    <div className="flex flex-wrap items-center justify-between gap-x-8 gap-y-3 rounded-lg bg-accent/8 px-4 py-3">
+      <div className="grid max-w-3xl flex-1 basis-72 gap-0.5">
+        <h2 className="font-semibold text-base">
+          Recommended{action && !button && !may.act ? " for operations" : ""}: {name}
+        </h2>
+        <p>{why}</p>
+        {until && (
+          <p className="text-soft">
+            Absence can be trusted <Time at={until} />.
+          </p>
+        )}
+        {button && action && <p className="text-soft">{explain(offers[action as DeskAction])}</p>}
+      </div>
+      {button}
+    </div>
   );
 }
 
 export function Actions({ order }: { order: OrderPage }): ReactNode {
+  const id = useId();
   const sender = useAction(act);
   const [open, setOpen] = useState<DeskAction | null>(null);
   const [chosen, setChosen] = useState<DeskAction | null>(null);
   const [checkKey, setCheckKey] = useState(() => newId("form"));
-  const { running, offers } = order;
+  const { running, offers, recommendation, booking, may } = order;
 
   async function choose(action: DeskAction): Promise<void> {
     setChosen(action);
     sender.reset();
     if (action !== "check") return setOpen(action);
-    const { ok } = await sender.send({ action, orderId: order.booking.id, key: checkKey });
+    const { ok } = await sender.send({ action, orderId: booking.id, key: checkKey });
     if (ok) setCheckKey(newId("form"));
   }
 
+  const button = (action: DeskAction, recommended = false): ReactNode => (
+    <ActionButton
+      action={action}
+      look={recommended ? "primary" : "plain"}
+      off={!offers[action].available || sender.pending}
+      working={sender.pending && chosen === action}
+      aria-describedby={recommended ? undefined : id + action}
+      onClick={() => choose(action)}
+      className="max-md:w-full"
+    />
+  );
+  const item = (action: DeskAction): ReactNode => (
+    <li key={action} className="grid content-start justify-items-start gap-1.5">
+      {button(action)}
+      <p id={id + action} className={`text-xs ${offers[action].available ? "text-soft max-md:sr-only" : "text-faint"}`}>
+        {explain(offers[action])}
+      </p>
+    </li>
+  );
+
+  const all = Object.keys(offers) as DeskAction[];
+  const best = all.find((action) => action === recommendation?.action && offers[action].available);
+  const shown = all.filter(
+    (action) => offers[action].available || (!isResting(booking.state) && REPAIRS.includes(action)),
+  );
+  const folded = may.act ? all.filter((action) => !shown.includes(action)) : [];
+  const others = shown.filter((action) => action !== best);
+  // The request itself is on the page by then, and says more.
+  const said = sender.outcome?.ok && sender.outcome.data.code === "awaiting_approval";
+  if (shown.length === 0 && !recommendation) return null;
   return (
-    <section aria-label="Actions" className="card grid gap-3 p-4">
-      <ul className="grid grid-cols-2 gap-3 md:grid-cols-4 md:gap-x-8">
-        {(Object.keys(ICONS) as DeskAction[]).map((action) => (
-          <ActionButton
-            key={action}
-            action={action}
-            offer={offers[action]}
-            pending={sender.pending ? chosen : null}
-            onChoose={() => choose(action)}
-          />
-        ))}
-      </ul>
+    <section aria-label="Actions" className="card grid gap-4 p-4">
+      <Recommended order={order} button={best && button(best, true)} />
       {running && !sender.pending && (
         <Notice tone="info">
           {running.by} chose {ACTION_LABELS[running.action]}, which is still running.
         </Notice>
       )}
-      {!open && sender.outcome && <Result outcome={sender.outcome} />}
+      {!open && !said && sender.outcome && <Result outcome={sender.outcome} />}
+      <ul className={`${ROW} empty:hidden`}>
+        {others.map(item)}
+        {may.note && !may.act && (
+          <li className="-order-1 grid content-start justify-items-start gap-1.5">
+            <Escalate orderId={booking.id} cause="escalated" />
+            <p className="text-soft text-xs max-md:sr-only">Hands the order to operations, with your ticket.</p>
+          </li>
+        )}
+      </ul>
+      {folded.length > 0 && (
+        <details className="-mt-1">
+          <summary className="link w-fit text-xs">Why the other actions are off</summary>
+          <ul className={`${ROW} mt-3`}>{folded.map(item)}</ul>
+        </details>
+      )}
       {open && <ActionDialog action={open} order={order} sender={sender} onClose={() => setOpen(null)} />}
     </section>
   );

@@ -36,7 +36,6 @@ export function Details({ booking, partner, privacy, checkoutKey }: OrderPage): 
     "Supplier cost": booking.cost && `${formatMoney(booking.cost)} at ${providerLabel(booking.supplier)}`,
     "Hold lapses": time(payment.holdExpiresAt),
     "Free to cancel": booking.freeCancellationUntil && <>ends {time(booking.freeCancellationUntil)}</>,
-    Refunds: booking.refunds.map(({ amount, status }) => `${formatMoney(amount)} ${status}`).join(", "),
   };
   const identifiers = {
     Partner: (

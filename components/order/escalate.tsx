@@ -2,7 +2,7 @@
 
 import { Check, Flag } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { escalate } from "@/app/(desk)/orders/[id]/actions";
+import { escalate } from "@/app/(desk)/orders/actions";
 import { Button } from "@/components/ui/button";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import { Choice, TextArea, TextField } from "./fields";

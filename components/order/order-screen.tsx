@@ -3,11 +3,13 @@
 import { ArrowRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { PathDiagram } from "@/components/diagram/state-diagram";
+import { RelatedOrders } from "@/components/guest/related-orders";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Deadline, WaitingFor } from "@/components/queue/case-table";
 import { StateBadge } from "@/components/states/state-badge";
 import { Identifier } from "@/components/ui/copy";
 import { formatStay } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
 import { Breadcrumb, Figure, Figures, Panel, Verdict } from "@/components/ui/page";
 import { Time, useNow } from "@/components/ui/time";
 import { formatMoney } from "@/lib/model/money";
@@ -15,7 +17,11 @@ import { CAUSE_LABELS } from "@/lib/model/wording";
 import type { OrderPage } from "@/lib/runtime/desk/order";
 import type { Standing } from "@/lib/runtime/desk/standing";
 import { Actions } from "./actions";
+import { Approvals } from "./approvals";
 import { Details } from "./details";
+import { Notes } from "./notes";
+import { Refunds } from "./refunds";
+import { ThreeViews } from "./three-views";
 import { Timeline } from "./timeline";
 
 function StandingFigure({ label, standing }: { label: string; standing: Standing }): ReactNode {
@@ -110,14 +116,25 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
         <StandingFigure label="Money" standing={order.money} />
         <CaseFigure {...order} />
       </Figures>
+      {order.abandoned && (
+        <Notice tone="caution">
+          The worker that was handling this order is gone, and no other has taken over yet. The order carries on by
+          itself once one does, so do not book it again.
+        </Notice>
+      )}
+      <Approvals order={order} />
       <Actions order={order} />
-      <Path path={order.path} />
+      <Refunds {...order} />
+      <ThreeViews {...order} />
+      <RelatedOrders orderId={booking.id} />
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_23rem]">
         <Timeline orderId={booking.id} {...order.timeline} />
         <div className="grid grid-cols-1 gap-4">
+          <Notes {...order} />
           <Details {...order} />
         </div>
       </div>
+      <Path path={order.path} />
     </>
   );
 }

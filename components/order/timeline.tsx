@@ -1,6 +1,7 @@
 import { BedDouble, CreditCard, Flag, GitCommitVertical, Info, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
 import { actorOf, EntryTitle } from "@/components/history/entry-title";
+import { factText } from "@/components/history/entry-words";
 import { Badge } from "@/components/ui/badge";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Identifier } from "@/components/ui/copy";
@@ -76,12 +77,16 @@ function CallItem({ call }: { call: CallLine }): ReactNode {
   );
 }
 
+function labelOf(name: string): string {
+  return sentenceCase(name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`));
+}
+
 function EntryDetails({ entry }: { entry: HistoryLine }): ReactNode {
   const facts = {
     By: actorOf(entry),
     At: formatExact(entry.at),
     Key: entry.keyId && <Identifier value={entry.keyId} what="key id" href={`/keys/${entry.keyId}`} />,
-    ...Object.fromEntries(Object.entries(entry.facts).map(([name, value]) => [sentenceCase(name), String(value)])),
+    ...Object.fromEntries(Object.keys(entry.facts).map((name) => [labelOf(name), factText(entry, name)])),
     Hash: <Identifier value={entry.hash} what="hash" />,
   };
   return <Facts facts={facts} />;

@@ -1,6 +1,6 @@
 import type { Payment, Stay, SupplierBooking } from "../model/calls";
 import type { Circumstances } from "../model/change";
-import { extraBookings, isBookingGone, isUnlisted, refundOwed, sameStay } from "../model/knowledge";
+import { extraBookings, isBookingGone, isUnlisted, refundOwed, staysDiffer } from "../model/knowledge";
 import { formatMoney, type Money, sameMoney } from "../model/money";
 import type { Order } from "../model/order";
 import { providerLabel, STATE_LABELS } from "../model/wording";
@@ -123,10 +123,10 @@ function bookingLines(order: Order, booking: SupplierBooking): Line[] {
     `${supplierReference}, ${BOOKING_WORDS[status].toLowerCase()}`,
     bookingConflict(order, booking),
   );
-  if (status === "cancelled") return [heading, ...unlessZero("Fee", cost)];
+  if (status === "cancelled") return booking.feeUnknown ? [heading] : [heading, ...unlessZero("Fee", cost)];
   return [
     heading,
-    ...stayLine(stay, quote && !sameStay(stay, quote.stay) && "Not the stay that was ordered"),
+    ...stayLine(stay, quote && staysDiffer(stay, quote.stay) && "Not the stay that was ordered"),
     line("Cost", formatMoney(cost), quote && !sameMoney(cost, quote.cost) && "Not the cost that was agreed"),
   ];
 }

@@ -25,6 +25,8 @@ export type DeskAction = keyof typeof PERMISSIONS;
 
 const deliberate = orderForm.extend({ reason: requiredText(2000), seenVersion: z.int().nonnegative() });
 const supplierReference = requiredText(100);
+/** The fee that the person was shown, unless the supplier gives none. */
+const maxFee = moneySchema.optional();
 /** In major units, as typed. */
 const amount = requiredText(30);
 
@@ -39,9 +41,9 @@ const input = z.discriminatedUnion("action", [
     calledAt: z.iso.datetime("must be a date and time").optional(),
     note: text(2000).optional(),
   }),
-  deliberate.extend({ action: z.literal("cancel"), maxFee: moneySchema, amount }),
+  deliberate.extend({ action: z.literal("cancel"), maxFee, amount }),
   deliberate.extend({ action: z.literal("refund"), amount }),
-  deliberate.extend({ action: z.literal("cancel_extra"), supplierReference, maxFee: moneySchema }),
+  deliberate.extend({ action: z.literal("cancel_extra"), supplierReference, maxFee }),
   deliberate.extend({ action: z.literal("resolve"), cause: z.enum(CAUSES), resolution: z.enum(RESOLUTIONS) }),
 ]);
 

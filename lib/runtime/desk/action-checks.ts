@@ -13,7 +13,8 @@ import { requireOrder } from "./privacy";
 
 const input = z.object({ id, supplierReference: requiredText(100) });
 
-export type CancellationQuote = { fee: Money; refund: Money } | { fee: null; why: string };
+/** Both amounts are null where the supplier gives no fee beforehand. */
+export type CancellationQuote = { ok: true; fee: Money | null; refund: Money | null } | { ok: false; why: string };
 
 /** Rounded down where cards take fewer decimals than the currency has. */
 function suggestedRefund(runtime: Runtime, order: Order, fee: Money): Money {
@@ -29,12 +30,14 @@ export const cancellationQuote: Entry<z.output<typeof input>, CancellationQuote>
     const order = await requireOrder(runtime.db, id);
     const booking = knownBooking(order, supplierReference);
     if (!booking) throw new Refusal("not_found", "The order has no such booking.");
-    const quoted = (fee: Money): CancellationQuote => ({ fee, refund: suggestedRefund(runtime, order, fee) });
-    if (booking.status === "cancelled") return quoted(booking.cost);
+    const quoted = (fee: Money): CancellationQuote => ({ ok: true, fee, refund: suggestedRefund(runtime, order, fee) });
+    const unquoted = { ok: true, fee: null, refund: null } as const;
+    if (booking.status === "cancelled") return booking.feeUnknown ? unquoted : quoted(booking.cost);
     const answer = await runtime.engine.quoteCancellation(order, supplierReference);
     if (answer.outcome === "succeeded") return quoted(answer.value.fee);
+    if (answer.outcome === "refused" && answer.reason === "no_quote") return unquoted;
     return {
-      fee: null,
+      ok: false,
       why: `${providerLabel(order.terms.supplier)} did not give the fee. ${sentence(answer.detail)}`,
     };
   },

@@ -17,7 +17,7 @@ export interface Choices {
   refundAlone: number | null;
   refundOwed: Money;
   extraBooking: string | null;
-  resolvable: { cause: Cause; resolutions: Resolution[]; atRisk: Money; needsApproval: boolean }[];
+  resolvable: { cause: Cause; resolutions: Resolution[]; atRisk: Money; override: boolean; needsApproval: boolean }[];
 }
 
 const REPAIRS = [{ action: "retry" }, { action: "void" }, { action: "confirm", supplierReference: "" }] as const;
@@ -49,7 +49,9 @@ export function choicesOf(staff: Staff, order: Order, circumstances: Circumstanc
       const resolutions = resolutionsFor(order, cause);
       const [resolution] = resolutions;
       if (!resolution) return [];
-      return { cause, resolutions, atRisk, needsApproval: needsApproval({ action: "resolve", cause, resolution }) };
+      const instruction = { action: "resolve", cause, resolution } as const;
+      const override = stakeOf(instruction, order, circumstances) !== null;
+      return { cause, resolutions, atRisk, override, needsApproval: needsApproval(instruction) };
     }),
   };
 }

@@ -4,11 +4,11 @@ import { approve, decline } from "../desk/approvals";
 import { escalate, note } from "../desk/notes";
 import { order } from "../desk/order";
 import { reveal } from "../desk/privacy";
-import { setThreshold, thresholds } from "../desk/thresholds";
+import { setThreshold, settings } from "../desk/settings";
 import type { Feature } from "./feature";
 
 /** One order's page: evidence, actions, notes and approvals. */
 export const caseworkFeature = {
-  views: { order, cancellationQuote, orderWithBooking, thresholds },
+  views: { order, cancellationQuote, orderWithBooking, settings },
   actions: { act, reveal, note, escalate, approve, decline, setThreshold },
 } satisfies Feature;

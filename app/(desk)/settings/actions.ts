@@ -3,6 +3,6 @@
 import { run } from "@/app/_server/desk";
 import type { Outcome } from "@/lib/runtime/desk/facade";
 
-export async function escalate(input: unknown): Promise<Outcome<null>> {
-  return run("escalate", input);
+export async function setThreshold(input: unknown): Promise<Outcome<null>> {
+  return run("setThreshold", input);
 }

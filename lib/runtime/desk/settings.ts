@@ -7,10 +7,10 @@ import { amountRule, readAmount } from "../../model/typed-amount";
 import { type Entry, Refusal } from "./entry";
 import { requiredText } from "./inputs";
 
-export const thresholds: Entry<unknown, Thresholds> = {
+export const settings: Entry<unknown, { thresholds: Thresholds }> = {
   permission: "administer",
   input: z.unknown(),
-  handle: ({ db }) => loadThresholds(db),
+  handle: async ({ db }) => ({ thresholds: await loadThresholds(db) }),
 };
 
 const input = z.object({

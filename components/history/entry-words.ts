@@ -1,0 +1,60 @@
+import { sentenceCase } from "@/components/ui/format";
+import { formatMoney } from "@/lib/model/money";
+import type { Action, Cause, Resolution } from "@/lib/model/order";
+import { ACTION_LABELS, CAUSE_LABELS, RESOLUTION_LABELS } from "@/lib/model/wording";
+import type { HistoryLine } from "@/lib/runtime/desk/history-line";
+
+/** Facts that are minor units of the entry's `currency`. */
+const AMOUNTS = ["amount", "before"];
+
+/** One fact as people read it. Empty if the entry has no such fact. */
+export function factText({ facts, names }: HistoryLine, name: string): string {
+  const value = facts[name] ?? "";
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  if (typeof value === "number" && AMOUNTS.includes(name) && typeof facts.currency === "string")
+    return formatMoney({ amount: value, currency: facts.currency });
+  if (name === "action") return ACTION_LABELS[value as Action] ?? String(value);
+  if (name === "cause") return CAUSE_LABELS[value as Cause] ?? String(value);
+  if (name === "resolution") return RESOLUTION_LABELS[value as Resolution] ?? String(value);
+  return names[value] ?? String(value);
+}
+
+/** An entry's heading. A kind that is not listed reads as its own name, with whatever common facts it has. */
+export function entryWords(entry: HistoryLine): string {
+  const { kind, facts } = entry;
+  const fact = (name: string, before = ""): string => (name in facts ? before + factText(entry, name) : "");
+  const action = fact("action");
+  switch (kind) {
+    case "action": {
+      const what =
+        fact("supplierReference", " with ") + fact("amount", facts.action === "cancel" ? ", refunding " : " of ");
+      return `Chose ${action}${what}${fact("resolution", ": ")}${fact("approvedBy", ", approved by ")}`;
+    }
+    case "override":
+      return action || "Override";
+    case "refusal":
+      return facts.approval ? `Approval of ${action}` : action || "Refusal";
+    case "refund":
+      return `Refund of ${fact("amount")} ${facts.status}${facts.external ? ", made outside Onceover" : ""}`;
+    case "reveal":
+      return "Revealed the guest's details";
+    case "escalation":
+      return facts.cause === "escalated" ? "Escalated" : "Raised a duplicate case";
+    case "approval_requested":
+      return `Asked for approval to ${action}`;
+    case "approval_granted":
+    case "approval_declined":
+      return `${kind === "approval_granted" ? "Approved" : "Declined"} ${fact("requestedBy")}'s request to ${action}`;
+    case "approval_withdrawn":
+      return `Withdrew the request to ${action}`;
+    case "threshold_set":
+      return `Set the ${facts.currency} approval threshold${fact("before", " from ")} to ${fact("amount")}`;
+    case "threshold_removed":
+      return `Removed the ${facts.currency} approval threshold of ${fact("before")}`;
+    default: {
+      const person = Object.values(facts).map((value) => entry.names[String(value)]);
+      const about = [fact("cause"), action, fact("amount"), ...person].filter(Boolean).join(", ");
+      return sentenceCase(kind) + (about && `: ${about}`);
+    }
+  }
+}

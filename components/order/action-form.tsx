@@ -1,0 +1,107 @@
+import { LoaderCircle } from "lucide-react";
+import type { ReactNode, SubmitEvent } from "react";
+import type { Sender } from "@/components/live/use-action";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
+import { ACTION_LABELS } from "@/lib/model/wording";
+import type { DeskAction } from "@/lib/runtime/desk/act";
+import type { ActionData } from "@/lib/runtime/desk/facade";
+import type { OrderPage } from "@/lib/runtime/desk/order";
+import { TextArea } from "./fields";
+import { Result, wasAccepted } from "./result";
+import type { Form } from "./use-form";
+
+/** One open dialog. */
+export interface Session {
+  action: DeskAction;
+  /** The order that the person is agreeing to act on. */
+  seen: OrderPage;
+  form: Form;
+  sender: Sender<ActionData<"act">>;
+  /** Says so if the order is no longer as it was seen. */
+  changed: ReactNode;
+  onClose: () => void;
+}
+
+interface ActionFormProps {
+  session: Session;
+  /** Sent beside the typed values. */
+  input?: object;
+  /** In place of the offer's own. */
+  label?: string;
+  override?: boolean;
+  needsApproval?: boolean;
+  /** False while something that the person must see first is missing. */
+  ready?: boolean;
+  children?: ReactNode;
+}
+
+const DESTRUCTIVE: DeskAction[] = ["void", "cancel", "cancel_extra"];
+
+function Cautions({ override, needsApproval }: { override: boolean; needsApproval: boolean }): ReactNode {
+  return (
+    (override || needsApproval) && (
+      <Notice tone={override ? "caution" : "info"}>
+        {override && "No provider has confirmed this, so it can count as an override, which auditors see. "}
+        {needsApproval && "It is over the approval threshold: nothing happens until a second person agrees."}
+      </Notice>
+    )
+  );
+}
+
+/** What every action's dialog has around its own fields: the effect, a reason, the result and one button. */
+export function ActionForm({ session, input, ready = true, children, ...own }: ActionFormProps): ReactNode {
+  const { action, seen, form, sender, changed, onClose } = session;
+  const { pending, outcome } = sender;
+  const offer = seen.offers[action];
+  const label = offer.available ? (own.label ?? offer.label) : ACTION_LABELS[action];
+  const needsApproval = own.needsApproval ?? seen.needApproval.includes(action);
+  const off = pending || !offer.available || !ready;
+
+  async function submit(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    if (off) return;
+    const address = { action, orderId: seen.booking.id, key: form.key, seenVersion: seen.version };
+    const answer = await sender.send({ ...form.values, ...input, ...address });
+    if (wasAccepted(answer)) {
+      form.clear();
+      onClose();
+    } else if (answer.ok) {
+      // A refusal is that key's answer for good. With no answer the key stays, so that a resend cannot act twice.
+      form.renewKey();
+    }
+  }
+
+  return (
+    <form onSubmit={submit} className="grid gap-4">
+      <p className="text-soft">{offer.available ? offer.effect : offer.why}</p>
+      {children}
+      <TextArea
+        label="Reason"
+        hint="Kept in the order's history, under your name."
+        rows={2}
+        required
+        {...form.bind("reason")}
+      />
+      {offer.available && <Cautions override={own.override ?? offer.override} needsApproval={needsApproval} />}
+      {outcome && <Result outcome={outcome} />}
+      {!pending && changed}
+      <div className="flex flex-wrap items-center justify-end gap-3">
+        {pending && (
+          <p role="status" className="flex items-center gap-1.5 text-faint text-xs">
+            <LoaderCircle className="size-3.5 animate-spin" />
+            Checking with the providers. It goes on if you close this.
+          </p>
+        )}
+        <Button
+          type="submit"
+          look={DESTRUCTIVE.includes(action) ? "danger" : "primary"}
+          aria-disabled={off}
+          className="max-w-full max-md:w-full"
+        >
+          {needsApproval ? `Ask for approval: ${label}` : label}
+        </Button>
+      </div>
+    </form>
+  );
+}

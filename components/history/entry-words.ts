@@ -47,6 +47,8 @@ export function entryWords(entry: HistoryLine): string {
       return `${kind === "approval_granted" ? "Approved" : "Declined"} ${fact("requestedBy")}'s request to ${action}`;
     case "approval_withdrawn":
       return `Withdrew the request to ${action}`;
+    case "taken_over":
+      return `Took over from ${fact("from")}`;
     case "threshold_set":
       return `Set the ${facts.currency} approval threshold${fact("before", " from ")} to ${fact("amount")}`;
     case "threshold_removed":

@@ -104,10 +104,10 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
       {!open && !said && sender.outcome && <Result outcome={sender.outcome} />}
       <ul className={`${ROW} empty:hidden`}>
         {others.map(item)}
-        {may.note && !may.act && (
-          <li className="-order-1 grid content-start justify-items-start gap-1.5">
+        {may.note && (!may.act || recommendation) && (
+          <li className="grid content-start justify-items-start gap-1.5">
             <Escalate orderId={booking.id} cause="escalated" />
-            <p className="text-soft text-xs max-md:sr-only">Hands the order to operations, with your ticket.</p>
+            <p className="text-soft text-xs max-md:sr-only">Raises a case with a ticket number, urgently if need be.</p>
           </li>
         )}
       </ul>

@@ -25,9 +25,12 @@ export function FormDialog({ title, draft, action, input, submit, onClose, child
 
   async function onSubmit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
-    if (pending || !(await send({ ...form.values, ...input, key: form.key })).ok) return;
-    form.clear();
-    onClose(true);
+    if (pending) return;
+    const answer = await send({ ...form.values, ...input, key: form.key });
+    if (answer.ok) {
+      form.clear();
+      onClose(true);
+    } else if (answer.problem === "invalid") form.renewKey();
   }
 
   return (

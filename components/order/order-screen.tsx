@@ -6,6 +6,7 @@ import { PathDiagram } from "@/components/diagram/state-diagram";
 import { RelatedOrders } from "@/components/guest/related-orders";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Deadline, WaitingFor } from "@/components/queue/case-table";
+import { Ownership } from "@/components/queue/ownership";
 import { StateBadge } from "@/components/states/state-badge";
 import { Identifier } from "@/components/ui/copy";
 import { formatStay } from "@/components/ui/format";
@@ -122,6 +123,7 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
           itself once one does, so do not book it again.
         </Notice>
       )}
+      <Ownership orderId={booking.id} />
       <Approvals order={order} />
       <Actions order={order} />
       <Refunds {...order} />

@@ -4,8 +4,10 @@ import { Badge } from "@/components/ui/badge";
 import { formatStay, plural } from "@/components/ui/format";
 import { Time } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tone";
-import type { Line, View } from "@/lib/cases/three-views";
 import type { OrderPage } from "@/lib/runtime/desk/order";
+
+type View = OrderPage["views"][number];
+type Line = View["lines"][number];
 
 function Row({ label, value, conflict }: Line): ReactNode {
   return (

@@ -1,5 +1,6 @@
 import { type ChangeEvent, useState } from "react";
 import { newId } from "@/lib/model/ids";
+import { useDraft } from "./use-draft";
 
 export interface Bound {
   value: string;
@@ -17,25 +18,22 @@ export interface Form {
   clear(): void;
 }
 
-/** Typed text that outlasts a closed dialog and a reload, for as long as the tab is open. Only for use in the browser. */
+/** The key is kept with the typed text, so a form that is sent again after a reload cannot act twice. */
 export function useForm(name: string): Form {
-  const [key, setKey] = useState(() => newId("form"));
-  const [values, setValues] = useState<Form["values"]>(() => JSON.parse(sessionStorage.getItem(name) ?? "{}"));
+  const [fresh, setFresh] = useState(() => newId("form"));
+  const [draft, setDraft] = useDraft(name);
+  const { key, values }: Pick<Form, "key" | "values"> = draft ? JSON.parse(draft) : { key: fresh, values: {} };
   return {
     key,
     values,
     bind: (field, initial = "") => ({
       value: values[field] ?? initial,
-      onChange({ target }): void {
-        const next = { ...values, [field]: target.value };
-        setValues(next);
-        sessionStorage.setItem(name, JSON.stringify(next));
-      },
+      onChange: ({ target }) => setDraft(JSON.stringify({ key, values: { ...values, [field]: target.value } })),
     }),
-    renewKey: () => setKey(newId("form")),
+    renewKey: () => setDraft(JSON.stringify({ key: newId("form"), values })),
     clear(): void {
-      setValues({});
-      sessionStorage.removeItem(name);
+      setFresh(newId("form"));
+      setDraft("");
     },
   };
 }

@@ -5,10 +5,11 @@ import { may, type Role, type Staff } from "../model/roles";
 import type { Approval, User } from "../store/generated/client";
 import { loadOrder } from "../store/orders";
 import { stakeOf } from "./approvals-rule";
-import { type Form, recordOnce } from "./notes";
-import type { Casework, Performed } from "./perform";
+import type { Workplace } from "./keyed";
+import { type OrderForm, recordOnce } from "./notes";
+import type { Performed } from "./perform";
 
-export type Decision = Omit<Form, "key"> & { approvalId: string };
+export type Decision = Omit<OrderForm, "key"> & { approvalId: string };
 
 const CLOSED = "This request has already been decided. The timeline shows how.";
 
@@ -16,7 +17,7 @@ function refused(message: string, code: Performed["code"] = "not_allowed"): Perf
   return { ok: false, code, message, replayed: false };
 }
 
-async function load({ db }: Casework, { approvalId, orderId }: Decision): Promise<Approval> {
+async function load({ db }: Workplace, { approvalId, orderId }: Decision): Promise<Approval> {
   const approval = await db.prisma.approval.findUnique({ where: { id: approvalId, orderId } });
   if (!approval) throw new ProblemError("not_found", "There is no such request.");
   return approval;
@@ -27,14 +28,14 @@ function instructionOf(approval: Approval): Instruction {
 }
 
 /** A case's amount can grow while the order's version stands still, so both are compared. */
-function hasLapsed({ engine }: Casework, approval: Approval, order: Order): boolean {
+function hasLapsed({ engine }: Workplace, approval: Approval, order: Order): boolean {
   const stake = stakeOf(instructionOf(approval), order, engine.circumstances(order));
   const asked = { amount: Number(approval.amount), currency: approval.currency };
   return order.version !== approval.version || (stake !== null && !sameMoney(stake, asked));
 }
 
 async function objectionTo(
-  casework: Casework,
+  workplace: Workplace,
   approval: Approval,
   requester: User,
   approver: Staff,
@@ -43,22 +44,22 @@ async function objectionTo(
   if (approval.closedAt) return refused(CLOSED, "stale");
   if (requester.disabledAt || !may(requester.role as Role, "act"))
     return refused(`${requester.name} may no longer act on orders. Decline this, and ask afresh.`);
-  const order = await loadOrder(casework.db, approval.orderId);
-  return order && !hasLapsed(casework, approval, order)
+  const order = await loadOrder(workplace.db, approval.orderId);
+  return order && !hasLapsed(workplace, approval, order)
     ? null
     : refused("Nothing was done: the request lapsed, because the order changed after it was made.", "stale");
 }
 
 /** Carries out the request in its requester's name. Its own id is its key, so it runs once whoever approves. */
-export async function approve(casework: Casework, decision: Decision): Promise<Performed> {
-  const { db, engine } = casework;
+export async function approve(workplace: Workplace, decision: Decision): Promise<Performed> {
+  const { db, engine } = workplace;
   const { approvalId: id, orderId, staff: actor } = decision;
-  const approval = await load(casework, decision);
+  const approval = await load(workplace, decision);
   const instruction = instructionOf(approval);
   const { action } = instruction;
   const requester = await db.prisma.user.findUniqueOrThrow({ where: { id: approval.requesterId } });
   if (approval.approverId !== actor.id) {
-    const objection = await objectionTo(casework, approval, requester, actor);
+    const objection = await objectionTo(workplace, approval, requester, actor);
     if (objection) {
       const facts = { action, code: objection.code, approval: id };
       await engine.tell(orderId, { type: "remark", entry: { kind: "refusal", actor, facts, text: objection.message } });
@@ -69,7 +70,7 @@ export async function approve(casework: Casework, decision: Decision): Promise<P
       data: { approverId: actor.id },
     });
   }
-  const { approverId } = await load(casework, decision);
+  const { approverId } = await load(workplace, decision);
   if (!approverId) return refused(CLOSED, "stale");
   // Whoever comes second, or after a crash, only finishes what the first approver began.
   const facts = { approval: id, action, requestedBy: requester.id };
@@ -90,14 +91,14 @@ export async function approve(casework: Casework, decision: Decision): Promise<P
 }
 
 /** From the requester, this withdraws it. */
-export async function decline(casework: Casework, decision: Decision, reason: string): Promise<void> {
-  const { db, engine } = casework;
+export async function decline(workplace: Workplace, decision: Decision, reason: string): Promise<void> {
+  const { db, engine } = workplace;
   const { approvalId: id, staff: actor } = decision;
   await db.prisma.approval.updateMany({
     where: { id, orderId: decision.orderId, closedAt: null, approverId: null },
     data: { closedAt: new Date(engine.now()), declinerId: actor.id },
   });
-  const approval = await load(casework, decision);
+  const approval = await load(workplace, decision);
   if (approval.declinerId !== actor.id) throw new ProblemError("invalid_state", CLOSED);
   const entry = {
     kind: actor.id === approval.requesterId ? "approval_withdrawn" : "approval_declined",

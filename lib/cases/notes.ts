@@ -1,21 +1,18 @@
 import type { Engine } from "../engine/engine";
-import { readBody } from "../engine/fingerprint";
 import type { Fact } from "../model/change";
 import { newId } from "../model/ids";
 import type { Flag, Order } from "../model/order";
-import { ProblemError } from "../model/problems";
 import type { Staff } from "../model/roles";
 import { isResting } from "../model/states";
+import { type Form, keyedForm, refuse } from "./keyed";
 
 /** A guest at a reception desk will not wait longer. */
 const URGENT_WITHIN_MS = 15 * 60_000;
 
 const RAISED = "raised";
 
-/** One submitted form. */
-export interface Form {
+export interface OrderForm extends Form {
   orderId: string;
-  key: string;
   staff: Staff;
 }
 
@@ -29,20 +26,18 @@ export interface Escalation {
 /** Records the fact unless this form already has. `values` are what was typed. True for a repeat. */
 export async function recordOnce(
   engine: Engine,
-  { orderId, key, staff }: Form,
+  { orderId, key, staff }: OrderForm,
   path: string,
   values: object,
   fact: Fact,
 ): Promise<boolean> {
-  const body = readBody(Buffer.from(JSON.stringify(values)));
-  const route = `POST /orders/${orderId}/${path}`;
-  const outcome = await engine.tellOnce(orderId, fact, { key, scope: staff.id, route, body });
-  if (outcome.kind !== "reused") return outcome.replayed;
-  const detail = "This form was already sent with other values, which the timeline shows. Open it again to send these.";
-  throw new ProblemError("idempotency_key_reused", detail);
+  const request = keyedForm(staff, `POST /orders/${orderId}/${path}`, { ...values, key });
+  const outcome = await engine.tellOnce(orderId, fact, request);
+  if (outcome.kind === "reused") refuse("This form was already sent with other values, which the timeline shows.");
+  return outcome.replayed;
 }
 
-export async function addNote(engine: Engine, form: Form, text: string): Promise<void> {
+export async function addNote(engine: Engine, form: OrderForm, text: string): Promise<void> {
   await recordOnce(
     engine,
     form,
@@ -58,7 +53,7 @@ function isTroubled({ state, progress: { task, cases, flags } }: Order): boolean
 }
 
 /** Opens a case for operations. A second escalation joins the first, and keeps its urgency. */
-export async function escalate(engine: Engine, order: Order, form: Form, escalation: Escalation): Promise<void> {
+export async function escalate(engine: Engine, order: Order, form: OrderForm, escalation: Escalation): Promise<void> {
   const { cause, ticket, text, urgent } = escalation;
   const earlier = order.progress.flags.filter((flag) => flag.cause === cause && flag.finding.startsWith(RAISED));
   const urgentAt = earlier.find((flag) => flag.urgentAt)?.urgentAt;

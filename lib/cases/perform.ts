@@ -1,6 +1,5 @@
 import { hash } from "node:crypto";
-import type { Engine, StaffAction } from "../engine/engine";
-import { readBody } from "../engine/fingerprint";
+import type { StaffAction } from "../engine/engine";
 import { toBase32 } from "../model/ids";
 import { refundable } from "../model/knowledge";
 import { formatMoney, isWithin, type Money } from "../model/money";
@@ -12,11 +11,9 @@ import type { Prisma } from "../store/generated/client";
 import { loadOrder } from "../store/orders";
 import { loadThresholds, waitingApprovals } from "./approvals";
 import { isOverride, isOverThreshold, stakeOf } from "./approvals-rule";
-
-export interface Casework {
-  db: Database;
-  engine: Engine;
-}
+import type { Workplace } from "./keyed";
+import { recordOnce } from "./notes";
+import { claim } from "./ownership";
 
 export type Request = Omit<StaffAction, "approvedBy">;
 
@@ -36,10 +33,14 @@ const AWAITING = {
  * The one gate through which buttons and batches act. The caller has checked the role. A repeat of `key` gives the
  * first result. Anything but Check now, Retry and Void must say which version the person saw.
  */
-export async function perform(casework: Casework, request: Request): Promise<Performed> {
-  const { db, engine } = casework;
+export async function perform(workplace: Workplace, request: Request): Promise<Performed> {
+  const { db, engine } = workplace;
   const { orderId, instruction, seenVersion } = request;
-  if (instruction.action === "check") return engine.act(request);
+  if (instruction.action === "check") {
+    // A check would otherwise wait behind the call of a process that is gone, for as long as no worker runs.
+    await engine.advance(orderId);
+    return engine.act(request);
+  }
   const [order, thresholds, asked] = await Promise.all([
     loadOrder(db, orderId),
     loadThresholds(db),
@@ -51,13 +52,14 @@ export async function perform(casework: Casework, request: Request): Promise<Per
   // The engine replays this or refuses it as stale, and either way does nothing new.
   if (seenVersion !== undefined && seenVersion < order.version) return engine.act(request);
 
+  await claim(db, orderId, request.staff);
   const circumstances = engine.circumstances(order);
   const stake = stakeOf(instruction, order, circumstances);
   const noOverride = request.noOverride || !isOverride(instruction.action, order, circumstances);
   // The engine will refuse an override that the caller has ruled out, so there is nothing to approve.
   const ruledOut = request.noOverride && isCheckoutRepair(instruction);
   if (stake && isOverThreshold(stake, thresholds) && !ruledOut && !(await wasSent(db, request))) {
-    return askForApproval(casework, request, order, stake);
+    return askForApproval(workplace, request, order, stake);
   }
   return engine.act({ ...request, noOverride });
 }
@@ -83,7 +85,7 @@ async function wasSent({ prisma }: Database, { key, staff, orderId, instruction 
 }
 
 /** Why it is not worth a second person's time. */
-async function objectionTo({ db, engine }: Casework, request: Request, order: Order): Promise<string | null> {
+async function objectionTo({ db, engine }: Workplace, request: Request, order: Order): Promise<string | null> {
   const { instruction } = request;
   const offer = offerFor(instruction.action, order, engine.circumstances(order));
   if (!offer.available) return offer.why;
@@ -103,11 +105,11 @@ function refundIn(instruction: Instruction): Money | undefined {
   return instruction.action === "cancel" ? instruction.refund : undefined;
 }
 
-async function askForApproval(casework: Casework, request: Request, order: Order, stake: Money): Promise<Performed> {
-  const { db, engine } = casework;
-  const { orderId, key, staff: actor, instruction, reason } = request;
+async function askForApproval(workplace: Workplace, request: Request, order: Order, stake: Money): Promise<Performed> {
+  const { db, engine } = workplace;
+  const { orderId, staff: actor, instruction, reason } = request;
   const { action } = instruction;
-  const objection = await objectionTo(casework, request, order);
+  const objection = await objectionTo(workplace, request, order);
   if (objection) {
     const entry = { kind: "refusal", actor, facts: { action, code: "not_allowed" }, text: objection };
     await engine.tell(orderId, { type: "remark", entry });
@@ -115,18 +117,18 @@ async function askForApproval(casework: Casework, request: Request, order: Order
   }
   const id = approvalId(request);
   const entry = { kind: "approval_requested", actor, facts: { approval: id, action, ...stake }, text: reason };
-  const body = readBody(Buffer.from(JSON.stringify({ ...instruction, reason })));
   // History comes first, so nothing can be approved that it does not show. A resend finishes what a crash cut short.
-  const told = await engine.tellOnce(
-    orderId,
+  const replayed = await recordOnce(
+    engine,
+    request,
+    "approvals",
+    { ...instruction, reason },
     { type: "remark", entry },
-    { key, scope: actor.id, route: `POST /orders/${orderId}/approvals`, body },
   );
-  if (told.kind === "reused") throw new ProblemError("idempotency_key_reused", "This form was already sent.");
   const data = { id, orderId, version: order.version, requesterId: actor.id, ...stake };
   await db.prisma.approval.createMany({
     data: { ...data, instruction: instruction as Prisma.InputJsonObject, requestedAt: new Date(engine.now()) },
     skipDuplicates: true,
   });
-  return { ...AWAITING, replayed: told.replayed };
+  return { ...AWAITING, replayed: replayed };
 }

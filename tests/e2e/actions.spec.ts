@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { BOOKED_AND_CHARGED_ONCE, interactive, openDialog, STILL_HELD, test, UNDONE, verdict } from "./support/desk";
+import { BOOKED_AND_CHARGED_ONCE, openDialog, STILL_HELD, test, UNDONE, verdict } from "./support/desk";
 import { callAction } from "./support/server-actions";
 
 const isAction = (request: { headers(): Record<string, string> }) => "next-action" in request.headers();
@@ -32,6 +32,8 @@ test("Void releases the hold, and afterwards each action says why it is off", as
 
   await expect(verdict(page)).toContainText("Voided");
   expect(await desk.books(order)).toEqual(UNDONE);
+  await expect(page.getByRole("button", { name: "Retry", exact: true })).toBeHidden();
+  await page.getByText("Why the other actions are off").click();
   for (const name of ["Retry", "Void", "Confirm"]) {
     const button = page.getByRole("button", { name, exact: true });
     await expect(button).toBeDisabled();
@@ -110,67 +112,6 @@ test("when the answer is lost the text stays, and sending again does nothing mor
   await expect(page.getByRole("region", { name: "Actions" })).toContainText("had already been sent");
   expect(await desk.entries(order, "action")).toBe(1);
   expect(await desk.books(order)).toEqual(UNDONE);
-});
-
-test("a form from an older release says that nothing was sent, and its text outlasts the reload", async ({
-  desk,
-  as,
-}) => {
-  const order = await desk.stuckOrder();
-  const page = await as("ops", `/orders/${order.id}`);
-  await page.route(
-    `**/orders/${order.id}`,
-    (route) => route.continue({ headers: { ...route.request().headers(), "next-action": "0".repeat(42) } }),
-    { times: 1 },
-  );
-  const { dialog, submit } = await openDialog(page, "Void", "A long explanation");
-  await submit.click();
-  await expect(dialog.getByRole("alert")).toContainText("nothing was sent");
-
-  await page.reload();
-  await interactive(page);
-  await page.getByRole("button", { name: "Void", exact: true }).click();
-  await expect(dialog.getByLabel("Reason")).toHaveValue("A long explanation");
-  expect(await desk.books(order)).toEqual(STILL_HELD);
-});
-
-test("a dialog that was open while someone else acted is refused, and told who did what", async ({ desk, as }) => {
-  const order = await desk.stuckOrder();
-  await desk.control.heal(order.reference);
-  const [slow, quick] = [await as("ops", `/orders/${order.id}`), await as("admin", `/orders/${order.id}`)];
-  const stale = await openDialog(slow, "Void", "Nobody answers the phone");
-  await (await openDialog(quick, "Retry", "The supplier is back")).submit.click();
-
-  // The page behind the dialog has refreshed, but the dialog still speaks for what its reader saw.
-  await expect(stale.dialog).toContainText("Booked and charged €184.00, once.");
-  await stale.submit.click();
-  await expect(stale.dialog.getByRole("alert")).toContainText(/Nothing was done.*Test admin chose Retry/);
-  await expect(stale.dialog.getByLabel("Reason")).toHaveValue("Nobody answers the phone");
-  expect(await desk.entries(order, "refusal")).toBe(1);
-  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
-});
-
-test("of twenty racing actions on two servers, one wins", async ({ desk, as }) => {
-  const order = await desk.stuckOrder();
-  await desk.control.heal(order.reference);
-  const second = await desk.stack.start({ dashboard: true });
-  const [ops, admin] = [await as("ops", "/"), await as("admin", "/", second)];
-  const { version: seenVersion } = (await (await ops.request.get(`/data/order?id=${order.id}`)).json()).data;
-
-  const actions = Array.from({ length: 20 }, (_, index) => (index % 4 < 2 ? "retry" : "void"));
-  const outcomes = await Promise.all(
-    actions.map((action, index) => {
-      const input = { action, orderId: order.id, key: `race-${index}`, reason: "Racing", seenVersion };
-      return callAction((index % 2 ? ops : admin).request, "act", input);
-    }),
-  );
-  await second.stop();
-
-  const codes = outcomes.map((outcome) => outcome.data.code);
-  expect(codes.toSorted()).toEqual(["done", ...Array(19).fill("stale")]);
-  expect(await desk.books(order)).toEqual(
-    actions[codes.indexOf("done")] === "retry" ? BOOKED_AND_CHARGED_ONCE : UNDONE,
-  );
 });
 
 test("a blank reason or a missing version is refused by name", async ({ desk, as }) => {

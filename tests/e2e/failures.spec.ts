@@ -1,7 +1,8 @@
 import { expect } from "@playwright/test";
 import { addUser } from "../../lib/access/users";
 import { createStack } from "../support/stack";
-import { openAs, test, verdict } from "./support/desk";
+import { BOOKED_AND_CHARGED_ONCE, interactive, openAs, openDialog, test, UNDONE, verdict } from "./support/desk";
+import { callAction } from "./support/server-actions";
 
 test("an unknown id gives 404, and a bad filter is named", async ({ as }) => {
   const page = await as("ops", "/");
@@ -39,4 +40,70 @@ test("a new installation with no worker says so, and its pages outlive the datab
   } finally {
     await stack.close();
   }
+});
+
+test("a form that was open during a deploy says that nothing was sent, keeps its text, and then works", async ({
+  desk,
+  as,
+}) => {
+  const { order, supplierReference } = await desk.bookedUnseen();
+  const before = await desk.stack.start({ dashboard: true, args: ["--role", "web"] });
+  const page = await as("ops", `/orders/${order.id}`, before);
+  const { dialog, submit } = await openDialog(page, "Confirm", "A long explanation");
+  await dialog.getByLabel("Supplier reference").fill(supplierReference);
+  await dialog.getByLabel("Note").fill("Late arrival agreed");
+
+  await before.stop();
+  const after = await desk.stack.start({
+    dashboard: true,
+    args: ["--role", "web"],
+    env: { PORT: new URL(before.url).port },
+  });
+  // Both servers run one build, so this gives the old page an action that the new server does not have.
+  await page.route(
+    `**/orders/${order.id}`,
+    (route) => route.continue({ headers: { ...route.request().headers(), "next-action": "0".repeat(42) } }),
+    { times: 1 },
+  );
+  await submit.click();
+  await expect(dialog.getByRole("alert")).toContainText("nothing was sent");
+  expect((await desk.books(order)).captures).toBe(0);
+
+  await page.reload();
+  await interactive(page);
+  await page.getByRole("button", { name: "Confirm", exact: true }).click();
+  await submit.click();
+  await expect(page.getByRole("region", { name: "Timeline" })).toContainText(/A long explanation\s+Note: Late arrival/);
+  await expect(verdict(page)).toContainText("once.");
+  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+  await after.stop();
+});
+
+test("of twenty Confirms and Voids at once on two servers, one wins and none fails", async ({ desk, as }) => {
+  const second = await desk.stack.start({ dashboard: true });
+  const [ops, admin] = [await as("ops", "/"), await as("admin", "/", second)];
+  for (const pair of [
+    ["confirm", "void"],
+    ["void", "confirm"],
+  ]) {
+    const { order, supplierReference } = await desk.bookedUnseen();
+    const { version: seenVersion } = (await (await ops.request.get(`/data/order?id=${order.id}`)).json()).data;
+    const actions = Array.from({ length: 20 }, (_, index) => pair[index % 4 < 2 ? 0 : 1]);
+    const outcomes = await Promise.all(
+      actions.map((action, index) => {
+        const input = { action, orderId: order.id, key: `race-${index}`, reason: "Racing", seenVersion };
+        return callAction((index % 2 ? ops : admin).request, "act", { ...input, supplierReference });
+      }),
+    );
+
+    const codes = outcomes.map((outcome) => outcome.data?.code ?? outcome);
+    expect(codes.toSorted()).toEqual(["done", ...Array(19).fill("stale")]);
+    expect([await desk.entries(order, "action"), await desk.entries(order, "refusal")]).toEqual([1, 19]);
+    // A void cannot cancel a booking that the look-up will not show.
+    const voided = { ...UNDONE, bookings: 1, liveBookings: 1 };
+    expect(await desk.books(order)).toEqual(
+      actions[codes.indexOf("done")] === "void" ? voided : BOOKED_AND_CHARGED_ONCE,
+    );
+  }
+  await second.stop();
 });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { loadThresholds, saveThreshold } from "../../cases/approvals";
 import type { Thresholds } from "../../cases/approvals-rule";
-import { readBody } from "../../engine/fingerprint";
+import { keyedForm, transactOnce } from "../../cases/keyed";
 import { currencySchema } from "../../model/money";
 import { amountRule, readAmount } from "../../model/typed-amount";
 import { type Entry, Refusal } from "./entry";
@@ -26,13 +26,10 @@ export const setThreshold: Entry<z.output<typeof input>, null> = {
   async handle({ engine }, staff, { key, currency, amount: typed }): Promise<null> {
     const amount = typed === null ? null : readAmount(typed, currency)?.amount;
     if (amount === undefined) throw new Refusal("invalid", `amount: ${amountRule(currency)}`);
-    const body = readBody(Buffer.from(JSON.stringify({ currency, amount })));
-    const request = { key, scope: staff.id, route: "POST /settings/thresholds", body };
-    const outcome = await engine.keys.transact(request, async (transaction) => {
-      await saveThreshold(transaction, staff, { currency, amount });
-      return { status: 200, body: {} };
+    const form = { key, currency, amount };
+    return transactOnce(engine, keyedForm(staff, "POST /settings/thresholds", form), async (transaction) => {
+      await saveThreshold(transaction, staff, form);
+      return null;
     });
-    if (outcome.kind === "reused") throw new Refusal("invalid", "This form was already sent with other values.");
-    return null;
   },
 };

@@ -59,6 +59,13 @@ export class Desk {
     return booking;
   }
 
+  /** Held and in doubt, although the supplier has booked it. Its look-up fails until the order is healed. */
+  async bookedUnseen(body = {}) {
+    const order = await this.stuckOrder({ rateId: "sandbox-lookup-down", ...body });
+    const [booking] = (await this.control.books(order.reference)).bookings;
+    return { order, supplierReference: String(booking?.id) };
+  }
+
   /** What the providers themselves have under the order's reference. */
   async books({ reference }: Booking) {
     const { bookings, liveBookings, liveHolds, captures } = (await this.control.books(reference)).totals;
@@ -68,6 +75,16 @@ export class Desk {
   entries({ id }: Booking, kind: string) {
     return this.stack.db.prisma.historyEntry.count({ where: { stream: id, kind } });
   }
+}
+
+/** For a test that needs other settings than the shared desk's. Close its stack afterwards. */
+export async function createDesk(settings: Record<string, string> = {}, args: string[] = []) {
+  const stack = await createStack(settings);
+  const accounts = {} as Record<Role, Account>;
+  for (const role of ROLES) {
+    accounts[role] = await addUser(stack.db, { email: `${role}@example.com`, name: `Test ${role}`, role });
+  }
+  return new Desk(stack, await stack.start({ dashboard: true, args }), accounts);
 }
 
 export const BOOKED_AND_CHARGED_ONCE = { bookings: 1, liveBookings: 1, liveHolds: 0, captures: 1 };
@@ -82,13 +99,9 @@ export const test = base.extend<
 >({
   desk: [
     async ({ browserName: _ }, use) => {
-      const stack = await createStack();
-      const accounts = {} as Record<Role, Account>;
-      for (const role of ROLES) {
-        accounts[role] = await addUser(stack.db, { email: `${role}@example.com`, name: `Test ${role}`, role });
-      }
-      await use(new Desk(stack, await stack.start({ dashboard: true }), accounts));
-      await stack.close();
+      const desk = await createDesk();
+      await use(desk);
+      await desk.stack.close();
     },
     { scope: "worker" },
   ],

@@ -1,0 +1,249 @@
+import { randomUUID } from "node:crypto";
+import { expect } from "@playwright/test";
+import { DAY_MS, dateOf, HOTELS, type Hotel, rateId } from "../../lib/sandbox/catalogue";
+import { book } from "../support/stack";
+import { escalate, moneyOf, openCase, openCauses, region, search } from "./support/casework";
+import { BOOKED_AND_CHARGED_ONCE, createDesk, type Desk, openAs, openDialog, test, verdict } from "./support/desk";
+
+/** A numbered comment is one step after sign-in: a navigation, a search or a submitted form. */
+
+let own: Desk | undefined;
+
+test.afterEach(async ({ desk }) => {
+  await desk.stack.db.prisma.approvalThreshold.deleteMany();
+  await own?.stack.close();
+  own = undefined;
+});
+
+test("a booking confirmed by phone is captured once, after a second person approves", async ({ desk, as }) => {
+  const admin = await as("admin", "/settings");
+  await admin.getByRole("button", { name: "Add a threshold" }).click();
+  await admin.getByLabel("Currency").fill("eur");
+  await admin.getByLabel("Amount").fill("1,000");
+  await admin.getByRole("button", { name: "Save" }).click();
+  await expect(admin.getByRole("list", { name: "Thresholds" })).toContainText("above €1,000.00");
+  const other = await desk.confirmedOrder();
+  const { order, supplierReference } = await desk.bookedUnseen({ price: { amount: 184_000, currency: "EUR" } });
+
+  const page = await as("ops", `/queue?q=${order.reference}`);
+  await openCase(page, order); // 1
+  const { dialog, submit } = await openDialog(page, "Confirm", "The hotel read it out");
+  for (const text of [order.reference, "Test Guest", "Casa do Miradouro Azul", "€1,840.00"])
+    await expect(region(page, "Read out on the phone")).toContainText(text);
+  await dialog.getByLabel("Supplier reference").fill(String(other.supplierReference));
+  await expect(dialog).toContainText(`That number is on order ${other.reference}`);
+  await dialog.getByLabel("Supplier reference").fill("HX-48213");
+  await dialog.getByLabel("Spoke to").fill("Rui at reception");
+  await dialog.getByLabel("Time of the call").fill("2026-07-01T15:30");
+  await expect(submit).toHaveText("Ask for approval: Capture €1,840.00 and confirm");
+  await submit.click(); // 2
+  await expect(region(page, "Waiting for approval")).toContainText("You ask to confirm");
+  await expect(page.getByRole("button", { name: "Approve" })).toBeHidden();
+  expect((await desk.books(order)).captures).toBe(0);
+
+  const approver = await as("admin", `/orders/${order.id}`);
+  await expect(region(approver, "Waiting for approval")).toContainText(/HX-48213.*Rui at reception.*14:30 UTC/s);
+  await approver.getByRole("button", { name: "Approve" }).click(); // 1, for the approver
+  await expect(verdict(page)).toContainText("Booked on a person's word and charged €1,840.00, once.");
+  await expect(region(page, "Timeline")).toContainText(
+    /Chose Confirm with HX-48213, approved by Test admin\s*by Test ops/,
+  );
+
+  await desk.control.heal(order.reference);
+  await page.getByRole("button", { name: "Check now" }).click();
+  await expect(region(page, "Timeline")).toContainText(`now shows the attested booking, as ${supplierReference}`);
+  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+});
+
+test("a booking that is not found yet keeps Retry and Void off, and settles by itself", async ({ browser }) => {
+  own = await createDesk({ HOTELBEDS_VISIBILITY_MS: "300000" });
+  const page = await openAs(browser, own.server, own.accounts.ops);
+  await own.control.setFault({ operation: "book", kind: "late", ms: 300_000 });
+  await own.control.setFault({ operation: "book", kind: "drop_response" });
+  const order = await (await own.send({ headers: { Prefer: "wait=0" } })).json();
+
+  await page.goto(`/orders/${order.id}`);
+  await expect(verdict(page)).toContainText("Too early to tell");
+  await expect(region(page, "Actions")).toContainText(/Recommended: Wait.*Absence can be trusted in \d+ min/);
+  await expect(region(page, "Timeline")).toContainText("No booking under our reference.");
+  await expect(page.getByText(/Next automatic check|An automatic check is due/)).toBeVisible();
+  for (const name of ["Retry", "Void"]) {
+    await expect(page.getByRole("button", { name, exact: true })).toBeDisabled();
+    await expect(page.getByRole("button", { name, exact: true })).toHaveAccessibleDescription(/too early to tell/);
+  }
+
+  await own.control.setFault({ operation: "find", kind: "error_before" });
+  await page.getByRole("button", { name: "Check now" }).click();
+  await expect(region(page, "Hotelbeds")).toContainText("A look-up failed");
+  await expect(region(page, "Hotelbeds")).not.toContainText("None listed");
+
+  await own.control.clearFaults();
+  await own.control.revealBooking(order.reference);
+  await expect(verdict(page)).toContainText("Booked and charged €184.00, once.");
+  expect(await own.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+  await page.context().close();
+});
+
+test("a booking that appears after a void is a new case, and is cancelled with its fee shown", async ({ desk, as }) => {
+  const order = await desk.stuckOrder();
+  const page = await as("ops", `/orders/${order.id}`);
+  await (await openDialog(page, "Void", "The supplier shows nothing")).submit.click();
+  await expect(verdict(page)).toContainText("Voided");
+  const late = await desk.control.addBooking(order.reference, "sandbox-non-refundable");
+  await expect.poll(() => openCauses(desk, order)).toEqual(["booked_after_void"]);
+
+  await page.goto(`/queue?q=${order.reference}`);
+  await openCase(page, order); // 1
+  await expect(verdict(page)).toContainText(/Voided.*nobody has paid for/);
+  await expect(page.getByText("€152.00 at risk")).toContainText("Free cancellation ends");
+  await expect(region(page, "Hotelbeds")).toContainText("Nobody has paid for it");
+  await expect(region(page, "Actions")).toContainText("Recommended: Cancel booking");
+  const { submit } = await openDialog(page, "Cancel booking", "The guest has gone elsewhere");
+  await expect(submit).toHaveText(`Cancel ${late.id} for €152.00`);
+  await submit.click(); // 2
+
+  await expect.poll(() => openCauses(desk, order)).toEqual([]);
+  await expect(verdict(page)).toContainText("Voided");
+  expect(await desk.books(order)).toEqual({ bookings: 1, liveBookings: 0, liveHolds: 0, captures: 0 });
+});
+
+test("of two operators on one case, one acts and the other is told who did what", async ({ desk, as }) => {
+  const { order, supplierReference } = await desk.bookedUnseen();
+  const [slow, quick] = [await as("ops", `/orders/${order.id}`), await as("admin", `/orders/${order.id}`)];
+  const stale = await openDialog(slow, "Void", "Nobody answers the phone");
+  const winner = await openDialog(quick, "Confirm", "Reception read it out");
+  await winner.dialog.getByLabel("Supplier reference").fill(supplierReference);
+  await desk.control.setFault({ operation: "find_payment", reference: order.reference, kind: "hang_before" });
+  const sent = quick.waitForRequest((request) => "next-action" in request.headers());
+  await winner.submit.dblclick(); // 1
+
+  // The page behind the dialog has refreshed, but the dialog still speaks for what its reader saw.
+  await expect(slow.getByText("Test admin chose Confirm, which is still running.")).toBeVisible();
+  await expect(slow.getByText("Owned by Test admin")).toBeVisible();
+  await stale.submit.click();
+  await expect(stale.dialog.getByRole("alert")).toContainText(/Nothing was done.*Test admin chose Confirm \d+ \w+ ago/);
+  await expect(stale.dialog.getByLabel("Reason")).toHaveValue("Nobody answers the phone");
+
+  await desk.control.clearFaults();
+  await expect(verdict(quick)).toContainText("once.");
+  expect(await (await quick.request.fetch(await sent)).text()).toContain('"replayed":true');
+  expect([await desk.entries(order, "action"), await desk.entries(order, "refusal")]).toEqual([1, 1]);
+  expect(await desk.control.requests({ operation: "release", reference: order.reference })).toEqual([]);
+  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+});
+
+test("support can answer a guest whose checkout crashed, and recovery continues the same order", async ({
+  browser,
+}) => {
+  own = await createDesk({}, ["--role", "web"]);
+  const [page, doomed] = await Promise.all([openAs(browser, own.server, own.accounts.support), own.stack.start()]);
+  const key = randomUUID();
+  await own.control.setFault({ operation: "book", kind: "hang_after" });
+  await own.control.setFault({ operation: "find", kind: "error_before" });
+  const order = await (await book(doomed, own.stack.partner.apiKey, { key, headers: { Prefer: "wait=0" } })).json();
+  await own.control.waitForHeld({ operation: "book" });
+  await doomed.kill();
+
+  await search(page, order); // 1
+  await expect(page.getByText(/worker that was handling this order is gone.*do not book it again/)).toBeVisible();
+  await expect(page.getByText("Not charged")).toBeVisible();
+  await page.getByRole("button", { name: "Check now" }).click(); // 2
+  await expect(verdict(page)).toContainText("may or may not be booked");
+  await expect(page.getByText("Do not book it again elsewhere")).toBeVisible();
+  await escalate(page, "T-4821", true); // 3
+  await expect(page.getByText(/Wanted in 1\d min/).first()).toBeVisible();
+
+  await own.control.clearFaults();
+  await own.stack.start({ args: ["--role", "worker"] });
+  await expect(verdict(page)).toContainText("Booked and charged €184.00, once.");
+  expect(await (await own.send({ key })).json()).toMatchObject({ id: order.id, state: "confirmed" });
+  expect([await own.books(order), await openCauses(own, order)]).toEqual([BOOKED_AND_CHARGED_ONCE, []]);
+  await page.context().close();
+});
+
+test("a refund that failed is found by support, and replaced by operations", async ({ desk, as }) => {
+  const order = await desk.confirmedOrder({ paymentMethod: "pm_sandbox_refundFails" });
+  const ops = await as("ops", `/orders/${order.id}`);
+  const first = await openDialog(ops, "Refund", "The room had no view");
+  await first.dialog.getByLabel("Amount to refund").fill("120");
+  await first.submit.click();
+  await expect(region(ops, "Refunds")).toContainText("€120.00");
+  const failed = await desk.control.failRefund(order.reference);
+  await expect.poll(() => openCauses(desk, order)).toEqual(["refund_failed"]);
+
+  const support = await as("support", "/");
+  await search(support, order); // 1
+  await expect(verdict(support)).toContainText("A refund failed, and €120.00 is still owed.");
+  for (const text of ["Failed", failed.id, "€184.00 still refundable"])
+    await expect(region(support, "Refunds")).toContainText(text);
+  await escalate(support, "T-77"); // 2
+
+  await ops.goto(`/queue?q=${order.reference}`);
+  await openCase(ops, order); // 1, for operations
+  await expect(region(ops, "Actions")).toContainText("Recommended: Refund");
+  const second = await openDialog(ops, "Refund", "The first one failed");
+  await expect(second.submit).toHaveText("Refund €120.00");
+  await second.submit.click(); // 2
+  await expect(region(support, "Refunds")).toContainText(/Replaced by refund 2.*Replaces refund 1/);
+  await expect.poll(() => openCauses(desk, order)).toEqual([]);
+
+  const third = await openDialog(ops, "Refund", "More than is left");
+  await third.dialog.getByLabel("Amount to refund").fill("64.01");
+  await third.submit.click();
+  await expect(third.dialog.getByRole("alert")).toContainText("At most €64.00 can be refunded.");
+  expect(await moneyOf(desk, order)).toMatchObject({ captured: 18400, refunded: 12000 });
+});
+
+test("Cancel shows the fee first, and refunds exactly what is typed in a currency with no decimals", async ({
+  desk,
+  as,
+}) => {
+  const price = { amount: 60_000, currency: "JPY" };
+  const order = await desk.confirmedOrder({
+    price,
+    rateId: rateId(
+      HOTELS.find(({ city }) => city === "Tokyo") as Hotel,
+      dateOf(Date.now() + 40 * DAY_MS),
+      2,
+      "non_refundable",
+    ),
+  });
+  const page = await as("ops", `/orders/${order.id}`);
+  const { dialog, submit } = await openDialog(page, "Cancel", "The guest is ill");
+  await expect(dialog).toContainText(/Supplier's fee\s*JP¥49,600.*Still refundable\s*JP¥60,000/);
+  await expect(submit).toHaveText("Cancel with no refund");
+  await dialog.getByLabel("Amount to refund").fill("10.400");
+  await submit.click();
+  await expect(dialog.getByRole("alert")).toContainText("amount: must be in JPY with no decimals");
+
+  await dialog.getByLabel("Amount to refund").fill("10,400");
+  await submit.click();
+  await expect(verdict(page)).toContainText(/Cancelled at the supplier.*JP¥10,400/);
+  expect(await moneyOf(desk, order)).toEqual({ held: 0, captured: 60_000, refunded: 10_400, billed: 49_600 });
+});
+
+test("a dispute and a refund made at Stripe show on the order, and the case is resolved with a note", async ({
+  desk,
+  as,
+}) => {
+  const order = await desk.confirmedOrder();
+  await desk.control.refundInDashboard(order.reference, 2500);
+  await desk.control.dispute(order.reference);
+  const page = await as("ops", `/orders/${order.id}`);
+  await page.getByRole("button", { name: "Check now" }).click();
+  await expect(region(page, "Refunds")).toContainText(/€25.00.*Made in Stripe's dashboard/);
+  await expect(region(page, "Stripe")).toContainText(/€25.00 was not sent from here.*Dispute/);
+
+  await page.getByRole("button", { name: "Add a note" }).click();
+  await page.getByRole("dialog").getByLabel("Note").fill("Evidence sent to the bank");
+  await page.getByRole("button", { name: "Save the note" }).click();
+  await expect(region(page, "Notes")).toContainText("Evidence sent to the bank");
+
+  const { dialog, submit } = await openDialog(page, "Resolve", "We lost");
+  await expect(dialog.getByRole("radio", { checked: true })).toHaveCount(0);
+  await dialog.getByLabel("Write the amount off").check();
+  await submit.click();
+  await expect(region(page, "Timeline")).toContainText("Chose Resolve: Write the amount off");
+  await expect.poll(() => openCauses(desk, order)).toEqual([]);
+  expect(await moneyOf(desk, order)).toMatchObject({ captured: 18400, refunded: 2500 });
+});

@@ -1,6 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "@playwright/test";
 import { DAY_MS, dateOf, HOTELS, type Hotel, rateId } from "../../lib/sandbox/catalogue";
+import { temporaryFolder } from "../support/folders";
 import { book } from "../support/stack";
 import { escalate, moneyOf, openCase, openCauses, region, search } from "./support/casework";
 import { BOOKED_AND_CHARGED_ONCE, createDesk, type Desk, openAs, openDialog, test, verdict } from "./support/desk";
@@ -9,26 +12,57 @@ import { BOOKED_AND_CHARGED_ONCE, createDesk, type Desk, openAs, openDialog, tes
 
 let own: Desk | undefined;
 
-test.afterEach(async ({ desk }) => {
-  await desk.stack.db.prisma.approvalThreshold.deleteMany();
+test.afterEach(async ({ browser }) => {
+  if (own) await Promise.all(browser.contexts().map((context) => context.close()));
   await own?.stack.close();
   own = undefined;
 });
 
-test("a booking confirmed by phone is captured once, after a second person approves", async ({ desk, as }) => {
-  const admin = await as("admin", "/settings");
+/** A supplier with no look-up. It writes each booking in its own ledger, and then the line drops. */
+function innWithNoLookUp() {
+  const folder = temporaryFolder();
+  const [module, ledger] = [join(folder, "inn.mjs"), join(folder, "ledger")];
+  const stay = {
+    hotel: "Harbour Inn",
+    checkIn: dateOf(Date.now() + 30 * DAY_MS),
+    checkOut: dateOf(Date.now() + 37 * DAY_MS),
+  };
+  writeFileSync(
+    module,
+    `import { appendFileSync } from "node:fs";
+    export const price = () => (${JSON.stringify({ cost: { amount: 160_000, currency: "EUR" }, stay })});
+    export function book({ reference, rooms }) {
+      appendFileSync(${JSON.stringify(ledger)}, reference + " ");
+      if (rooms[0].rateId === "answers") return { supplierReference: "HX-48218" };
+      throw new Error("The line dropped");
+    }`,
+  );
+  return { module, booked: () => readFileSync(ledger, "utf8").trim().split(" ") };
+}
+
+test("a booking confirmed by phone is captured once, after a second person approves", async ({ browser }) => {
+  const inn = innWithNoLookUp();
+  own = await createDesk({ SUPPLIER_INN_MODULE: inn.module });
+  const desk = own;
+  const [page, admin] = [
+    await openAs(browser, desk.server, desk.accounts.ops),
+    await openAs(browser, desk.server, desk.accounts.admin),
+  ];
+  await admin.goto("/settings");
   await admin.getByRole("button", { name: "Add a threshold" }).click();
   await admin.getByLabel("Currency").fill("eur");
   await admin.getByLabel("Amount").fill("1,000");
   await admin.getByRole("button", { name: "Save" }).click();
   await expect(admin.getByRole("list", { name: "Thresholds" })).toContainText("above €1,000.00");
-  const other = await desk.confirmedOrder();
-  const { order, supplierReference } = await desk.bookedUnseen({ price: { amount: 184_000, currency: "EUR" } });
+  const stay = { supplier: "inn", price: { amount: 184_000, currency: "EUR" } };
+  const other = await desk.confirmedOrder({ ...stay, rateId: "answers" });
+  const order = await desk.stuckOrder({ ...stay, rateId: "drops" });
 
-  const page = await as("ops", `/queue?q=${order.reference}`);
+  await page.goto(`/queue?q=${order.reference}`);
   await openCase(page, order); // 1
+  await expect(region(page, "Actions")).toContainText(/Recommended: Confirm\s*Inn has no look-up, so phone it/);
   const { dialog, submit } = await openDialog(page, "Confirm", "The hotel read it out");
-  for (const text of [order.reference, "Test Guest", "Casa do Miradouro Azul", "€1,840.00"])
+  for (const text of [order.reference, "Test Guest", "Harbour Inn", "€1,840.00"])
     await expect(region(page, "Read out on the phone")).toContainText(text);
   await dialog.getByLabel("Supplier reference").fill(String(other.supplierReference));
   await expect(dialog).toContainText(`That number is on order ${other.reference}`);
@@ -41,18 +75,15 @@ test("a booking confirmed by phone is captured once, after a second person appro
   await expect(page.getByRole("button", { name: "Approve" })).toBeHidden();
   expect((await desk.books(order)).captures).toBe(0);
 
-  const approver = await as("admin", `/orders/${order.id}`);
-  await expect(region(approver, "Waiting for approval")).toContainText(/HX-48213.*Rui at reception.*14:30 UTC/s);
-  await approver.getByRole("button", { name: "Approve" }).click(); // 1, for the approver
+  await admin.goto(`/orders/${order.id}`);
+  await expect(region(admin, "Waiting for approval")).toContainText(/HX-48213.*Rui at reception.*14:30 UTC/s);
+  await admin.getByRole("button", { name: "Approve" }).click(); // 1, for the approver
   await expect(verdict(page)).toContainText("Booked on a person's word and charged €1,840.00, once.");
   await expect(region(page, "Timeline")).toContainText(
     /Chose Confirm with HX-48213, approved by Test admin\s*by Test ops/,
   );
-
-  await desk.control.heal(order.reference);
-  await page.getByRole("button", { name: "Check now" }).click();
-  await expect(region(page, "Timeline")).toContainText(`now shows the attested booking, as ${supplierReference}`);
-  expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
+  expect([(await desk.books(order)).captures, (await moneyOf(desk, order))?.captured]).toEqual([1, 184_000]);
+  expect(inn.booked()).toEqual([other.reference, order.reference]);
 });
 
 test("a booking that is not found yet keeps Retry and Void off, and settles by itself", async ({ browser }) => {
@@ -81,7 +112,6 @@ test("a booking that is not found yet keeps Retry and Void off, and settles by i
   await own.control.revealBooking(order.reference);
   await expect(verdict(page)).toContainText("Booked and charged €184.00, once.");
   expect(await own.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
-  await page.context().close();
 });
 
 test("a booking that appears after a void is a new case, and is cancelled with its fee shown", async ({ desk, as }) => {
@@ -158,7 +188,6 @@ test("support can answer a guest whose checkout crashed, and recovery continues 
   await expect(verdict(page)).toContainText("Booked and charged €184.00, once.");
   expect(await (await own.send({ key })).json()).toMatchObject({ id: order.id, state: "confirmed" });
   expect([await own.books(order), await openCauses(own, order)]).toEqual([BOOKED_AND_CHARGED_ONCE, []]);
-  await page.context().close();
 });
 
 test("a refund that failed is found by support, and replaced by operations", async ({ desk, as }) => {

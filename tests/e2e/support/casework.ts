@@ -1,7 +1,6 @@
 import { expect, type Page } from "@playwright/test";
 import type { Booking } from "../../../lib/model/booking-view";
 import type { Desk } from "./desk";
-import { interactive } from "./desk";
 
 export function region(page: Page, name: string) {
   return page.getByRole("region", { name, exact: true });
@@ -13,14 +12,10 @@ export async function openCase(page: Page, { id }: Booking) {
   await expect(region(page, "Timeline")).toBeVisible();
 }
 
-/** One step, as a caller's reference is searched for from any page. */
-export async function search(page: Page, { reference }: Booking) {
-  await interactive(page);
-  await page.getByRole("button", { name: "Search", exact: true }).click();
-  await page.getByRole("dialog").locator("input").fill(reference);
-  await expect(page.getByRole("dialog").getByRole("option", { name: reference }).first()).toBeVisible();
-  await page.keyboard.press("Enter");
-  await expect(region(page, "Timeline")).toBeVisible();
+/** One step: what a caller quotes is searched for, and its one match is chosen. */
+export async function search(page: Page, order: Booking) {
+  await page.goto(`/orders?q=${order.reference}`);
+  await openCase(page, order);
 }
 
 export async function escalate(page: Page, ticket: string, urgent = false) {

@@ -73,7 +73,7 @@ const ROWS: Row[] = [
   ["probable_duplicate", "any", "resolve", "confirmed", paid],
 ];
 
-test.each(ROWS)("%s, %s: %s", (cause, _name, action, state, progress, supplier) => {
+test.each(ROWS)("%s, %s: recommends %s", (cause, _name, action, state, progress, supplier) => {
   expect(recommend(order(state, progress, [cause]), circumstances(supplier))).toMatchObject({ cause, action });
 });
 

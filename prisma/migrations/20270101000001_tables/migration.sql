@@ -67,6 +67,7 @@ CREATE TABLE "approvals" (
     "currency" TEXT NOT NULL,
     "requested_at" TIMESTAMPTZ(3) NOT NULL,
     "approver_id" TEXT,
+    "decliner_id" TEXT,
     "closed_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "approvals_pkey" PRIMARY KEY ("id")

@@ -12,7 +12,7 @@ import { type Backlog, countUndelivered, type EventTotals, MOST_COUNTED, sumEven
 import { amountColumn, textColumn } from "./csv";
 import { type DeliveryRow, deliveriesInput, findDeliveries, shownUrl } from "./deliveries";
 import { type Entry, Refusal } from "./entry";
-import { type Export, inBatches, sheet } from "./export";
+import { type Export, inBatches, type Sheet, sheet } from "./export";
 import { id, listInput, requiredText } from "./inputs";
 
 export type Balance = Record<"owed" | "charged" | "refunded" | "reserved", Money>;
@@ -88,7 +88,7 @@ type BalanceLine = { partner: PartnerRow; balance?: Balance };
 export const partnersExport: Export<z.output<typeof listInput>> = {
   permission: "read",
   input: listInput,
-  async handle({ db }, _staff, { q }) {
+  async handle({ db }, _staff, { q }): Promise<Sheet> {
     async function* lines(): AsyncGenerator<BalanceLine[]> {
       for await (const batch of inBatches((cursor) => findPartners(db, q, cursor))) {
         yield batch.flatMap((partner): BalanceLine[] =>

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { actorOf, EntryTitle } from "@/components/history/entry-title";
+import { ExportButton } from "@/components/list/export-button";
 import { Filters, NoMatch, PeriodFilter, SearchBox } from "@/components/list/filters";
 import { Pager } from "@/components/list/pager";
 import { type Column, Table } from "@/components/list/table";
@@ -61,6 +62,7 @@ export function AuditScreen({ snapshot }: ScreenProps<"audit">): ReactNode {
       <Filters params={params}>
         <SearchBox label="Search history" placeholder="Anything that identifies an order" value={params.q} />
         <PeriodFilter params={params} />
+        <ExportButton name="history" params={params} />
       </Filters>
       <div className="card overflow-hidden">
         <Table

@@ -7,22 +7,15 @@ import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { PrivacyNote } from "@/components/order/privacy-note";
 import { StateBadge } from "@/components/states/state-badge";
 import { CodeBlock } from "@/components/ui/code-block";
-import { Identifier } from "@/components/ui/copy";
-import { formatCount, formatDuration, plural } from "@/components/ui/format";
+import { CopyButton, Identifier } from "@/components/ui/copy";
+import { formatDuration } from "@/components/ui/format";
+import { Message } from "@/components/ui/message";
 import { Breadcrumb, Facts, Panel, Verdict } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
-import type { KeyPage } from "@/lib/runtime/desk/key";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import { Attempt } from "./attempts";
-
-function verdictOf({ status, request, repeats: { total, refused, more } }: KeyPage): string {
-  const state = status === null ? "Still running." : `Finished, and answers ${status} to the same request.`;
-  const purged = request === null && "Its bodies have been purged.";
-  const count = more ? `over ${formatCount(total)}` : formatCount(total + 1);
-  const repeated = total > refused && `Sent ${count} times, and run once.`;
-  const refusals =
-    refused > 0 && `${plural(refused, "request")} with another body ${refused === 1 ? "was" : "were"} refused.`;
-  return [state, refusals || repeated, purged].filter(Boolean).join(" ");
-}
+import { Namesakes } from "./namesakes";
+import { readingOf } from "./reading";
 
 function Body({ title, text, missing }: { title: string; text: string | null; missing: string }): ReactNode {
   if (text !== null) return <CodeBlock title={title} text={text} />;
@@ -34,6 +27,8 @@ function Body({ title, text, missing }: { title: string; text: string | null; mi
 export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
   const key = useLive(snapshot);
   const { id, order, fingerprint, createdAt, finishedAt, status, attempts } = key;
+  const { verdict, explanation } = readingOf(key);
+  const hydrated = useHydrated();
   const first = {
     id,
     verdict: "first",
@@ -59,6 +54,7 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
     ),
     "First seen": <Time at={createdAt} />,
     Finished: finishedAt && `after ${formatDuration(finishedAt - createdAt)}`,
+    Expires: key.request === null ? "Its bodies have. The key itself never does." : "The key never does.",
   };
   return (
     <>
@@ -66,12 +62,16 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
         <Identifier value={key.key} what="key" />
         <KeyStatus status={status} />
       </Breadcrumb>
-      <Verdict text={verdictOf(key)}>
-        {status === null && "Sending it again starts nothing new. A new key would start a second order."}
-      </Verdict>
-      <Panel title="Record">
-        <Facts facts={facts} />
-      </Panel>
+      <Verdict text={verdict}>Sent by {key.sender}</Verdict>
+      <Namesakes {...key} />
+      <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-2">
+        <Message title={`Explanation for ${key.sender}`} what="explanation" text={explanation}>
+          {hydrated && <CopyButton text={`${location.origin}/keys/${id}`} what="link" labelled />}
+        </Message>
+        <Panel title="Record">
+          <Facts facts={facts} />
+        </Panel>
+      </div>
       <Panel title="Attempts" aside="Newest first" flush>
         <ol>
           {[...attempts.rows, ...(attempts.next ? [] : [first])].map((run) => (

@@ -2,6 +2,8 @@
 
 import { KeyRound } from "lucide-react";
 import type { ReactNode } from "react";
+import { neverSeen } from "@/components/key/reading";
+import { ExportButton } from "@/components/list/export-button";
 import { Filters, NoMatch, SearchBox } from "@/components/list/filters";
 import { Pager } from "@/components/list/pager";
 import { type Column, Table } from "@/components/list/table";
@@ -9,6 +11,7 @@ import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Badge } from "@/components/ui/badge";
 import { sentenceCase } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
+import { Message } from "@/components/ui/message";
 import { Notice } from "@/components/ui/notice";
 import { Empty, PageHeading } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
@@ -73,10 +76,14 @@ export function KeysScreen({ snapshot }: ScreenProps<"keys">): ReactNode {
   const list = useLive(snapshot);
   const { sent } = list;
   const empty = params.q ? (
-    <NoMatch title="This key was never seen" params={params}>
-      No order was started under “{params.q}”, so nothing was booked or charged for it. A request that is refused as
-      invalid leaves its key unused. Check that the key is whole, and in its own letter case.
-    </NoMatch>
+    <>
+      <NoMatch title="This key was never seen" params={params}>
+        No key or order matches “{params.q}”. A key or reference has to be whole.
+      </NoMatch>
+      <div className="-mt-8 mx-auto max-w-2xl px-4 pb-10">
+        <Message title="Explanation for the partner" what="explanation" text={neverSeen(params.q.trim())} />
+      </div>
+    </>
   ) : (
     <Empty icon={KeyRound} title="No keys yet">
       Every checkout and staff action carries a key, and is listed here with its stored answer.
@@ -91,6 +98,7 @@ export function KeysScreen({ snapshot }: ScreenProps<"keys">): ReactNode {
           placeholder="Paste an idempotency key, or an order's reference"
           value={params.q}
         />
+        <ExportButton name="keys" params={params} />
       </Filters>
       {sent && (
         <Notice tone="info">

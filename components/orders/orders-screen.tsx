@@ -2,6 +2,7 @@
 
 import { Flag, ReceiptText } from "lucide-react";
 import type { ReactNode } from "react";
+import { ExportButton } from "@/components/list/export-button";
 import { Filters, NoMatch, PeriodFilter, SearchBox, SelectFilter } from "@/components/list/filters";
 import { FIRST_PAGE, Pager } from "@/components/list/pager";
 import { type Column, Table } from "@/components/list/table";
@@ -137,6 +138,7 @@ export function OrdersScreen({ snapshot }: ScreenProps<"orders">): ReactNode {
           params={params}
         />
         <PeriodFilter params={params} />
+        <ExportButton name="orders" params={params} />
       </Filters>
       <div className="card overflow-hidden">
         <Table

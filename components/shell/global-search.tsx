@@ -1,58 +1,95 @@
 import { Search } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type KeyboardEvent, lazy, type ReactNode, type SubmitEvent, Suspense, useState, useTransition } from "react";
 import { address } from "@/components/ui/address";
 import { Dialog } from "@/components/ui/dialog";
-import { Field } from "@/components/ui/field";
+import { ProgressBar } from "@/components/ui/link";
 import { useHydrated } from "@/components/ui/use-hydrated";
+import { type Destination, destinationsNamed } from "./destinations";
 import { useShortcuts } from "./use-shortcuts";
 
-/** Goes to the page's own search box, or on a page without one asks for an order. */
-export function GlobalSearch(): ReactNode {
+// The box itself is not lazy, so that nothing typed straight after the shortcut is lost.
+const Palette = lazy(() => import("./palette"));
+
+/** Arrows move the real focus, which screen readers follow. Typing goes back to the box. */
+function moveFocus(event: KeyboardEvent<HTMLFormElement>): void {
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, a")];
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (step) {
+    event.preventDefault();
+    stops.at((stops.indexOf(event.target as HTMLElement) + step) % stops.length)?.focus();
+  } else if (event.key.length === 1 || event.key === "Backspace") stops[0]?.focus();
+}
+
+interface SearchFormProps {
+  destinations: Destination[];
+  go(href: string): void;
+}
+
+function SearchForm({ destinations, go }: SearchFormProps): ReactNode {
+  const [text, setText] = useState("");
+  const q = text.trim();
+  const pages = destinationsNamed(destinations, q);
+
+  function submit(event: SubmitEvent): void {
+    event.preventDefault();
+    if (q) go(pages[0]?.href ?? address("/search", { q }));
+  }
+
+  return (
+    <form onSubmit={submit} onKeyDown={moveFocus} className="grid grid-cols-1 gap-2">
+      <input
+        type="text"
+        aria-label="Search everything"
+        placeholder="Email, name, reference, key or payment id"
+        enterKeyHint="search"
+        autoComplete="off"
+        spellCheck={false}
+        maxLength={300}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
+        className="control h-10 w-full"
+      />
+      <Suspense>
+        <Palette q={q} pages={pages} go={go} />
+      </Suspense>
+    </form>
+  );
+}
+
+/** One box for anything that a caller might quote, and for going to any page. */
+export function GlobalSearch({ destinations }: { destinations: Destination[] }): ReactNode {
   const router = useRouter();
   const hydrated = useHydrated();
   const [open, setOpen] = useState(false);
+  const [pending, startTransition] = useTransition();
+  useShortcuts(destinations, () => setOpen(true));
 
-  function search(): void {
-    const box = document.querySelector<HTMLInputElement>("main input[type=search]");
-    box?.focus();
-    box?.select();
-    setOpen(!box);
-  }
-  useShortcuts(search);
-
-  function submit(event: SubmitEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    router.push(address("/orders", { q: String(new FormData(event.currentTarget).get("q")) }));
+  function go(href: string): void {
     setOpen(false);
+    startTransition(() => router.push(href));
   }
 
   return (
     <>
       <button
         type="button"
-        onClick={search}
+        onClick={() => setOpen(true)}
         disabled={!hydrated}
         aria-label="Search"
-        aria-keyshortcuts="/"
+        aria-keyshortcuts="Control+K Meta+K"
         className="flex h-8 shrink-0 items-center gap-2.5 rounded-lg px-2 text-faint hover:text-ink max-lg:ml-auto lg:border lg:bg-card lg:px-2.5"
       >
         <Search className="size-4" />
         <span className="max-lg:hidden">Search</span>
-        <kbd aria-hidden className="ml-auto rounded border px-1.5 text-xs max-lg:hidden">
-          /
+        <kbd aria-hidden className="ml-auto rounded border px-1.5 font-sans text-xs max-lg:hidden">
+          {hydrated && navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}
         </kbd>
       </button>
+      {pending && <ProgressBar />}
       {open && (
-        <Dialog title="Find an order" onClose={() => setOpen(false)}>
-          <form onSubmit={submit}>
-            <Field
-              label="Anything that identifies it"
-              hint="A reference, key, payment id, guest's name or email. Enter searches."
-            >
-              {(control) => <input {...control} name="q" type="search" autoComplete="off" maxLength={300} />}
-            </Field>
-          </form>
+        <Dialog title="Search or go to" onClose={() => setOpen(false)}>
+          <SearchForm destinations={destinations} go={go} />
         </Dialog>
       )}
     </>

@@ -7,12 +7,15 @@ import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Account } from "./account";
 import { Brand } from "./brand";
+import { destinationsFor } from "./destinations";
 import { GlobalSearch } from "./global-search";
 import { ModeBanner } from "./mode-banner";
 import { Navigation } from "./navigation";
 
 export function Shell({ snapshot, children }: ScreenProps<"pulse"> & { children: ReactNode }): ReactNode {
-  const { staff, mode, workers, needPerson } = useLive(snapshot);
+  const pulse = useLive(snapshot);
+  const { staff, mode, workers, needPerson } = pulse;
+  const destinations = destinationsFor(pulse);
   return (
     <div className="lg:grid lg:grid-cols-[13.5rem_minmax(0,1fr)]">
       <header className="flex gap-2 max-lg:h-13 max-lg:items-center max-lg:border-b max-lg:pr-2 max-lg:pl-3 lg:sticky lg:top-0 lg:h-dvh lg:flex-col lg:gap-3 lg:border-r lg:p-3">
@@ -23,8 +26,8 @@ export function Shell({ snapshot, children }: ScreenProps<"pulse"> & { children:
           <Brand />
         </Link>
         <ModeBanner mode={mode} />
-        <GlobalSearch />
-        <Navigation sandbox={mode === "sandbox"} waiting={needPerson} />
+        <GlobalSearch destinations={destinations} />
+        <Navigation destinations={destinations} waiting={needPerson} />
         <Account staff={staff} />
       </header>
       <main

@@ -1,6 +1,6 @@
 import { useRouter } from "next/navigation";
 import { useEffect, useEffectEvent, useRef } from "react";
-import { DESTINATIONS } from "./navigation";
+import type { Destination } from "./destinations";
 
 /** Moves focus between rows' links, so that Enter opens one and screen readers follow along. */
 export function moveRow(step: 1 | -1): void {
@@ -15,16 +15,28 @@ function isTyping({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean 
   );
 }
 
-export function useShortcuts(search: () => void): void {
+/** The page's own search box, or on a page without one the palette. */
+function search(openPalette: () => void): void {
+  const box = document.querySelector<HTMLInputElement>("main input[type=search]");
+  box?.focus();
+  box?.select();
+  if (!box) openPalette();
+}
+
+export function useShortcuts(destinations: Destination[], openPalette: () => void): void {
   const router = useRouter();
   const previous = useRef("");
 
   const onKey = useEffectEvent((event: KeyboardEvent) => {
+    if ((event.ctrlKey || event.metaKey) && event.key === "k") {
+      event.preventDefault();
+      return openPalette();
+    }
     if (isTyping(event)) return;
-    const destination = previous.current === "g" && DESTINATIONS.find(({ shortcut }) => shortcut === event.key);
+    const destination = previous.current === "g" && destinations.find(({ shortcut }) => shortcut === event.key);
     previous.current = event.key;
     if (destination) router.push(destination.href);
-    else if (event.key === "/") search();
+    else if (event.key === "/") search(openPalette);
     else if (event.key === "j") moveRow(1);
     else if (event.key === "k") moveRow(-1);
     else return;

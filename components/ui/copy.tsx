@@ -2,11 +2,20 @@
 
 import { Check, Copy } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { buttonClass } from "./button";
 import { Link } from "./link";
 
 const CONFIRMATION_MS = 1500;
+const ICON_ONLY = "-my-0.5 grid size-6 shrink-0 place-items-center rounded-md text-faint hover:bg-hover hover:text-ink";
 
-export function CopyButton({ text, what }: { text: string; what: string }): ReactNode {
+interface CopyButtonProps {
+  text: string;
+  what: string;
+  /** Says what it copies in words, for where copying is the main thing to do. */
+  labelled?: boolean;
+}
+
+export function CopyButton({ text, what, labelled }: CopyButtonProps): ReactNode {
   const [copied, setCopied] = useState(false);
 
   async function copy(): Promise<void> {
@@ -23,9 +32,10 @@ export function CopyButton({ text, what }: { text: string; what: string }): Reac
       onClick={copy}
       aria-label={copied ? "Copied" : `Copy ${what}`}
       title={`Copy ${what}`}
-      className="-my-0.5 grid size-6 shrink-0 place-items-center rounded-md text-faint hover:bg-hover hover:text-ink"
+      className={labelled ? `${buttonClass()} text-ink text-sm` : ICON_ONLY}
     >
       {copied ? <Check className="size-3.5 text-accent" /> : <Copy className="size-3.5" />}
+      {labelled && (copied ? "Copied" : `Copy ${what}`)}
     </button>
   );
 }

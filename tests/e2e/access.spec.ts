@@ -3,7 +3,7 @@ import { addUser } from "../../lib/access/users";
 import { openAs, STILL_HELD, signIn, test } from "./support/desk";
 import { callAction, serverActions } from "./support/server-actions";
 
-const VIEWS = ["pulse", "overview", "orders", "order", "keys", "key", "queue", "audit", "sandbox"];
+const VIEWS = ["pulse", "overview", "orders", "order", "keys", "key", "queue", "audit", "sandbox", "search", "related"];
 
 test("a stranger signs in and lands on the address that they asked for", async ({ desk, page }) => {
   await page.goto(`${desk.server.url}/orders?state=voided`);

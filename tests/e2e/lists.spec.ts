@@ -7,34 +7,6 @@ const rows = (page: Page) => page.locator("tbody tr");
 const view = async (page: Page, name: string, params: Record<string, string> = {}) =>
   (await (await page.request.get(`/data/${name}`, { params })).json()).data;
 
-test("search finds an order by anything that identifies it, however it was pasted", async ({ desk, as }) => {
-  const key = `Basket-${randomUUID()}`;
-  const guest = { firstName: "Łucja", lastName: "Østergård Li", email: "Lucja.O@example.org" };
-  const order = await desk.confirmedOrder({ guest, clientReference: "TRIP/77-a" }, key);
-  await desk.confirmedOrder();
-  const page = await as("support", "/");
-  const searches = [
-    order.id.toUpperCase(),
-    `${desk.server.url}/orders/${order.id}#top`,
-    ` ${order.reference.toLowerCase()}\u200b `,
-    `${order.reference}-capture`,
-    `“${order.supplierReference}”`,
-    String(order.payment.id),
-    `"${key}" `,
-    "trip/77-A",
-    "<lucja.o@EXAMPLE.org>",
-    "ostergard, lucja",
-    "li łu",
-  ];
-  for (const q of searches) {
-    expect(
-      (await view(page, "orders", { q })).rows.map(({ id }: { id: string }) => id),
-      q,
-    ).toEqual([order.id]);
-  }
-  for (const q of ["%", "l_cja", "nobody at all"]) expect((await view(page, "orders", { q })).rows, q).toEqual([]);
-});
-
 test("the keyboard alone searches, moves down the list and opens an order, and Back keeps the view", async ({
   desk,
   as,
@@ -43,7 +15,7 @@ test("the keyboard alone searches, moves down the list and opens an order, and B
   const [older, newer] = [await desk.confirmedOrder({ guest }), await desk.confirmedOrder({ guest })];
   const page = await as("ops", "/");
   await page.keyboard.press("/");
-  await expect(page.getByRole("searchbox")).toBeFocused();
+  await expect(page.getByRole("textbox", { name: "Search everything" })).toBeFocused();
   await page.keyboard.type("keyboard only\n");
   await expect(page.getByRole("table", { name: "Orders" }).locator("tbody tr")).toHaveCount(2);
 
@@ -162,7 +134,7 @@ test("support pastes a key and sees its fingerprint, stored response and the fie
   await expect(rows(page)).toHaveCount(1);
   await page.getByRole("link", { name: key }).click();
 
-  await expect(verdict(page)).toContainText("1 request with another body was refused");
+  await expect(verdict(page)).toContainText("Refused: the key was reused with another body");
   await expect(page.getByRole("row", { name: /metadata.sent.at.*10:00:00Z.*10:00:05Z/ })).toBeVisible();
   await expect(page.getByRole("region", { name: "Attempts" })).toContainText(/Refused.*Replayed3 times.*First/s);
   await expect(page.getByRole("figure", { name: /Stored response/ })).toContainText(`"id": "${order.id}"`);

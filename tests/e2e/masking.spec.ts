@@ -21,7 +21,8 @@ async function orderFullOfDetails(desk: Desk) {
   const { id: keyId } = await desk.stack.db.prisma.idempotencyKey.findFirstOrThrow({ where: { key } });
   const lists = ["orders", "keys", "queue", "audit"].flatMap((list) => [`/${list}`, `/data/${list}`]);
   const own = [`/orders/${order.id}`, `/data/order?id=${order.id}`, `/keys/${keyId}`, `/data/key?id=${keyId}`];
-  return { order, keyId, paths: ["/", "/data/overview", ...lists, ...own] };
+  const support = [`/data/related?id=${order.id}`, `/data/search?q=${key}`, "/export/orders", "/export/keys"];
+  return { order, keyId, paths: ["/", "/data/overview", ...lists, ...own, ...support] };
 }
 
 async function everything(page: Page, paths: string[]) {

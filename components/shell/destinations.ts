@@ -1,0 +1,35 @@
+import { FlaskConical, Inbox, KeyRound, LayoutDashboard, type LucideIcon, ReceiptText, ScrollText } from "lucide-react";
+import { may, type Permission } from "@/lib/model/roles";
+import type { Pulse } from "@/lib/runtime/desk/pulse";
+
+export interface Destination {
+  href: string;
+  label: string;
+  icon: LucideIcon;
+  /** The key that follows `g`. */
+  shortcut: string;
+  /** Who is offered it. Its page checks for itself. */
+  permission?: Permission;
+}
+
+/** The navigation, the palette and the shortcuts all read this. The first few make a phone's bar. */
+const DESTINATIONS: Destination[] = [
+  { href: "/", label: "Overview", icon: LayoutDashboard, shortcut: "h" },
+  { href: "/queue", label: "Queue", icon: Inbox, shortcut: "q" },
+  { href: "/orders", label: "Orders", icon: ReceiptText, shortcut: "o" },
+  { href: "/keys", label: "Keys", icon: KeyRound, shortcut: "k" },
+  { href: "/audit", label: "Audit", icon: ScrollText, shortcut: "a" },
+  { href: "/sandbox", label: "Sandbox", icon: FlaskConical, shortcut: "s" },
+];
+
+export function destinationsFor({ staff, mode }: Pulse): Destination[] {
+  return DESTINATIONS.filter(
+    ({ href, permission = "read" }) => may(staff.role, permission) && (href !== "/sandbox" || mode === "sandbox"),
+  );
+}
+
+/** Those whose name starts with the text. */
+export function destinationsNamed(destinations: Destination[], text: string): Destination[] {
+  const start = text.trim().toLowerCase();
+  return destinations.filter(({ label }) => label.toLowerCase().startsWith(start));
+}

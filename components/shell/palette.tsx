@@ -1,0 +1,109 @@
+import { CornerDownLeft, KeyRound, type LucideIcon, ReceiptText, Search } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { KeyStatus } from "@/components/keys/key-status";
+import { useLive } from "@/components/live/use-live";
+import { StateBadge } from "@/components/states/state-badge";
+import { address } from "@/components/ui/address";
+import { formatStay, plural } from "@/components/ui/format";
+import { formatMoney } from "@/lib/model/money";
+import type { Found } from "@/lib/runtime/desk/search";
+import type { Destination } from "./destinations";
+
+const TYPING_PAUSE_MS = 100;
+const NOTHING: Found = { q: "", orders: [], moreOrders: false, keys: [], sent: false };
+
+interface Choice {
+  href: string;
+  icon: LucideIcon;
+  title: string;
+  detail?: string;
+  aside?: ReactNode;
+}
+
+function useFound(q: string): Found {
+  const [asked, setAsked] = useState(q);
+  useEffect(() => {
+    const timer = setTimeout(() => setAsked(q), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [q]);
+  const found = useLive({ view: "search", params: { q: asked }, data: NOTHING, at: 0 });
+  // The last answer stays until the next arrives, so that the list does not blink at every letter.
+  const [shown, setShown] = useState(found);
+  if (found !== shown && found.q === asked) setShown(found);
+  return q ? shown : NOTHING;
+}
+
+function summaryOf({ orders, keys, moreOrders }: Found): string {
+  const counts = [
+    keys.length > 0 && plural(keys.length, "key"),
+    orders.length > 0 && (moreOrders ? `The newest ${orders.length} orders` : plural(orders.length, "order")),
+  ];
+  return counts.filter(Boolean).join(" and ") || "No order or key matches";
+}
+
+function choicesOf({ keys, orders }: Found): Choice[] {
+  return [
+    ...keys.map((key) => ({
+      href: `/keys/${key.id}`,
+      icon: KeyRound,
+      title: `${key.sender}'s key`,
+      detail: key.route,
+      aside: <KeyStatus status={key.status} />,
+    })),
+    ...orders.map(({ id, guest, price, stay, reference, state }) => ({
+      href: `/orders/${id}`,
+      icon: ReceiptText,
+      title: `${guest} · ${formatMoney(price)}`,
+      detail: stay ? `${stay.hotel}, ${formatStay(stay)}` : reference,
+      aside: <StateBadge state={state} />,
+    })),
+  ];
+}
+
+interface PaletteProps {
+  q: string;
+  pages: Destination[];
+  go(href: string): void;
+}
+
+export default function Palette({ q, pages, go }: PaletteProps): ReactNode {
+  const found = useFound(q);
+  const detail = found.q === q ? summaryOf(found) : "Searching…";
+  const choices: Choice[] = [
+    ...pages.map(({ href, icon, label, shortcut }) => ({
+      ...{ href, icon, title: label },
+      aside: <kbd className="font-sans text-faint text-xs max-md:hidden">g then {shortcut}</kbd>,
+    })),
+    ...(q ? [{ href: address("/search", { q }), icon: Search, title: `Search for “${q}”`, detail }] : []),
+    ...choicesOf(found),
+  ];
+  return (
+    <>
+      <p role="status" className="sr-only">
+        {q && detail}
+      </p>
+      <ul aria-label="Results" className="-mx-2 -mb-2">
+        {choices.map(({ href, icon: Icon, title, detail, aside }, index) => (
+          <li key={href}>
+            <a
+              href={href}
+              onClick={(event) => {
+                if (event.metaKey || event.ctrlKey) return;
+                event.preventDefault();
+                go(href);
+              }}
+              className={`-outline-offset-2 flex min-h-9 items-center gap-3 rounded-lg px-2.5 py-1.5 hover:bg-hover ${q && index === 0 ? "bg-sunken" : ""}`}
+            >
+              <Icon className="size-4 shrink-0 text-faint" />
+              <span className="min-w-0 flex-1">
+                <span className="block truncate font-medium">{title}</span>
+                {detail && <span className="block truncate text-faint text-xs">{detail}</span>}
+              </span>
+              {q && index === 0 ? <CornerDownLeft className="size-3.5 text-faint" /> : aside}
+            </a>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

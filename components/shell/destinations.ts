@@ -1,4 +1,15 @@
-import { FlaskConical, Inbox, KeyRound, LayoutDashboard, type LucideIcon, ReceiptText, ScrollText } from "lucide-react";
+import {
+  ArrowRightLeft,
+  BookOpen,
+  FlaskConical,
+  Inbox,
+  KeyRound,
+  Layers,
+  LayoutDashboard,
+  type LucideIcon,
+  ReceiptText,
+  ScrollText,
+} from "lucide-react";
 import { may, type Permission } from "@/lib/model/roles";
 import type { Pulse } from "@/lib/runtime/desk/pulse";
 
@@ -10,6 +21,8 @@ export interface Destination {
   shortcut: string;
   /** Who is offered it. Its page checks for itself. */
   permission?: Permission;
+  /** Its parent page links to it, so the navigation leaves it out. */
+  nested?: boolean;
 }
 
 /** The navigation, the palette and the shortcuts all read this. The first few make a phone's bar. */
@@ -20,6 +33,9 @@ const DESTINATIONS: Destination[] = [
   { href: "/keys", label: "Keys", icon: KeyRound, shortcut: "k" },
   { href: "/audit", label: "Audit", icon: ScrollText, shortcut: "a" },
   { href: "/sandbox", label: "Sandbox", icon: FlaskConical, shortcut: "s" },
+  { href: "/reference", label: "API reference", icon: BookOpen, shortcut: "d" },
+  { href: "/queue/handover", label: "Handover", icon: ArrowRightLeft, shortcut: "v", nested: true },
+  { href: "/queue/batches", label: "Batches", icon: Layers, shortcut: "b", nested: true },
 ];
 
 export function destinationsFor({ staff, mode }: Pulse): Destination[] {
@@ -28,8 +44,8 @@ export function destinationsFor({ staff, mode }: Pulse): Destination[] {
   );
 }
 
-/** Those whose name starts with the text. */
+/** Those with a word in their name that starts with the text. */
 export function destinationsNamed(destinations: Destination[], text: string): Destination[] {
   const start = text.trim().toLowerCase();
-  return destinations.filter(({ label }) => label.toLowerCase().startsWith(start));
+  return destinations.filter(({ label }) => ` ${label.toLowerCase()}`.includes(` ${start}`));
 }

@@ -50,8 +50,8 @@ function More({ destinations, current }: { destinations: Destination[]; current?
 
 /** A column in the sidebar, and a bar under the thumb on a phone. */
 export function Navigation({ destinations, waiting }: { destinations: Destination[]; waiting: number }): ReactNode {
-  const path = `${usePathname()}/`;
-  const current = destinations.findLast(({ href }) => (href === "/" ? path === "//" : path.startsWith(`${href}/`)));
+  const path = `/${usePathname().split("/")[1]}`;
+  const current = destinations.find(({ href }) => href === path);
   return (
     <nav
       aria-label="Main"

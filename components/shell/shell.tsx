@@ -27,7 +27,7 @@ export function Shell({ snapshot, children }: ScreenProps<"pulse"> & { children:
         </Link>
         <ModeBanner mode={mode} />
         <GlobalSearch destinations={destinations} />
-        <Navigation destinations={destinations} waiting={needPerson} />
+        <Navigation destinations={destinations.filter(({ nested }) => !nested)} waiting={needPerson} />
         <Account staff={staff} />
       </header>
       <main

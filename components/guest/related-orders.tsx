@@ -102,6 +102,20 @@ function DuplicateCase({ duplicate, mayEscalate }: Related): ReactNode {
   );
 }
 
+/** It moves to the top of the page, whose heading speaks of one order and could be taken for the whole answer. */
+function DuplicateWarning(): ReactNode {
+  return (
+    <div className="order-first">
+      <Notice tone="caution">
+        This guest has more than one live order for this stay.{" "}
+        <a href="#charges" className="font-medium underline">
+          See what was charged
+        </a>
+      </Notice>
+    </div>
+  );
+}
+
 /** The guest's other orders and a verdict. It loads itself, and shows nothing when there is nothing to explain. */
 export function RelatedOrders({ orderId }: { orderId: string }): ReactNode {
   const related = useLive({ view: "related", params: { id: orderId }, data: null, at: 0 });
@@ -123,21 +137,24 @@ export function RelatedOrders({ orderId }: { orderId: string }): ReactNode {
   );
   const compared = partial ? `The nearest ${orders.length} orders` : plural(orders.length, "order");
   return (
-    <Panel title="Was the guest charged twice?" aside={`${compared} with this email within 60 days`}>
-      <div className="grid grid-cols-1 gap-3">
-        <Notice tone={tone}>
-          <strong className="font-semibold">{answer}</strong> {reason} {replayNote(related)}
-        </Notice>
-        {table("Orders for this stay or amount", judged)}
-        <DuplicateCase {...related} />
-        <Message title="Reply to the guest" what="reply" text={replyTo(related)} />
-        {others.length > 0 && (
-          <details open={others.some(({ probableDuplicate }) => probableDuplicate)}>
-            <summary className="link w-fit">{plural(others.length, "other order")} with this email</summary>
-            <div className="mt-2">{table("Other orders", others)}</div>
-          </details>
-        )}
-      </div>
-    </Panel>
+    <>
+      {related.duplicate && <DuplicateWarning />}
+      <Panel title="Was the guest charged twice?" aside={`${compared} with this email within 60 days`}>
+        <div id="charges" className="grid grid-cols-1 gap-3">
+          <Notice tone={tone}>
+            <strong className="font-semibold">{answer}</strong> {reason} {replayNote(related)}
+          </Notice>
+          {table("Orders for this stay or amount", judged)}
+          <DuplicateCase {...related} />
+          <Message title="Reply to the guest" what="reply" text={replyTo(related)} />
+          {others.length > 0 && (
+            <details open={others.some(({ probableDuplicate }) => probableDuplicate)}>
+              <summary className="link w-fit">{plural(others.length, "other order")} with this email</summary>
+              <div className="mt-2">{table("Other orders", others)}</div>
+            </details>
+          )}
+        </div>
+      </Panel>
+    </>
   );
 }

@@ -15,7 +15,7 @@ interface Wording {
 }
 
 const HOLDS_FADE = "A hold is not a charge. Your bank removes it by itself, which can take several working days.";
-const CHOOSE = "If you wanted only one, tell us which to keep, and we will confirm what cancelling the other refunds.";
+const CHOOSE = "If you wanted only one, tell us which to keep, and we will tell you how much we can refund.";
 
 export const WORDINGS: Readonly<Record<ChargeVerdict, Wording>> = {
   charged_twice: {

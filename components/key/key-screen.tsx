@@ -54,7 +54,7 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
     ),
     "First seen": <Time at={createdAt} />,
     Finished: finishedAt && `after ${formatDuration(finishedAt - createdAt)}`,
-    Expires: key.request === null ? "Its bodies have. The key itself never does." : "The key never does.",
+    Expires: key.request === null ? "Its bodies are gone, and the key stays used" : "Never: the key stays used",
   };
   return (
     <>
@@ -64,7 +64,7 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
       </Breadcrumb>
       <Verdict text={verdict}>Sent by {key.sender}</Verdict>
       <Namesakes {...key} />
-      <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-2">
+      <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
         <Message title={`Explanation for ${key.sender}`} what="explanation" text={explanation}>
           {hydrated && <CopyButton text={`${location.origin}/keys/${id}`} what="link" labelled />}
         </Message>

@@ -30,7 +30,7 @@ function refused(key: KeyPage, { at, fields }: NonNullable<KeyPage["refusal"]>):
   const first = key.status === null ? "is still running" : `finished with ${key.status}`;
   const count = Math.max(1, key.repeats.refused);
   return {
-    verdict: `Refused: the key was reused with another body. ${difference} The first request ${first}.`,
+    verdict: `Refused: the key was reused with another body. ${difference}`,
     explanation:
       `${introOf(key)} That request ${first}.\n\n` +
       `After it, ${plural(count, "request")} with the same key and a different body got 409 and changed nothing. ` +
@@ -81,7 +81,7 @@ export function readingOf(key: KeyPage): Reading {
 export function neverSeen(key: string): string {
   return (
     `We have no record of the key "${key}", so nothing was booked or charged under it. Either the request did not ` +
-    "reach us, or it was turned away before any work began (400, 401, 404, 413, 429 or 503), which leaves the key unused.\n\n" +
+    "reach us, or it was turned away before any work began, which leaves the key unused.\n\n" +
     "Please check that this is the whole key. If it is, it is safe to send the request again with it."
   );
 }

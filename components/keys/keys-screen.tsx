@@ -1,10 +1,10 @@
 "use client";
 
-import { KeyRound } from "lucide-react";
+import { KeyRound, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { neverSeen } from "@/components/key/reading";
 import { ExportButton } from "@/components/list/export-button";
-import { Filters, NoMatch, SearchBox } from "@/components/list/filters";
+import { Filters, SearchBox } from "@/components/list/filters";
 import { Pager } from "@/components/list/pager";
 import { type Column, Table } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
@@ -77,9 +77,9 @@ export function KeysScreen({ snapshot }: ScreenProps<"keys">): ReactNode {
   const { sent } = list;
   const empty = params.q ? (
     <>
-      <NoMatch title="This key was never seen" params={params}>
-        No key or order matches “{params.q}”. A key or reference has to be whole.
-      </NoMatch>
+      <Empty icon={SearchX} title="This key was never seen">
+        No key or order matches “{params.q}”. Check that it is whole.
+      </Empty>
       <div className="-mt-8 mx-auto max-w-2xl px-4 pb-10">
         <Message title="Explanation for the partner" what="explanation" text={neverSeen(params.q.trim())} />
       </div>

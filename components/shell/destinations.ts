@@ -2,6 +2,7 @@ import {
   ArrowRightLeft,
   BookOpen,
   FlaskConical,
+  Handshake,
   Inbox,
   KeyRound,
   Layers,
@@ -9,6 +10,7 @@ import {
   type LucideIcon,
   ReceiptText,
   ScrollText,
+  Settings,
 } from "lucide-react";
 import { may, type Permission } from "@/lib/model/roles";
 import type { Pulse } from "@/lib/runtime/desk/pulse";
@@ -31,8 +33,10 @@ const DESTINATIONS: Destination[] = [
   { href: "/queue", label: "Queue", icon: Inbox, shortcut: "q" },
   { href: "/orders", label: "Orders", icon: ReceiptText, shortcut: "o" },
   { href: "/keys", label: "Keys", icon: KeyRound, shortcut: "k" },
+  { href: "/partners", label: "Partners", icon: Handshake, shortcut: "p" },
   { href: "/audit", label: "Audit", icon: ScrollText, shortcut: "a" },
   { href: "/sandbox", label: "Sandbox", icon: FlaskConical, shortcut: "s" },
+  { href: "/settings", label: "Settings", icon: Settings, shortcut: "e", permission: "administer" },
   { href: "/reference", label: "API reference", icon: BookOpen, shortcut: "d" },
   { href: "/queue/handover", label: "Handover", icon: ArrowRightLeft, shortcut: "v", nested: true },
   { href: "/queue/batches", label: "Batches", icon: Layers, shortcut: "b", nested: true },

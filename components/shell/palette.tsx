@@ -5,6 +5,7 @@ import { useLive } from "@/components/live/use-live";
 import { StateBadge } from "@/components/states/state-badge";
 import { address } from "@/components/ui/address";
 import { formatStay, plural } from "@/components/ui/format";
+import { Time } from "@/components/ui/time";
 import { formatMoney } from "@/lib/model/money";
 import type { Found } from "@/lib/runtime/desk/search";
 import type { Destination } from "./destinations";
@@ -50,12 +51,17 @@ function choicesOf({ keys, orders }: Found): Choice[] {
       detail: key.route,
       aside: <KeyStatus status={key.status} />,
     })),
-    ...orders.map(({ id, guest, price, stay, reference, state }) => ({
+    ...orders.map(({ id, guest, price, stay, reference, state, createdAt }) => ({
       href: `/orders/${id}`,
       icon: ReceiptText,
       title: `${guest} · ${formatMoney(price)}`,
       detail: stay ? `${stay.hotel}, ${formatStay(stay)}` : reference,
-      aside: <StateBadge state={state} />,
+      aside: (
+        <span className="grid justify-items-end">
+          <StateBadge state={state} />
+          <Time at={createdAt} className="text-faint text-xs" />
+        </span>
+      ),
     })),
   ];
 }

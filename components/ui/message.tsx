@@ -12,7 +12,7 @@ interface MessageProps {
 /** Wording that is ready to send to someone outside. `what` names it on its button. */
 export function Message({ title, what, text, children }: MessageProps): ReactNode {
   return (
-    <figure aria-label={title} className="grid min-w-0 gap-1 rounded-lg border bg-sunken px-3 pt-2 pb-3">
+    <figure aria-label={title} className="grid min-w-0 content-start gap-2 rounded-xl border bg-sunken px-4 pt-3 pb-4">
       <figcaption className="flex flex-wrap items-center gap-2">
         <span className="mr-auto font-semibold">{title}</span>
         {children}

@@ -97,3 +97,15 @@ test("outside the sandbox there is no sandbox page", async ({ as }) => {
   expect((await page.goto("/sandbox"))?.status()).toBe(404);
   expect((await callAction(page.request, "healProviders", {})).problem).toBe("not_found");
 });
+
+test("the navigation and the palette offer Settings to admins only", async ({ as }) => {
+  for (const [role, links] of [
+    ["admin", 2],
+    ["ops", 0],
+  ] as const) {
+    const page = await as(role, "/orders");
+    await page.keyboard.press("Control+k");
+    await expect(page.getByRole("dialog").getByRole("link", { name: "Handover" })).toBeVisible();
+    await expect(page.locator('a[href="/settings"]')).toHaveCount(links);
+  }
+});

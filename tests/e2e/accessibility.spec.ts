@@ -12,7 +12,7 @@ const kindOf = (path: string) => path.replace(/\/[^/]*[\d_][^/]*/g, "/*");
 async function linkedPaths(page: Page) {
   const hrefs = await page
     .locator('a[href^="/"]:not([download])')
-    .evaluateAll((links) => links.map((link) => (link as HTMLAnchorElement).pathname));
+    .evaluateAll((links) => links.map((link) => new URL(String(link.getAttribute("href")), location.href).pathname));
   return hrefs.filter((path) => !NOT_PAGES.test(path));
 }
 

@@ -71,6 +71,7 @@ test.describe("a guest says that they were charged twice", () => {
     await search(page, guest.email);
     await openNewest(page, 2);
     await expect(charges(page)).toContainText("Yes, charged more than once.");
+    await expect(page.getByText("more than one live order for this stay")).toBeInViewport();
     await expect(charges(page).getByText("Probable duplicate")).toHaveCount(2);
     await charges(page).getByRole("button", { name: "Raise a duplicate case" }).click();
     await page.getByRole("button", { name: "Raise the case" }).click();

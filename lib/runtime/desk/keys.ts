@@ -12,7 +12,7 @@ import { type Column, numberColumn, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
 import { type Export, everyOrderNamed, inBatches, type Sheet, sheet } from "./export";
 import { listInput } from "./inputs";
-import { maskFor } from "./privacy";
+import { maskFor, searchBy } from "./privacy";
 import { type OrderSummary, summarise } from "./summary";
 
 const MOST_REPEATS_LISTED = 99;
@@ -85,7 +85,10 @@ export const keys: Entry<z.output<typeof listInput>, KeyList> = {
   permission: "read",
   input: listInput,
   async handle({ db }, staff, { q, ...cursor }): Promise<KeyList> {
-    const [orderIds, call] = await Promise.all([findOrderIds(db, { q }), q ? findProviderCall(db, q) : null]);
+    const [orderIds, call] = await Promise.all([
+      findOrderIds(db, searchBy(staff, q)),
+      q ? findProviderCall(db, q) : null,
+    ]);
     const rows = await keyRows(db, staff, await findKeys(db, { ...cursor, q, orderIds }));
     return {
       ...toPage(rows, cursor),
@@ -112,7 +115,7 @@ export const keysExport: Export<z.output<typeof listInput>> = {
   permission: "read",
   input: listInput,
   async handle({ db }, staff, { q }): Promise<Sheet> {
-    const orderIds = await everyOrderNamed(db, { q });
+    const orderIds = await everyOrderNamed(db, searchBy(staff, q));
     const load = async (cursor: Cursor): Promise<KeyRow[]> =>
       keyRows(db, staff, await findKeys(db, { ...cursor, q, orderIds }), Number.MAX_SAFE_INTEGER);
     return sheet(COLUMNS, inBatches(load));

@@ -18,8 +18,9 @@ export async function addJob(
   client: Prisma.TransactionClient,
   task: string,
   payload: object,
-  runAt?: number,
+  { at, afterMs = 0 }: { at?: number; afterMs?: number } = {},
 ): Promise<void> {
-  const sql = `SELECT ${addJobSql(task, "$1::json", "to_timestamp($2::float8 / 1000)")}`;
-  await client.$executeRawUnsafe(sql, JSON.stringify(payload), runAt ?? null);
+  const runAt = "coalesce(to_timestamp($2::float8 / 1000), now()) + $3::float8 * interval '1 ms'";
+  const sql = `SELECT ${addJobSql(task, "$1::json", runAt)}`;
+  await client.$executeRawUnsafe(sql, JSON.stringify(payload), at ?? null, afterMs);
 }

@@ -112,6 +112,6 @@ export async function applyEvents(db: Database, engine: Engine, ids: string[]): 
   await mark(db, judged);
   const parked = having("parked");
   if (parked.length === 0) return;
-  const waitMs = Math.min(LONGEST_PARK_MS, Math.max(SHORTEST_PARK_MS, (parked[0]?.ageMs ?? 0) / 4));
-  await addJob(db.prisma, APPLY_EVENTS_TASK, { ids: parked.map(({ id }) => id) }, Date.now() + waitMs);
+  const afterMs = Math.min(LONGEST_PARK_MS, Math.max(SHORTEST_PARK_MS, (parked[0]?.ageMs ?? 0) / 4));
+  await addJob(db.prisma, APPLY_EVENTS_TASK, { ids: parked.map(({ id }) => id) }, { afterMs });
 }

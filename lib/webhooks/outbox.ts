@@ -78,7 +78,7 @@ export async function record(db: Database, delivery: Claimed, attempt: Attempt, 
   } else if (pausedUntil) {
     await db.prisma.webhookEndpoint.update({ where: { id: endpointId }, data: { pausedUntil: new Date(pausedUntil) } });
   }
-  for (const at of new Set([dueAt, pausedUntil])) if (at) await addJob(db.prisma, DELIVER_TASK, { endpointId }, at);
+  for (const at of new Set([dueAt, pausedUntil])) if (at) await addJob(db.prisma, DELIVER_TASK, { endpointId }, { at });
   const values = [delivery.id, delivery.started, JSON.stringify([attempt]), status, dueAt && new Date(dueAt)];
   await db.pool.query({ name: "record-delivery", text: RECORD, values });
 }

@@ -84,7 +84,7 @@ export async function captureBooked({ db, engine }: Workplace, staff: Staff, for
     await transaction.batch.create({ data: { ...batch, title: "Capture booked orders", phase: "running" } });
     const { count } = await transaction.batchItem.createMany({ data: items, skipDuplicates: true });
     const facts = { orders: count, groups: "capture" };
-    return record(transaction, batch.id, { kind: "batch_run", actor: staff, facts, text: reason });
+    return record(transaction, batch.id, { kind: "batch_run", actor: staff, facts });
   });
 }
 
@@ -110,7 +110,7 @@ export function runPlan({ engine }: Workplace, staff: Staff, form: PlanForm): Pr
     await transaction.batchItem.updateMany({ where, data: { status: "left" } });
     await transaction.batch.update({ where: { id }, data: { phase: "running", actorId: staff.id, reason, perSecond } });
     const facts = { orders: count, groups: groups.join(" "), perSecond };
-    return record(transaction, id, { kind: "batch_run", actor: staff, facts, text: reason });
+    return record(transaction, id, { kind: "batch_run", actor: staff, facts });
   });
 }
 

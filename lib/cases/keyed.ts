@@ -18,8 +18,10 @@ export interface Form {
   key: string;
 }
 
+/** Only the fingerprint is kept. A reason or a search can name a guest, and with no order nothing could mask it. */
 export function keyedForm(staff: Staff, route: string, { key, ...values }: Form): Omit<KeyedRequest, "waitMs"> {
-  return { key, scope: staff.id, route, body: readBody(Buffer.from(JSON.stringify(values))) };
+  const body = { ...readBody(Buffer.from(JSON.stringify(values))), bytes: Buffer.from("{}") };
+  return { key, scope: staff.id, route, body };
 }
 
 export function refuse(message: string): never {

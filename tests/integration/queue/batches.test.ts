@@ -19,7 +19,8 @@ test("a batch keeps its filter and its list, and skips with a reason what was se
   const others = await placeAbsent(rig, 8);
   const previewed = await preview(rig, { q: "Kowalczyk", cause: "booking_unknown" });
   expect(previewed).toMatchObject({ phase: "preview", orders: 12, groups: [{ group: "absent", orders: 12 }] });
-  expect(previewed.title).not.toContain("Kowalczyk");
+  const keys = await rig.db.prisma.idempotencyKey.findMany({ where: { scope: "usr_ops" } });
+  expect([previewed.title, ...keys.map(({ request }) => Buffer.from(request ?? []))].join()).not.toContain("Kowalczyk");
 
   const late = await placeAbsent(rig, 5, { guest });
   for (const order of chosen.slice(0, 3)) await rig.act(order, { action: "void" }, { staff: OSCAR });

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Change, Reply } from "../model/change";
 import { newId } from "../model/ids";
+import { erasedFingerprint, isErased } from "../store/erased-keys";
 import { isKeyTaken, type KeyAddress, type KeyedWork, type KeyRecord, type KeyStore, type NewKey } from "../store/keys";
 import { type Body, differingFields, readBody } from "./fingerprint";
 import { waitAtMost } from "./repeat";
@@ -80,11 +81,14 @@ export class Keys {
     const { id: keyId, orderId } = record;
     const { body } = request;
     const at = this.now();
-    const attempt = { id: newId("att", at), keyId, at, fingerprint: body.fingerprint };
-    if (record.fingerprint !== body.fingerprint) {
+    const erased = isErased(record.fingerprint);
+    const fingerprint = erased ? erasedFingerprint(body.json) : body.fingerprint;
+    const attempt = { id: newId("att", at), keyId, at, fingerprint };
+    if (record.fingerprint !== fingerprint) {
       const first = await this.store.firstRequest(keyId);
       const fields = first ? differingFields(readBody(Buffer.from(first)), body) : [];
-      await this.store.recordAttempt({ ...attempt, verdict: "refused", request: body.bytes, differences: fields });
+      const kept = erased ? undefined : body.bytes;
+      await this.store.recordAttempt({ ...attempt, verdict: "refused", request: kept, differences: fields });
       return { kind: "reused", orderId, fields };
     }
     return this.listening(keyId, async (heard) => {

@@ -28,6 +28,8 @@ export type Fact =
       listed: boolean;
       entry: Omit<Entry, "at">;
     }
+  /** Takes the guest's details out of the order, unless it still needs them. */
+  | { type: "erase"; entry: Pick<Entry, "actor" | "facts"> }
   | { type: "metadata"; metadata: Record<string, string> };
 
 export interface Circumstances {

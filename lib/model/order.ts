@@ -250,6 +250,8 @@ export interface Progress {
   /** Findings that a person has resolved, which open no case again. */
   resolved: string[];
   cases: OpenCase[];
+  /** When the guest's details were erased. */
+  erasedAt?: number;
   counts: { calls: number; cases: number };
 }
 

@@ -1,6 +1,7 @@
 import pg from "pg";
 import { coalesce } from "./coalesce";
 import type { Database } from "./database";
+import { erasedKey } from "./erased-keys";
 import type { Prisma } from "./generated/client";
 
 export interface KeyAddress {
@@ -72,9 +73,10 @@ export interface KeyStore {
 export function createKeyStore({ pool, prisma }: Database): KeyStore {
   return {
     find: coalesce(async (addresses: KeyAddress[]) => {
-      const values = (["key", "scope", "route"] as const).map((part) => addresses.map((address) => address[part]));
+      const wanted = [...addresses, ...addresses.map((address) => ({ ...address, key: erasedKey(address.key) }))];
+      const values = (["key", "scope", "route"] as const).map((part) => wanted.map((address) => address[part]));
       const { rows } = await pool.query<KeyRecord & { position: number }>({ name: "find-keys", text: FIND, values });
-      const found = new Map(rows.map((row) => [row.position, row]));
+      const found = new Map(rows.map((row) => [row.position % addresses.length, row]));
       return addresses.map((_, position) => found.get(position));
     }),
     async firstRequest(id): Promise<Uint8Array | null> {

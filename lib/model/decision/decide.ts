@@ -8,6 +8,7 @@ import { lookUp } from "./ask";
 import { admitCommand, finishCommand, runCommand } from "./commands";
 import { absorbComparison } from "./comparison";
 import { Draft, type Move } from "./draft";
+import { absorbErasure, keepErased } from "./erasure";
 import { absorbFlags } from "./flags";
 import { amend } from "./performers";
 import { plan } from "./plan";
@@ -27,6 +28,7 @@ export function decide(before: Order, fact: Fact, circumstances: Circumstances):
   if (effect === "none") return null;
   if (effect === "proceed" && !progress.flight) proceed(draft);
   if (progress.flight) order.dueAt = progress.flight.deadline + RECORD_WITHIN_MS;
+  keepErased(draft);
 
   const cases = reviewCases(draft);
   const finished = progress.flight ? null : finishCommand(draft);
@@ -79,6 +81,8 @@ function absorb(draft: Draft, fact: Fact, replies: Reply[]): "proceed" | "record
       return absorbFlags(draft, fact) ? "record" : "none";
     case "compared":
       return absorbComparison(draft, fact) ? "record" : "none";
+    case "erase":
+      return absorbErasure(draft, fact.entry) ? "record" : "none";
     case "metadata":
       order.metadata = fact.metadata;
       return "record";

@@ -1,0 +1,93 @@
+import type { Answer, SupplierBooking } from "../calls";
+import type { Entry } from "../change";
+import { liveBookings } from "../knowledge";
+import type { Order, Terms } from "../order";
+import { searchText } from "../search-text";
+import { isResting } from "../states";
+import type { Draft } from "./draft";
+
+export const ERASED = "Erased";
+
+const HOUR_MS = 3_600_000;
+/** From the start of a date in UTC until it has ended in every time zone. */
+const DAY_ENDS_MS = 36 * HOUR_MS;
+/** For a booking whose supplier never told the dates. */
+const UNKNOWN_STAY_MS = 365 * 24 * HOUR_MS;
+const SHORTEST_TELLING_WORD = 3;
+
+export type Holdback = { why: "unfinished" | "open_case" | "watched" } | { why: "stay"; until: number };
+
+/** Why the order still needs its guest's details. Null if it does not. */
+export function holdbackOf(order: Order, now: number): Holdback | null {
+  const { cases, task, flight, command, amendment } = order.progress;
+  if (cases.length > 0) return { why: "open_case" };
+  if (!isResting(order.state) || task || flight || command || amendment) return { why: "unfinished" };
+  const ends = liveBookings(order).map(({ stay }) =>
+    stay ? Date.parse(stay.checkOut) + DAY_ENDS_MS : order.createdAt + UNKNOWN_STAY_MS,
+  );
+  const until = Math.max(0, ...ends);
+  if (now < until) return { why: "stay", until };
+  return order.dueAt === null ? null : { why: "watched" };
+}
+
+/** Whether something that the partner made up for this order, such as its key, holds any part of a guest's details. */
+export function namesGuest({ guest, rooms }: Terms, identifier: string): boolean {
+  const names = [guest, ...rooms.flatMap((room) => room.guests)].flatMap((one) => [one.firstName, one.lastName]);
+  const words = searchText([...names, guest.email.split("@")[0], guest.phone?.replace(/\D/g, "")].join(" "));
+  const text = searchText(identifier);
+  const parts = words.split(/[^\p{L}\p{N}]+/u).filter((word) => word.length >= SHORTEST_TELLING_WORD);
+  return text.includes("@") || parts.some((word) => text.includes(word));
+}
+
+function erasedTerms(terms: Terms): Terms {
+  const { supplier, rooms, price, costLimit, card, clientReference } = terms;
+  return {
+    ...{ supplier, price, costLimit },
+    rooms: rooms.map(({ rateId }) => ({ rateId, guests: [] })),
+    guest: { firstName: ERASED, lastName: "", email: "" },
+    card: card && { paymentMethod: ERASED },
+    clientReference: clientReference && !namesGuest(terms, clientReference) ? clientReference : undefined,
+  };
+}
+
+/** False while the order is held back. */
+export function absorbErasure(draft: Draft, entry: Pick<Entry, "actor" | "facts">): boolean {
+  const { order, progress, now } = draft;
+  if (holdbackOf(order, now)) return false;
+  order.terms = erasedTerms(order.terms);
+  order.metadata = {};
+  progress.erasedAt = now;
+  progress.ending = progress.ending && { ...progress.ending, detail: `${ERASED}.` };
+  progress.payment = progress.payment && { ...progress.payment, declineReason: undefined, clientSecret: undefined };
+  progress.refunds = progress.refunds.map((refund) => ({ ...refund, failure: undefined }));
+  draft.record({ ...entry, kind: "erased" });
+  return true;
+}
+
+function anonymous<Booking extends SupplierBooking>(booking: Booking): Booking {
+  return { ...booking, holder: undefined, guests: undefined, remark: undefined };
+}
+
+function outline(answer: Answer<unknown>): Answer<unknown> {
+  const evidence = answer.evidence && { ...answer.evidence, body: undefined };
+  return answer.outcome === "succeeded"
+    ? { outcome: "succeeded", value: {}, evidence }
+    : { ...answer, detail: `${ERASED}.`, evidence };
+}
+
+/** Providers still know the guest, so each later answer would bring the details back. */
+export function keepErased(draft: Draft): void {
+  const { progress, ended } = draft;
+  const { erasedAt, amendment, booking, others, sighting } = progress;
+  if (erasedAt === undefined) return;
+  draft.ended = ended && { ...ended, answer: outline(ended.answer) };
+  // A change is settled by comparing names.
+  if (amendment?.action === "modify") return;
+  progress.booking = booking && anonymous(booking);
+  progress.others = others.map(anonymous);
+  progress.sighting = sighting && {
+    ...sighting,
+    bookings: sighting.bookings?.map(anonymous) ?? null,
+    detail: undefined,
+  };
+}

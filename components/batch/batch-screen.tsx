@@ -104,9 +104,12 @@ function Groups({ groups, phase }: BatchPage): ReactNode {
     <Figures className="md:auto-cols-fr md:grid-flow-col">
       {groups.map(({ group, orders, totals }) => {
         const { label, effect } = GROUP_WORDING[group];
-        const note = phase === "done" || isPlanGroup(group) ? "" : effect;
+        const sums = formatSums(totals);
+        const planned =
+          phase === "running" || phase === "done" ? "As they stood before the plan ran." : "The plan can act on these.";
+        const note = isPlanGroup(group) ? planned : effect;
         return (
-          <Figure key={group} label={label} note={`${formatSums(totals)}. ${note}`}>
+          <Figure key={group} label={label} note={`${sums}. ${note}`}>
             {plural(orders, "order")}
           </Figure>
         );
@@ -128,7 +131,7 @@ export function BatchScreen({ snapshot }: ScreenProps<"batch">): ReactNode {
       </Breadcrumb>
       <div className="flex flex-wrap items-start justify-between gap-3">
         <Verdict text={batchProgress(batch)}>
-          Begun <Time at={batch.createdAt} />. It acts in the name of {batch.by}.
+          Begun <Time at={batch.createdAt} />. In the name of {batch.by}.
         </Verdict>
         {mayAct && phase !== "done" && <Steering {...batch} />}
       </div>

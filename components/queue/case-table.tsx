@@ -61,7 +61,7 @@ const COLUMNS: Column<Row>[] = [
     cell: (row) => (
       <>
         <span className="block truncate font-medium">{CAUSE_LABELS[row.cause]}</span>
-        <span title={row.verdict} className="line-clamp-2 whitespace-normal text-soft text-xs xl:line-clamp-1">
+        <span title={row.verdict} className="line-clamp-2 whitespace-normal text-soft text-xs">
           {row.verdict}
         </span>
         {row.note && (
@@ -74,7 +74,7 @@ const COLUMNS: Column<Row>[] = [
   },
   {
     heading: "Order",
-    width: "w-40",
+    width: "w-44",
     spare: true,
     cell: ({ order }) => (
       <>

@@ -52,7 +52,7 @@ export function PauseNotices({ suppliers }: { suppliers: Supplier[] }): ReactNod
     ({ name, pause }) =>
       pause && (
         <Notice key={name} tone="caution">
-          {providerLabel(name)} is paused, so new checkouts for it are being turned away. {pause.by} paused it{" "}
+          {providerLabel(name)} is paused, so new checkouts for it are being turned away. Paused by {pause.by},{" "}
           <Time at={pause.since} />.
         </Notice>
       ),

@@ -78,6 +78,22 @@ test("of two who claim at once one wins, and taking over needs a note that histo
   expect(entries).toMatchObject([{ actor: `usr_${loser}`, text: "Their shift has ended" }]);
 });
 
+test("an owner keeps an order whose case turns into another, but not one that comes after it was settled", async () => {
+  const rig = await createDesk();
+  const [order] = await placeAbsent(rig, 1);
+  await submit(rig, "ops", takeCase, { orderId: order.id, seenOwnerId: null });
+  await rig.control.addBooking(order.reference, "sandbox-ok");
+  await rig.control.addBooking(order.reference);
+  await rig.pass(order, MINUTE);
+  expect((await readAs(rig, "ops", queue, {})).rows).toMatchObject([{ cause: "duplicate_booking", owner: "ops" }]);
+
+  await rig.act(order, { action: "void" });
+  expect(await rig.openCases(order)).toEqual([]);
+  await rig.control.addBooking(order.reference, "sandbox-ok");
+  await rig.act(order, { action: "check" });
+  expect((await readAs(rig, "ops", queue, {})).rows).toMatchObject([{ cause: "booked_after_void", owner: null }]);
+});
+
 test("a snooze ends by itself, and an hour before the deadline at the latest", async () => {
   const rig = await createDesk();
   const [brief, long] = await placeAbsent(rig, 2, SHORT_HOLD);

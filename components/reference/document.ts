@@ -31,15 +31,18 @@ export interface Operation {
 export interface ApiDocument {
   info: { title: string; description: string };
   paths: Record<string, Record<string, Operation>>;
+  webhooks: ApiDocument["paths"];
 }
 
 export interface Route extends Operation {
   method: string;
-  path: string;
+  /** Null for a request that Onceover sends. */
+  path: string | null;
 }
 
-export function routesOf({ paths }: ApiDocument): Route[] {
-  return Object.entries(paths).flatMap(([path, methods]) =>
+export function routesOf({ paths, webhooks }: ApiDocument): Route[] {
+  const sent = Object.values(webhooks).map((methods) => [null, methods] as const);
+  return [...Object.entries(paths), ...sent].flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })),
   );
 }
@@ -72,17 +75,17 @@ export function limitsOf({ minimum, maximum, maxLength, maxItems, default: fallb
     bounded && `${minimum} to ${maximum}`,
     maxLength && `up to ${maxLength.toLocaleString("en-GB")} characters`,
     maxItems && `up to ${maxItems}`,
-    fallback !== undefined && `default ${JSON.stringify(fallback)}`,
+    fallback !== undefined && typeof fallback !== "object" && `default ${JSON.stringify(fallback)}`,
   ].filter((limit) => typeof limit === "string");
 }
 
-export function curlFor(route: Route, origin: string, body: unknown): string {
-  const { method, path } = route;
+export function curlFor({ method, requestBody }: Route, address: string): string {
+  const body = schemaOf(requestBody)?.example;
   return [
-    `curl ${method === "GET" ? "" : `-X ${method} `}"${origin}${path.replace("{id}", "$ID")}"`,
+    `curl ${method === "GET" ? "" : `-X ${method} `}"${address.replace("{id}", "$ID")}"`,
     '-H "Authorization: Bearer $API_KEY"',
     ...(method === "POST" ? ['-H "Idempotency-Key: $KEY"'] : []),
-    ...(route.requestBody ? ['-H "Content-Type: application/json"'] : []),
-    ...(route.requestBody ? [body ? `-d '${JSON.stringify(body, null, 2)}'` : "-d @body.json"] : []),
+    ...(requestBody ? ['-H "Content-Type: application/json"'] : []),
+    ...(requestBody ? [body ? `-d '${JSON.stringify(body, null, 2)}'` : "-d @body.json"] : []),
   ].join(" \\\n  ");
 }

@@ -49,7 +49,7 @@ export function ReferenceScreen({ mode }: { mode: string }): ReactNode {
   const routes = typeof api === "object" ? routesOf(api) : [];
   const problem = schemaOf(routes[0]?.responses[401]);
   return (
-    <div className="lg:grid lg:grid-cols-[16rem_minmax(0,1fr)]">
+    <div className="lg:grid lg:grid-cols-[17.5rem_minmax(0,1fr)]">
       <header className="flex flex-col gap-3 p-3 max-lg:border-b lg:sticky lg:top-0 lg:h-dvh lg:border-r">
         <div className="px-1.5 pt-2 pb-1">
           <Brand />
@@ -79,10 +79,7 @@ export function ReferenceScreen({ mode }: { mode: string }): ReactNode {
         ))}
         {problem && (
           <div id="errors" className="-scroll-mt-20">
-            <Panel
-              title="Errors"
-              aside={<span className="text-faint text-xs">RFC 9457 problems. Branch on code.</span>}
-            >
+            <Panel title="Errors" aside="RFC 9457 problems. Branch on code.">
               <Fields schema={problem} />
             </Panel>
           </div>

@@ -19,23 +19,27 @@ function Answers({ responses }: Pick<Route, "responses">): ReactNode {
     <div>
       <h3 className="border-b pb-1.5 font-medium text-faint text-xs">Answers</h3>
       <dl className="divide-y">
-        {Object.entries(responses).map(([status, response]) => {
-          const succeeds = status.startsWith("2");
-          const schema = succeeds && schemaOf(response);
-          return (
-            <div key={status} className="grid grid-cols-[2.5rem_minmax(0,1fr)] py-2">
-              <dt className={`font-medium font-mono text-xs/5 ${succeeds ? "text-accent" : "text-soft"}`}>{status}</dt>
-              <dd className="text-soft">
-                {response.description.split(/(?<=\.) (?=`)/).map((line) => (
-                  <p key={line}>
-                    <Prose text={line} />
-                  </p>
-                ))}
-                {schema && <Folded label="Fields" schema={schema} />}
-              </dd>
-            </div>
-          );
-        })}
+        {Object.entries(responses)
+          .sort(([left], [right]) => left.localeCompare(right))
+          .map(([status, response]) => {
+            const succeeds = status.startsWith("2");
+            const schema = succeeds && schemaOf(response);
+            return (
+              <div key={status} className="grid grid-cols-[2.5rem_minmax(0,1fr)] py-2">
+                <dt className={`font-medium font-mono text-xs/5 ${succeeds ? "text-accent" : "text-soft"}`}>
+                  {status === "default" ? "else" : status}
+                </dt>
+                <dd className="text-soft">
+                  {response.description.split(/(?<=\.) (?=`)/).map((line) => (
+                    <p key={line}>
+                      <Prose text={line} />
+                    </p>
+                  ))}
+                  {schema && <Folded label="Fields" schema={schema} />}
+                </dd>
+              </div>
+            );
+          })}
       </dl>
     </div>
   );
@@ -43,10 +47,9 @@ function Answers({ responses }: Pick<Route, "responses">): ReactNode {
 
 export function RoutePanel({ route }: { route: Route }): ReactNode {
   const { operationId, summary, method, path, requestBody, responses } = route;
-  const body = schemaOf(requestBody);
   const address = (
     <span className="wrap-anywhere font-mono text-xs">
-      <span className="font-semibold text-accent">{method}</span> {path}
+      <span className="font-semibold text-accent">{method}</span> {path ?? "your endpoint"}
     </span>
   );
   return (
@@ -54,10 +57,10 @@ export function RoutePanel({ route }: { route: Route }): ReactNode {
       <Panel title={summary} aside={address}>
         <div className="grid grid-cols-1 items-start gap-x-8 gap-y-4 xl:grid-cols-2">
           <div className="grid grid-cols-1 gap-4">
-            <CodeBlock title="Request" text={curlFor(route, window.location.origin, body?.example)} />
+            {path && <CodeBlock title="Request" text={curlFor(route, window.location.origin + path)} />}
             <Part title="Headers" schema={parametersIn(route, "header")} />
             <Part title="Query" schema={parametersIn(route, "query")} />
-            <Part title="Body" schema={body} />
+            <Part title="Body" schema={schemaOf(requestBody)} />
           </div>
           <Answers responses={responses} />
         </div>

@@ -1,4 +1,5 @@
 import type { Booking } from "../model/booking-view";
+import type { WebhookBody } from "../model/events";
 import type { Money } from "../model/money";
 import type { Problem } from "../model/problems";
 import type { BookingFilter, CancelRequest, CheckoutRequest, ModifyRequest } from "../model/requests";
@@ -16,6 +17,7 @@ export type {
   Money,
   Problem,
   State,
+  WebhookBody,
 };
 export { OnceoverError };
 

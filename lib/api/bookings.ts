@@ -10,7 +10,7 @@ import type { Database } from "../store/database";
 import { loadOrder } from "../store/orders";
 import { placeBooking } from "./checkout";
 import type { ApiContext } from "./context";
-import { bodyOf, keyedInput, parse, parseBody, readKey } from "./input";
+import { bodyOf, keyedInput, parse, parseBody, queryOf, readKey } from "./input";
 import { json, keyedResponse } from "./output";
 import type { Route } from "./route";
 
@@ -52,7 +52,7 @@ export const BOOKING_ROUTES: Route[] = [
     },
     async handle(c, { engine, db }): Promise<Response> {
       const { id } = c.var.partner;
-      const { idempotencyKey: key, createdFrom: from, createdTo: to, ...filter } = parse(listSchema, c.req.query());
+      const { idempotencyKey: key, createdFrom: from, createdTo: to, ...filter } = parse(listSchema, queryOf(c));
       const { orders, nextCursor } = await listBookings(db, id, {
         ...filter,
         reference: key === undefined ? undefined : referenceFor(engine.installation, id, readKey(key) ?? key),

@@ -38,6 +38,12 @@ export function parseBody<Schema extends z.ZodType>(schema: Schema, body: Body):
   return parse(schema, body.json);
 }
 
+export function queryOf(c: ApiContext): Record<string, string> {
+  const repeated = Object.entries(c.req.queries()).find(([, values]) => values.length > 1);
+  if (repeated) throw invalidField(repeated[0], "must be given only once");
+  return c.req.query();
+}
+
 export async function bodyOf(c: ApiContext): Promise<Body> {
   return readBody(Buffer.from(await c.req.arrayBuffer()));
 }

@@ -76,7 +76,11 @@ export class Engine {
     this.now = options.now ?? (() => this.lease.now());
     this.providers = providers;
     this.installation = installation;
-    this.keys = new Keys(createKeyStore(db), this.now);
+    this.keys = new Keys(
+      createKeyStore(db),
+      this.now,
+      async (id) => (await this.tell(id, { type: "hint", about: "payment" }))?.parked,
+    );
     this.isPaused = createPauseReader(db);
     this.caller = new Caller(providers, this.now, log);
     this.runner = new Runner({

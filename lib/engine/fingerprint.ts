@@ -16,12 +16,20 @@ function isDeeperThan(value: unknown, depth: number): boolean {
   return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
 }
 
+/** JSON.parse keeps the last of two fields with one name, so such a body has more strings than what was read from it. */
+function countStrings(json: string): number | undefined {
+  return json.match(/"[^"\\]*(?:\\.[^"\\]*)*"/g)?.length;
+}
+
 /** SHA-256 of the body's RFC 8785 form. A body that has no such form is known by its bytes. An empty one reads as {}. */
 export function readBody(bytes: Buffer): Body {
   try {
-    const json: unknown = bytes.length === 0 ? {} : JSON.parse(utf8.decode(bytes));
+    const text = bytes.length === 0 ? "{}" : utf8.decode(bytes);
+    const json: unknown = JSON.parse(text);
     if (isDeeperThan(json, MAX_DEPTH)) throw new Error(`it is nested more than ${MAX_DEPTH} levels deep`);
-    return { bytes, json, fingerprint: hash("sha256", canonicalize(json) as string) };
+    const canonical = canonicalize(json) as string;
+    if (countStrings(canonical) !== countStrings(text)) throw new Error("an object names the same field twice");
+    return { bytes, json, fingerprint: hash("sha256", canonical) };
   } catch (error) {
     return {
       bytes,

@@ -37,6 +37,8 @@ export class Keys {
   constructor(
     private readonly store: KeyStore,
     private readonly now: () => number,
+    /** Asks whether the guest has authenticated by now, and goes on with the order if so. */
+    private readonly askAfterGuest: (orderId: string) => Promise<unknown>,
   ) {}
 
   announce({ replies, order, entries }: Change): void {
@@ -93,7 +95,10 @@ export class Keys {
     }
     return this.listening(keyId, async (heard) => {
       await this.store.recordAttempt({ ...attempt, verdict: record.status === null ? "waited" : "replayed" });
-      return outcomeOf(record, true) ?? this.wait(request, orderId, heard, true);
+      if (!record.awaitsGuest || !orderId) return outcomeOf(record, true) ?? this.wait(request, orderId, heard, true);
+      // A storefront sends the request again when the guest comes back, often before Stripe's event does.
+      await waitAtMost(request.waitMs, this.askAfterGuest(orderId));
+      return this.wait({ ...request, waitMs: 0 }, orderId, heard, true);
     });
   }
 

@@ -127,6 +127,7 @@ export class Runner {
     if (!change) return null;
     const owner = change.call ? processId : change.order.progress.flight ? (before?.owner ?? null) : null;
     const revision = `${processId.slice(-10)}${(++this.revisions).toString(36)}`;
+    if (change.call) change.call.revision = revision;
     return prepareWrite(change, { before, revision, owner, now: context.now, key });
   }
 
@@ -136,11 +137,11 @@ export class Runner {
     const startedAt = performance.now();
     for (let failures = 0; ; failures++) {
       try {
-        // A try whose acknowledgement was lost may have landed, and only a read can tell.
+        // A try whose acknowledgement was lost may have landed, even under a later write. Only a read can tell.
         const stored = (await this.commit(write))
           ? write.after
           : await loadStoredOrder(this.options.db, write.after.order.id);
-        if (stored?.revision !== write.after.revision) return stored;
+        if (![stored?.revision, stored?.order.progress.flight?.revision].includes(write.after.revision)) return stored;
         this.options.onCommitted(write.change);
         return true;
       } catch (error) {

@@ -6,6 +6,9 @@ import { searchText } from "./search-text";
 
 /** Conclusions from what an order has recorded. The decision and the screens draw them alike. */
 
+/** The installation's part of a reference. */
+const PREFIX_LENGTH = 4;
+
 const PAYMENT_STEPS: readonly Step[] = ["create_payment", "authorise", "capture", "release", "refund", "find_payment"];
 
 export function isPaymentStep(step: Step): boolean {
@@ -89,6 +92,13 @@ export function isProvenAbsent(order: Order, circumstances: Circumstances): bool
   return doubt !== null && sightingCovers(order, doubt.deadline, circumstances);
 }
 
+/** A booking that staff made by hand bears no reference of ours, but it must be for the same stay. */
+export function couldBeOurs({ reference, progress }: Order, booking: SupplierBooking): boolean {
+  if (booking.reference === reference) return true;
+  const ofAnotherOrder = booking.reference.slice(0, PREFIX_LENGTH) === reference.slice(0, PREFIX_LENGTH);
+  return !ofAnotherOrder && sameStay(booking.stay, progress.quote?.stay ?? null);
+}
+
 /** Whether the supplier's latest word leaves out the order's booking. */
 export function isUnlisted({ progress: { booking, sighting } }: Order): boolean {
   return booking !== null && (booking.attested === true || booking.at < (sighting?.at ?? 0));
@@ -96,9 +106,13 @@ export function isUnlisted({ progress: { booking, sighting } }: Order): boolean 
 
 /** Whether the supplier has cancelled the order's booking, or has proved not to have it. */
 export function isBookingGone(order: Order, circumstances: Circumstances): boolean {
-  const { booking, lastBookBy } = order.progress;
+  const { booking, lastBookBy, sighting } = order.progress;
   if (!booking || booking.status === "cancelled" || !isUnlisted(order)) return booking?.status === "cancelled";
-  return extraBookings(order).length === 0 && sightingCovers(order, lastBookBy ?? booking.at, circumstances);
+  // It is shown and yet not verified, so the number that a person gave is someone else's.
+  const misheard = sighting?.bookings?.some(({ supplierReference }) => supplierReference === booking.supplierReference);
+  return (
+    extraBookings(order).length === 0 && (misheard || sightingCovers(order, lastBookBy ?? booking.at, circumstances))
+  );
 }
 
 /** Whether sending the task's key again is sure to give the first attempt's result. */

@@ -83,12 +83,16 @@ function retry(order: Order, circumstances: Circumstances): Offer {
 
 function voidOrder(order: Order, circumstances: Circumstances): Offer {
   const { ending, amendment, quote } = order.progress;
-  if (isCaptured(order) && !ending)
+  if (isCaptured(order) && !ending && (isBooked(order) || isResting(order.state)))
     return off("The payment has been captured. Cancel the booking instead, which refunds it.");
   if (isResting(order.state) || amendment) return off("The checkout has ended, so there is nothing to void.");
   if (ending) return off("The order is already being undone.");
   const price = formatMoney(order.terms.price);
-  const money = isHeld(order) ? `releases the hold of ${price}` : "makes sure that nothing can be charged";
+  const money = isHeld(order)
+    ? `releases the hold of ${price}`
+    : isCaptured(order)
+      ? `leaves the ${price} already captured for you to refund`
+      : "makes sure that nothing can be charged";
   const override = isUnknownBooking(order, circumstances);
   const free = (quote?.freeCancellationUntil ?? 0) > circumstances.now;
   const room = liveBookings(order).length > 0 ? "the booking" : "any booking that the check finds";
@@ -154,6 +158,7 @@ function refund(order: Order): Offer {
   if (!isCaptured(order)) return off("Nothing has been charged.");
   if (limit.amount === 0) return off("Everything that was charged has been refunded, or is on its way.");
   if (order.progress.amendment) return off("A change to the booking is under way.");
+  if (!isResting(order.state) && !order.progress.ending) return off("The checkout is not settled. Void it first.");
   if (order.progress.payment?.disputed)
     return off("The payment is disputed, so the card's issuer decides on the money.");
   return on("Refund", `Returns up to ${formatMoney(limit)} to the guest. The booking stays as it is.`);

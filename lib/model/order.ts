@@ -31,6 +31,8 @@ export interface Flight {
   at: number;
   sendBy: number;
   deadline: number;
+  /** The write that saved it. */
+  revision?: string;
 }
 
 /** The steps that an order can be stuck on. The others only ask. */
@@ -225,6 +227,8 @@ export interface Progress {
   others: (SupplierBooking & { unverified?: boolean })[];
   sighting: Sighting | null;
   task: Task | null;
+  /** A stuck refund, set aside so that it does not hold up a change to the booking. */
+  waitingRefund?: Task;
   flight: Flight | null;
   fresh: Record<Topic, Freshness>;
   /** Since when a look-up has been owed. */

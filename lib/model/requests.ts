@@ -40,7 +40,7 @@ const metadataSchema = z
 export const checkoutSchema = z.strictObject({
   rateId: rateId.optional(),
   rooms: z
-    .array(z.strictObject({ rateId, guests: roomGuests }))
+    .array(z.strictObject({ rateId, guests: roomGuests.default([]) }))
     .min(1)
     .max(MAX_ROOMS)
     .optional()
@@ -52,7 +52,10 @@ export const checkoutSchema = z.strictObject({
     .describe("`partner` puts the price on your account, where an admin allows it."),
   paymentMethod: lineSchema(255).optional().describe("A Stripe payment method. Needed for a card."),
   customer: lineSchema(255).optional().describe("The Stripe customer that the payment method belongs to."),
-  returnUrl: lineSchema(2000).pipe(z.url()).optional().describe("Where the guest returns after 3-D Secure."),
+  returnUrl: lineSchema(2000)
+    .pipe(z.url({ protocol: /^(?!javascript$|data$|vbscript$)/ }))
+    .optional()
+    .describe("Where the guest returns after 3-D Secure."),
   price: moneySchema.extend({ amount: moneySchema.shape.amount.positive() }).describe("What is charged."),
   maxCost: moneySchema.optional().describe("The most that the supplier may bill. By default, the price."),
   guest: z.strictObject({

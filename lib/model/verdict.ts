@@ -83,8 +83,8 @@ function stuckStep(order: Order, task: Task, circumstances: Circumstances): stri
 }
 
 function confirmed(order: Order, { supplier }: Circumstances): string {
-  const { booking, settledOutside } = order.progress;
-  const price = formatMoney(order.terms.price);
+  const { booking, settledOutside, payment } = order.progress;
+  const price = formatMoney(payment?.amount ?? order.terms.price);
   if (booking?.status === "cancelled")
     return `Charged ${price}, but ${providerLabel(supplier.name)} has cancelled the booking.`;
   const room = booking?.attested ? "Booked on a person's word" : "Booked";

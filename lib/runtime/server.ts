@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
 
 export interface WebServer {
   /** Requests that arrived earlier have been waiting for this. */
@@ -13,6 +14,11 @@ export interface WebServer {
 const API_PATH = /^\/(?:(?:v1|webhooks)(?:[/?]|$)|(?:openapi\.json|healthz|readyz)(?:\?|$))/;
 /** Longer than the 60 seconds for which common proxies keep an idle connection, so that they close it first. */
 const KEEP_ALIVE_MS = 65_000;
+
+/** Next shares this process, and needs the standard Request and Response. */
+export function apiListener(app: { fetch: Parameters<typeof getRequestListener>[0] }): RequestListener {
+  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+}
 
 /** Takes the port at once, so that a busy one is reported before anything slow is started. */
 export async function listen(host: string, port: number): Promise<WebServer> {

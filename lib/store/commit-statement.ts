@@ -6,6 +6,7 @@ const bytes = (column: string): string => `convert_to(${column}, 'UTF8')`;
 /**
  * Writes any number of changes at once. Each parameter is a JSON array of rows, and every row names the revision of
  * the order write that it belongs to. `applied` holds the revisions whose fence passed, and nothing else is written.
+ * Updates list their ids as well as joining on them, which rules out any plan that reads a whole index.
  */
 export const COMMIT_STATEMENT = `
 WITH input AS (
@@ -29,7 +30,7 @@ WITH input AS (
     payment_id = r."paymentId", held = r.held, terms = coalesce(r.terms, o.terms),
     metadata = coalesce(r.metadata, o.metadata), progress = r.progress, history_seq = r."historySeq",
     history_hash = r."historyHash"
-  FROM input r WHERE o.id = r.id AND o.revision = r.expected
+  FROM input r WHERE o.id = ANY (ARRAY(SELECT id FROM input)) AND o.id = r.id AND o.revision = r.expected
   RETURNING o.revision
 ), applied AS (
   SELECT revision FROM created UNION ALL SELECT revision FROM updated
@@ -51,11 +52,12 @@ WITH input AS (
   FROM json_to_recordset($2) AS r(revision text, id text, key text, scope text, route text, fingerprint text,
     request text, "orderId" text, status int, body text, at float8)
   JOIN applied USING (revision)
+), replies AS (
+  SELECT * FROM json_to_recordset($3) AS r(revision text, "keyId" text, status int, body text, at float8)
+  JOIN applied USING (revision)
 ), replied AS (
   UPDATE idempotency_keys k SET status = r.status, response = ${bytes("r.body")}, finished_at = ${time("r.at")}
-  FROM json_to_recordset($3) AS r(revision text, "keyId" text, status int, body text, at float8)
-  JOIN applied USING (revision)
-  WHERE k.id = r."keyId" AND k.status IS NULL
+  FROM replies r WHERE k.id = ANY (ARRAY(SELECT "keyId" FROM replies)) AND k.id = r."keyId" AND k.status IS NULL
 ), journalled AS (
   INSERT INTO calls (order_id, seq, late, step, provider, key, sent_at, ended_at, outcome, request, answer, salt)
   SELECT "orderId", seq, late, step, provider, key, ${time('"sentAt"')}, ${time('"endedAt"')}, outcome,

@@ -35,14 +35,14 @@ export interface WriteContext {
 /** False if the order was written by someone else first, or by an earlier try of this very write. */
 export type Commit = (write: Write) => Promise<boolean>;
 
-export function createCommit({ pool }: Database): Commit {
+export function createCommit({ hot }: Database): Commit {
   return coalesce(async (writes: Write[]) => {
     // Processes that lock rows in one order do not deadlock.
     const sorted = writes.toSorted((left, right) =>
       left.after.order.reference < right.after.order.reference ? -1 : 1,
     );
     const values = (sorted[0]?.rows ?? []).map((_, table) => JSON.stringify(sorted.flatMap(({ rows }) => rows[table])));
-    const { rows } = await pool.query<{ revision: string }>({ name: "commit", text: COMMIT_STATEMENT, values });
+    const { rows } = await hot.query<{ revision: string }>({ name: "commit", text: COMMIT_STATEMENT, values });
     const applied = new Set(rows.map(({ revision }) => revision));
     return writes.map(({ after }) => applied.has(after.revision));
   });

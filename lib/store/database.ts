@@ -4,14 +4,17 @@ import { PrismaClient } from "./generated/client";
 
 export interface Database {
   pool: pg.Pool;
+  /** For the statements of every checkout, so that they never queue behind a report. */
+  hot: pg.Pool;
   prisma: PrismaClient;
 }
 
 const CONNECT_LIMIT_MS = 5000;
 const STATEMENT_LIMIT_MS = 30_000;
 
-/** Five processes fit within PostgreSQL's default of 100 connections. */
-const POOL_SIZE = 16;
+/** Four processes fit within PostgreSQL's default of 100 connections. */
+const POOL_SIZE = 14;
+const HOT_POOL_SIZE = 6;
 
 // Prisma's adapter reads and writes times as if the session were in UTC. The idle limit frees the locks of a process
 // that froze in the middle of a transaction.
@@ -20,25 +23,34 @@ const SESSION_SETTINGS = `
   SET statement_timeout = ${STATEMENT_LIMIT_MS};
   SET idle_in_transaction_session_timeout = ${STATEMENT_LIMIT_MS}`;
 
-/** Connects on first use, and again whenever a connection has been lost. */
-export function openDatabase(url: string): Database {
+// These statements are planned once, perhaps while the tables are empty, and must use their indexes when they are not.
+const HOT_SETTINGS = "SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan";
+
+function openPool(url: string, max: number, settings: string): pg.Pool {
   const pool = new pg.Pool({
     ...connectionOptions(url),
-    max: POOL_SIZE,
+    max,
     idleTimeoutMillis: 60_000,
     // For a server that has gone silent, and so cannot enforce its own limit.
     query_timeout: STATEMENT_LIMIT_MS + 5000,
-    onConnect: (client) => client.query(SESSION_SETTINGS),
+    onConnect: (client) => client.query(settings),
   });
   pool.on("error", ignoreLostConnection);
   pool.on("connect", (client) => client.on("error", ignoreLostConnection));
-  const transactionOptions = { maxWait: CONNECT_LIMIT_MS, timeout: STATEMENT_LIMIT_MS };
-  return { pool, prisma: new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions }) };
+  return pool;
 }
 
-export async function closeDatabase({ pool, prisma }: Database): Promise<void> {
+/** Connects on first use, and again whenever a connection has been lost. */
+export function openDatabase(url: string): Database {
+  const pool = openPool(url, POOL_SIZE, SESSION_SETTINGS);
+  const hot = openPool(url, HOT_POOL_SIZE, `${SESSION_SETTINGS}; ${HOT_SETTINGS}`);
+  const transactionOptions = { maxWait: CONNECT_LIMIT_MS, timeout: STATEMENT_LIMIT_MS };
+  return { pool, hot, prisma: new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions }) };
+}
+
+export async function closeDatabase({ pool, hot, prisma }: Database): Promise<void> {
   await prisma.$disconnect();
-  await pool.end();
+  await Promise.all([pool.end(), hot.end()]);
 }
 
 /** A connection of its own, with no statement limit: for migrations, and for locks that last as long as it does. */

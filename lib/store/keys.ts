@@ -48,7 +48,9 @@ const FIND = `
       SELECT state = 'payment_action_required' AND key_id = k.id FROM orders WHERE id = k.order_id
     ) END AS "awaitsGuest"
   FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS wanted(key, scope, route, position)
-  JOIN idempotency_keys k USING (key, scope, route)`;
+  CROSS JOIN LATERAL (
+    SELECT * FROM idempotency_keys WHERE (key, scope, route) = (wanted.key, wanted.scope, wanted.route) LIMIT 1
+  ) AS k`;
 
 const RECORD_ATTEMPTS = `
   INSERT INTO key_attempts (id, key_id, at, verdict, fingerprint, request, differences)
@@ -70,12 +72,12 @@ export interface KeyStore {
 }
 
 /** Every request passes through here, and a retry storm through nothing else, so these are coalesced too. */
-export function createKeyStore({ pool, prisma }: Database): KeyStore {
+export function createKeyStore({ hot, prisma }: Database): KeyStore {
   return {
     find: coalesce(async (addresses: KeyAddress[]) => {
       const wanted = [...addresses, ...addresses.map((address) => ({ ...address, key: erasedKey(address.key) }))];
       const values = (["key", "scope", "route"] as const).map((part) => wanted.map((address) => address[part]));
-      const { rows } = await pool.query<KeyRecord & { position: number }>({ name: "find-keys", text: FIND, values });
+      const { rows } = await hot.query<KeyRecord & { position: number }>({ name: "find-keys", text: FIND, values });
       const found = new Map(rows.map((row) => [row.position % addresses.length, row]));
       return addresses.map((_, position) => found.get(position));
     }),
@@ -96,7 +98,7 @@ export function createKeyStore({ pool, prisma }: Database): KeyStore {
       }),
     recordAttempt: coalesce(async (attempts: Attempt[]) => {
       const rows = attempts.map((attempt) => ({ ...attempt, request: attempt.request?.toString("base64") }));
-      await pool.query({ name: "record-attempts", text: RECORD_ATTEMPTS, values: [JSON.stringify(rows)] });
+      await hot.query({ name: "record-attempts", text: RECORD_ATTEMPTS, values: [JSON.stringify(rows)] });
       return attempts.map(() => undefined);
     }),
   };

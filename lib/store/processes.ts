@@ -6,8 +6,8 @@ export const LEASE_MS = 3000;
 const LAPSED = `beat_at < clock_timestamp() - interval '${LEASE_MS} milliseconds'`;
 
 /** Renews the process's lease and returns the database's time. */
-export async function beat({ pool }: Database, id: string, workerPool: string | null): Promise<number> {
-  const { rows } = await pool.query<{ at: Date }>(
+export async function beat({ hot }: Database, id: string, workerPool: string | null): Promise<number> {
+  const { rows } = await hot.query<{ at: Date }>(
     `INSERT INTO processes (id, worker_pool, beat_at) VALUES ($1, $2, clock_timestamp())
      ON CONFLICT (id) DO UPDATE SET worker_pool = $2, beat_at = excluded.beat_at RETURNING beat_at AS at`,
     [id, workerPool],

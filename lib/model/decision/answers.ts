@@ -1,6 +1,6 @@
 import type { Answer, Failure, Quote, RefusalReason, Step, SupplierBooking, ValueOf } from "../calls";
 import { checkInAt, isBooked, isPaymentStep, isReplayable, isUnlisted, knownBooking, staysDiffer } from "../knowledge";
-import { formatMoney, isWithin, type Money, sameMoney } from "../money";
+import { formatMoney, isWithin, type Money } from "../money";
 import type { EndingCode, Flight, Task } from "../order";
 import type { Draft } from "./draft";
 import { learnBooking, learnPayment, learnRefund, learnSighting } from "./learn";
@@ -62,9 +62,15 @@ export function absorbAnswer(draft: Draft, flight: Flight, answer: Answer<unknow
   if (draft.now > flight.deadline && answer.outcome === "succeeded") draft.forgetFreshness();
 }
 
-/** An answer to a call that was given up. A booking in it exists; anything else may be out of date. */
+/** An answer to a call that was given up. A booking in it exists, and a no still means no. The rest may be stale. */
 export function absorbLateAnswer(draft: Draft, flight: Flight, answer: Answer<unknown>): void {
   draft.ended = { flight, answer, endedAt: draft.now, late: true };
+  const { task, flight: current } = draft.progress;
+  const isOnlyDoubt = task?.key === flight.key && task.doubt?.resends === 0 && task.doubt.deadline === flight.deadline;
+  if (isOnlyDoubt && current?.key !== flight.key && (answer.outcome === "refused" || answer.outcome === "unsent")) {
+    task.doubt = null;
+    absorbFailedAttempt(draft, task, flight, answer);
+  }
   if (answer.outcome !== "succeeded" || flight.step !== "book") return;
   const booking = answer.value as SupplierBooking;
   if (!knownBooking(draft.order, booking.supplierReference)) learnOwnBooking(draft, booking);
@@ -131,11 +137,14 @@ function learnOwnBooking(draft: Draft, booking: SupplierBooking): void {
 function learnQuote(draft: Draft, quote: Quote): void {
   const { progress, order } = draft;
   const before = progress.quote;
-  // A resend carries the saved request, which is only good at the cost that it names.
   const limit = order.terms.costLimit;
-  const usable = before && progress.task?.doubt ? sameMoney(quote.cost, before.cost) : isWithin(quote.cost, limit);
-  if (usable && !staysDiffer(before?.stay ?? null, quote.stay)) {
-    progress.quote = quote;
+  if (staysDiffer(before?.stay ?? null, quote.stay)) {
+    ruleOut(draft, { code: "rate_unavailable", detail: "The rate is now for another stay." });
+    return;
+  }
+  if (isWithin(quote.cost, limit)) {
+    // A resend carries the saved request, and a look-up must still know the first attempt by its cost.
+    if (!progress.task?.doubt) progress.quote = quote;
     progress.fresh.quote = "known";
     return;
   }

@@ -1,6 +1,7 @@
 import type { Step } from "../calls";
 import type { Circumstances, EndedCall, Entry } from "../change";
 import { followsRestore, providerFor } from "../knowledge";
+import type { Money } from "../money";
 import type { Amendment, Ending, Flight, Order, Progress, Task, TaskStep } from "../order";
 import type { Actor } from "../roles";
 import { type State, TRANSITIONS } from "../states";
@@ -50,6 +51,12 @@ export class Draft {
 
   notice(text: string): void {
     this.record({ kind: "notice", actor: SYSTEM, text });
+  }
+
+  /** Puts something to a person that no later evidence can settle. */
+  escalate(finding: string, atRisk: Money, text: string, provider = this.circumstances.supplier.name): void {
+    this.progress.flags = [...this.progress.flags, { cause: "escalated", finding, provider, atRisk }];
+    this.notice(text);
   }
 
   moveTo(to: State, detail: Pick<Entry, "text" | "facts" | "keyId"> & { actor?: Actor } = {}): void {

@@ -1,5 +1,5 @@
 import type { Payment, ProviderRefund, SupplierBooking } from "../calls";
-import { extraBookings, knownBooking, staysDiffer } from "../knowledge";
+import { couldBeOurs, extraBookings, knownBooking, staysDiffer } from "../knowledge";
 import { formatMoney, sameMoney } from "../money";
 import type { Refund } from "../order";
 import type { Draft } from "./draft";
@@ -45,6 +45,7 @@ export function learnBooking(draft: Draft, seen: SupplierBooking): void {
   // A list that lags behind a cancellation does not bring the booking back.
   if (before?.status === "cancelled") return;
   if (before && before === progress.booking) {
+    if (progress.booking.attested && !couldBeOurs(order, seen)) return;
     progress.booking = { ...before, ...seen, stay: seen.stay ?? before.stay, at: draft.now, attested: undefined };
   } else if (before || seen.reference === order.reference) {
     progress.others = [...progress.others.filter((other) => other !== before), seen];
@@ -62,7 +63,13 @@ export function soleMatch(draft: Draft): SupplierBooking | null {
 /** Makes this the booking that the order pays for. */
 export function adoptBooking(draft: Draft, booking: SupplierBooking, attested?: true): void {
   const { progress } = draft;
+  const { task, amendment } = progress;
   const stay = booking.stay ?? progress.quote?.stay ?? null;
+  // Whatever was about to be done to the booking as it was attested is done to the supplier's record of it.
+  if (progress.booking?.attested && !attested) {
+    if (task?.subject === progress.booking.supplierReference) task.subject = booking.supplierReference;
+    progress.amendment = amendment && { ...amendment, before: booking };
+  }
   progress.booking = { ...booking, stay, at: draft.now, attested };
   progress.others = progress.others.filter((other) => other.supplierReference !== booking.supplierReference);
   progress.quote = progress.quote && { ...progress.quote, cost: booking.cost, stay };

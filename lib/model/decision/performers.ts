@@ -1,13 +1,13 @@
 import type { SupplierBooking } from "../calls";
 import {
   bookingDoubt,
+  couldBeOurs,
   extraBookings,
   isPaymentStep,
   isProvenAbsent,
   isReplayable,
   liveBookings,
   refundable,
-  sameStay,
 } from "../knowledge";
 import { formatMoney, isWithin, type Money } from "../money";
 import { mayUseNewKey, offerFor, resolutionsFor } from "../offers";
@@ -100,11 +100,7 @@ function contradiction(draft: Draft, named: SupplierBooking | undefined): string
       : null;
   }
   if (named.status !== "confirmed") return `The supplier shows ${named.supplierReference} as ${named.status}.`;
-  if (named.reference === order.reference) return null;
-  // A booking that staff made by hand bears no reference of ours, but it must be for the same stay.
-  const ofAnotherOrder = named.reference.slice(0, 4) === order.reference.slice(0, 4);
-  const fits = !ofAnotherOrder && sameStay(named.stay, expect(progress.quote, "quote").stay);
-  return fits ? null : `${named.supplierReference} belongs to a different booking.`;
+  return couldBeOurs(order, named) ? null : `${named.supplierReference} belongs to a different booking.`;
 }
 
 function confirm(draft: Draft, { supplierReference }: CommandOf<"confirm">): CommandResult | null {

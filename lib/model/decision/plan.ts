@@ -19,6 +19,9 @@ export function plan(draft: Draft): Move {
       maxFee: amendment.action === "cancel" ? amendment.maxFee : undefined,
     });
   }
+  const { waitingRefund } = progress;
+  progress.waitingRefund = undefined;
+  if (waitingRefund) return draft.begin("refund", waitingRefund);
   if (refund) return draft.begin("refund", { key: refund.id, subject: refund.id });
   if (isResting(order.state)) return rest(draft);
   if (progress.ending) return undo(draft);

@@ -21,7 +21,11 @@ export function settleTask(draft: Draft): boolean {
 
 export function pursueTask(draft: Draft, task: Task): Move {
   const step = STEPS[task.step];
-  if (isPaymentStep(task.step) && !draft.order.terms.card) return postToAccount(draft, task);
+  // Free cancellation can end while a refund is stuck, and the two calls go to different providers.
+  if (task.step === "refund" && draft.progress.amendment) {
+    Object.assign(draft.progress, { task: null, waitingRefund: task });
+    return "again";
+  }
   const looking = (task.doubt || task.refusal) && step.topic ? lookUp(draft, step.topic) : null;
   if (looking) return looking;
   if (task.refusal || draft.now < task.notBefore || !isSafeToSend(draft, task)) return stall(draft, task);
@@ -30,6 +34,7 @@ export function pursueTask(draft: Draft, task: Task): Move {
   if (readiness === "blocked") return stall(draft, task, true);
   if (readiness === "wait") return stall(draft, task);
   if (readiness !== "ready") return readiness;
+  if (isPaymentStep(task.step) && !draft.order.terms.card) return postToAccount(draft, task);
 
   const request = task.doubt && task.request ? task.request : JSON.stringify(step.request(draft.order, task));
   Object.assign(task, { request, permitted: undefined, succeeded: undefined });

@@ -83,6 +83,8 @@ function summaryOf(booking: BookingFields, context: z.RefinementCtx): SupplierBo
     status: booking.status === "CONFIRMED" ? "confirmed" : cancelled ? "cancelled" : "pending",
     cost: exact(cancelled ? (hotel.cancellationAmount ?? totalNet) : totalNet, booking.currency, context),
     stay: { hotel: hotel.name, checkIn: hotel.checkIn, checkOut: hotel.checkOut },
+    // Nothing says whether a cancelled booking's total is its fee or what it once cost.
+    ...(cancelled && hotel.cancellationAmount == null && Number(totalNet) !== 0 && { feeUnknown: true }),
     ...(holder && { holder: { firstName: holder.name, lastName: holder.surname } }),
   };
 }

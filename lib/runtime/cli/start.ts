@@ -1,4 +1,3 @@
-import { getRequestListener } from "@hono/node-server";
 import { createAuthenticator } from "../../access/partners";
 import { createApi } from "../../api/app";
 import { buildDashboard } from "../bootstrap/build.js";
@@ -7,7 +6,7 @@ import { FEATURES } from "../features/index";
 import type { Lifetime } from "../lifetime";
 import { openRuntime, type Runtime } from "../runtime";
 import { receiveSandboxEvents } from "../sandbox/events";
-import { listen, type WebServer } from "../server";
+import { apiListener, listen, type WebServer } from "../server";
 import { readFields, serverSettings } from "../settings/settings";
 import { type Welcome, welcomeText } from "./welcome";
 
@@ -64,7 +63,6 @@ async function serve(server: WebServer, runtime: Runtime, withDashboard: boolean
     stripeWebhookSecret,
     log,
   });
-  // Next shares this process, and needs the standard Request and Response.
-  const api = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const api = apiListener(app);
   server.serve(api, withDashboard ? await openDashboard(runtime) : api);
 }

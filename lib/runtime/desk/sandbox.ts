@@ -105,12 +105,10 @@ export const sandbox: Entry<unknown, SandboxPage> = {
       breakages: BREAKAGES.map(({ fault, ...choice }) => ({ ...choice, on: faults.some((one) => isSame(one, fault)) })),
       disturbances: await readDisturbances(control),
       bookings: books.bookings.toReversed().map((row) => toRow(row, row.cost)),
-      payments: books.payments
-        .toReversed()
-        .map((row) => ({
-          ...toRow(row, { amount: row.amount, currency: row.currency }),
-          happenings: happeningsFor(row),
-        })),
+      payments: books.payments.toReversed().map((row) => ({
+        ...toRow(row, { amount: row.amount, currency: row.currency }),
+        happenings: happeningsFor(row),
+      })),
       totals: books.totals,
       mayAct: may(staff.role, "act"),
     };

@@ -73,10 +73,10 @@ export async function openSite(visibilityMs: number | null) {
     control: sandbox.control,
     referenceOf,
     engine(tap: Wiretap, behind = providers) {
-      const send = (query: pg.QueryConfig) => db.pool.query(query);
+      const send = (query: pg.QueryConfig) => db.hot.query(query);
       const query = (given: pg.QueryConfig, values?: unknown[]) =>
-        given.name === "commit" && tap.commit ? tap.commit({ query: given, send }) : db.pool.query(given, values);
-      const tapped = { prisma: db.prisma, pool: { query } as unknown as pg.Pool };
+        given.name === "commit" && tap.commit ? tap.commit({ query: given, send }) : db.hot.query(given, values);
+      const tapped = { ...db, hot: { query } as unknown as pg.Pool };
       return createEngine({
         db: tapped,
         providers: tapProviders(behind, tap),

@@ -35,6 +35,7 @@ test("an invalid body names its field and leaves the key unused", async () => {
     "null",
     "[]",
     "[1e999]",
+    JSON.stringify(SAMPLE_BOOKING).replace("{", '{"price":{"amount":1,"currency":"EUR"},'),
     "[".repeat(30_000) + "]".repeat(30_000),
     Uint8Array.of(0x22, 0xff, 0x22),
   ]) {

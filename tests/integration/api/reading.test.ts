@@ -34,6 +34,7 @@ test("the list pages through every booking once, newest first, and filters", asy
   for (const query of [
     "limit=101",
     "state=paid",
+    "state=voided&state=confirmed",
     "cursor=x",
     "createdFrom=yesterday",
     "clientreference=x",

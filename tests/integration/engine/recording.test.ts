@@ -72,9 +72,9 @@ test.each([1, 2, 3, 4, 5, 6])(
   "commit %i of a checkout can lose its acknowledgement, and nothing is repeated",
   async (lost) => {
     const rig = await createRig();
-    const query = rig.db.pool.query.bind(rig.db.pool) as (...given: unknown[]) => Promise<unknown>;
+    const query = rig.db.hot.query.bind(rig.db.hot) as (...given: unknown[]) => Promise<unknown>;
     let commits = 0;
-    vi.spyOn(rig.db.pool, "query").mockImplementation((async (...given: [{ name?: string }]) => {
+    vi.spyOn(rig.db.hot, "query").mockImplementation((async (...given: [{ name?: string }]) => {
       const result = await query(...given);
       if (given[0].name === "commit" && ++commits === lost) throw new Error("Connection terminated unexpectedly");
       return result;

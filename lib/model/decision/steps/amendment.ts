@@ -9,7 +9,7 @@ import type { Draft } from "../draft";
 import { adoptBooking, updateRefund } from "../learn";
 import { ruleOut } from "../setback";
 import { expect, type Readiness, type StepDefinition } from "./definition";
-import { requote } from "./recheck";
+import { recheck, requote } from "./recheck";
 
 export function requestRefund(draft: Draft, amount: Money, operation: string): void {
   const failed =
@@ -29,12 +29,6 @@ export function failAmendment(draft: Draft, failure: Ending): true {
   return endAmendment(draft, "confirmed", failure);
 }
 
-function escalate(draft: Draft, finding: string, atRisk: Money, text: string): void {
-  const provider = draft.circumstances.supplier.name;
-  draft.progress.flags = [...draft.progress.flags, { cause: "escalated", finding, provider, atRisk }];
-  draft.notice(text);
-}
-
 /** Carries out our side of an amendment that the supplier has made. */
 export function completeAmendment(draft: Draft, task: Task): true {
   const { order, progress } = draft;
@@ -50,20 +44,28 @@ export function completeAmendment(draft: Draft, task: Task): true {
     };
     order.terms = { ...order.terms, guest: { ...order.terms.guest, ...holder }, rooms, remark };
     adoptBooking(draft, { ...booking, stay });
+    // The deadline was quoted for the old dates.
+    if (checkIn ?? checkOut) progress.quote = progress.quote && { ...progress.quote, freeCancellationUntil: null };
     if (!isWithin(booking.cost, order.terms.costLimit)) {
       const limit = formatMoney(order.terms.costLimit);
       const text = `The changed booking costs ${formatMoney(booking.cost)}, and the order allows ${limit}.`;
-      escalate(draft, `cost:${amendment.operation}`, booking.cost, text);
+      draft.escalate(`cost:${amendment.operation}`, booking.cost, text);
     }
     return endAmendment(draft, "confirmed", null);
   }
-  const fee = task.quoted ?? (booking.status === "cancelled" && !booking.feeUnknown ? booking.cost : null);
+  const fee = booking.status === "cancelled" && !booking.feeUnknown ? booking.cost : (task.quoted ?? null);
   progress.booking = { ...booking, status: "cancelled", cost: fee ?? booking.cost, feeUnknown: fee ? undefined : true };
   endAmendment(draft, "cancelled", null);
-  const wanted = amendment.refund ?? (fee && defaultRefund(order, fee));
+  // The guest bears no more than was agreed to. The rest is for a person to take up with the supplier.
+  const agreed = fee && task.maxFee && fee.amount > task.maxFee.amount ? task.maxFee : fee;
+  if (fee && agreed && agreed !== fee) {
+    const text = `The supplier charged ${formatMoney(fee)} for cancelling, and ${formatMoney(agreed)} was allowed.`;
+    draft.escalate(`fee:${amendment.operation}`, { ...fee, amount: fee.amount - agreed.amount }, text);
+  }
+  const wanted = amendment.refund ?? (agreed && defaultRefund(order, agreed));
   if (!wanted) {
     const text = "The supplier has not said what cancelling cost, so nothing was refunded. Ask it, then use Refund.";
-    if (refundable(order).amount > 0) escalate(draft, "cancellation_fee", refundable(order), text);
+    if (refundable(order).amount > 0) draft.escalate("cancellation_fee", refundable(order), text);
     return true;
   }
   const amount = Math.min(wanted.amount, refundable(order).amount);
@@ -75,6 +77,15 @@ export function completeAmendment(draft: Draft, task: Task): true {
 export function amendmentOf({ progress }: Order, task: Task): Amendment | null {
   const { amendment } = progress;
   return amendment?.action === task.step && amendment.before.supplierReference === task.subject ? amendment : null;
+}
+
+/** A number that a person typed may be a stranger's, so nothing is done to it until the supplier has shown it. */
+function verifyAttested(draft: Draft, task: Task): Readiness | null {
+  const { booking } = draft.progress;
+  if (!booking?.attested || booking.supplierReference !== task.subject || !draft.circumstances.supplier.canFind)
+    return null;
+  const detail = "The booking stands on a person's word, and the supplier does not show it as this order's.";
+  return recheck(draft, task, "booking") ?? ruleOut(draft, { code: "supplier_refused", detail });
 }
 
 export const cancel: StepDefinition<"cancel"> = {
@@ -101,6 +112,8 @@ export const cancel: StepDefinition<"cancel"> = {
     return true;
   },
   prepare(draft, task): Readiness {
+    const verifying = verifyAttested(draft, task);
+    if (verifying) return verifying;
     if (!task.maxFee && !amendmentOf(draft.order, task)) return "ready";
     const { supplierReference, cost } = cancel.request(draft.order, task);
     // A refund made in the provider's own dashboard leaves less to give back, and its event may not have come.
@@ -147,9 +160,11 @@ export const modify: StepDefinition<"modify"> = {
     return { supplierReference: before.supplierReference, changes, cost: before.cost, maxCost: order.terms.costLimit };
   },
   settle(draft, task): boolean {
-    const { changes } = modificationOf(draft.order);
+    const { before, changes } = modificationOf(draft.order);
     const booking = expect(draft.progress.booking, "booking");
-    if (task.succeeded || (task.doubt && shows(booking, changes, changes))) return completeAmendment(draft, task);
+    // Suppliers fold case and accents, so a look-up cannot prove a change that is only in those.
+    const isShown = shows(booking, changes, changes) && !shows(before, changes, changes);
+    if (task.succeeded || (task.doubt && isShown)) return completeAmendment(draft, task);
     if (task.doubt && modify.isDisproved?.(draft, task.doubt)) {
       task.refusal ??= { code: "supplier_refused", detail: "The supplier did not make the change." };
     }
@@ -157,7 +172,8 @@ export const modify: StepDefinition<"modify"> = {
   },
   refuse: failAmendment,
   prepare(draft, task): Readiness {
-    const asking = requote(draft, task, "quote_modification", modify.request(draft.order, task));
+    const asking =
+      verifyAttested(draft, task) ?? requote(draft, task, "quote_modification", modify.request(draft.order, task));
     if (asking) return asking;
     const cost = task.quoted;
     const limit = draft.order.terms.costLimit;
@@ -176,6 +192,6 @@ export const modify: StepDefinition<"modify"> = {
     // A detail that the supplier does not report proves nothing either way.
     const shown = detailsOf({ ...booking, ...booking.stay });
     const reported = detailsOf(changes).every((touched, index) => touched === undefined || shown[index] !== undefined);
-    return reported && shows(booking, { ...before, ...before.stay }, changes);
+    return reported && !shows(before, changes, changes) && shows(booking, { ...before, ...before.stay }, changes);
   },
 };

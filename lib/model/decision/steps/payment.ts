@@ -72,7 +72,19 @@ export const authorise: StepDefinition<"authorise"> = {
 };
 
 export function finishCheckout(draft: Draft): true {
-  draft.moveTo("payment_captured", { facts: { ...expect(draft.progress.payment, "payment").amount } });
+  const { amount } = expect(draft.progress.payment, "payment");
+  const { price } = draft.order.terms;
+  // Staff can capture part of a hold in the provider's own dashboard.
+  if (!sameMoney(amount, price)) {
+    const atRisk = { ...price, amount: Math.abs(price.amount - amount.amount) };
+    draft.escalate(
+      "capture",
+      atRisk,
+      `${formatMoney(amount)} was captured elsewhere, and the price is ${formatMoney(price)}.`,
+      draft.circumstances.payments.name,
+    );
+  }
+  draft.moveTo("payment_captured", { facts: { ...amount } });
   draft.moveTo("confirmed");
   return true;
 }

@@ -23,7 +23,7 @@ function explain(offer: Offer): string {
   return offer.available ? offer.effect : offer.why;
 }
 
-function Recommended({ order, button }: { order: OrderPage; button: ReactNode }): ReactNode {
+function Recommended({ id, order, button }: { id: string; order: OrderPage; button: ReactNode }): ReactNode {
   const { recommendation, may, offers } = order;
   if (!recommendation) return null;
   const { action, why, until } = recommendation;
@@ -40,7 +40,11 @@ function Recommended({ order, button }: { order: OrderPage; button: ReactNode })
             Absence can be trusted <Time at={until} />.
           </p>
         )}
-        {button && action && <p className="text-soft">{explain(offers[action as DeskAction])}</p>}
+        {button && action && (
+          <p id={id + action} className="text-soft">
+            {explain(offers[action as DeskAction])}
+          </p>
+        )}
       </div>
       {button}
     </div>
@@ -69,7 +73,7 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
       look={recommended ? "primary" : "plain"}
       off={!offers[action].available || sender.pending}
       working={sender.pending && chosen === action}
-      aria-describedby={recommended ? undefined : id + action}
+      aria-describedby={id + action}
       onClick={() => choose(action)}
       className="max-md:w-full"
     />
@@ -91,11 +95,11 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
   const folded = may.act ? all.filter((action) => !shown.includes(action)) : [];
   const others = shown.filter((action) => action !== best);
   // The request itself is on the page by then, and says more.
-  const said = sender.outcome?.ok && sender.outcome.data.code === "awaiting_approval";
+  const said = sender.outcome?.ok && sender.outcome.data.code === "awaiting_approval" && !sender.outcome.data.replayed;
   if (shown.length === 0 && !recommendation) return null;
   return (
     <section aria-label="Actions" className="card grid gap-4 p-4">
-      <Recommended order={order} button={best && button(best, true)} />
+      <Recommended id={id} order={order} button={best && button(best, true)} />
       {running && !sender.pending && (
         <Notice tone="info">
           {running.by} chose {ACTION_LABELS[running.action]}, which is still running.

@@ -13,6 +13,7 @@ import { formatStay } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Breadcrumb, Figure, Figures, Panel, Verdict } from "@/components/ui/page";
 import { Time, useNow } from "@/components/ui/time";
+import { OrderEvents } from "@/components/webhooks/order-events";
 import { formatMoney } from "@/lib/model/money";
 import { CAUSE_LABELS } from "@/lib/model/wording";
 import type { OrderPage } from "@/lib/runtime/desk/order";
@@ -130,7 +131,10 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
       <ThreeViews {...order} />
       <RelatedOrders orderId={booking.id} />
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_23rem]">
-        <Timeline orderId={booking.id} {...order.timeline} />
+        <div className="grid grid-cols-1 gap-4">
+          <Timeline orderId={booking.id} {...order.timeline} />
+          <OrderEvents orderId={booking.id} />
+        </div>
         <div className="grid grid-cols-1 gap-4">
           <Notes {...order} />
           <Details {...order} />

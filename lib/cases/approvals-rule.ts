@@ -1,7 +1,7 @@
 import type { Circumstances } from "../model/change";
 import { isWithin, type Money } from "../model/money";
 import { offerFor } from "../model/offers";
-import type { Instruction, Order, Refund } from "../model/order";
+import type { Cause, Instruction, Order, Refund } from "../model/order";
 
 /** One amount for each currency that an admin has listed. */
 export type Thresholds = Money[];
@@ -9,6 +9,11 @@ export type Thresholds = Money[];
 export function isOverride(action: Instruction["action"], order: Order, circumstances: Circumstances): boolean {
   const offer = offerFor(action, order, circumstances);
   return offer.available && offer.override;
+}
+
+/** Closing such a case overrides nothing. */
+export function isRaisedByPeople(cause: Cause): boolean {
+  return cause === "escalated" || cause === "probable_duplicate";
 }
 
 /** The sum of the refunds that have not failed, whoever made them. */
@@ -36,7 +41,7 @@ export function stakeOf(instruction: Instruction, order: Order, circumstances: C
     case "cancel":
       return instruction.refund ? totalRefund(order, instruction.refund) : price;
     case "resolve":
-      if (instruction.cause === "escalated" || instruction.cause === "probable_duplicate") return null;
+      if (isRaisedByPeople(instruction.cause)) return null;
       return order.progress.cases.find(({ cause }) => cause === instruction.cause)?.atRisk ?? price;
     default:
       return null;

@@ -29,6 +29,12 @@ const AWAITING = {
     "A second person must approve this. Nothing is done until then, and the request lapses if the order changes.",
 } as const;
 
+const OVER = {
+  ok: false,
+  code: "stale",
+  message: "This form asked for approval, and that request has since been decided or has lapsed.",
+} as const;
+
 /**
  * The one gate through which buttons and batches act. The caller has checked the role. A repeat of `key` gives the
  * first result. Anything but Check now, Retry and Void must say which version the person saw.
@@ -44,10 +50,10 @@ export async function perform(workplace: Workplace, request: Request): Promise<P
   const [order, thresholds, asked] = await Promise.all([
     loadOrder(db, orderId),
     loadThresholds(db),
-    db.prisma.approval.count({ where: { id: approvalId(request) } }),
+    db.prisma.approval.findUnique({ where: { id: approvalId(request) } }),
   ]);
   if (!order) throw new ProblemError("not_found", "There is no such order.");
-  if (asked > 0) return { ...AWAITING, replayed: true };
+  if (asked) return { ...(asked.closedAt || asked.version !== order.version ? OVER : AWAITING), replayed: true };
   demandVersion(order, request);
   // The engine replays this or refuses it as stale, and either way does nothing new.
   if (seenVersion !== undefined && seenVersion < order.version) return engine.act(request);

@@ -14,6 +14,7 @@ import { formatMoney } from "../model/money";
 import { offerFor, resolutionsFor } from "../model/offers";
 import type { Action, Cause, OpenCase, Order } from "../model/order";
 import { providerLabel } from "../model/wording";
+import { isOverride, isRaisedByPeople } from "./approvals-rule";
 
 /** The one thing to do next. The action's offer says what it does to the money and the room. */
 export interface Recommendation {
@@ -150,7 +151,7 @@ const ASK_AGAIN = advise("check", "Nothing else is safe on what is known now. As
 
 /** What people raise is about the order's other cases, so those are answered first. */
 function rank({ cause, needsPerson }: OpenCase): number {
-  if (cause === "escalated" || cause === "probable_duplicate") return 2;
+  if (isRaisedByPeople(cause)) return 2;
   return needsPerson ? 0 : 1;
 }
 
@@ -167,6 +168,6 @@ export function recommend(order: Order, circumstances: Circumstances, cause?: Ca
       ? resolutionsFor(order, open.cause).length > 0
       : action === null || offerFor(action, order, circumstances).available;
   const { action, why, until } = (ADVISERS[open.cause]?.(situation) ?? [BY_HAND]).find(isOnOffer) ?? ASK_AGAIN;
-  const offer = action && offerFor(action, order, circumstances);
-  return { cause: open.cause, action, why, override: !!offer?.available && offer.override, until: until ?? null };
+  const override = action !== null && !isRaisedByPeople(open.cause) && isOverride(action, order, circumstances);
+  return { cause: open.cause, action, why, override, until: until ?? null };
 }

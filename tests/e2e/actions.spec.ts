@@ -46,10 +46,7 @@ test("Confirm refuses another order's booking, keeps the text, and captures with
   as,
 }) => {
   const other = await desk.confirmedOrder();
-  await desk.control.setFault({ operation: "find", kind: "error_before" });
-  await desk.control.setFault({ operation: "book", kind: "error_after", times: 1 });
-  const order = await desk.stuckOrder({ rateId: "sandbox-ok" });
-  const [booking] = (await desk.control.books(order.reference)).bookings;
+  const { order, supplierReference } = await desk.bookedUnseen();
   const page = await as("ops", `/orders/${order.id}`);
 
   const { dialog, submit } = await openDialog(page, "Confirm", "Reception read it out");
@@ -59,7 +56,7 @@ test("Confirm refuses another order's booking, keeps the text, and captures with
   await expect(dialog.getByLabel("Reason")).toHaveValue("Reception read it out");
   expect((await desk.books(order)).captures).toBe(0);
 
-  await dialog.getByLabel("Supplier reference").fill(` ${booking?.id} `);
+  await dialog.getByLabel("Supplier reference").fill(` ${supplierReference} `);
   await submit.click();
   await expect(verdict(page)).toContainText("Booked on a person's word and charged €184.00, once.");
   expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);

@@ -42,7 +42,7 @@ function innWithNoLookUp() {
 
 test("a booking confirmed by phone is captured once, after a second person approves", async ({ browser }) => {
   const inn = innWithNoLookUp();
-  own = await createDesk({ SUPPLIER_INN_MODULE: inn.module });
+  own = await createDesk({ SUPPLIER_INN_MODULE: inn.module, SUPPLIER_INN_TIMEOUT_MS: "3000" });
   const desk = own;
   const [page, admin] = [
     await openAs(browser, desk.server, desk.accounts.ops),
@@ -143,7 +143,7 @@ test("of two operators on one case, one acts and the other is told who did what"
   const stale = await openDialog(slow, "Void", "Nobody answers the phone");
   const winner = await openDialog(quick, "Confirm", "Reception read it out");
   await winner.dialog.getByLabel("Supplier reference").fill(supplierReference);
-  await desk.control.setFault({ operation: "find_payment", reference: order.reference, kind: "hang_before" });
+  const hang = await desk.control.setFault({ operation: "find_payment", reference: order.reference, kind: "hang_before" });
   const sent = quick.waitForRequest((request) => "next-action" in request.headers());
   await winner.submit.dblclick(); // 1
 
@@ -154,7 +154,7 @@ test("of two operators on one case, one acts and the other is told who did what"
   await expect(stale.dialog.getByRole("alert")).toContainText(/Nothing was done.*Test admin chose Confirm \d+ \w+ ago/);
   await expect(stale.dialog.getByLabel("Reason")).toHaveValue("Nobody answers the phone");
 
-  await desk.control.clearFaults();
+  await desk.control.clearFaults(hang.id);
   await expect(verdict(quick)).toContainText("once.");
   expect(await (await quick.request.fetch(await sent)).text()).toContain('"replayed":true');
   expect([await desk.entries(order, "action"), await desk.entries(order, "refusal")]).toEqual([1, 1]);

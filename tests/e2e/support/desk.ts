@@ -59,9 +59,12 @@ export class Desk {
     return booking;
   }
 
-  /** Held and in doubt, although the supplier has booked it. Its look-up fails until the order is healed. */
-  async bookedUnseen(body = {}) {
-    const order = await this.stuckOrder({ rateId: "sandbox-lookup-down", ...body });
+  /** Held and in doubt, although the supplier has booked it. Look-ups fail until faults are cleared. */
+  async bookedUnseen() {
+    // An error is an answer. After silence, every action would wait out the call's time limit.
+    await this.control.setFault({ operation: "book", kind: "error_after", times: 1 });
+    await this.control.setFault({ operation: "find", kind: "error_before" });
+    const order = await this.stuckOrder({ rateId: "sandbox-ok" });
     const [booking] = (await this.control.books(order.reference)).bookings;
     return { order, supplierReference: String(booking?.id) };
   }

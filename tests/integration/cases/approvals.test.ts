@@ -203,6 +203,7 @@ describe("a request", () => {
     await decline(desk, decision, "Not what we agreed");
     expect((await desk.history(order)).at(-1)).toMatchObject({ kind: "approval_declined", text: "Not what we agreed" });
     expect(await approve(desk, { ...decision, staff: ADA })).toMatchObject({ ok: false });
+    expect((await desk.ask(order, refund(150), { key: "form" })).message).toContain("has since been decided");
     expect([await waitingApprovals(desk.db), await desk.refunded(order)]).toEqual([[], 0]);
   });
 

@@ -73,16 +73,19 @@ export function ActionForm({ session, input, ready = true, children, ...own }: A
   }
 
   return (
-    <form onSubmit={submit} className="grid gap-4">
-      <p className="text-soft">{offer.available ? offer.effect : offer.why}</p>
-      {children}
-      <TextArea
-        label="Reason"
-        hint="Kept in the order's history, under your name."
-        rows={2}
-        required
-        {...form.bind("reason")}
-      />
+    // The fields scroll by themselves, so that the result and the button are in sight on any screen.
+    <form onSubmit={submit} className="flex max-h-[calc(86dvh-6.5rem)] flex-col gap-4">
+      <div className="-m-1 grid gap-4 overflow-y-auto p-1">
+        <p className="text-soft">{offer.available ? offer.effect : offer.why}</p>
+        {children}
+        <TextArea
+          label="Reason"
+          hint="Kept in the order's history, under your name."
+          rows={2}
+          required
+          {...form.bind("reason")}
+        />
+      </div>
       {offer.available && <Cautions override={own.override ?? offer.override} needsApproval={needsApproval} />}
       {outcome && <Result outcome={outcome} />}
       {!pending && changed}

@@ -57,7 +57,9 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
   const [open, setOpen] = useState<DeskAction | null>(null);
   const [chosen, setChosen] = useState<DeskAction | null>(null);
   const [checkKey, setCheckKey] = useState(() => newId("form"));
-  const { running, offers, recommendation, booking, may } = order;
+  const { running, offers, booking, may } = order;
+  // While a request waits, deciding it is the next step.
+  const recommendation = order.approvals.every(({ lapsed }) => lapsed) ? order.recommendation : null;
 
   async function choose(action: DeskAction): Promise<void> {
     setChosen(action);
@@ -99,17 +101,17 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
   if (shown.length === 0 && !recommendation) return null;
   return (
     <section aria-label="Actions" className="card grid gap-4 p-4">
-      <Recommended id={id} order={order} button={best && button(best, true)} />
+      {recommendation && <Recommended id={id} order={order} button={best && button(best, true)} />}
       {running && !sender.pending && (
         <Notice tone="info">
           {running.by} chose {ACTION_LABELS[running.action]}, which is still running.
         </Notice>
       )}
-      {!open && !said && sender.outcome && <Result outcome={sender.outcome} />}
+      {!open && !said && sender.outcome && <Result outcome={sender.outcome} plain={chosen === "check"} />}
       <ul className={`${ROW} empty:hidden`}>
         {others.map(item)}
-        {may.note && (!may.act || recommendation) && (
-          <li className="grid content-start justify-items-start gap-1.5">
+        {may.note && (!may.act || order.cases.length > 0) && (
+          <li className="grid content-start gap-1.5 max-md:[&>div>button]:w-full">
             <Escalate orderId={booking.id} cause="escalated" />
             <p className="text-soft text-xs max-md:sr-only">Raises a case with a ticket number, urgently if need be.</p>
           </li>

@@ -104,6 +104,8 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
     hotel,
     checkIn && checkOut && formatStay({ checkIn, checkOut }),
   ];
+  // Support asks about the guest first, and operations about the timeline.
+  const related = <RelatedOrders orderId={booking.id} />;
   return (
     <>
       <Breadcrumb parent="Orders" href="/orders">
@@ -124,12 +126,17 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
           itself once one does, so do not book it again.
         </Notice>
       )}
-      <Ownership orderId={booking.id} />
+      {order.cases.length > 0 && (
+        // It loads after the page, and must not move the buttons below when it does.
+        <div className="min-h-8">
+          <Ownership orderId={booking.id} />
+        </div>
+      )}
       <Approvals order={order} />
       <Actions order={order} />
       <Refunds {...order} />
       <ThreeViews {...order} />
-      <RelatedOrders orderId={booking.id} />
+      {!order.may.act && related}
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_23rem]">
         <div className="grid grid-cols-1 gap-4">
           <Timeline orderId={booking.id} {...order.timeline} />
@@ -140,6 +147,7 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
           <Details {...order} />
         </div>
       </div>
+      {order.may.act && related}
       <Path path={order.path} />
     </>
   );

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Notice } from "@/components/ui/notice";
+import { useNow } from "@/components/ui/time";
 import type { ActionData, Outcome } from "@/lib/runtime/desk/facade";
 import { Failure } from "./failure";
 
@@ -10,12 +11,18 @@ export function wasAccepted(outcome: ActionOutcome): boolean {
   return outcome.ok && ["done", "in_progress", "awaiting_approval"].includes(outcome.data.code);
 }
 
-export function Result({ outcome }: { outcome: ActionOutcome }): ReactNode {
+/** An acceptance repeats the verdict of its moment, which the page above it will outdate. */
+const SHOW_ACCEPTED_MS = 30_000;
+
+/** `plain` is for a check, whose running says nothing of whether the news is good. */
+export function Result({ outcome, plain }: { outcome: ActionOutcome; plain?: boolean }): ReactNode {
+  const now = useNow();
   if (!outcome.ok) return <Failure {...outcome} />;
   const { ok, message, replayed } = outcome.data;
   const accepted = wasAccepted(outcome);
+  if (accepted && now - outcome.at > SHOW_ACCEPTED_MS) return null;
   return (
-    <Notice tone={ok ? "good" : accepted ? "info" : "bad"} role={accepted ? "status" : "alert"}>
+    <Notice tone={ok && !plain ? "good" : accepted ? "info" : "bad"} role={accepted ? "status" : "alert"}>
       {replayed && "This had already been sent, and was not done again. "}
       {message}
     </Notice>

@@ -16,8 +16,8 @@ function Row({ label, value, conflict }: Line): ReactNode {
       className={`-mx-2 grid grid-cols-[5.5rem_minmax(0,1fr)] gap-x-2 rounded-md px-2 py-1 ${conflict ? "toned bg-(--tone-wash) text-(--tone-ink)" : ""}`}
     >
       <dt className={conflict ? undefined : "text-faint"}>{label}</dt>
-      <dd className="wrap-anywhere">
-        {typeof value === "string" ? value : `${value.hotel}, ${formatStay(value)}`}
+      <dd className="wrap-anywhere whitespace-pre-line">
+        {typeof value === "string" ? value : `${value.hotel}\n${formatStay(value)}`}
         {conflict && (
           <span className="flex gap-1 font-medium text-xs">
             <TriangleAlert role="img" aria-label="Disagrees:" className="mt-0.5 size-3 shrink-0" />
@@ -44,7 +44,7 @@ function Column({ party, source, at, failedAt, lines }: View): ReactNode {
           {failedAt && (
             <span className="text-caution">
               {" "}
-              · A look-up failed <Time at={failedAt} />
+              · a look-up failed <Time at={failedAt} />
             </span>
           )}
         </p>

@@ -155,7 +155,7 @@ function supplierView(order: Order, circumstances: Circumstances): View {
   const at = Math.max(lookedAt, answeredAt) || null;
   return {
     party: providerLabel(name),
-    source: at || canFind ? source : "It has no look-up",
+    source: at ? source : canFind ? "No answer yet" : "It has no look-up",
     at,
     failedAt: sighting?.bookings === null && sighting.at >= answeredAt ? sighting.at : null,
     lines: supplierLines(order, circumstances),

@@ -105,7 +105,7 @@ test("a booking that is not found yet keeps Retry and Void off, and settles by i
 
   await own.control.setFault({ operation: "find", kind: "error_before" });
   await page.getByRole("button", { name: "Check now" }).click();
-  await expect(region(page, "Hotelbeds")).toContainText("A look-up failed");
+  await expect(region(page, "Hotelbeds")).toContainText("a look-up failed");
   await expect(region(page, "Hotelbeds")).not.toContainText("None listed");
 
   await own.control.clearFaults();
@@ -143,7 +143,11 @@ test("of two operators on one case, one acts and the other is told who did what"
   const stale = await openDialog(slow, "Void", "Nobody answers the phone");
   const winner = await openDialog(quick, "Confirm", "Reception read it out");
   await winner.dialog.getByLabel("Supplier reference").fill(supplierReference);
-  const hang = await desk.control.setFault({ operation: "find_payment", reference: order.reference, kind: "hang_before" });
+  const hang = await desk.control.setFault({
+    operation: "find_payment",
+    reference: order.reference,
+    kind: "hang_before",
+  });
   const sent = quick.waitForRequest((request) => "next-action" in request.headers());
   await winner.submit.dblclick(); // 1
 

@@ -12,10 +12,12 @@ export async function openCase(page: Page, { id }: Booking) {
   await expect(region(page, "Timeline")).toBeVisible();
 }
 
-/** One step: what a caller quotes is searched for, and its one match is chosen. */
-export async function search(page: Page, order: Booking) {
-  await page.goto(`/orders?q=${order.reference}`);
-  await openCase(page, order);
+/** One step: a search for what the caller quotes, which leads straight to its one match. */
+export async function search(page: Page, { reference }: Booking) {
+  await page.getByRole("button", { name: "Search", exact: true }).click();
+  await page.getByLabel("Search everything").fill(reference);
+  await page.keyboard.press("Enter");
+  await expect(region(page, "Timeline")).toBeVisible();
 }
 
 export async function escalate(page: Page, ticket: string, urgent = false) {

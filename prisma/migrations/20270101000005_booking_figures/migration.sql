@@ -10,7 +10,7 @@ BEGIN
     (booking #>> '{cost,amount}')::bigint, booking #>> '{cost,currency}', (progress #>> '{quote,cost,amount}')::bigint,
     (SELECT coalesce(sum((other #>> '{cost,amount}')::bigint), 0)
       FROM jsonb_array_elements(progress -> 'others') other WHERE other ->> 'status' = 'cancelled'),
-    (booking #>> '{stay,checkIn}')::date, (booking #>> '{stay,checkOut}')::date,
+    booking #>> '{stay,checkIn}', booking #>> '{stay,checkOut}',
     booking ->> 'attested' IS NOT NULL, progress #>> '{task,step}' IS DISTINCT FROM 'cancel',
     NEW.created_at, NEW.changed_at)
   ON CONFLICT (order_id) DO UPDATE SET (their_id, status, amount, currency, quoted, extra_fees, check_in, check_out,

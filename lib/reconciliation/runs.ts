@@ -1,0 +1,117 @@
+import type { Logger } from "pino";
+import type { Engine } from "../engine/engine";
+import { repeat } from "../engine/repeat";
+import { newId } from "../model/ids";
+import type { Actor } from "../model/roles";
+import type { Database } from "../store/database";
+import type { Prisma, ReconciliationRun } from "../store/generated/client";
+import { appendSystemEntry } from "../store/history";
+import { deliverFindings, tellVouched } from "./deliver";
+import type { Line, Source } from "./kinds";
+import { type Comparison, match } from "./match/match";
+import { type Session, sql } from "./match/session";
+import { StatementError } from "./statement/mapping";
+
+const BEAT_MS = 500;
+
+export interface Context {
+  db: Database;
+  engine: Engine;
+  log: Logger;
+}
+
+export const WORKING = ["queued", "reading", "matching", "flagging"] as const;
+export type Status = (typeof WORKING)[number] | "complete" | "incomplete" | "stopped" | "failed";
+
+export interface Progress {
+  status: Status;
+  rowsRead: number;
+}
+
+export interface Watcher {
+  onProgress?(progress: Progress): void;
+  /** Stops the run, unless its result is already recorded. */
+  signal?: AbortSignal;
+}
+
+export interface NewRun {
+  provider: string;
+  source: Source;
+  actor: Actor;
+  fileName?: string;
+  rowsToRead?: number;
+}
+
+export function createRun(client: Prisma.TransactionClient, at: number, { actor, ...run }: NewRun): Promise<ReconciliationRun> {
+  const startedBy = actor.type === "system" ? "system" : actor.id;
+  const data = { ...run, id: newId("run", at), startedBy, startedAt: new Date(at), status: "queued" };
+  return client.reconciliationRun.create({ data });
+}
+
+export interface Reading extends Pick<Comparison, "period" | "tolerance" | "lagMs"> {
+  /** Resolves when the source may be read. */
+  turn?(signal: AbortSignal): Promise<void>;
+  lines(signal: AbortSignal): AsyncIterable<Line[]>;
+  /** Asked once the lines have ended: why they are not everything. */
+  gap?(): string | null;
+}
+
+/** Writes the run's progress twice a second, which is also how it hears that someone has stopped it. */
+function keepBeating({ db, log }: Context, id: string, progress: Progress, stop: () => void, watcher: Watcher): () => Promise<void> {
+  return repeat("run's heartbeat", BEAT_MS, log, async () => {
+    watcher.onProgress?.(progress);
+    const { status, rowsRead } = progress;
+    const beaten = await db.prisma.$executeRaw`
+      UPDATE reconciliation_runs SET status = ${status}, rows_read = ${rowsRead}, beat_at = now()
+      WHERE id = ${id} AND status <> 'stopped'`;
+    if (beaten === 0) stop();
+  });
+}
+
+async function compare(context: Context, session: Session, run: ReconciliationRun, reading: Reading, progress: Progress, signal: AbortSignal): Promise<Status> {
+  const { id: runId, provider } = run;
+  await reading.turn?.(signal);
+  progress.status = "reading";
+  const startedAt = new Date(context.engine.now());
+  await session.load(reading.lines(signal), (count) => {
+    signal.throwIfAborted();
+    progress.rowsRead += count;
+  });
+  progress.status = "matching";
+  const comparison = { ...reading, runId, provider, source: run.source as Source, startedAt, gap: reading.gap?.() ?? null };
+  const { summary, gap, vouched } = await match(session, comparison);
+  signal.throwIfAborted();
+  const kept = await session.query(sql`
+    UPDATE reconciliation_runs SET status = 'flagging', summary = ${JSON.stringify(summary)}, note = ${gap},
+      period_from = ${summary.period?.from ?? null}, period_to = ${summary.period?.to ?? null}
+    WHERE id = ${runId} AND status <> 'stopped' RETURNING id`);
+  if (kept.length === 0) return "stopped";
+  await session.query(sql`COMMIT`);
+  progress.status = "flagging";
+  const facts = { run: runId, provider, source: run.source, rows: summary.rows, matched: summary.matched };
+  await appendSystemEntry(context.db.prisma, { kind: "reconciliation", actor: { type: "system" }, facts });
+  await deliverFindings(context, { provider });
+  await tellVouched(context, run, vouched);
+  return gap ? "incomplete" : "complete";
+}
+
+/** Takes a run to its end. Its findings are committed together or not at all. It closes the session. */
+export async function carryOut(context: Context, session: Session, run: ReconciliationRun, reading: Reading, watcher: Watcher): Promise<void> {
+  const runs = context.db.prisma.reconciliationRun;
+  const progress: Progress = { status: "queued", rowsRead: 0 };
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort();
+  watcher.signal?.addEventListener("abort", stop, { once: true });
+  const stopBeating = keepBeating(context, run.id, progress, stop, watcher);
+  const ended = await compare(context, session, run, reading, progress, stopping.signal).catch((error: Error) => error);
+  watcher.signal?.removeEventListener("abort", stop);
+  await session.close();
+  await stopBeating();
+  if (ended instanceof StatementError) {
+    await runs.delete({ where: { id: run.id } });
+    throw ended;
+  }
+  const status = typeof ended === "string" ? ended : stopping.signal.aborted ? "stopped" : "failed";
+  await runs.update({ where: { id: run.id }, data: { status, rowsRead: progress.rowsRead } });
+  if (status === "failed") throw ended;
+}

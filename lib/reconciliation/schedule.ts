@@ -1,0 +1,55 @@
+import { z } from "zod";
+import type { Jobs } from "../engine/worker";
+import { idFloor } from "../model/ids";
+import type { Prisma } from "../store/generated/client";
+import { deliverFindings } from "./deliver";
+import { compareWithList, listSources, RECENT_DAYS } from "./lists";
+import { type Context, createRun, type NewRun, WORKING } from "./runs";
+
+const COMPARE_TASK = "compare_with_list";
+const KEEP_ROUTINE_MS = 90 * 86_400_000;
+
+/** Queues a run against a provider's list and gives its id, or the id of the one that is already waiting. */
+export async function queueListRun(transaction: Prisma.TransactionClient, at: number, run: NewRun): Promise<string> {
+  const { provider, source } = run;
+  const jobKey = `${COMPARE_TASK} ${source} ${provider}`;
+  await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${jobKey}))`;
+  const waiting = await transaction.reconciliationRun.findFirst({ where: { provider, source, status: "queued" } });
+  const { id } = waiting ?? (await createRun(transaction, at, run));
+  await transaction.$executeRaw`
+    SELECT graphile_worker.add_job(${COMPARE_TASK}, json_build_object('id', ${id}::text), max_attempts => 3, job_key => ${id})`;
+  return id;
+}
+
+/** Scheduled runs that nobody signed off are routine. Their findings stay. */
+async function forgetOldRuns({ db, engine }: Context): Promise<void> {
+  await db.prisma.$executeRaw`
+    WITH old AS (
+      DELETE FROM reconciliation_runs r
+      WHERE id < ${idFloor("run", engine.now() - KEEP_ROUTINE_MS)} AND started_by = 'system' AND signed_by IS NULL
+        AND source <> 'statement' AND id NOT IN (SELECT run_id FROM findings WHERE kind <> 'made_elsewhere')
+      RETURNING id)
+    DELETE FROM reconciliation_items WHERE run_id IN (SELECT id FROM old)`;
+}
+
+/** graphile-worker runs each crontab line once, however many processes there are. */
+export function reconciliationJobs(context: Context): Jobs {
+  const { db, engine } = context;
+  return {
+    tasks: {
+      async [COMPARE_TASK](payload): Promise<void> {
+        const { id } = z.object({ id: z.string() }).parse(payload);
+        const run = await db.prisma.reconciliationRun.findFirst({ where: { id, status: { in: [...WORKING] } } });
+        if (run) await compareWithList(context, run, RECENT_DAYS);
+      },
+      async compare_with_lists(): Promise<void> {
+        for (const source of listSources(engine.providers)) {
+          await db.prisma.$transaction((transaction) => queueListRun(transaction, engine.now(), { ...source, actor: { type: "system" } }));
+        }
+        await forgetOldRuns(context);
+      },
+      deliver_findings: () => deliverFindings(context),
+    },
+    crontab: ["17 */6 * * * compare_with_lists ?max=3", "* * * * * deliver_findings ?max=1"],
+  };
+}

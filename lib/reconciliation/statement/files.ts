@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { type FileHandle, open, unlink } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { checkFileSize } from "./limits";
+import { StatementError, type StatementFile } from "./mapping";
+
+const CHUNK_BYTES = 64 * 1024;
+
+export type OpenFile = StatementFile & { close(): Promise<void> };
+
+function fileOf(handle: FileHandle, name: string, size: number): OpenFile {
+  return {
+    name,
+    size,
+    async *bytes(): AsyncGenerator<Buffer> {
+      for (let position = 0; position < size; ) {
+        const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
+        if (bytesRead === 0) throw new StatementError("The file changed while it was being read.");
+        position += bytesRead;
+        yield buffer.subarray(0, bytesRead);
+      }
+    },
+    close: () => handle.close(),
+  };
+}
+
+/** The copy loses its name at once, so the guests' details in it cannot outlive this process. */
+export async function receiveFile(name: string, body: AsyncIterable<Uint8Array>): Promise<OpenFile> {
+  const path = join(tmpdir(), `onceover-${randomUUID()}`);
+  const handle = await open(path, "wx+", 0o600);
+  try {
+    await unlink(path);
+    let size = 0;
+    for await (const chunk of body) {
+      size += chunk.length;
+      checkFileSize(size);
+      await handle.writeFile(chunk);
+    }
+    return fileOf(handle, name, size);
+  } catch (error) {
+    await handle.close();
+    throw error;
+  }
+}
+
+export async function openFile(path: string): Promise<OpenFile> {
+  const handle = await open(path).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new StatementError(code === "ENOENT" ? `There is no file ${path}.` : `Cannot read ${path} (${code}).`);
+  });
+  const found = await handle.stat();
+  if (found.isFile()) return fileOf(handle, basename(path), found.size);
+  if (!found.isDirectory()) return receiveFile(basename(path), handle.createReadStream());
+  await handle.close();
+  throw new StatementError(`${path} is a folder, not a file.`);
+}
+
+export function textFile(name: string, text: string): StatementFile {
+  const bytes = Buffer.from(text);
+  return {
+    name,
+    size: bytes.length,
+    async *bytes(): AsyncGenerator<Buffer> {
+      yield bytes;
+    },
+  };
+}

@@ -1,0 +1,19 @@
+import type { ReconciliationRun } from "../store/generated/client";
+import type { Period } from "./kinds";
+import { Session } from "./match/session";
+import { type Context, carryOut, type Watcher } from "./runs";
+import type { Settings } from "./settings";
+import type { StatementFile } from "./statement/mapping";
+import { readStatement } from "./statement/read";
+
+export interface Statement extends Settings {
+  file: StatementFile;
+  period: Partial<Period>;
+}
+
+/** If the file cannot be read for certain, this throws a `StatementError` and leaves nothing behind, not even the run. */
+export async function compareWithStatement(context: Context, run: ReconciliationRun, statement: Statement, watcher: Watcher = {}): Promise<void> {
+  const { file, mapping, period, tolerance } = statement;
+  const lines = (): ReturnType<typeof readStatement> => readStatement(file, mapping, context.engine.installation.prefix);
+  await carryOut(context, await Session.open(context.db), run, { period, tolerance, lagMs: 0, lines }, watcher);
+}

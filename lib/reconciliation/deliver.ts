@@ -5,7 +5,7 @@ import type { Cause, Order } from "../model/order";
 import type { Actor, Role } from "../model/roles";
 import type { Finding, Prisma, ReconciliationRun } from "../store/generated/client";
 import { loadOrder } from "../store/orders";
-import { amountInQuestion, describe } from "./describe";
+import { amountInQuestion, explain } from "./explain";
 import type { Detail, Kind } from "./kinds";
 import type { Match } from "./match/match";
 import type { Context } from "./runs";
@@ -16,16 +16,19 @@ const BATCH = 200;
 const AT_ONCE = 8;
 const SYSTEM: Actor = { type: "system" };
 
-function bookingOf({ reference, progress, terms }: Order, { supplierReference, theirs }: Detail): SupplierBooking | null {
-  const stay = progress.quote?.stay;
-  if (!supplierReference || !stay) return null;
+function bookingOf(
+  { reference, progress, terms }: Order,
+  { supplierReference, theirs }: Detail,
+): SupplierBooking | null {
+  const stay = progress.quote?.stay ?? null;
+  if (!supplierReference) return null;
   const { amount, currency } = theirs ?? terms.price;
   return {
     supplierReference,
     reference,
     status: theirs?.status === "pending" ? "pending" : "confirmed",
     cost: { amount, currency },
-    stay: { hotel: stay.hotel, checkIn: theirs?.checkIn ?? stay.checkIn, checkOut: theirs?.checkOut ?? stay.checkOut },
+    stay: stay && { hotel: stay.hotel, checkIn: theirs?.checkIn ?? stay.checkIn, checkOut: theirs?.checkOut ?? stay.checkOut },
   };
 }
 
@@ -42,12 +45,18 @@ function flagCause(kind: string, { source }: Detail): Cause {
 async function open({ engine }: Context, order: Order, finding: Finding): Promise<Cause> {
   const { id, provider, kind, runId, seenBy } = finding;
   const detail = finding.detail as unknown as Detail;
-  const text = describe({ provider, outcome: kind as Kind, detail });
+  const text = explain({ provider, outcome: kind as Kind, detail });
   const entry = { kind: "finding", actor: SYSTEM, facts: { finding: id, found: kind, run: runId }, text };
   const booking = isExtraBooking(kind, detail) ? bookingOf(order, detail) : null;
   // One that we have cancelled cannot be cancelled again, so it is only a wrong bill.
   if (booking && knownBooking(order, booking.supplierReference)?.status !== "cancelled") {
-    await engine.tell(order.id, { type: "compared", result: "extra", booking, listed: seenBy.includes("bookings"), entry });
+    await engine.tell(order.id, {
+      type: "compared",
+      result: "extra",
+      booking,
+      listed: seenBy.includes("bookings"),
+      entry,
+    });
     return isBooked(order) ? "duplicate_booking" : "booked_after_void";
   }
   const cause = flagCause(kind, detail);
@@ -75,7 +84,10 @@ async function close(context: Context, order: Order, finding: Finding): Promise<
   if (booking && isExtraBooking(kind, detail)) {
     const run = await context.db.prisma.reconciliationRun.findUnique({ where: { id: runId } });
     // Disputing the bill leaves the room booked, so its case stays.
-    fact = state === "cleared" ? { type: "compared", result: "gone", booking, listed: run?.source === "bookings", entry } : { type: "remark", entry };
+    fact =
+      state === "cleared"
+        ? { type: "compared", result: "gone", booking, listed: run?.source === "bookings", entry }
+        : { type: "remark", entry };
   }
   await context.engine.tell(order.id, fact);
 }
@@ -101,7 +113,11 @@ export async function deliverFindings(context: Context, where: Prisma.FindingWhe
   }
 }
 
-export async function tellVouched({ db, engine }: Context, run: ReconciliationRun, vouched: Match["vouched"]): Promise<void> {
+export async function tellVouched(
+  { db, engine }: Context,
+  run: ReconciliationRun,
+  vouched: Match["vouched"],
+): Promise<void> {
   for (const { orderId, detail } of vouched) {
     const order = await loadOrder(db, orderId);
     const booking = order && bookingOf(order, detail);

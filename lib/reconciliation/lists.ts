@@ -42,7 +42,11 @@ class ListReader {
     private readonly everyMs: number,
   ) {}
 
-  async *lines<Row>(first: ReadPage<Row>, signal: AbortSignal, convert: (rows: Row[]) => Promise<Unnumbered[]>): AsyncGenerator<Line[]> {
+  async *lines<Row>(
+    first: ReadPage<Row>,
+    signal: AbortSignal,
+    convert: (rows: Row[]) => Promise<Unnumbered[]>,
+  ): AsyncGenerator<Line[]> {
     const name = providerLabel(this.provider);
     for (let next: ReadPage<Row> | null = first; next; ) {
       const answer: Answer<ListPage<Row>> = await this.ask(next, signal);
@@ -72,7 +76,13 @@ class ListReader {
 
 const NO_STAY = { booked: null, checkIn: null, checkOut: null };
 
-async function* providerLines({ db, engine }: Context, run: ReconciliationRun, reader: ListReader, since: number, signal: AbortSignal): AsyncGenerator<Line[]> {
+async function* providerLines(
+  { db, engine }: Context,
+  run: ReconciliationRun,
+  reader: ListReader,
+  since: number,
+  signal: AbortSignal,
+): AsyncGenerator<Line[]> {
   const ours = referenceReader(engine.installation.prefix);
   const span = { since, until: engine.now() };
   const list = engine.providers.suppliers.get(run.provider)?.list;
@@ -83,7 +93,9 @@ async function* providerLines({ db, engine }: Context, run: ReconciliationRun, r
       ...NO_STAY,
       theirId: id,
       reference: ours(reference),
-      ...(status === "held" || status === "captured" ? { ...amount, status } : { ...amount, amount: 0, status: "cancelled" }),
+      ...(status === "held" || status === "captured"
+        ? { ...amount, status }
+        : { ...amount, amount: 0, status: "cancelled" }),
     }));
   }
 
@@ -102,9 +114,8 @@ async function* providerLines({ db, engine }: Context, run: ReconciliationRun, r
 
   if (run.source === "bookings" && list) {
     yield* reader.lines(list(span), signal, async (rows) =>
-      rows.map(({ supplierReference: theirId, reference, status, cost, stay: { checkIn, checkOut } }) => {
-        return { theirId, reference: ours(reference), ...cost, status, booked: null, checkIn, checkOut };
-      }),
+      rows.map(({ supplierReference, reference, status, cost, feeUnknown, stay }) => ({
+theirId: supplierReference, reference: ours(reference), amount: feeUnknown ? 0 : cost.amount, currency: cost.currency, status, booked: null, checkIn: stay?.checkIn ?? null, checkOut: stay?.checkOut ?? null})),
     );
   } else if (run.source === "payments" && lists) {
     yield* reader.lines(lists.payments(span), signal, payments);
@@ -116,7 +127,12 @@ async function* providerLines({ db, engine }: Context, run: ReconciliationRun, r
  * Compares the last `days` with the provider's own list. Runs for one provider take turns, across processes, so that
  * together they keep to its rate limit.
  */
-export async function compareWithList(context: Context, run: ReconciliationRun, days: number, watcher: Watcher = {}): Promise<void> {
+export async function compareWithList(
+  context: Context,
+  run: ReconciliationRun,
+  days: number,
+  watcher: Watcher = {},
+): Promise<void> {
   const { db, engine } = context;
   const source = run.source as ListSource;
   const tolerance = source === "bookings" ? (await loadSettings(db, run.provider)).tolerance : "0";
@@ -125,8 +141,10 @@ export async function compareWithList(context: Context, run: ReconciliationRun, 
   // The first day is an edge, so it is not counted among the days.
   const period: Period = { from: dayOf(days), to: dayOf(0), by: "booked" };
   const reader = new ListReader(run.provider, PAGE_EVERY_MS[source]);
-  const lagMs = source === "bookings" ? (engine.providers.suppliers.get(run.provider)?.visibilityMs ?? null) : PAYMENT_LAG_MS;
-  const lines = (signal: AbortSignal): AsyncIterable<Line[]> => providerLines(context, run, reader, Date.parse(period.from), signal);
+  const lagMs =
+    source === "bookings" ? (engine.providers.suppliers.get(run.provider)?.visibilityMs ?? null) : PAYMENT_LAG_MS;
+  const lines = (signal: AbortSignal): AsyncIterable<Line[]> =>
+    providerLines(context, run, reader, Date.parse(period.from), signal);
   const turn = async (signal: AbortSignal): Promise<void> => {
     const lock = sql`SELECT WHERE pg_try_advisory_lock(hashtext(${`list ${source} ${run.provider}`}))`;
     while (!signal.aborted && (await session.query(lock)).length === 0) await pause(FIRST_PAUSE_MS, signal);

@@ -3,7 +3,7 @@ import { Prisma, type ReconciliationRun } from "../store/generated/client";
 import { namesOf } from "../store/reads/names";
 import { type Cursor, PAGE_SIZE } from "../store/reads/paging";
 import { isExtraBooking } from "./deliver";
-import { describe } from "./describe";
+import { explain } from "./explain";
 import type { Detail, FindingState, Outcome, Source, Summary } from "./kinds";
 import { type Status, WORKING } from "./runs";
 
@@ -40,10 +40,13 @@ type ItemRow = Omit<Item, "text" | "cancellable">;
 const FINDING = sql`f.id AS "findingId", ${STATE} AS state, f.reason, f.settled_by AS "settledBy", f.linked_to AS "linkedTo"`;
 
 async function toItems(db: Database, rows: ItemRow[]): Promise<Item[]> {
-  const nameOf = await namesOf(db, rows.flatMap(({ settledBy }) => settledBy ?? []));
+  const nameOf = await namesOf(
+    db,
+    rows.flatMap(({ settledBy }) => settledBy ?? []),
+  );
   return rows.map((row) => ({
     ...row,
-    text: describe(row),
+    text: explain(row),
     settledBy: row.settledBy && nameOf(row.settledBy),
     cancellable: row.findingId !== null && isExtraBooking(row.outcome, row.detail),
   }));
@@ -77,14 +80,18 @@ export async function findFindings(db: Database, orderId?: string): Promise<Item
 }
 
 /** The run's findings that still need a person, by kind. */
-export async function countOpen(client: Prisma.TransactionClient, runId: string): Promise<Partial<Record<Outcome, number>>> {
+export async function countOpen(
+  client: Prisma.TransactionClient,
+  runId: string,
+): Promise<Partial<Record<Outcome, number>>> {
   const rows = await client.$queryRaw<{ outcome: Outcome; count: number }[]>`
     SELECT i.outcome, count(*)::int FROM reconciliation_items i JOIN findings f ON f.id = i.finding_id
     WHERE i.run_id = ${runId} AND i.outcome <> 'made_elsewhere' AND ${STATE} = 'open' GROUP BY 1`;
   return Object.fromEntries(rows.map(({ outcome, count }) => [outcome, count]));
 }
 
-export interface Run extends Pick<ReconciliationRun, "id" | "provider" | "fileName" | "rowsRead" | "rowsToRead" | "note"> {
+export interface Run
+  extends Pick<ReconciliationRun, "id" | "provider" | "fileName" | "rowsRead" | "rowsToRead" | "note"> {
   source: Source;
   status: Status;
   working: boolean;
@@ -96,7 +103,10 @@ export interface Run extends Pick<ReconciliationRun, "id" | "provider" | "fileNa
 
 export async function findRuns(db: Database, query: Prisma.ReconciliationRunFindManyArgs): Promise<Run[]> {
   const rows = await db.prisma.reconciliationRun.findMany(query);
-  const nameOf = await namesOf(db, rows.flatMap(({ startedBy, signedBy }) => [startedBy, signedBy ?? startedBy]));
+  const nameOf = await namesOf(
+    db,
+    rows.flatMap(({ startedBy, signedBy }) => [startedBy, signedBy ?? startedBy]),
+  );
   return rows.map(({ id, provider, fileName, rowsRead, rowsToRead, note, ...row }) => {
     const unfinished = (WORKING as readonly string[]).includes(row.status);
     // A list run that is queued has no process yet.
@@ -120,7 +130,11 @@ export async function findRun(db: Database, id: string): Promise<Run | undefined
 }
 
 /** The run's orders that have no row, closest in amount and arrival to this one first. They are only suggestions. */
-export async function suggestOrders(db: Database, runId: string, { theirs }: Detail): Promise<(Detail & { orderId: string })[]> {
+export async function suggestOrders(
+  db: Database,
+  runId: string,
+  { theirs }: Detail,
+): Promise<(Detail & { orderId: string })[]> {
   const rows = await db.prisma.$queryRaw<{ orderId: string; detail: Detail }[]>`
     SELECT order_id AS "orderId", detail FROM reconciliation_items i
     WHERE run_id = ${runId} AND outcome IN ('missing_at_supplier', 'near_edge')

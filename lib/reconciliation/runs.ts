@@ -42,7 +42,11 @@ export interface NewRun {
   rowsToRead?: number;
 }
 
-export function createRun(client: Prisma.TransactionClient, at: number, { actor, ...run }: NewRun): Promise<ReconciliationRun> {
+export function createRun(
+  client: Prisma.TransactionClient,
+  at: number,
+  { actor, ...run }: NewRun,
+): Promise<ReconciliationRun> {
   const startedBy = actor.type === "system" ? "system" : actor.id;
   const data = { ...run, id: newId("run", at), startedBy, startedAt: new Date(at), status: "queued" };
   return client.reconciliationRun.create({ data });
@@ -57,7 +61,13 @@ export interface Reading extends Pick<Comparison, "period" | "tolerance" | "lagM
 }
 
 /** Writes the run's progress twice a second, which is also how it hears that someone has stopped it. */
-function keepBeating({ db, log }: Context, id: string, progress: Progress, stop: () => void, watcher: Watcher): () => Promise<void> {
+function keepBeating(
+  { db, log }: Context,
+  id: string,
+  progress: Progress,
+  stop: () => void,
+  watcher: Watcher,
+): () => Promise<void> {
   return repeat("run's heartbeat", BEAT_MS, log, async () => {
     watcher.onProgress?.(progress);
     const { status, rowsRead } = progress;
@@ -68,7 +78,14 @@ function keepBeating({ db, log }: Context, id: string, progress: Progress, stop:
   });
 }
 
-async function compare(context: Context, session: Session, run: ReconciliationRun, reading: Reading, progress: Progress, signal: AbortSignal): Promise<Status> {
+async function compare(
+  context: Context,
+  session: Session,
+  run: ReconciliationRun,
+  reading: Reading,
+  progress: Progress,
+  signal: AbortSignal,
+): Promise<Status> {
   const { id: runId, provider } = run;
   await reading.turn?.(signal);
   progress.status = "reading";
@@ -78,7 +95,14 @@ async function compare(context: Context, session: Session, run: ReconciliationRu
     progress.rowsRead += count;
   });
   progress.status = "matching";
-  const comparison = { ...reading, runId, provider, source: run.source as Source, startedAt, gap: reading.gap?.() ?? null };
+  const comparison = {
+    ...reading,
+    runId,
+    provider,
+    source: run.source as Source,
+    startedAt,
+    gap: reading.gap?.() ?? null,
+  };
   const { summary, gap, vouched } = await match(session, comparison);
   signal.throwIfAborted();
   const kept = await session.query(sql`
@@ -96,7 +120,13 @@ async function compare(context: Context, session: Session, run: ReconciliationRu
 }
 
 /** Takes a run to its end. Its findings are committed together or not at all. It closes the session. */
-export async function carryOut(context: Context, session: Session, run: ReconciliationRun, reading: Reading, watcher: Watcher): Promise<void> {
+export async function carryOut(
+  context: Context,
+  session: Session,
+  run: ReconciliationRun,
+  reading: Reading,
+  watcher: Watcher,
+): Promise<void> {
   const runs = context.db.prisma.reconciliationRun;
   const progress: Progress = { status: "queued", rowsRead: 0 };
   const stopping = new AbortController();

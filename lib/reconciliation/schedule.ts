@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Jobs } from "../engine/worker";
 import { idFloor } from "../model/ids";
 import type { Prisma } from "../store/generated/client";
+import { addJobSql } from "../store/jobs";
 import { deliverFindings } from "./deliver";
 import { compareWithList, listSources, RECENT_DAYS } from "./lists";
 import { type Context, createRun, type NewRun, WORKING } from "./runs";
@@ -12,12 +13,10 @@ const KEEP_ROUTINE_MS = 90 * 86_400_000;
 /** Queues a run against a provider's list and gives its id, or the id of the one that is already waiting. */
 export async function queueListRun(transaction: Prisma.TransactionClient, at: number, run: NewRun): Promise<string> {
   const { provider, source } = run;
-  const jobKey = `${COMPARE_TASK} ${source} ${provider}`;
-  await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${jobKey}))`;
+  await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`queue ${source} ${provider}`}))`;
   const waiting = await transaction.reconciliationRun.findFirst({ where: { provider, source, status: "queued" } });
   const { id } = waiting ?? (await createRun(transaction, at, run));
-  await transaction.$executeRaw`
-    SELECT graphile_worker.add_job(${COMPARE_TASK}, json_build_object('id', ${id}::text), max_attempts => 3, job_key => ${id})`;
+  await transaction.$executeRawUnsafe(`SELECT ${addJobSql(COMPARE_TASK, "$1::json", "now()", "$2")}`, JSON.stringify({ id }), id);
   return id;
 }
 
@@ -44,7 +43,9 @@ export function reconciliationJobs(context: Context): Jobs {
       },
       async compare_with_lists(): Promise<void> {
         for (const source of listSources(engine.providers)) {
-          await db.prisma.$transaction((transaction) => queueListRun(transaction, engine.now(), { ...source, actor: { type: "system" } }));
+          await db.prisma.$transaction((transaction) =>
+            queueListRun(transaction, engine.now(), { ...source, actor: { type: "system" } }),
+          );
         }
         await forgetOldRuns(context);
       },

@@ -3,8 +3,8 @@ import type { Staff } from "../model/roles";
 import { Prisma } from "../store/generated/client";
 import { appendSystemEntry } from "../store/history";
 import type { Detail, Kind, Summary } from "./kinds";
-import { findingId, upsertFindings } from "./match/record";
 import { toleranceIn } from "./match/match";
+import { findingId, upsertFindings } from "./match/record";
 import { countOpen, STATE } from "./reads";
 
 /** What people do about findings. Each runs in its key's transaction, and the orders are told afterwards. */
@@ -25,8 +25,13 @@ export interface Decision {
 }
 
 /** Gives the number of findings settled. A second booking cannot be accepted here, since it would still be booked. */
-export async function decideFindings(transaction: Transaction, staff: Staff, { about, state, reason }: Decision): Promise<number> {
-  const chosen = "findingId" in about
+export async function decideFindings(
+  transaction: Transaction,
+  staff: Staff,
+  { about, state, reason }: Decision,
+): Promise<number> {
+  const chosen =
+    "findingId" in about
       ? sql`f.id = ${about.findingId}`
       : sql`f.id IN (SELECT finding_id FROM reconciliation_items WHERE run_id = ${about.runId} AND outcome = ${about.kind})`;
   const count = await transaction.$executeRaw`
@@ -35,7 +40,12 @@ export async function decideFindings(transaction: Transaction, staff: Staff, { a
     WHERE ${chosen} AND ${STATE} = 'open'
       AND (${state} = 'disputed' OR coalesce(cause, '') NOT IN ('duplicate_booking', 'booked_after_void'))`;
   if (count === 0) refuse("Nothing was changed: it is already settled, or is a booking to cancel on its order's page.");
-  await appendSystemEntry(transaction, { kind: `findings_${state}`, actor: staff, facts: { ...about, count }, text: reason });
+  await appendSystemEntry(transaction, {
+    kind: `findings_${state}`,
+    actor: staff,
+    facts: { ...about, count },
+    text: reason,
+  });
   return count;
 }
 
@@ -46,22 +56,39 @@ export interface Link {
 }
 
 /** The order and the row are compared as any pair is, so a link cannot hide a difference. */
-async function comparePair(transaction: Transaction, row: Prisma.FindingModel, orderId: string, order: Detail): Promise<void> {
+async function comparePair(
+  transaction: Transaction,
+  row: Prisma.FindingModel,
+  orderId: string,
+  order: Detail,
+): Promise<void> {
   const run = await transaction.reconciliationRun.findUniqueOrThrow({ where: { id: row.runId } });
   const seen = row.detail as unknown as Detail;
-  const detail = { ...seen, reference: order.reference, supplierReference: seen.supplierReference ?? order.supplierReference, ours: order.ours };
+  const detail = {
+    ...seen,
+    reference: order.reference,
+    supplierReference: seen.supplierReference ?? order.supplierReference,
+    ours: order.ours,
+  };
   const { theirs, ours, source } = detail;
   if (!theirs || !ours) return;
   const allowed = toleranceIn((run.summary as unknown as Summary).tolerance, ours.currency);
-  const differs = (field: "status" | "checkIn" | "checkOut"): boolean => theirs[field] !== null && theirs[field] !== ours[field];
-  const kinds = differs("status") ? ["status_differs"] : [
-    ...(theirs.currency !== ours.currency || Math.abs(theirs.amount - ours.amount) > allowed ? ["amount_differs"] : []),
-    ...(differs("checkIn") || differs("checkOut") ? ["dates_differ"] : []),
-  ];
+  const differs = (field: "status" | "checkIn" | "checkOut"): boolean =>
+    theirs[field] !== null && theirs[field] !== ours[field];
+  const kinds = differs("status")
+    ? ["status_differs"]
+    : [
+        ...(theirs.currency !== ours.currency || Math.abs(theirs.amount - ours.amount) > allowed
+          ? ["amount_differs"]
+          : []),
+        ...(differs("checkIn") || differs("checkOut") ? ["dates_differ"] : []),
+      ];
   const items = sql`(SELECT *, ${findingId(row.provider)} AS finding_id FROM (
     SELECT unnest(${kinds}::text[]) AS outcome, ${orderId}::text AS order_id, ${row.rowKey}::text AS row_key,
       ${JSON.stringify(detail)}::jsonb AS detail) pair)`;
-  await transaction.$executeRaw(upsertFindings({ runId: run.id, provider: row.provider, source, startedAt: new Date() }, items));
+  await transaction.$executeRaw(
+    upsertFindings({ runId: run.id, provider: row.provider, source, startedAt: new Date() }, items),
+  );
   await transaction.$executeRaw`
     INSERT INTO reconciliation_items (run_id, seq, outcome, finding_id, order_id, detail)
     SELECT ${run.id}, (SELECT max(seq) FROM reconciliation_items WHERE run_id = ${run.id}) + row_number() OVER (),
@@ -69,7 +96,11 @@ async function comparePair(transaction: Transaction, row: Prisma.FindingModel, o
 }
 
 /** Says that a row with no order belongs to an order with no row. Later runs remember it. */
-export async function linkRow(transaction: Transaction, staff: Staff, { findingId: id, orderId, reason }: Link): Promise<void> {
+export async function linkRow(
+  transaction: Transaction,
+  staff: Staff,
+  { findingId: id, orderId, reason }: Link,
+): Promise<void> {
   const row = await transaction.finding.findUnique({ where: { id } });
   if (!row) refuse("There is no such finding.");
   await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`findings ${row.provider}`}))`;
@@ -77,15 +108,29 @@ export async function linkRow(transaction: Transaction, staff: Staff, { findingI
     where: { runId: row.runId, orderId, outcome: { in: ["missing_at_supplier", "near_edge"] } },
   });
   const order = absent?.detail as unknown as Detail | undefined;
-  if (!order || order.source !== "statement" || (await transaction.finding.count({ where: { linkedTo: orderId } })) > 0) {
+  if (
+    order?.source !== "statement" ||
+    (await transaction.finding.count({ where: { linkedTo: orderId } })) > 0
+  ) {
     refuse("A row can be linked only to an order that its statement leaves out, and that has no other row.");
   }
   const settled = { state: "linked", reason, settledBy: staff.id, settledAt: new Date() };
-  const linked = await transaction.finding.updateMany({ where: { id, orderId: null, state: "open" }, data: { ...settled, linkedTo: orderId } });
+  const linked = await transaction.finding.updateMany({
+    where: { id, orderId: null, state: "open" },
+    data: { ...settled, linkedTo: orderId },
+  });
   if (linked.count === 0) refuse("Nothing was changed, because the row is already settled.");
-  await transaction.finding.updateMany({ where: { orderId, kind: "missing_at_supplier", provider: row.provider, state: "open" }, data: { ...settled, told: false } });
+  await transaction.finding.updateMany({
+    where: { orderId, kind: "missing_at_supplier", provider: row.provider, state: "open" },
+    data: { ...settled, told: false },
+  });
   await comparePair(transaction, row, orderId, order);
-  await appendSystemEntry(transaction, { kind: "row_linked", actor: staff, facts: { finding: id, order: orderId }, text: reason });
+  await appendSystemEntry(transaction, {
+    kind: "row_linked",
+    actor: staff,
+    facts: { finding: id, order: orderId },
+    text: reason,
+  });
 }
 
 /** Says that a person has been through the run. Findings that are still open stay in the queue, and are counted. */
@@ -96,5 +141,17 @@ export async function signOff(transaction: Transaction, staff: Staff, runId: str
   });
   if (signed.count === 0) refuse("Only a complete run can be signed off, and only once.");
   const open = Object.values(await countOpen(transaction, runId)).reduce((sum, count) => sum + count, 0);
-  await appendSystemEntry(transaction, { kind: "reconciliation_signed_off", actor: staff, facts: { run: runId, open } });
+  await appendSystemEntry(transaction, {
+    kind: "reconciliation_signed_off",
+    actor: staff,
+    facts: { run: runId, open },
+  });
+}
+
+/** The process that carries the run out hears of this at its next heartbeat. */
+export async function stopRun(transaction: Transaction, staff: Staff, runId: string): Promise<void> {
+  const where = { id: runId, status: { in: ["queued", "reading", "matching"] }, summary: { equals: Prisma.DbNull } };
+  const stopped = await transaction.reconciliationRun.updateMany({ where, data: { status: "stopped" } });
+  if (stopped.count === 0) refuse("The run has already reached its result.");
+  await appendSystemEntry(transaction, { kind: "reconciliation_stopped", actor: staff, facts: { run: runId } });
 }

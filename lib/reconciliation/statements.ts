@@ -12,8 +12,14 @@ export interface Statement extends Settings {
 }
 
 /** If the file cannot be read for certain, this throws a `StatementError` and leaves nothing behind, not even the run. */
-export async function compareWithStatement(context: Context, run: ReconciliationRun, statement: Statement, watcher: Watcher = {}): Promise<void> {
+export async function compareWithStatement(
+  context: Context,
+  run: ReconciliationRun,
+  statement: Statement,
+  watcher: Watcher = {},
+): Promise<void> {
   const { file, mapping, period, tolerance } = statement;
-  const lines = (): ReturnType<typeof readStatement> => readStatement(file, mapping, context.engine.installation.prefix);
+  const lines = (): ReturnType<typeof readStatement> =>
+    readStatement(file, mapping, context.engine.installation.prefix);
   await carryOut(context, await Session.open(context.db), run, { period, tolerance, lagMs: 0, lines }, watcher);
 }

@@ -57,11 +57,14 @@ function figures(side: Sql): Sql {
 const OURS = sql`CASE WHEN o.amount IS NOT NULL THEN ${figures(sql`o`)} END`;
 
 /** `o` is the order's own record of the claim or, for an extra one, its main row. No outcome means a match. */
-function outcomes({ currentAt }: Terms): Sql {
+function outcomes({ source, currentAt }: Terms): Sql {
+  // A list does not always give the fee of a cancelled booking. The statement will.
+  const feeless = sql`${source === "bookings"}::bool AND c.status = 'cancelled'`;
   return sql`CASE
     WHEN c.order_id IS NULL THEN ARRAY[CASE WHEN c.reference IS NULL THEN 'made_elsewhere'
       WHEN c.amount = 0 AND c.status IS DISTINCT FROM 'confirmed' THEN 'ended' ELSE 'unknown_to_us' END]
     WHEN o.in_flight THEN '{in_flight}'
+    WHEN ${feeless} AND (c.own_key IS NULL OR o.status = 'cancelled') THEN '{}'
     WHEN c.own_key IS NULL THEN CASE
       WHEN c.status = 'refunded' THEN '{status_differs}'
       WHEN c.amount <= 0 OR (c.amount <= o.extra_fees AND coalesce(c.status, 'cancelled') = 'cancelled') THEN '{}'

@@ -62,16 +62,27 @@ async function withdrawAbsences(session: Session, rows: number): Promise<string 
 export async function match(session: Session, comparison: Comparison): Promise<Match> {
   if (comparison.source !== "statement") {
     // A list that grows while it is read can give a row twice.
-    await session.query(sql`DELETE FROM lines l USING lines later WHERE later.their_id = l.their_id AND later.line > l.line`);
+    await session.query(
+      sql`DELETE FROM lines l USING lines later WHERE later.their_id = l.their_id AND later.line > l.line`,
+    );
   }
   const surveyed = await survey(session, comparison.period);
-  const terms = termsOf(comparison, surveyed.period, surveyed.totals.map(({ currency }) => currency));
+  const terms = termsOf(
+    comparison,
+    surveyed.period,
+    surveyed.totals.map(({ currency }) => currency),
+  );
   // One snapshot, so that an order which moves meanwhile is seen in one state.
   await session.query(sql`BEGIN ISOLATION LEVEL REPEATABLE READ`);
   await sieve(session, terms, surveyed);
   await session.query(sql`COMMIT`);
   await examine(session, terms);
-  const gap = comparison.gap ?? (await withdrawAbsences(session, surveyed.totals.reduce((sum, { rows }) => sum + rows, 0)));
+  const gap =
+    comparison.gap ??
+    (await withdrawAbsences(
+      session,
+      surveyed.totals.reduce((sum, { rows }) => sum + rows, 0),
+    ));
   const vouched = await session.query<Match["vouched"][number]>(sql`
     SELECT order_id AS "orderId", detail FROM verdicts WHERE vouches AND NOT outcomes && '{status_differs,in_flight}'`);
   await session.query(sql`BEGIN`);

@@ -15,7 +15,10 @@ export function findingId(provider: string): Sql {
 }
 
 /** Adds the findings among a run's items, and opens again those that had been cleared. */
-export function upsertFindings({ runId, provider, source, startedAt }: Pick<Terms, "runId" | "provider" | "source" | "startedAt">, items: Sql): Sql {
+export function upsertFindings(
+  { runId, provider, source, startedAt }: Pick<Terms, "runId" | "provider" | "source" | "startedAt">,
+  items: Sql,
+): Sql {
   return sql`
     INSERT INTO findings AS f (id, provider, kind, order_id, row_key, detail, state, seen_by, run_id, told, opened_at)
     SELECT DISTINCT ON (finding_id) finding_id, ${provider}, outcome, order_id, row_key, detail, 'open',

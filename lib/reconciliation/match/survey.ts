@@ -36,7 +36,8 @@ function periodOf(spans: Record<Basis, Span>, rows: number, given: Partial<Perio
 export async function survey(session: Session, given: Partial<Period>): Promise<Survey> {
   const [booked, checkIn, checkOut] = BASES.map((by) => {
     const day = raw(`${COLUMNS[by]} COLLATE "C"`);
-    const within = given.from || given.to ? sql`FILTER (WHERE ${day} BETWEEN ${given.from ?? "0"} AND ${given.to ?? "9"})` : sql``;
+    const within =
+      given.from || given.to ? sql`FILTER (WHERE ${day} BETWEEN ${given.from ?? "0"} AND ${given.to ?? "9"})` : sql``;
     return sql`json_build_array(min(${day}), max(${day}), count(${day}) ${within})`;
   });
   const tallies = await session.query<Tally>(sql`

@@ -2,6 +2,7 @@ import { Command, Option } from "commander";
 import { ROLES } from "../../model/roles";
 import { withLifetime } from "../lifetime";
 import { addAuditCommands } from "./audit-commands";
+import { addReconciliationCommands } from "./reconciliation-commands";
 
 // Each command's code is loaded only when it runs, so that none waits for another's dependencies.
 
@@ -46,6 +47,7 @@ program
     withLifetime(async (lifetime) => (await import("./accounts")).userAdd({ email, ...options }, lifetime)),
   );
 
+addReconciliationCommands(program, json);
 addAuditCommands(program, json);
 
 await program.parseAsync();

@@ -9,6 +9,7 @@ import { type Sandbox, startSandbox } from "../../sandbox/index";
 import type { Database } from "../../store/database";
 import type { Installation } from "../../store/installation";
 import { exclusively } from "../bootstrap/lock.js";
+import { compareSamples } from "./comparisons";
 import { pick } from "./guests";
 import { Scene, type Stage } from "./scene";
 import { STORIES, type Story } from "./stories";
@@ -73,6 +74,8 @@ async function runStories({ db, installation, home, providersFor, log }: SeedOpt
       control: sandbox.control,
       operator: { type: "staff", id, name, role: "ops" },
     });
+    clock.now = Math.max(clock.now, Date.now() - 20_000);
+    await compareSamples({ db, engine, log }, sandbox.control, { type: "staff", id, name, role: "ops" });
     return await sandbox.control.faults();
   } finally {
     await engine.stop();

@@ -4,7 +4,7 @@ import { placeBooking } from "../../api/checkout";
 import type { Engine } from "../../engine/engine";
 import { readBody } from "../../engine/fingerprint";
 import { referenceFor } from "../../engine/reference";
-import type { Cause, Instruction } from "../../model/order";
+import type { Instruction } from "../../model/order";
 import type { CheckoutRequest } from "../../model/requests";
 import type { Staff } from "../../model/roles";
 import { DAY_MS, dateOf, HOTELS, type RateBehaviour, rateCost, rateId } from "../../sandbox/catalogue";
@@ -94,7 +94,7 @@ export class Scene {
     await this.stage.engine.idle();
   }
 
-  async flag(cause: Cause, text: string): Promise<void> {
+  async flag(cause: "escalated" | "probable_duplicate", text: string): Promise<void> {
     const { engine, operator: actor } = this.stage;
     const atRisk = (this.request as CheckoutRequest).price;
     const flag = { cause, finding: randomUUID(), provider: "hotelbeds", atRisk, followsCases: cause === "escalated" };

@@ -191,21 +191,12 @@ const OPEN = [
     await scene.control.dispute(scene.reference);
     await scene.hint("payment");
   }),
-  ...(
-    [
-      "missing_at_supplier",
-      "billed_twice",
-      "amount_differs",
-      "status_differs",
-      "dates_differ",
-      "payment_differs",
-    ] as const
-  ).map((cause) =>
-    story([1700], async (scene) => {
-      await scene.book();
-      await scene.flag(cause, "Found on the supplier's statement.");
-    }),
-  ),
+  // Only comparing with Stripe's own list finds this one.
+  story([1700], async (scene) => {
+    await scene.book();
+    await scene.wait(900);
+    await scene.control.refundInDashboard(scene.reference, 2500);
+  }),
 ];
 
 export const STORIES: readonly Story[] = [...ORDINARY, ...SETTLED, ...OPEN];

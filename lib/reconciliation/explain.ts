@@ -16,7 +16,9 @@ const ASIDE: Readonly<Record<Exclude<Outcome, Kind>, string>> = {
 };
 
 function stay(figures: Figures | null): string {
-  return [figures?.checkIn && `from ${figures.checkIn}`, figures?.checkOut && `to ${figures.checkOut}`].filter(Boolean).join(" ");
+  return [figures?.checkIn && `from ${figures.checkIn}`, figures?.checkOut && `to ${figures.checkOut}`]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function money(figures: Figures | null): string {
@@ -24,12 +26,18 @@ function money(figures: Figures | null): string {
 }
 
 /** One sentence, with no guest's details, for a page, an order's history and a dispute. */
-export function describe({ provider, outcome, detail }: Described): string {
+export function explain({ provider, outcome, detail }: Described): string {
   const { source, supplierReference, theirs, ours, extra } = detail;
   const where = `${providerLabel(provider)}'s ${source === "statement" ? "statement" : "list"}`;
-  const noun = source !== "payments" ? "booking" : (theirs ?? ours)?.status === "refunded" || ours?.status === "refunded" ? "refund" : "payment";
+  const noun =
+    source !== "payments"
+      ? "booking"
+      : (theirs ?? ours)?.status === "refunded" || ours?.status === "refunded"
+        ? "refund"
+        : "payment";
   const it = supplierReference ? `${noun} ${supplierReference}` : `a ${noun}`;
-  const verb = (theirs?.amount ?? 0) < 0 && source === "statement" ? "credits" : source === "payments" ? "shows" : "bills";
+  const verb =
+    (theirs?.amount ?? 0) < 0 && source === "statement" ? "credits" : source === "payments" ? "shows" : "bills";
   const ourStatus = source === "payments" && ours?.status === "cancelled" ? "released or failed" : ours?.status;
   switch (outcome) {
     case "missing_at_supplier":

@@ -1,0 +1,24 @@
+"use server";
+
+import { run } from "@/app/_server/desk";
+import type { ActionData, Outcome } from "@/lib/runtime/desk/facade";
+
+export async function compareNow(input: unknown): Promise<Outcome<ActionData<"compareNow">>> {
+  return run("compareNow", input);
+}
+
+export async function stopComparing(input: unknown): Promise<Outcome<ActionData<"stopComparing">>> {
+  return run("stopComparing", input);
+}
+
+export async function settleFindings(input: unknown): Promise<Outcome<ActionData<"settleFindings">>> {
+  return run("settleFindings", input);
+}
+
+export async function linkFinding(input: unknown): Promise<Outcome<ActionData<"linkFinding">>> {
+  return run("linkFinding", input);
+}
+
+export async function signOffRun(input: unknown): Promise<Outcome<ActionData<"signOffRun">>> {
+  return run("signOffRun", input);
+}

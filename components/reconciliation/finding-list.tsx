@@ -1,0 +1,105 @@
+import { type ReactNode, useState } from "react";
+import { Badge } from "@/components/ui/badge";
+import { Button, buttonClass } from "@/components/ui/button";
+import { Link } from "@/components/ui/link";
+import { TONES } from "@/components/ui/tone";
+import { formatMoney } from "@/lib/model/money";
+import { amountInQuestion } from "@/lib/reconciliation/explain";
+import type { Item } from "@/lib/reconciliation/reads";
+import { LinkDialog, SettleDialog } from "./finding-dialogs";
+import { FINDING_STATES, outcomeLabel } from "./wording";
+
+type Fix = "accepted" | "disputed" | "link";
+
+/** The page that the list is on, which its rows need not link back to. */
+type Place = "run" | "order" | "overview";
+
+interface RowProps {
+  item: Item;
+  on: Place;
+  onFix: ((fix: Fix) => void) | null;
+}
+
+function Fixes({ item, on, onFix }: RowProps): ReactNode {
+  if (!onFix || item.state !== "open") return null;
+  return (
+    <div className="flex flex-wrap gap-2">
+      {item.cancellable && on !== "order" && (
+        <Link href={`/orders/${item.orderId}`} className={buttonClass()}>
+          Cancel on the order
+        </Link>
+      )}
+      {!item.orderId && item.detail.source === "statement" && <Button onClick={() => onFix("link")}>Link</Button>}
+      {!item.cancellable && item.outcome !== "made_elsewhere" && <Button onClick={() => onFix("accepted")}>Accept</Button>}
+      <Button onClick={() => onFix("disputed")}>Dispute</Button>
+    </div>
+  );
+}
+
+function Whereabouts({ item: { detail, runId }, on }: RowProps): ReactNode {
+  const { rows, source, theirs } = detail;
+  const lines = source === "statement" && theirs
+      ? rows.map(({ line, amount }) => `line ${line}${rows.length > 1 ? ` (${formatMoney({ amount, currency: theirs.currency })})` : ""}`)
+      : [];
+  return (
+    <span className="text-faint text-xs">
+      {lines.join(", ")}{" "}
+      {on !== "run" && (
+        <Link href={`/reconciliation/${runId}`} className="underline hover:text-ink">
+          Open the run
+        </Link>
+      )}
+    </span>
+  );
+}
+
+function Row(props: RowProps): ReactNode {
+  const { item, on } = props;
+  const { outcome, detail, state, reason, settledBy } = item;
+  const orderId = item.orderId ?? item.linkedTo;
+  const amount = item.findingId && amountInQuestion(detail);
+  const badge = state && !(state === "open" && outcome === "made_elsewhere") && FINDING_STATES[state];
+  return (
+    <li className="flex flex-wrap items-center gap-x-4 gap-y-2 border-t px-4 py-2.5 first:border-t-0">
+      <div className="grid min-w-0 flex-1 basis-80 gap-0.5">
+        <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
+          {(on !== "run" || !state) && <span className="font-medium">{outcomeLabel(outcome, detail.source)}</span>}
+          {on !== "order" && orderId && (
+            <Link href={`/orders/${orderId}`} className="font-medium font-mono hover:underline">
+              {item.orderId ? detail.reference : "Linked order"}
+            </Link>
+          )}
+          {!orderId && <span className="font-medium font-mono">{detail.reference ?? detail.supplierReference ?? "No reference"}</span>}
+          {badge && <Badge tone={TONES[badge[1]]}>{badge[0]}</Badge>}
+          <Whereabouts {...props} />
+        </div>
+        <p className="wrap-anywhere text-soft">{item.text}</p>
+        {reason && (
+          <p className="wrap-anywhere text-faint text-xs">
+            {settledBy}: {reason}
+          </p>
+        )}
+      </div>
+      {amount && <span className="font-medium tabular-nums">{formatMoney(amount)}</span>}
+      <Fixes {...props} />
+    </li>
+  );
+}
+
+export function FindingList({ items, on, mayAct }: { items: Item[]; on: Place; mayAct: boolean }): ReactNode {
+  const [chosen, setChosen] = useState<{ item: Item; fix: Fix } | null>(null);
+  const close = (): void => setChosen(null);
+  return (
+    <>
+      <ul aria-label="Findings">
+        {items.map((item) => (
+          <Row key={item.id} item={item} on={on} onFix={mayAct ? (fix): void => setChosen({ item, fix }) : null} />
+        ))}
+      </ul>
+      {chosen?.fix === "link" && <LinkDialog item={chosen.item} onClose={close} />}
+      {chosen && chosen.fix !== "link" && (
+        <SettleDialog about={{ findingId: chosen.item.findingId ?? "" }} state={chosen.fix} count={1} text={chosen.item.text} onClose={close} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+import { LoaderCircle } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, type SubmitEvent, useRef, useState } from "react";
+import { Failure } from "@/components/order/failure";
+import { Button } from "@/components/ui/button";
+import { Field } from "@/components/ui/field";
+import { plural } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { Panel } from "@/components/ui/page";
+import { useHydrated } from "@/components/ui/use-hydrated";
+import { newId } from "@/lib/model/ids";
+import { providerLabel } from "@/lib/model/wording";
+import type { ActionData, Problem } from "@/lib/runtime/desk/facade";
+import { MappingFields, PeriodFields, Select } from "./mapping-fields";
+import { PreviewRows } from "./preview-rows";
+import { type Upload, upload } from "./upload";
+
+const AS_FOUND = { mapping: { columns: {} } };
+
+const FILE_INPUT =
+  "w-full min-w-0 text-soft file:mr-3 file:min-h-8 file:rounded-lg file:border file:border-edge file:bg-card file:px-3 file:font-medium file:text-ink hover:file:bg-hover";
+
+export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandbox: boolean }): ReactNode {
+  const router = useRouter();
+  const hydrated = useHydrated();
+  const [supplier, setSupplier] = useState(suppliers.length === 1 ? (suppliers[0] ?? "") : "");
+  const [chosen, setChosen] = useState<Upload | null>(null);
+  const [preview, setPreview] = useState<ActionData<"previewUpload"> | null>(null);
+  const [failure, setFailure] = useState<Problem | null>(null);
+  const [busy, setBusy] = useState(false);
+  const latest = useRef("");
+
+  async function look(next: Omit<Upload, "key">): Promise<void> {
+    const asked = { ...next, key: newId("form") };
+    latest.current = asked.key;
+    if (next.file !== chosen?.file || next.supplier !== chosen.supplier) setPreview(null);
+    setChosen(asked);
+    setBusy(true);
+    const outcome = await upload("preview", { ...asked, options: { mapping: asked.options.mapping } });
+    if (latest.current !== asked.key) return;
+    if (outcome.ok) setPreview(outcome.data);
+    setFailure(outcome.ok ? null : outcome);
+    setBusy(false);
+  }
+
+  async function submit(event: SubmitEvent): Promise<void> {
+    event.preventDefault();
+    if (!chosen || busy || preview?.problem) return;
+    setBusy(true);
+    const outcome = await upload("import", chosen);
+    if (outcome.ok) return router.push(`/reconciliation/${outcome.data}`);
+    setFailure(outcome);
+    setBusy(false);
+  }
+
+  function chooseSupplier(name: string): void {
+    setSupplier(name);
+    if (chosen && name) void look({ file: chosen.file, supplier: name, options: AS_FOUND });
+  }
+
+  const sample = sandbox && (
+    <a href="/export/sample-statement" download className="underline hover:text-ink">
+      Download a sample to try
+    </a>
+  );
+  return (
+    <Panel title="Import a statement" aside={sample} className={preview ? "lg:col-span-2" : ""}>
+      <form onSubmit={submit} className="grid grid-cols-1 gap-4">
+        <div className="grid grid-cols-1 gap-3 sm:grid-cols-[10rem_minmax(0,1fr)]">
+          <Select label="Supplier" value={supplier} none={suppliers.length > 1 ? "Choose" : undefined} options={suppliers.map((name) => [name, providerLabel(name)])} onChange={chooseSupplier} />
+          <Field label="Statement file" hint="CSV or TSV up to 1 GB, or xlsx up to 25 MB. You see a preview first.">
+            {(control) => (
+              <input
+                {...control}
+                type="file"
+                accept=".csv,.tsv,.txt,.xlsx"
+                disabled={!hydrated || !supplier}
+                className={FILE_INPUT}
+                onChange={({ target }) => target.files?.[0] && look({ file: target.files[0], supplier, options: AS_FOUND })}
+              />
+            )}
+          </Field>
+        </div>
+        {chosen && preview && (
+          <>
+            {preview.problem ? (
+              <Notice tone="caution" role="alert">
+                {preview.problem.message} {preview.problem.answer ? "Say how to read it below." : "Correct the file, then choose it again."}
+              </Notice>
+            ) : (
+              <PreviewRows preview={preview} />
+            )}
+            <MappingFields preview={preview} given={chosen.options.mapping} onChange={(mapping) => look({ ...chosen, options: { ...chosen.options, mapping } })} />
+            <PeriodFields options={chosen.options} tolerance={preview.tolerance} onChange={(options) => setChosen({ ...chosen, options, key: newId("form") })} />
+          </>
+        )}
+        {failure && <Failure {...failure} />}
+        {(busy || preview) && (
+          <div className="flex flex-wrap items-center justify-end gap-3">
+            <p role="status" className="flex items-center gap-1.5 text-faint text-xs">
+              {busy && <LoaderCircle className="size-3.5 animate-spin" />}
+              {busy ? "Reading the file" : "Corrections and the tolerance are saved for this supplier. No money moves."}
+            </p>
+            {preview && (
+              <Button type="submit" look="primary" aria-disabled={busy || preview.problem !== null} className="max-md:w-full">
+                {preview.problem ? "Import" : `Import ${plural(preview.rows, "row")}`}
+              </Button>
+            )}
+          </div>
+        )}
+      </form>
+    </Panel>
+  );
+}

@@ -1,0 +1,17 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { Panel } from "@/components/ui/page";
+import { FindingList } from "./finding-list";
+import { useView } from "./use-view";
+
+/** What comparisons have found about one order, with the fixes. Nothing if they have found nothing. */
+export function OrderFindings({ orderId }: { orderId: string }): ReactNode {
+  const findings = useView("orderFindings", { orderId });
+  if (!findings?.items.length) return null;
+  return (
+    <Panel title="Found by reconciliation" flush>
+      <FindingList {...findings} on="order" />
+    </Panel>
+  );
+}

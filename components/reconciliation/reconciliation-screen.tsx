@@ -1,0 +1,114 @@
+"use client";
+
+import { Scale } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { compareNow } from "@/app/(desk)/reconciliation/actions";
+import { Pager } from "@/components/list/pager";
+import { type Column, Table } from "@/components/list/table";
+import { useAction } from "@/components/live/use-action";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { Failure } from "@/components/order/failure";
+import { Button } from "@/components/ui/button";
+import { formatCount, plural } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Empty, PageHeading, Panel } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { newId } from "@/lib/model/ids";
+import type { Run } from "@/lib/reconciliation/reads";
+import type { Reconciliation } from "@/lib/runtime/desk/reconciliation";
+import { FindingList } from "./finding-list";
+import { ImportPanel } from "./import-panel";
+import { RunBadge } from "./run-badge";
+import { countFindings, periodText, sourceLabel } from "./wording";
+
+const COLUMNS: Column<Run>[] = [
+  {
+    heading: "Compared with",
+    phone: 1,
+    cell: (run) => (
+      <>
+        <span className="font-medium">{sourceLabel(run)}</span> <span className="text-faint">{run.fileName}</span>
+      </>
+    ),
+  },
+  { heading: "Status", width: "w-32", phone: 2, cell: (run) => <RunBadge run={run} /> },
+  { heading: "Period", width: "w-52", spare: true, cell: ({ summary }) => summary?.period && periodText(summary.period) },
+  { heading: "Rows", width: "w-24", right: true, cell: ({ summary, rowsRead }) => formatCount(summary?.rows ?? rowsRead) },
+  { heading: "Findings", width: "w-28", right: true, phone: 3, cell: ({ summary }) => summary && plural(countFindings(summary.outcomes), "finding") },
+  { heading: "By", width: "w-32", spare: true, cell: ({ startedBy }) => startedBy },
+  { heading: "Started", width: "w-28", right: true, phone: 4, cell: ({ startedAt }) => <Time at={startedAt} /> },
+];
+
+function ListSource({ list, mayAct }: { list: Reconciliation["lists"][number]; mayAct: boolean }): ReactNode {
+  const router = useRouter();
+  const [key, setKey] = useState(() => newId("form"));
+  const { send, pending, outcome } = useAction(compareNow);
+  const { provider, latest } = list;
+
+  async function compare(): Promise<void> {
+    const answer = pending ? null : await send({ provider, key });
+    if (!answer?.ok) return;
+    setKey(newId("form"));
+    router.push(`/reconciliation/${answer.data}`);
+  }
+
+  return (
+    <li className="grid gap-2 border-t px-4 py-2.5 first:border-t-0">
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <div className="grid gap-0.5">
+          <span className="font-medium">{sourceLabel(list)}</span>
+          {latest ? (
+            <Link href={`/reconciliation/${latest.id}`} className="flex items-center gap-2 text-soft hover:underline">
+              <RunBadge run={latest} /> <Time at={latest.startedAt} />
+            </Link>
+          ) : (
+            <span className="text-faint">Not compared yet</span>
+          )}
+        </div>
+        {mayAct && (
+          <Button aria-label={`Compare now with ${sourceLabel(list)}`} aria-disabled={pending} onClick={compare}>
+            Compare now
+          </Button>
+        )}
+      </div>
+      {outcome?.ok === false && <Failure {...outcome} />}
+    </li>
+  );
+}
+
+export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">): ReactNode {
+  const page = useLive(snapshot);
+  const { lists, orderless, mayAct } = page;
+  const empty = (
+    <Empty icon={Scale} title="Nothing has been compared yet">
+      Each comparison with a provider's list or statement is kept here.
+    </Empty>
+  );
+  return (
+    <>
+      <PageHeading title="Reconciliation">
+        Our orders against what suppliers and Stripe say. A difference opens a case on its order, and never moves money.
+      </PageHeading>
+      {orderless.count > 0 && (
+        <Panel title={`${plural(orderless.count, "record")} with our prefix and no order`} aside="Settle these with the provider, then record it here" flush>
+          <FindingList items={orderless.items} on="overview" mayAct={mayAct} />
+        </Panel>
+      )}
+      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
+        {mayAct && <ImportPanel suppliers={page.suppliers} sandbox={page.sandbox} />}
+        <Panel title="Providers' own lists" aside="The last 7 days, every 6 hours" flush>
+          <ul>
+            {lists.map((list) => (
+              <ListSource key={list.provider} list={list} mayAct={mayAct} />
+            ))}
+          </ul>
+        </Panel>
+      </div>
+      <Panel title="Runs" flush className="overflow-hidden">
+        <Table key={snapshot.at} label="Runs" columns={COLUMNS} rows={page.rows} href={({ id }) => `/reconciliation/${id}`} empty={empty} />
+        <Pager page={page} params={snapshot.params} />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,112 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { signOffRun, stopComparing } from "@/app/(desk)/reconciliation/actions";
+import { ExportButton } from "@/components/list/export-button";
+import { useAction } from "@/components/live/use-action";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { Failure } from "@/components/order/failure";
+import { FormDialog } from "@/components/order/form-dialog";
+import { Button } from "@/components/ui/button";
+import { formatCount, plural } from "@/components/ui/format";
+import { Notice } from "@/components/ui/notice";
+import { Breadcrumb, Verdict } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import { newId } from "@/lib/model/ids";
+import type { Run } from "@/lib/reconciliation/reads";
+import type { RunPage } from "@/lib/runtime/desk/reconciliation";
+import { RunBadge } from "./run-badge";
+import { RunFindings } from "./run-findings";
+import { RunSummary } from "./run-summary";
+import { BASIS_LABELS, countFindings, periodText, RUN_STATES, sourceLabel } from "./wording";
+
+function openText(count: number): string {
+  return count === 0 ? "No finding is open." : `${plural(count, "finding")} ${count === 1 ? "is" : "are"} open.`;
+}
+
+function verdictOf({ run: { summary, working, status, rowsRead }, open }: RunPage): string {
+  if (summary) return `${formatCount(summary.matched)} of ${plural(summary.rows, "row")} matched. ${openText(countFindings(open))}`;
+  if (!working) return `The run ${status === "stopped" ? "was stopped" : "could not finish"}. Nothing was concluded, and it is safe to start again.`;
+  return status === "queued" ? "Waiting for its turn. It goes on if you leave." : `${RUN_STATES[status][0]} ${plural(rowsRead, "row")}. It goes on if you leave.`;
+}
+
+function Progress({ run, mayAct }: { run: Run; mayAct: boolean }): ReactNode {
+  const [key] = useState(() => newId("form"));
+  const { send, outcome } = useAction(stopComparing);
+  const known = run.status === "reading" && run.rowsToRead ? { value: run.rowsRead, max: run.rowsToRead } : null;
+  return (
+    <div className="card grid gap-3 p-4">
+      <div className="flex items-center gap-3">
+        <progress aria-label={RUN_STATES[run.status][0]} {...known} className="h-2 min-w-0 flex-1 accent-accent" />
+        {mayAct && !run.summary && <Button onClick={() => send({ runId: run.id, key })}>Stop</Button>}
+      </div>
+      {outcome?.ok === false && <Failure {...outcome} />}
+    </div>
+  );
+}
+
+function SignOff({ run, open }: RunPage): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const left = countFindings(open);
+  return (
+    <>
+      <Button look="primary" onClick={() => setAsking(true)}>
+        Sign off
+      </Button>
+      {asking && (
+        <FormDialog title="Sign off this run" draft={`sign ${run.id}`} action={signOffRun} input={{ runId: run.id }} submit="Sign off" onClose={() => setAsking(false)}>
+          {() => (
+            <>
+              <p className="text-soft">Records in history that you have been through it. It cannot be undone.</p>
+              {left > 0 && <Notice tone="caution">{openText(left)} History will say so, and they stay in the queue.</Notice>}
+            </>
+          )}
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+export function RunScreen({ snapshot }: ScreenProps<"reconciliationRun">): ReactNode {
+  const page = useLive(snapshot);
+  const { run, mayAct } = page;
+  const { summary, signed } = run;
+  const period = summary?.period;
+  const about = [run.fileName, period && `${periodText(period)}, by ${BASIS_LABELS[period.by].toLowerCase()}`, `started by ${run.startedBy}`];
+  return (
+    <>
+      <Breadcrumb parent="Reconciliation" href="/reconciliation">
+        {sourceLabel(run)} <RunBadge run={run} />
+      </Breadcrumb>
+      <Verdict text={verdictOf(page)}>
+        <span className="wrap-anywhere">{about.filter(Boolean).join(" · ")}</span> <Time at={run.startedAt} />
+        {signed && (
+          <>
+            {` · signed off by ${signed.by} `}
+            <Time at={signed.at} />
+          </>
+        )}
+      </Verdict>
+      {run.working && <Progress run={run} mayAct={mayAct} />}
+      {run.note && <Notice tone="caution">{run.note} So no order counts as missing, and no earlier finding was closed.</Notice>}
+      {summary && !period && (
+        <Notice tone="caution">The file has no dates, so no order counts as missing. Import it again with a period to check that.</Notice>
+      )}
+      {summary && (
+        <>
+          <div className="flex flex-wrap gap-2">
+            {mayAct && run.status === "complete" && !signed && <SignOff {...page} />}
+            <ExportButton name="disputes" params={{ run: run.id }}>
+              Export disputes
+            </ExportButton>
+            <ExportButton name="findings" params={{ run: run.id }}>
+              Export all findings
+            </ExportButton>
+          </div>
+          <RunSummary summary={summary} />
+          <RunFindings page={page} summary={summary} params={snapshot.params} />
+        </>
+      )}
+    </>
+  );
+}

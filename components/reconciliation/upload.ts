@@ -1,0 +1,24 @@
+import type { ImportOptions } from "@/lib/reconciliation/options";
+import type { ActionData, Outcome } from "@/lib/runtime/desk/facade";
+
+interface Steps {
+  preview: ActionData<"previewUpload">;
+  import: ActionData<"importUpload">;
+}
+
+export interface Upload {
+  file: File;
+  supplier: string;
+  options: ImportOptions;
+  /** Minted whenever the rest changes. */
+  key: string;
+}
+
+export async function upload<Step extends keyof Steps>(step: Step, { file, ...form }: Upload): Promise<Outcome<Steps[Step]>> {
+  const headers = { "Onceover-Form": encodeURIComponent(JSON.stringify({ ...form, name: file.name })) };
+  try {
+    return await (await fetch(`/statements/${step}`, { method: "POST", headers, body: file })).json();
+  } catch {
+    return { ok: false, problem: "invalid", message: "The file could not be sent. If it has changed, choose it again." };
+  }
+}

@@ -1,0 +1,67 @@
+import { formatDay } from "@/components/ui/format";
+import type { ToneName } from "@/components/ui/tone";
+import { providerLabel } from "@/lib/model/wording";
+import { type Basis, type FindingState, KINDS, type Outcome, type Period, type Source } from "@/lib/reconciliation/kinds";
+import type { Run } from "@/lib/reconciliation/reads";
+
+const OUTCOME_LABELS: Readonly<Record<Outcome, string>> = {
+  duplicate_booking: "Booked or billed twice",
+  missing_at_supplier: "Missing at the supplier",
+  status_differs: "Status differs",
+  amount_differs: "Amount differs",
+  dates_differ: "Dates differ",
+  unknown_to_us: "No order",
+  made_elsewhere: "Made elsewhere",
+  in_flight: "Under way",
+  near_edge: "Near the cut-off",
+  changed_since: "Cancelled since",
+  ended: "Nothing owed",
+};
+
+const PAYMENT_LABELS: Partial<Record<Outcome, string>> = {
+  duplicate_booking: "Paid twice",
+  missing_at_supplier: "Missing at the provider",
+};
+
+export function outcomeLabel(outcome: Outcome, source: Source): string {
+  return (source === "payments" && PAYMENT_LABELS[outcome]) || OUTCOME_LABELS[outcome];
+}
+
+export const FINDING_STATES: Readonly<Record<FindingState, [label: string, tone: ToneName]>> = {
+  open: ["Open", "caution"],
+  accepted: ["Accepted", "good"],
+  disputed: ["Disputed", "info"],
+  linked: ["Linked", "good"],
+  cleared: ["No longer seen", "neutral"],
+  settled: ["Settled on the order", "good"],
+};
+
+export const RUN_STATES: Readonly<Record<Run["status"], [label: string, tone: ToneName]>> = {
+  queued: ["Waiting", "info"],
+  reading: ["Reading", "info"],
+  matching: ["Matching", "info"],
+  flagging: ["Opening cases", "info"],
+  complete: ["Complete", "neutral"],
+  incomplete: ["Incomplete", "caution"],
+  stopped: ["Stopped", "neutral"],
+  failed: ["Failed", "bad"],
+};
+
+export const BASIS_LABELS: Readonly<Record<Basis, string>> = {
+  booked: "Booking date",
+  checkIn: "Check-in",
+  checkOut: "Check-out",
+};
+
+export function sourceLabel({ provider, source }: Pick<Run, "provider" | "source">): string {
+  return `${providerLabel(provider)} ${source === "bookings" ? "booking list" : source}`;
+}
+
+export function periodText({ from, to }: Period): string {
+  return from === to ? formatDay(from) : `${formatDay(from)} to ${formatDay(to)}`;
+}
+
+/** Rows made elsewhere are listed, but are nobody's fault. */
+export function countFindings(outcomes: Partial<Record<Outcome, number>>): number {
+  return KINDS.reduce((sum, kind) => sum + (kind === "made_elsewhere" ? 0 : (outcomes[kind] ?? 0)), 0);
+}

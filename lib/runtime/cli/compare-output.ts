@@ -1,0 +1,70 @@
+import { KINDS, type Summary } from "../../reconciliation/kinds";
+import { findItems, findRun, type Item, type Run } from "../../reconciliation/reads";
+import type { Watcher } from "../../reconciliation/runs";
+import { inBatches } from "../desk/export";
+import type { Lifetime } from "../lifetime";
+import type { Runtime } from "../runtime";
+
+const MOST_LINES = 50;
+const CLEAR_LINE = "\r\x1b[K";
+
+/** Progress goes to a terminal only, so that a script's standard error stays empty or one line. */
+export function terminalWatcher(lifetime: Lifetime): Watcher {
+  const stopping = new AbortController();
+  void lifetime.stopRequested.then(() => stopping.abort());
+  if (!process.stderr.isTTY) return { signal: stopping.signal };
+  lifetime.onEnd(() => process.stderr.write(CLEAR_LINE));
+  return {
+    signal: stopping.signal,
+    onProgress: ({ status, rowsRead }) => process.stderr.write(`${CLEAR_LINE}${status}: ${rowsRead.toLocaleString("en-GB")} rows`),
+  };
+}
+
+function write(text: string): Promise<unknown> {
+  return new Promise((resolve) => process.stdout.write(text, resolve));
+}
+
+/** Written a batch at a time, since a shared account can list a million bookings made elsewhere. */
+async function printJson({ db }: Runtime, { id, status }: Run, { rows, matched, setAside, period }: Summary): Promise<void> {
+  const head = { run: id, complete: status === "complete", period, rows, matched, setAside };
+  await write(`${JSON.stringify(head).slice(0, -1)},"findings":[`);
+  let comma = "";
+  for await (const items of inBatches((cursor) => findItems(db, id, { ...cursor, outcomes: KINDS }))) {
+    if (items.length === 0) continue;
+    const findings = items.map(({ outcome: kind, orderId, detail: { supplierReference, rows } }) =>
+      JSON.stringify({ kind, orderId, supplierReference, lines: rows.map(({ line }) => line) }),
+    );
+    await write(comma + findings.join());
+    comma = ",";
+  }
+  await write("]}\n");
+}
+
+function lineOf({ outcome, detail, text, state }: Item): string {
+  return `${outcome.padEnd(20)}${(detail.reference ?? "").padEnd(22)}${text}${state === "open" ? "" : ` (${state})`}`;
+}
+
+async function printText({ db, settings }: Runtime, { id }: Run, summary: Summary): Promise<void> {
+  const { rows, matched, differing, elsewhere, setAside, period, outcomes } = summary;
+  const found = KINDS.reduce((sum, kind) => sum + (outcomes[kind] ?? 0), 0);
+  const items = await findItems(db, id, { outcomes: KINDS, size: MOST_LINES });
+  const lines = [
+    `Rows: ${rows}. Matched: ${matched}. Differing: ${differing}. Made elsewhere: ${elsewhere}. Set aside: ${setAside}.`,
+    period
+      ? `Period: ${period.from} to ${period.to}. Orders left out near its edge: ${outcomes.near_edge ?? 0}.`
+      : "The file has no dates, so no order counts as missing. Give --from and --to to check that.",
+    ...items.map(lineOf),
+    ...(found > items.length ? [`And ${found - items.length} more.`] : []),
+    `${settings.publicUrl}/reconciliation/${id}`,
+  ];
+  await write(`${lines.join("\n")}\n`);
+}
+
+/** Findings are a result. A source that could not be read to its end is a failure, once what it did show is printed. */
+export async function printRun(runtime: Runtime, id: string, json: boolean): Promise<void> {
+  const run = await findRun(runtime.db, id);
+  if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
+  if (!run?.summary) throw new Error("The comparison was stopped, and nothing was concluded.");
+  await (json ? printJson : printText)(runtime, run, run.summary);
+  if (run.note) throw new Error(`The comparison is incomplete, so no order counts as missing. ${run.note}`);
+}

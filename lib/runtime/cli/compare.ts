@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { compareWithList, listSources, RECENT_DAYS } from "../../reconciliation/lists";
+import { type ImportOptions, importOptions } from "../../reconciliation/options";
+import { createRun } from "../../reconciliation/runs";
+import { saveSettings, settingsFor } from "../../reconciliation/settings";
+import { openFile } from "../../reconciliation/statement/files";
+import { FIELDS, type Mapping, StatementError } from "../../reconciliation/statement/mapping";
+import { compareWithStatement } from "../../reconciliation/statements";
+import type { Lifetime } from "../lifetime";
+import { openRuntime, type Runtime } from "../runtime";
+import { readFields, serverSettings } from "../settings/settings";
+import { printRun, terminalWatcher } from "./compare-output";
+
+interface Common {
+  supplier: string;
+  sandbox: boolean;
+  json: boolean;
+}
+
+type ImportFlags = Common & Omit<Mapping, "columns"> & Omit<ImportOptions, "mapping"> & { column?: string[]; save: boolean };
+
+const SYSTEM = { type: "system" } as const;
+
+const ADVICE: Readonly<Record<keyof Mapping, string>> = {
+  columns: `Name columns with --column FIELD=HEADING, where FIELD is one of ${FIELDS.join(", ")}.`,
+  decimal: "Give --decimal point or --decimal comma.",
+  dates: "Give --dates day-first or --dates month-first.",
+  currency: "Give --currency, such as --currency EUR.",
+  sheet: "Name one with --sheet.",
+};
+
+function flags<Value>(schema: z.ZodType<Value>, given: unknown): Value {
+  const parsed = schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  throw new Error(parsed.error.issues.map(({ path, message }) => `--${String(path.at(-1))} ${message}`).join("; "));
+}
+
+/** Joins the sandbox that a server hosts, if one does. The engine runs no jobs: it is there to tell orders. */
+async function open(options: Common, lifetime: Lifetime): Promise<Runtime> {
+  const runtime = await openRuntime(serverSettings(readFields(), options), lifetime, true);
+  await runtime.engine.start({ worker: false });
+  lifetime.onEnd(() => runtime.engine.stop());
+  return runtime;
+}
+
+function unknownSupplier(name: string, known: string[]): Error {
+  return new Error(`There is no supplier "${name}". --supplier can be ${known.join(" or ")}.`);
+}
+
+export async function reconcile(options: Common & { days?: string }, lifetime: Lifetime): Promise<void> {
+  const count = "must be a whole number from 1 to 366";
+  const { days } = flags(z.object({ days: z.coerce.number(count).int(count).min(1, count).max(366, count).default(RECENT_DAYS) }), options);
+  const runtime = await open(options, lifetime);
+  const { db, engine, providers } = runtime;
+  const name = options.supplier.toLowerCase();
+  const sources = listSources(providers);
+  const source = sources.find(({ provider }) => provider === name);
+  if (!source && providers.suppliers.has(name)) throw new Error(`${name} has no booking list. Use onceover statement import.`);
+  if (!source) throw unknownSupplier(options.supplier, sources.map(({ provider }) => provider));
+  const run = await createRun(db.prisma, engine.now(), { ...source, actor: SYSTEM });
+  await compareWithList(runtime, run, days, terminalWatcher(lifetime));
+  await printRun(runtime, run.id, options.json);
+}
+
+function optionsOf({ column = [], decimal, dates, currency, sheet, ...rest }: ImportFlags): ImportOptions {
+  const columns = column.map((pair) => {
+    const [, field, heading] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
+    if (!FIELDS.some((known) => known === field)) throw new Error(`--column "${pair}" is not understood. ${ADVICE.columns}`);
+    return [field, heading];
+  });
+  const mapping = { columns: Object.fromEntries(columns), decimal, dates, currency: currency?.toUpperCase(), sheet };
+  return flags(importOptions, { ...rest, mapping });
+}
+
+export async function statementImport(path: string, given: ImportFlags, lifetime: Lifetime): Promise<void> {
+  const options = optionsOf(given);
+  const file = await openFile(path);
+  lifetime.onEnd(file.close);
+  const runtime = await open(given, lifetime);
+  const { db, engine, providers, installation } = runtime;
+  const provider = given.supplier.toLowerCase();
+  if (!providers.suppliers.has(provider)) throw unknownSupplier(given.supplier, [...providers.suppliers.keys()]);
+  try {
+    const settings = await settingsFor(db, provider, file, options, installation.prefix);
+    const run = await createRun(db.prisma, engine.now(), { provider, source: "statement", actor: SYSTEM, fileName: file.name });
+    await compareWithStatement(runtime, run, { ...settings, file, period: options }, terminalWatcher(lifetime));
+    if (given.save) await db.prisma.$transaction((transaction) => saveSettings(transaction, SYSTEM, provider, settings));
+    await printRun(runtime, run.id, given.json);
+  } catch (error) {
+    if (!(error instanceof StatementError)) throw error;
+    throw new Error([error.message, error.answer && ADVICE[error.answer], "Nothing was imported."].filter(Boolean).join(" "));
+  }
+}

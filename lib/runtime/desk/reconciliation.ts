@@ -1,0 +1,134 @@
+import { z } from "zod";
+import { may } from "../../model/roles";
+import { ASIDES, type Detail, KINDS, type Outcome, type Source } from "../../reconciliation/kinds";
+import { listSources } from "../../reconciliation/lists";
+import { countOrderlessFindings } from "../../reconciliation/orderless";
+import { countOpen, findFindings, findItems, findRun, findRuns, type Item, type Run, suggestOrders } from "../../reconciliation/reads";
+import { byNewest, type Page, toPage } from "../../store/reads/paging";
+import type { Runtime } from "../runtime";
+import { amountColumn, dayColumn, textColumn } from "./csv";
+import { type Entry, Refusal } from "./entry";
+import { type Export, inBatches, type Sheet, sheet } from "./export";
+import { id, listInput } from "./inputs";
+import { maskFor } from "./privacy";
+import type { Staff } from "../../model/roles";
+import { loadOrders } from "../../store/reads/orders";
+
+/** A reason is free text, and can name the guest. */
+async function masked({ db }: Runtime, staff: Staff, items: Item[]): Promise<Item[]> {
+  const ownerOf = ({ orderId, linkedTo }: Item): string => orderId ?? linkedTo ?? "";
+  const orders = await loadOrders(db, items.filter(({ reason }) => reason).map(ownerOf));
+  return items.map((item) => ({ ...item, reason: item.reason && maskFor(staff, orders.get(ownerOf(item))).text(item.reason) }));
+}
+
+export interface Reconciliation extends Page<Run> {
+  lists: { provider: string; source: Source; latest: Run | null }[];
+  suppliers: string[];
+  orderless: { count: number; items: Item[] };
+  mayAct: boolean;
+  sandbox: boolean;
+}
+
+export const reconciliation: Entry<z.output<typeof listInput>, Reconciliation> = {
+  permission: "read",
+  input: listInput,
+  async handle({ db, providers, sandbox }, staff, cursor): Promise<Reconciliation> {
+    const { id: range, ...order } = byNewest(cursor);
+    const latestOf = async (where: { provider: string; source: Source }): Promise<Reconciliation["lists"][number]> => {
+      const [latest = null] = await findRuns(db, { where, orderBy: { id: "desc" }, take: 1 });
+      return { ...where, latest };
+    };
+    const [runs, lists, count, items] = await Promise.all([
+      findRuns(db, { where: { id: range }, ...order }),
+      Promise.all(listSources(providers).map(latestOf)),
+      countOrderlessFindings(db),
+      findFindings(db),
+    ]);
+    return {
+      ...toPage(runs, cursor),
+      lists,
+      suppliers: [...providers.suppliers.keys()],
+      orderless: { count, items },
+      mayAct: may(staff.role, "act"),
+      sandbox: sandbox !== null,
+    };
+  },
+};
+
+const place = z.string().regex(/^\d{1,9}$/, "must be a number").optional();
+const runInput = z.object({ id, show: z.enum([...KINDS, "aside"]).optional(), before: place, after: place });
+
+export interface RunPage extends Page<Item> {
+  run: Run;
+  /** The group on show: the one asked for, or the first that the run has. */
+  show: (typeof KINDS)[number] | "aside" | null;
+  open: Partial<Record<Outcome, number>>;
+  mayAct: boolean;
+}
+
+async function requireRun({ db }: Runtime, runId: string): Promise<Run> {
+  const run = await findRun(db, runId);
+  if (!run) throw new Refusal("not_found", "There is no such run.");
+  return run;
+}
+
+export const reconciliationRun: Entry<z.output<typeof runInput>, RunPage> = {
+  permission: "read",
+  input: runInput,
+  async handle(runtime, staff, { id: runId, show: asked, ...cursor }): Promise<RunPage> {
+    const { db } = runtime;
+    const run = await requireRun(runtime, runId);
+    const has = (outcome: Outcome): boolean => Boolean(run.summary?.outcomes[outcome]);
+    const show = asked ?? KINDS.find(has) ?? (ASIDES.some(has) ? "aside" : null);
+    const [items, open] = await Promise.all([
+      show ? findItems(db, runId, { ...cursor, outcomes: show === "aside" ? ASIDES : [show] }) : [],
+      countOpen(db.prisma, runId),
+    ]);
+    return { ...toPage(await masked(runtime, staff, items), cursor), run, show, open, mayAct: may(staff.role, "act") };
+  },
+};
+
+export const orderFindings: Entry<{ orderId: string }, { items: Item[]; mayAct: boolean }> = {
+  permission: "read",
+  input: z.object({ orderId: id }),
+  async handle(runtime, staff, { orderId }): Promise<{ items: Item[]; mayAct: boolean }> {
+    return { items: await masked(runtime, staff, await findFindings(runtime.db, orderId)), mayAct: may(staff.role, "act") };
+  },
+};
+
+export const linkSuggestions: Entry<{ findingId: string }, (Detail & { orderId: string })[]> = {
+  permission: "read",
+  input: z.object({ findingId: id }),
+  async handle({ db }, _staff, { findingId }): Promise<(Detail & { orderId: string })[]> {
+    const finding = await db.prisma.finding.findUnique({ where: { id: findingId } });
+    return finding ? suggestOrders(db, finding.runId, finding.detail as unknown as Detail) : [];
+  },
+};
+
+function runExport(filter: { state?: "disputed" }): Export<{ id: string }> {
+  return {
+    permission: "read",
+    input: z.object({ run: id }).transform(({ run }) => ({ id: run })),
+    async handle(runtime, staff, { id: runId }): Promise<Sheet> {
+      await requireRun(runtime, runId);
+      const columns = [
+        textColumn<Item>("Finding", ({ outcome }) => outcome),
+        textColumn<Item>("Supplier reference", ({ detail }) => detail.supplierReference),
+        textColumn<Item>("Our reference", ({ detail }) => detail.reference),
+        textColumn<Item>("Lines", ({ detail }) => detail.rows.map(({ line }) => `line ${line}`).join(", ")),
+        amountColumn<Item>("Their amount", ({ detail }) => detail.theirs),
+        textColumn<Item>("Their currency", ({ detail }) => detail.theirs?.currency),
+        amountColumn<Item>("Our amount", ({ detail }) => (detail.extra ? null : detail.ours)),
+        textColumn<Item>("Our currency", ({ detail }) => (detail.extra ? null : detail.ours?.currency)),
+        dayColumn<Item>("Check-in", ({ detail }) => detail.theirs?.checkIn ?? detail.ours?.checkIn),
+        textColumn<Item>("Difference", ({ text }) => text),
+        textColumn<Item>("State", ({ state }) => state),
+        textColumn<Item>("Reason", ({ reason }) => reason),
+      ];
+      return sheet(columns, inBatches(async (cursor) => masked(runtime, staff, await findItems(runtime.db, runId, { ...cursor, ...filter }))));
+    },
+  };
+}
+
+export const findingsExport = runExport({});
+export const disputesExport = runExport({ state: "disputed" });

@@ -1,14 +1,13 @@
 import type { ReactNode } from "react";
 import { linkFinding, settleFindings } from "@/app/(desk)/reconciliation/actions";
+import { useLookUp } from "@/components/live/use-live";
 import { Choice, TextArea } from "@/components/order/fields";
 import { FormDialog } from "@/components/order/form-dialog";
 import { formatDay, plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
+import type { Figures } from "@/lib/model/findings";
 import { formatMoney } from "@/lib/model/money";
-import type { Figures } from "@/lib/reconciliation/kinds";
-import type { Item } from "@/lib/reconciliation/reads";
-import type { Decision } from "@/lib/reconciliation/settle";
-import { useView } from "./use-view";
+import type { Decision, Item } from "@/lib/runtime/desk/reconciliation";
 
 const EFFECTS = {
   accepted: "Records that the provider is right, or that the difference does not matter, and closes its case.",
@@ -24,7 +23,14 @@ interface SettleProps extends Omit<Decision, "reason"> {
 export function SettleDialog({ about, state, count, text, onClose }: SettleProps): ReactNode {
   const title = `${state === "accepted" ? "Accept" : "Dispute"} ${count === 1 ? "this finding" : plural(count, "finding")}`;
   return (
-    <FormDialog title={title} draft={`${state} ${Object.values(about)}`} action={settleFindings} input={{ about, state }} submit={title} onClose={onClose}>
+    <FormDialog
+      title={title}
+      draft={`${state} ${Object.values(about)}`}
+      action={settleFindings}
+      input={{ about, state }}
+      submit={title}
+      onClose={onClose}
+    >
       {(form) => (
         <>
           <p>{text}</p>
@@ -43,19 +49,34 @@ function figuresText(figures: Figures | null): string {
 
 export function LinkDialog({ item, onClose }: { item: Item; onClose: () => void }): ReactNode {
   const findingId = item.findingId ?? "";
-  const suggestions = useView("linkSuggestions", { findingId });
+  const suggestions = useLookUp("linkSuggestions", { findingId }).data;
   return (
-    <FormDialog title="Link the row to an order" draft={`link ${findingId}`} action={linkFinding} input={{ findingId }} submit="Link the row" onClose={onClose}>
+    <FormDialog
+      title="Link the row to an order"
+      draft={`link ${findingId}`}
+      action={linkFinding}
+      input={{ findingId }}
+      submit="Link the row"
+      onClose={onClose}
+    >
       {(form) => (
         <>
           <p className="text-soft">
-            The row is for <span className="font-medium text-ink">{figuresText(item.detail.theirs)}</span>. These orders have no row in the statement,
-            closest first. An amount and a date prove nothing, so check with the supplier.
+            The row is for <span className="font-medium text-ink">{figuresText(item.detail.theirs)}</span>. These orders
+            have no row in the statement, closest first. An amount and a date prove nothing, so check with the supplier.
           </p>
           {suggestions?.length === 0 && <Notice tone="neutral">Every order of the period already has a row.</Notice>}
           <fieldset aria-label="Order" className="grid max-h-56 gap-2 overflow-y-auto">
             {suggestions?.map(({ orderId, reference, ours }) => (
-              <Choice key={orderId} type="radio" name="order" required value={orderId} checked={form.values.orderId === orderId} onChange={form.bind("orderId").onChange}>
+              <Choice
+                key={orderId}
+                type="radio"
+                name="order"
+                required
+                value={orderId}
+                checked={form.values.orderId === orderId}
+                onChange={form.bind("orderId").onChange}
+              >
                 <span>
                   <span className="font-mono">{reference}</span> <span className="text-soft">{figuresText(ours)}</span>
                 </span>

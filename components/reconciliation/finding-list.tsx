@@ -4,8 +4,7 @@ import { Button, buttonClass } from "@/components/ui/button";
 import { Link } from "@/components/ui/link";
 import { TONES } from "@/components/ui/tone";
 import { formatMoney } from "@/lib/model/money";
-import { amountInQuestion } from "@/lib/reconciliation/explain";
-import type { Item } from "@/lib/reconciliation/reads";
+import type { Item } from "@/lib/runtime/desk/reconciliation";
 import { LinkDialog, SettleDialog } from "./finding-dialogs";
 import { FINDING_STATES, outcomeLabel } from "./wording";
 
@@ -30,7 +29,9 @@ function Fixes({ item, on, onFix }: RowProps): ReactNode {
         </Link>
       )}
       {!item.orderId && item.detail.source === "statement" && <Button onClick={() => onFix("link")}>Link</Button>}
-      {!item.cancellable && item.outcome !== "made_elsewhere" && <Button onClick={() => onFix("accepted")}>Accept</Button>}
+      {!item.cancellable && item.outcome !== "made_elsewhere" && (
+        <Button onClick={() => onFix("accepted")}>Accept</Button>
+      )}
       <Button onClick={() => onFix("disputed")}>Dispute</Button>
     </div>
   );
@@ -38,8 +39,12 @@ function Fixes({ item, on, onFix }: RowProps): ReactNode {
 
 function Whereabouts({ item: { detail, runId }, on }: RowProps): ReactNode {
   const { rows, source, theirs } = detail;
-  const lines = source === "statement" && theirs
-      ? rows.map(({ line, amount }) => `line ${line}${rows.length > 1 ? ` (${formatMoney({ amount, currency: theirs.currency })})` : ""}`)
+  const lines =
+    source === "statement" && theirs
+      ? rows.map(
+          ({ line, amount }) =>
+            `line ${line}${rows.length > 1 ? ` (${formatMoney({ amount, currency: theirs.currency })})` : ""}`,
+        )
       : [];
   return (
     <span className="text-faint text-xs">
@@ -57,7 +62,7 @@ function Row(props: RowProps): ReactNode {
   const { item, on } = props;
   const { outcome, detail, state, reason, settledBy } = item;
   const orderId = item.orderId ?? item.linkedTo;
-  const amount = item.findingId && amountInQuestion(detail);
+  const amount = item.findingId && item.inQuestion;
   const badge = state && !(state === "open" && outcome === "made_elsewhere") && FINDING_STATES[state];
   return (
     <li className="flex flex-wrap items-center gap-x-4 gap-y-2 border-t px-4 py-2.5 first:border-t-0">
@@ -69,7 +74,11 @@ function Row(props: RowProps): ReactNode {
               {item.orderId ? detail.reference : "Linked order"}
             </Link>
           )}
-          {!orderId && <span className="font-medium font-mono">{detail.reference ?? detail.supplierReference ?? "No reference"}</span>}
+          {!orderId && (
+            <span className="font-medium font-mono">
+              {detail.reference ?? detail.supplierReference ?? "No reference"}
+            </span>
+          )}
           {badge && <Badge tone={TONES[badge[1]]}>{badge[0]}</Badge>}
           <Whereabouts {...props} />
         </div>
@@ -98,7 +107,13 @@ export function FindingList({ items, on, mayAct }: { items: Item[]; on: Place; m
       </ul>
       {chosen?.fix === "link" && <LinkDialog item={chosen.item} onClose={close} />}
       {chosen && chosen.fix !== "link" && (
-        <SettleDialog about={{ findingId: chosen.item.findingId ?? "" }} state={chosen.fix} count={1} text={chosen.item.text} onClose={close} />
+        <SettleDialog
+          about={{ findingId: chosen.item.findingId ?? "" }}
+          state={chosen.fix}
+          count={1}
+          text={chosen.item.text}
+          onClose={close}
+        />
       )}
     </>
   );

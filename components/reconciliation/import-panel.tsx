@@ -67,7 +67,13 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
     <Panel title="Import a statement" aside={sample} className={preview ? "lg:col-span-2" : ""}>
       <form onSubmit={submit} className="grid grid-cols-1 gap-4">
         <div className="grid grid-cols-1 gap-3 sm:grid-cols-[10rem_minmax(0,1fr)]">
-          <Select label="Supplier" value={supplier} none={suppliers.length > 1 ? "Choose" : undefined} options={suppliers.map((name) => [name, providerLabel(name)])} onChange={chooseSupplier} />
+          <Select
+            label="Supplier"
+            value={supplier}
+            none={suppliers.length > 1 ? "Choose" : undefined}
+            options={suppliers.map((name) => [name, providerLabel(name)])}
+            onChange={chooseSupplier}
+          />
           <Field label="Statement file" hint="CSV or TSV up to 1 GB, or xlsx up to 25 MB. You see a preview first.">
             {(control) => (
               <input
@@ -76,7 +82,9 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
                 accept=".csv,.tsv,.txt,.xlsx"
                 disabled={!hydrated || !supplier}
                 className={FILE_INPUT}
-                onChange={({ target }) => target.files?.[0] && look({ file: target.files[0], supplier, options: AS_FOUND })}
+                onChange={({ target }) =>
+                  target.files?.[0] && look({ file: target.files[0], supplier, options: AS_FOUND })
+                }
               />
             )}
           </Field>
@@ -85,13 +93,22 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
           <>
             {preview.problem ? (
               <Notice tone="caution" role="alert">
-                {preview.problem.message} {preview.problem.answer ? "Say how to read it below." : "Correct the file, then choose it again."}
+                {preview.problem.message}{" "}
+                {preview.problem.answer ? "Say how to read it below." : "Correct the file, then choose it again."}
               </Notice>
             ) : (
               <PreviewRows preview={preview} />
             )}
-            <MappingFields preview={preview} given={chosen.options.mapping} onChange={(mapping) => look({ ...chosen, options: { ...chosen.options, mapping } })} />
-            <PeriodFields options={chosen.options} tolerance={preview.tolerance} onChange={(options) => setChosen({ ...chosen, options, key: newId("form") })} />
+            <MappingFields
+              preview={preview}
+              given={chosen.options.mapping}
+              onChange={(mapping) => look({ ...chosen, options: { ...chosen.options, mapping } })}
+            />
+            <PeriodFields
+              options={chosen.options}
+              tolerance={preview.tolerance}
+              onChange={(options) => setChosen({ ...chosen, options, key: newId("form") })}
+            />
           </>
         )}
         {failure && <Failure {...failure} />}
@@ -102,7 +119,12 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
               {busy ? "Reading the file" : "Corrections and the tolerance are saved for this supplier. No money moves."}
             </p>
             {preview && (
-              <Button type="submit" look="primary" aria-disabled={busy || preview.problem !== null} className="max-md:w-full">
+              <Button
+                type="submit"
+                look="primary"
+                aria-disabled={busy || preview.problem !== null}
+                className="max-md:w-full"
+              >
                 {preview.problem ? "Import" : `Import ${plural(preview.rows, "row")}`}
               </Button>
             )}

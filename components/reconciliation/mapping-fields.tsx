@@ -1,10 +1,8 @@
 import type { ReactNode } from "react";
 import { TextField } from "@/components/order/fields";
 import { Field } from "@/components/ui/field";
-import type { Basis } from "@/lib/reconciliation/kinds";
-import type { ImportOptions } from "@/lib/reconciliation/options";
-import type { Field as Column, Mapping } from "@/lib/reconciliation/statement/mapping";
-import type { Preview } from "@/lib/reconciliation/statement/read";
+import type { Basis } from "@/lib/model/findings";
+import type { Field as Column, ImportOptions, Mapping, Preview } from "@/lib/runtime/desk/statements";
 import { BASIS_LABELS } from "./wording";
 
 const GRID = "grid grid-cols-2 gap-3 md:grid-cols-3 xl:grid-cols-5";
@@ -59,7 +57,11 @@ interface MappingProps {
   onChange(mapping: Mapping): void;
 }
 
-export function MappingFields({ preview: { headings, sheets, understood, problem }, given, onChange }: MappingProps): ReactNode {
+export function MappingFields({
+  preview: { headings, sheets, understood, problem },
+  given,
+  onChange,
+}: MappingProps): ReactNode {
   const setting = (name: Exclude<keyof Mapping, "columns">): Pick<SelectProps, "value" | "onChange"> => ({
     value: given[name] ?? understood[name],
     onChange: (value) => onChange({ ...given, [name]: value || undefined }),
@@ -79,10 +81,41 @@ export function MappingFields({ preview: { headings, sheets, understood, problem
             onChange={(heading) => onChange({ ...given, columns: { ...given.columns, [column]: heading } })}
           />
         ))}
-        <Select label="Decimal mark" none={unsaid("decimal")} options={[["point", "Point: 1,234.50"], ["comma", "Comma: 1.234,50"]]} {...setting("decimal")} />
-        <Select label="Order of dates" none={unsaid("dates")} options={[["day-first", "Day first: 31/01"], ["month-first", "Month first: 01/31"]]} {...setting("dates")} />
-        {(problem?.answer === "currency" || understood.currency) && <Select label="Currency where none is named" none="Choose" options={same(CURRENCIES)} {...setting("currency")} />}
-        {sheets.length > 1 && <Select label="Sheet" none="Choose" options={same(sheets)} {...setting("sheet")} value={problem?.answer === "sheet" ? "" : understood.sheet} />}
+        <Select
+          label="Decimal mark"
+          none={unsaid("decimal")}
+          options={[
+            ["point", "Point: 1,234.50"],
+            ["comma", "Comma: 1.234,50"],
+          ]}
+          {...setting("decimal")}
+        />
+        <Select
+          label="Order of dates"
+          none={unsaid("dates")}
+          options={[
+            ["day-first", "Day first: 31/01"],
+            ["month-first", "Month first: 01/31"],
+          ]}
+          {...setting("dates")}
+        />
+        {(problem?.answer === "currency" || understood.currency) && (
+          <Select
+            label="Currency where none is named"
+            none="Choose"
+            options={same(CURRENCIES)}
+            {...setting("currency")}
+          />
+        )}
+        {sheets.length > 1 && (
+          <Select
+            label="Sheet"
+            none="Choose"
+            options={same(sheets)}
+            {...setting("sheet")}
+            value={problem?.answer === "sheet" ? "" : understood.sheet}
+          />
+        )}
       </div>
     </fieldset>
   );
@@ -97,7 +130,13 @@ interface PeriodProps {
 
 export function PeriodFields({ options, tolerance, onChange }: PeriodProps): ReactNode {
   const day = (name: "from" | "to", label: string, hint: string): ReactNode => (
-    <TextField label={label} hint={hint} type="date" value={options[name] ?? ""} onChange={({ target }) => onChange({ ...options, [name]: target.value || undefined })} />
+    <TextField
+      label={label}
+      hint={hint}
+      type="date"
+      value={options[name] ?? ""}
+      onChange={({ target }) => onChange({ ...options, [name]: target.value || undefined })}
+    />
   );
   return (
     <fieldset className="border-t pt-3">
@@ -105,7 +144,13 @@ export function PeriodFields({ options, tolerance, onChange }: PeriodProps): Rea
       <div className={GRID}>
         {day("from", "First day", "Otherwise its earliest row.")}
         {day("to", "Last day", "Otherwise its latest row.")}
-        <Select label="Period of" none="As the rows suggest" value={options.by} options={Object.entries(BASIS_LABELS)} onChange={(by) => onChange({ ...options, by: (by || undefined) as Basis | undefined })} />
+        <Select
+          label="Period of"
+          none="As the rows suggest"
+          value={options.by}
+          options={Object.entries(BASIS_LABELS)}
+          onChange={(by) => onChange({ ...options, by: (by || undefined) as Basis | undefined })}
+        />
         <TextField
           label="Tolerance"
           hint="Per booking, in its currency."

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { type Column, Table } from "@/components/list/table";
 import { formatDay, plural, sentenceCase } from "@/components/ui/format";
+import type { Basis, Line } from "@/lib/model/findings";
 import { formatMoney } from "@/lib/model/money";
-import type { Basis, Line } from "@/lib/reconciliation/kinds";
-import type { Preview } from "@/lib/reconciliation/statement/read";
+import type { Preview } from "@/lib/runtime/desk/statements";
 import { BASIS_LABELS } from "./wording";
 
 function dayColumn(basis: Basis, spare: boolean): Column<Line> {
@@ -15,7 +15,8 @@ const COLUMNS: Column<Line>[] = [
   {
     heading: "Our reference",
     phone: 1,
-    cell: ({ reference }) => (reference ? <span className="font-mono">{reference}</span> : <span className="text-faint">Not ours</span>),
+    cell: ({ reference }) =>
+      reference ? <span className="font-mono">{reference}</span> : <span className="text-faint">Not ours</span>,
   },
   { heading: "Supplier's reference", phone: 3, cell: ({ theirId }) => <span className="font-mono">{theirId}</span> },
   dayColumn("booked", true),
@@ -35,7 +36,14 @@ export function PreviewRows({ preview: { first, rows, totals } }: { preview: Pre
         <span className="text-soft">This is how the first were understood.</span>
       </p>
       <div className="overflow-hidden rounded-lg border">
-        <Table key={JSON.stringify(first)} label="Preview" columns={COLUMNS} rows={first.map((line) => ({ ...line, id: String(line.line) }))} href={() => null} empty={null} />
+        <Table<Line & { id: string }>
+          key={JSON.stringify(first)}
+          label="Preview"
+          columns={COLUMNS}
+          rows={first.map((line) => ({ ...line, id: String(line.line) }))}
+          href={() => null}
+          empty={null}
+        />
       </div>
     </div>
   );

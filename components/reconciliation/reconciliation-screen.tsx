@@ -15,8 +15,7 @@ import { Link } from "@/components/ui/link";
 import { Empty, PageHeading, Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { newId } from "@/lib/model/ids";
-import type { Run } from "@/lib/reconciliation/reads";
-import type { Reconciliation } from "@/lib/runtime/desk/reconciliation";
+import type { Reconciliation, Run } from "@/lib/runtime/desk/reconciliation";
 import { FindingList } from "./finding-list";
 import { ImportPanel } from "./import-panel";
 import { RunBadge } from "./run-badge";
@@ -33,9 +32,25 @@ const COLUMNS: Column<Run>[] = [
     ),
   },
   { heading: "Status", width: "w-32", phone: 2, cell: (run) => <RunBadge run={run} /> },
-  { heading: "Period", width: "w-52", spare: true, cell: ({ summary }) => summary?.period && periodText(summary.period) },
-  { heading: "Rows", width: "w-24", right: true, cell: ({ summary, rowsRead }) => formatCount(summary?.rows ?? rowsRead) },
-  { heading: "Findings", width: "w-28", right: true, phone: 3, cell: ({ summary }) => summary && plural(countFindings(summary.outcomes), "finding") },
+  {
+    heading: "Period",
+    width: "w-52",
+    spare: true,
+    cell: ({ summary }) => summary?.period && periodText(summary.period),
+  },
+  {
+    heading: "Rows",
+    width: "w-24",
+    right: true,
+    cell: ({ summary, rowsRead }) => formatCount(summary?.rows ?? rowsRead),
+  },
+  {
+    heading: "Findings",
+    width: "w-28",
+    right: true,
+    phone: 3,
+    cell: ({ summary }) => summary && plural(countFindings(summary.outcomes), "finding"),
+  },
   { heading: "By", width: "w-32", spare: true, cell: ({ startedBy }) => startedBy },
   { heading: "Started", width: "w-28", right: true, phone: 4, cell: ({ startedAt }) => <Time at={startedAt} /> },
 ];
@@ -91,7 +106,11 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
         Our orders against what suppliers and Stripe say. A difference opens a case on its order, and never moves money.
       </PageHeading>
       {orderless.count > 0 && (
-        <Panel title={`${plural(orderless.count, "record")} with our prefix and no order`} aside="Settle these with the provider, then record it here" flush>
+        <Panel
+          title={`${plural(orderless.count, "record")} with our prefix and no order`}
+          aside="Settle these with the provider, then record it here"
+          flush
+        >
           <FindingList items={orderless.items} on="overview" mayAct={mayAct} />
         </Panel>
       )}
@@ -106,7 +125,14 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
         </Panel>
       </div>
       <Panel title="Runs" flush className="overflow-hidden">
-        <Table key={snapshot.at} label="Runs" columns={COLUMNS} rows={page.rows} href={({ id }) => `/reconciliation/${id}`} empty={empty} />
+        <Table
+          key={snapshot.at}
+          label="Runs"
+          columns={COLUMNS}
+          rows={page.rows}
+          href={({ id }) => `/reconciliation/${id}`}
+          empty={empty}
+        />
         <Pager page={page} params={snapshot.params} />
       </Panel>
     </>

@@ -6,9 +6,8 @@ import { address, type Params } from "@/components/ui/address";
 import { Button } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { Empty } from "@/components/ui/page";
-import { ASIDES, KINDS, type Kind, type Summary } from "@/lib/reconciliation/kinds";
-import type { Decision } from "@/lib/reconciliation/settle";
-import type { RunPage } from "@/lib/runtime/desk/reconciliation";
+import { ASIDES, KINDS, type Kind, type Summary } from "@/lib/model/findings";
+import type { Decision, RunPage } from "@/lib/runtime/desk/reconciliation";
 import { SettleDialog } from "./finding-dialogs";
 import { FindingList } from "./finding-list";
 import { outcomeLabel } from "./wording";
@@ -26,20 +25,38 @@ function GroupFixes({ page: { run, open }, kind }: { page: RunPage; kind: Kind }
           <Button onClick={() => setChosen({ state: "disputed", count })}>Dispute all</Button>
         </div>
       )}
-      {chosen && <SettleDialog {...chosen} about={{ runId: run.id, kind }} text={text} onClose={() => setChosen(null)} />}
+      {chosen && (
+        <SettleDialog {...chosen} about={{ runId: run.id, kind }} text={text} onClose={() => setChosen(null)} />
+      )}
     </>
   );
 }
 
-export function RunFindings({ page, summary: { outcomes }, params }: { page: RunPage; summary: Summary; params: Params }): ReactNode {
+export function RunFindings({
+  page,
+  summary: { outcomes },
+  params,
+}: {
+  page: RunPage;
+  summary: Summary;
+  params: Params;
+}): ReactNode {
   const { run, show, open, mayAct } = page;
   const groups = [
-    ...KINDS.map((kind) => ({ group: kind, label: outcomeLabel(kind, run.source), count: Math.max(outcomes[kind] ?? 0, open[kind] ?? 0) })),
+    ...KINDS.map((kind) => ({
+      group: kind,
+      label: outcomeLabel(kind, run.source),
+      count: Math.max(outcomes[kind] ?? 0, open[kind] ?? 0),
+    })),
     { group: "aside", label: "Set aside", count: ASIDES.reduce((sum, aside) => sum + (outcomes[aside] ?? 0), 0) },
   ];
   const tabs = groups
     .filter(({ group, count }) => count > 0 || group === show)
-    .map(({ group, ...tab }) => ({ ...tab, href: address(`/reconciliation/${run.id}`, { show: group }), current: group === show }));
+    .map(({ group, ...tab }) => ({
+      ...tab,
+      href: address(`/reconciliation/${run.id}`, { show: group }),
+      current: group === show,
+    }));
   return (
     <>
       {show && <Tabs label="Kinds of finding" tabs={tabs} />}

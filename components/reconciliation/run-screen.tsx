@@ -13,8 +13,7 @@ import { Notice } from "@/components/ui/notice";
 import { Breadcrumb, Verdict } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { newId } from "@/lib/model/ids";
-import type { Run } from "@/lib/reconciliation/reads";
-import type { RunPage } from "@/lib/runtime/desk/reconciliation";
+import type { Run, RunPage } from "@/lib/runtime/desk/reconciliation";
 import { RunBadge } from "./run-badge";
 import { RunFindings } from "./run-findings";
 import { RunSummary } from "./run-summary";
@@ -25,9 +24,13 @@ function openText(count: number): string {
 }
 
 function verdictOf({ run: { summary, working, status, rowsRead }, open }: RunPage): string {
-  if (summary) return `${formatCount(summary.matched)} of ${plural(summary.rows, "row")} matched. ${openText(countFindings(open))}`;
-  if (!working) return `The run ${status === "stopped" ? "was stopped" : "could not finish"}. Nothing was concluded, and it is safe to start again.`;
-  return status === "queued" ? "Waiting for its turn. It goes on if you leave." : `${RUN_STATES[status][0]} ${plural(rowsRead, "row")}. It goes on if you leave.`;
+  if (summary)
+    return `${formatCount(summary.matched)} of ${plural(summary.rows, "row")} matched. ${openText(countFindings(open))}`;
+  if (!working)
+    return `The run ${status === "stopped" ? "was stopped" : "could not finish"}. Nothing was concluded, and it is safe to start again.`;
+  return status === "queued"
+    ? "Waiting for its turn. It goes on if you leave."
+    : `${RUN_STATES[status][0]} ${plural(rowsRead, "row")}. It goes on if you leave.`;
 }
 
 function Progress({ run, mayAct }: { run: Run; mayAct: boolean }): ReactNode {
@@ -54,11 +57,20 @@ function SignOff({ run, open }: RunPage): ReactNode {
         Sign off
       </Button>
       {asking && (
-        <FormDialog title="Sign off this run" draft={`sign ${run.id}`} action={signOffRun} input={{ runId: run.id }} submit="Sign off" onClose={() => setAsking(false)}>
+        <FormDialog
+          title="Sign off this run"
+          draft={`sign ${run.id}`}
+          action={signOffRun}
+          input={{ runId: run.id }}
+          submit="Sign off"
+          onClose={() => setAsking(false)}
+        >
           {() => (
             <>
               <p className="text-soft">Records in history that you have been through it. It cannot be undone.</p>
-              {left > 0 && <Notice tone="caution">{openText(left)} History will say so, and they stay in the queue.</Notice>}
+              {left > 0 && (
+                <Notice tone="caution">{openText(left)} History will say so, and they stay in the queue.</Notice>
+              )}
             </>
           )}
         </FormDialog>
@@ -72,7 +84,11 @@ export function RunScreen({ snapshot }: ScreenProps<"reconciliationRun">): React
   const { run, mayAct } = page;
   const { summary, signed } = run;
   const period = summary?.period;
-  const about = [run.fileName, period && `${periodText(period)}, by ${BASIS_LABELS[period.by].toLowerCase()}`, `started by ${run.startedBy}`];
+  const about = [
+    run.fileName,
+    period && `${periodText(period)}, by ${BASIS_LABELS[period.by].toLowerCase()}`,
+    `started by ${run.startedBy}`,
+  ];
   return (
     <>
       <Breadcrumb parent="Reconciliation" href="/reconciliation">
@@ -88,9 +104,13 @@ export function RunScreen({ snapshot }: ScreenProps<"reconciliationRun">): React
         )}
       </Verdict>
       {run.working && <Progress run={run} mayAct={mayAct} />}
-      {run.note && <Notice tone="caution">{run.note} So no order counts as missing, and no earlier finding was closed.</Notice>}
+      {run.note && (
+        <Notice tone="caution">{run.note} So no order counts as missing, and no earlier finding was closed.</Notice>
+      )}
       {summary && !period && (
-        <Notice tone="caution">The file has no dates, so no order counts as missing. Import it again with a period to check that.</Notice>
+        <Notice tone="caution">
+          The file has no dates, so no order counts as missing. Import it again with a period to check that.
+        </Notice>
       )}
       {summary && (
         <>

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { formatCount } from "@/components/ui/format";
 import { Panel } from "@/components/ui/page";
 import { TONES } from "@/components/ui/tone";
+import type { Summary } from "@/lib/model/findings";
 import { formatMoney } from "@/lib/model/money";
-import type { Summary } from "@/lib/reconciliation/kinds";
 
 const PARTS = [
   { part: "matched", label: "Matched", tone: TONES.good },
@@ -17,7 +17,11 @@ function MatchChart({ summary }: { summary: Summary }): ReactNode {
     <Panel title="Every row, accounted for" aside={`${formatCount(summary.rows)} in all`}>
       <div aria-hidden className="flex h-3 gap-0.5 overflow-hidden rounded-full bg-sunken">
         {PARTS.filter(({ part }) => summary[part] > 0).map(({ part, tone }) => (
-          <span key={part} style={{ ...tone, flexGrow: summary[part] }} className="toned min-w-1.5 basis-0 bg-(--tone)" />
+          <span
+            key={part}
+            style={{ ...tone, flexGrow: summary[part] }}
+            className="toned min-w-1.5 basis-0 bg-(--tone)"
+          />
         ))}
       </div>
       <dl className="mt-3 grid grid-cols-2 gap-3 sm:grid-cols-4">
@@ -55,7 +59,9 @@ function Totals({ summary: { totals, tolerance } }: { summary: Summary }): React
               </th>
               <td>{formatCount(rows)}</td>
               <td>{formatMoney({ amount: theirs, currency })}</td>
-              <td className={inQuestion ? "font-medium" : "text-faint"}>{formatMoney({ amount: inQuestion, currency })}</td>
+              <td className={inQuestion ? "font-medium" : "text-faint"}>
+                {formatMoney({ amount: inQuestion, currency })}
+              </td>
             </tr>
           ))}
         </tbody>

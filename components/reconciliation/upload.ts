@@ -1,5 +1,5 @@
-import type { ImportOptions } from "@/lib/reconciliation/options";
 import type { ActionData, Outcome } from "@/lib/runtime/desk/facade";
+import type { ImportOptions } from "@/lib/runtime/desk/statements";
 
 interface Steps {
   preview: ActionData<"previewUpload">;
@@ -14,11 +14,18 @@ export interface Upload {
   key: string;
 }
 
-export async function upload<Step extends keyof Steps>(step: Step, { file, ...form }: Upload): Promise<Outcome<Steps[Step]>> {
+export async function upload<Step extends keyof Steps>(
+  step: Step,
+  { file, ...form }: Upload,
+): Promise<Outcome<Steps[Step]>> {
   const headers = { "Onceover-Form": encodeURIComponent(JSON.stringify({ ...form, name: file.name })) };
   try {
     return await (await fetch(`/statements/${step}`, { method: "POST", headers, body: file })).json();
   } catch {
-    return { ok: false, problem: "invalid", message: "The file could not be sent. If it has changed, choose it again." };
+    return {
+      ok: false,
+      problem: "invalid",
+      message: "The file could not be sent. If it has changed, choose it again.",
+    };
   }
 }

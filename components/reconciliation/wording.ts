@@ -1,8 +1,8 @@
 import { formatDay } from "@/components/ui/format";
 import type { ToneName } from "@/components/ui/tone";
+import { type Basis, type FindingState, KINDS, type Outcome, type Period, type Source } from "@/lib/model/findings";
 import { providerLabel } from "@/lib/model/wording";
-import { type Basis, type FindingState, KINDS, type Outcome, type Period, type Source } from "@/lib/reconciliation/kinds";
-import type { Run } from "@/lib/reconciliation/reads";
+import type { Run } from "@/lib/runtime/desk/reconciliation";
 
 const OUTCOME_LABELS: Readonly<Record<Outcome, string>> = {
   duplicate_booking: "Booked or billed twice",

@@ -1,12 +1,12 @@
 import type { SupplierBooking } from "../model/calls";
 import type { Entry, Fact } from "../model/change";
+import type { Detail, Kind } from "../model/findings";
 import { extraBookings, isBooked, knownBooking } from "../model/knowledge";
 import type { Cause, Order } from "../model/order";
 import type { Actor, Role } from "../model/roles";
 import type { Finding, Prisma, ReconciliationRun } from "../store/generated/client";
 import { loadOrder } from "../store/orders";
 import { amountInQuestion, explain } from "./explain";
-import type { Detail, Kind } from "./kinds";
 import type { Match } from "./match/match";
 import type { Context } from "./runs";
 
@@ -28,7 +28,11 @@ function bookingOf(
     reference,
     status: theirs?.status === "pending" ? "pending" : "confirmed",
     cost: { amount, currency },
-    stay: stay && { hotel: stay.hotel, checkIn: theirs?.checkIn ?? stay.checkIn, checkOut: theirs?.checkOut ?? stay.checkOut },
+    stay: stay && {
+      hotel: stay.hotel,
+      checkIn: theirs?.checkIn ?? stay.checkIn,
+      checkOut: theirs?.checkOut ?? stay.checkOut,
+    },
   };
 }
 

@@ -1,6 +1,6 @@
+import type { Detail, Figures, Kind, Outcome } from "../model/findings";
 import { formatMoney, type Money } from "../model/money";
 import { providerLabel } from "../model/wording";
-import type { Detail, Figures, Kind, Outcome } from "./kinds";
 
 interface Described {
   provider: string;

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { pause } from "../engine/repeat";
 import type { Answer } from "../model/calls";
+import { type Line, type Period, referenceReader, type Source } from "../model/findings";
 import { providerLabel, sentence } from "../model/wording";
 import type { ListedPayment, ListedRefund, ListPage, Providers, ReadPage } from "../providers/provider";
 import type { ReconciliationRun } from "../store/generated/client";
-import { type Line, type Period, referenceReader, type Source } from "./kinds";
 import { Session, sql } from "./match/session";
 import { type Context, carryOut, type Watcher } from "./runs";
 import { loadSettings } from "./settings";
@@ -115,7 +115,15 @@ async function* providerLines(
   if (run.source === "bookings" && list) {
     yield* reader.lines(list(span), signal, async (rows) =>
       rows.map(({ supplierReference, reference, status, cost, feeUnknown, stay }) => ({
-theirId: supplierReference, reference: ours(reference), amount: feeUnknown ? 0 : cost.amount, currency: cost.currency, status, booked: null, checkIn: stay?.checkIn ?? null, checkOut: stay?.checkOut ?? null})),
+        theirId: supplierReference,
+        reference: ours(reference),
+        amount: feeUnknown ? 0 : cost.amount,
+        currency: cost.currency,
+        status,
+        booked: null,
+        checkIn: stay?.checkIn ?? null,
+        checkOut: stay?.checkOut ?? null,
+      })),
     );
   } else if (run.source === "payments" && lists) {
     yield* reader.lines(lists.payments(span), signal, payments);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BASES } from "./kinds";
+import { BASES } from "../model/findings";
 import { mappingSchema } from "./statement/mapping";
 
 const day = z.iso.date("must be a date such as 2027-01-31");
@@ -8,7 +8,10 @@ const day = z.iso.date("must be a date such as 2027-01-31");
 export const importOptions = z
   .object({
     mapping: mappingSchema,
-    tolerance: z.string().regex(/^\d{1,6}(\.\d{1,4})?$/, "must be an amount such as 0.05").optional(),
+    tolerance: z
+      .string()
+      .regex(/^\d{1,6}(\.\d{1,4})?$/, "must be an amount such as 0.05")
+      .optional(),
     from: day.optional(),
     to: day.optional(),
     by: z.enum(BASES).optional(),

@@ -1,10 +1,11 @@
+import type { Detail, FindingState, Outcome, Source, Summary } from "../model/findings";
+import type { Money } from "../model/money";
 import type { Database } from "../store/database";
 import { Prisma, type ReconciliationRun } from "../store/generated/client";
 import { namesOf } from "../store/reads/names";
 import { type Cursor, PAGE_SIZE } from "../store/reads/paging";
 import { isExtraBooking } from "./deliver";
-import { explain } from "./explain";
-import type { Detail, FindingState, Outcome, Source, Summary } from "./kinds";
+import { amountInQuestion, explain } from "./explain";
 import { type Status, WORKING } from "./runs";
 
 const { sql, empty } = Prisma;
@@ -26,6 +27,7 @@ export interface Item {
   runId: string;
   detail: Detail;
   text: string;
+  inQuestion: Money | null;
   findingId: string | null;
   state: FindingState | null;
   reason: string | null;
@@ -35,7 +37,7 @@ export interface Item {
   cancellable: boolean;
 }
 
-type ItemRow = Omit<Item, "text" | "cancellable">;
+type ItemRow = Omit<Item, "text" | "inQuestion" | "cancellable">;
 
 const FINDING = sql`f.id AS "findingId", ${STATE} AS state, f.reason, f.settled_by AS "settledBy", f.linked_to AS "linkedTo"`;
 
@@ -47,6 +49,7 @@ async function toItems(db: Database, rows: ItemRow[]): Promise<Item[]> {
   return rows.map((row) => ({
     ...row,
     text: explain(row),
+    inQuestion: amountInQuestion(row.detail),
     settledBy: row.settledBy && nameOf(row.settledBy),
     cancellable: row.findingId !== null && isExtraBooking(row.outcome, row.detail),
   }));

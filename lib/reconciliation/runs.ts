@@ -1,13 +1,13 @@
 import type { Logger } from "pino";
 import type { Engine } from "../engine/engine";
 import { repeat } from "../engine/repeat";
+import type { Line, Source } from "../model/findings";
 import { newId } from "../model/ids";
 import type { Actor } from "../model/roles";
 import type { Database } from "../store/database";
 import type { Prisma, ReconciliationRun } from "../store/generated/client";
 import { appendSystemEntry } from "../store/history";
 import { deliverFindings, tellVouched } from "./deliver";
-import type { Line, Source } from "./kinds";
 import { type Comparison, match } from "./match/match";
 import { type Session, sql } from "./match/session";
 import { StatementError } from "./statement/mapping";

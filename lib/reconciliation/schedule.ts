@@ -16,7 +16,11 @@ export async function queueListRun(transaction: Prisma.TransactionClient, at: nu
   await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`queue ${source} ${provider}`}))`;
   const waiting = await transaction.reconciliationRun.findFirst({ where: { provider, source, status: "queued" } });
   const { id } = waiting ?? (await createRun(transaction, at, run));
-  await transaction.$executeRawUnsafe(`SELECT ${addJobSql(COMPARE_TASK, "$1::json", "now()", "$2")}`, JSON.stringify({ id }), id);
+  await transaction.$executeRawUnsafe(
+    `SELECT ${addJobSql(COMPARE_TASK, "$1::json", "now()", "$2")}`,
+    JSON.stringify({ id }),
+    id,
+  );
   return id;
 }
 

@@ -36,12 +36,7 @@ export async function saveSettings(
 }
 
 /** What was saved, under what is said now. A file without the saved headings is of another kind, and is read afresh. */
-async function mappingFor(
-  file: StatementFile,
-  saved: Mapping,
-  given: Mapping,
-  prefix: string,
-): Promise<Mapping> {
+async function mappingFor(file: StatementFile, saved: Mapping, given: Mapping, prefix: string): Promise<Mapping> {
   const stated = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
   const merged = { ...saved, ...stated, columns: { ...saved.columns, ...given.columns } };
   const named = Object.values(saved.columns).filter(Boolean);
@@ -51,7 +46,13 @@ async function mappingFor(
   return fits ? merged : given;
 }
 
-export async function settingsFor(db: Database, supplier: string, file: StatementFile, options: ImportOptions, prefix: string): Promise<Settings> {
+export async function settingsFor(
+  db: Database,
+  supplier: string,
+  file: StatementFile,
+  options: ImportOptions,
+  prefix: string,
+): Promise<Settings> {
   const saved = await loadSettings(db, supplier);
   const mapping = await mappingFor(file, saved.mapping, options.mapping, prefix);
   return { mapping, tolerance: options.tolerance ?? saved.tolerance };

@@ -1,8 +1,8 @@
+import type { Detail, Kind, Summary } from "../model/findings";
 import { ProblemError } from "../model/problems";
 import type { Staff } from "../model/roles";
 import { Prisma } from "../store/generated/client";
 import { appendSystemEntry } from "../store/history";
-import type { Detail, Kind, Summary } from "./kinds";
 import { toleranceIn } from "./match/match";
 import { findingId, upsertFindings } from "./match/record";
 import { countOpen, STATE } from "./reads";
@@ -108,10 +108,7 @@ export async function linkRow(
     where: { runId: row.runId, orderId, outcome: { in: ["missing_at_supplier", "near_edge"] } },
   });
   const order = absent?.detail as unknown as Detail | undefined;
-  if (
-    order?.source !== "statement" ||
-    (await transaction.finding.count({ where: { linkedTo: orderId } })) > 0
-  ) {
+  if (order?.source !== "statement" || (await transaction.finding.count({ where: { linkedTo: orderId } })) > 0) {
     refuse("A row can be linked only to an order that its statement leaves out, and that has no other row.");
   }
   const settled = { state: "linked", reason, settledBy: staff.id, settledAt: new Date() };

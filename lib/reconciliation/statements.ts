@@ -1,5 +1,5 @@
+import type { Period } from "../model/findings";
 import type { ReconciliationRun } from "../store/generated/client";
-import type { Period } from "./kinds";
 import { Session } from "./match/session";
 import { type Context, carryOut, type Watcher } from "./runs";
 import type { Settings } from "./settings";

@@ -1,5 +1,5 @@
+import type { Detail, Period, Summary } from "../../model/findings";
 import { exponentOf } from "../../model/money";
-import type { Detail, Period, Summary } from "../kinds";
 import { examine } from "./examine";
 import { record } from "./record";
 import { type Session, sql } from "./session";

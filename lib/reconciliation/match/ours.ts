@@ -1,5 +1,5 @@
+import type { Source } from "../../model/findings";
 import { RESTING_STATES, STATES } from "../../model/states";
-import type { Source } from "../kinds";
 import { type Sql, sql } from "./session";
 
 /**

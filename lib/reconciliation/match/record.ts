@@ -1,4 +1,4 @@
-import { ASIDES, KINDS, type Outcome, type Summary } from "../kinds";
+import { ASIDES, KINDS, type Outcome, type Summary } from "../../model/findings";
 import { type Session, type Sql, sql } from "./session";
 import type { Survey } from "./survey";
 import { isNearEdge, type Terms } from "./terms";

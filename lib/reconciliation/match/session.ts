@@ -1,9 +1,9 @@
 import { pipeline } from "node:stream/promises";
 import type pg from "pg";
 import { from as copyFrom } from "pg-copy-streams";
+import type { Line } from "../../model/findings";
 import { type Database, openSession } from "../../store/database";
 import { Prisma } from "../../store/generated/client";
-import type { Line } from "../kinds";
 
 export const { sql, raw } = Prisma;
 export type Sql = Prisma.Sql;

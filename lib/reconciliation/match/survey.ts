@@ -1,4 +1,4 @@
-import { BASES, type Basis, type Period } from "../kinds";
+import { BASES, type Basis, type Period } from "../../model/findings";
 import { raw, type Session, sql } from "./session";
 
 const COLUMNS: Readonly<Record<Basis, string>> = { booked: "booked", checkIn: "check_in", checkOut: "check_out" };

@@ -1,4 +1,4 @@
-import type { Period, Source } from "../kinds";
+import type { Period, Source } from "../../model/findings";
 import { type Sql, sql } from "./session";
 
 /** What one run compares, and how far its source can be trusted. */

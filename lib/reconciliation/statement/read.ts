@@ -1,5 +1,5 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Line } from "../kinds";
+import type { Line } from "../../model/findings";
 import { Undecided } from "./convention";
 import { findLayout, type Layout } from "./layout";
 import { MAX_ROWS } from "./limits";

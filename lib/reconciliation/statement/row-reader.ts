@@ -1,4 +1,4 @@
-import { type Line, referenceReader } from "../kinds";
+import { type Line, referenceReader } from "../../model/findings";
 import { amountOf, currencyIn, decimalOf, takeApart, type Written } from "./amounts";
 import { fold } from "./columns";
 import { Convention, Undecided } from "./convention";

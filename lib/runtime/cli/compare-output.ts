@@ -1,4 +1,4 @@
-import { KINDS, type Summary } from "../../reconciliation/kinds";
+import { KINDS, type Summary } from "../../model/findings";
 import { findItems, findRun, type Item, type Run } from "../../reconciliation/reads";
 import type { Watcher } from "../../reconciliation/runs";
 import { inBatches } from "../desk/export";
@@ -16,7 +16,8 @@ export function terminalWatcher(lifetime: Lifetime): Watcher {
   lifetime.onEnd(() => process.stderr.write(CLEAR_LINE));
   return {
     signal: stopping.signal,
-    onProgress: ({ status, rowsRead }) => process.stderr.write(`${CLEAR_LINE}${status}: ${rowsRead.toLocaleString("en-GB")} rows`),
+    onProgress: ({ status, rowsRead }) =>
+      process.stderr.write(`${CLEAR_LINE}${status}: ${rowsRead.toLocaleString("en-GB")} rows`),
   };
 }
 
@@ -25,7 +26,11 @@ function write(text: string): Promise<unknown> {
 }
 
 /** Written a batch at a time, since a shared account can list a million bookings made elsewhere. */
-async function printJson({ db }: Runtime, { id, status }: Run, { rows, matched, setAside, period }: Summary): Promise<void> {
+async function printJson(
+  { db }: Runtime,
+  { id, status }: Run,
+  { rows, matched, setAside, period }: Summary,
+): Promise<void> {
   const head = { run: id, complete: status === "complete", period, rows, matched, setAside };
   await write(`${JSON.stringify(head).slice(0, -1)},"findings":[`);
   let comma = "";

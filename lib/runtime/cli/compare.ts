@@ -17,7 +17,9 @@ interface Common {
   json: boolean;
 }
 
-type ImportFlags = Common & Omit<Mapping, "columns"> & Omit<ImportOptions, "mapping"> & { column?: string[]; save: boolean };
+type ImportFlags = Common &
+  Omit<Mapping, "columns"> &
+  Omit<ImportOptions, "mapping"> & { column?: string[]; save: boolean };
 
 const SYSTEM = { type: "system" } as const;
 
@@ -49,14 +51,22 @@ function unknownSupplier(name: string, known: string[]): Error {
 
 export async function reconcile(options: Common & { days?: string }, lifetime: Lifetime): Promise<void> {
   const count = "must be a whole number from 1 to 366";
-  const { days } = flags(z.object({ days: z.coerce.number(count).int(count).min(1, count).max(366, count).default(RECENT_DAYS) }), options);
+  const { days } = flags(
+    z.object({ days: z.coerce.number(count).int(count).min(1, count).max(366, count).default(RECENT_DAYS) }),
+    options,
+  );
   const runtime = await open(options, lifetime);
   const { db, engine, providers } = runtime;
   const name = options.supplier.toLowerCase();
   const sources = listSources(providers);
   const source = sources.find(({ provider }) => provider === name);
-  if (!source && providers.suppliers.has(name)) throw new Error(`${name} has no booking list. Use onceover statement import.`);
-  if (!source) throw unknownSupplier(options.supplier, sources.map(({ provider }) => provider));
+  if (!source && providers.suppliers.has(name))
+    throw new Error(`${name} has no booking list. Use onceover statement import.`);
+  if (!source)
+    throw unknownSupplier(
+      options.supplier,
+      sources.map(({ provider }) => provider),
+    );
   const run = await createRun(db.prisma, engine.now(), { ...source, actor: SYSTEM });
   await compareWithList(runtime, run, days, terminalWatcher(lifetime));
   await printRun(runtime, run.id, options.json);
@@ -65,7 +75,8 @@ export async function reconcile(options: Common & { days?: string }, lifetime: L
 function optionsOf({ column = [], decimal, dates, currency, sheet, ...rest }: ImportFlags): ImportOptions {
   const columns = column.map((pair) => {
     const [, field, heading] = /^(\w+)=(.*)$/s.exec(pair) ?? [];
-    if (!FIELDS.some((known) => known === field)) throw new Error(`--column "${pair}" is not understood. ${ADVICE.columns}`);
+    if (!FIELDS.some((known) => known === field))
+      throw new Error(`--column "${pair}" is not understood. ${ADVICE.columns}`);
     return [field, heading];
   });
   const mapping = { columns: Object.fromEntries(columns), decimal, dates, currency: currency?.toUpperCase(), sheet };
@@ -82,12 +93,20 @@ export async function statementImport(path: string, given: ImportFlags, lifetime
   if (!providers.suppliers.has(provider)) throw unknownSupplier(given.supplier, [...providers.suppliers.keys()]);
   try {
     const settings = await settingsFor(db, provider, file, options, installation.prefix);
-    const run = await createRun(db.prisma, engine.now(), { provider, source: "statement", actor: SYSTEM, fileName: file.name });
+    const run = await createRun(db.prisma, engine.now(), {
+      provider,
+      source: "statement",
+      actor: SYSTEM,
+      fileName: file.name,
+    });
     await compareWithStatement(runtime, run, { ...settings, file, period: options }, terminalWatcher(lifetime));
-    if (given.save) await db.prisma.$transaction((transaction) => saveSettings(transaction, SYSTEM, provider, settings));
+    if (given.save)
+      await db.prisma.$transaction((transaction) => saveSettings(transaction, SYSTEM, provider, settings));
     await printRun(runtime, run.id, given.json);
   } catch (error) {
     if (!(error instanceof StatementError)) throw error;
-    throw new Error([error.message, error.answer && ADVICE[error.answer], "Nothing was imported."].filter(Boolean).join(" "));
+    throw new Error(
+      [error.message, error.answer && ADVICE[error.answer], "Nothing was imported."].filter(Boolean).join(" "),
+    );
   }
 }

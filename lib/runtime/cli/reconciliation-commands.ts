@@ -3,7 +3,9 @@ import { DATE_ORDERS, DECIMAL_MARKS, FIELDS } from "../../reconciliation/stateme
 import { withLifetime } from "../lifetime";
 
 export function addReconciliationCommands(program: Command, json: Option): void {
-  const sandbox = new Option("--sandbox", "use the built-in providers, as a server started this way does").default(false);
+  const sandbox = new Option("--sandbox", "use the built-in providers, as a server started this way does").default(
+    false,
+  );
 
   program
     .command("reconcile")

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { type Form, keyedForm, type Transaction, transactOnce } from "../../cases/keyed";
+import { KINDS } from "../../model/findings";
 import type { Staff } from "../../model/roles";
 import { deliverFindings } from "../../reconciliation/deliver";
-import { KINDS } from "../../reconciliation/kinds";
 import { listSources } from "../../reconciliation/lists";
 import { queueListRun } from "../../reconciliation/schedule";
 import { decideFindings, linkRow, signOff, stopRun } from "../../reconciliation/settle";
@@ -27,7 +27,9 @@ function action<Input extends Form, Result>(
       const { result } = await transactOnce(runtime.engine, request, async (transaction) => ({
         result: await work(transaction, staff, given, runtime),
       }));
-      await deliverFindings(runtime, { OR: [{ settledBy: staff.id }, ...("orderId" in given ? [{ orderId: String(given.orderId) }] : [])] });
+      await deliverFindings(runtime, {
+        OR: [{ settledBy: staff.id }, ...("orderId" in given ? [{ orderId: String(given.orderId) }] : [])],
+      });
       return result;
     },
   };
@@ -44,12 +46,20 @@ export const settleFindings = action(
 
 export const linkFinding = action("link", reasoned.extend({ findingId: id, orderId: requiredText(300) }), linkRow);
 
-export const signOffRun = action("sign-off", form.extend({ runId: id }), (transaction, staff, { runId }) => signOff(transaction, staff, runId));
+export const signOffRun = action("sign-off", form.extend({ runId: id }), (transaction, staff, { runId }) =>
+  signOff(transaction, staff, runId),
+);
 
-export const stopComparing = action("stop", form.extend({ runId: id }), (transaction, staff, { runId }) => stopRun(transaction, staff, runId));
+export const stopComparing = action("stop", form.extend({ runId: id }), (transaction, staff, { runId }) =>
+  stopRun(transaction, staff, runId),
+);
 
-export const compareNow = action("compare", form.extend({ provider: id }), (transaction, actor, { provider }, { engine }) => {
-  const source = listSources(engine.providers).find((one) => one.provider === provider);
-  if (!source) throw new Refusal("not_found", "That provider has no list to compare with.");
-  return queueListRun(transaction, engine.now(), { ...source, actor });
-});
+export const compareNow = action(
+  "compare",
+  form.extend({ provider: id }),
+  (transaction, actor, { provider }, { engine }) => {
+    const source = listSources(engine.providers).find((one) => one.provider === provider);
+    if (!source) throw new Refusal("not_found", "That provider has no list to compare with.");
+    return queueListRun(transaction, engine.now(), { ...source, actor });
+  },
+);

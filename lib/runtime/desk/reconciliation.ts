@@ -1,9 +1,20 @@
 import { z } from "zod";
+import { ASIDES, type Detail, KINDS, type Outcome, type Source } from "../../model/findings";
+import type { Staff } from "../../model/roles";
 import { may } from "../../model/roles";
-import { ASIDES, type Detail, KINDS, type Outcome, type Source } from "../../reconciliation/kinds";
 import { listSources } from "../../reconciliation/lists";
 import { countOrderlessFindings } from "../../reconciliation/orderless";
-import { countOpen, findFindings, findItems, findRun, findRuns, type Item, type Run, suggestOrders } from "../../reconciliation/reads";
+import {
+  countOpen,
+  findFindings,
+  findItems,
+  findRun,
+  findRuns,
+  type Item,
+  type Run,
+  suggestOrders,
+} from "../../reconciliation/reads";
+import { loadOrders } from "../../store/reads/orders";
 import { byNewest, type Page, toPage } from "../../store/reads/paging";
 import type { Runtime } from "../runtime";
 import { amountColumn, dayColumn, textColumn } from "./csv";
@@ -11,14 +22,18 @@ import { type Entry, Refusal } from "./entry";
 import { type Export, inBatches, type Sheet, sheet } from "./export";
 import { id, listInput } from "./inputs";
 import { maskFor } from "./privacy";
-import type { Staff } from "../../model/roles";
-import { loadOrders } from "../../store/reads/orders";
+
+export type { Decision } from "../../reconciliation/settle";
+export type { Item, Run };
 
 /** A reason is free text, and can name the guest. */
 async function masked({ db }: Runtime, staff: Staff, items: Item[]): Promise<Item[]> {
   const ownerOf = ({ orderId, linkedTo }: Item): string => orderId ?? linkedTo ?? "";
   const orders = await loadOrders(db, items.filter(({ reason }) => reason).map(ownerOf));
-  return items.map((item) => ({ ...item, reason: item.reason && maskFor(staff, orders.get(ownerOf(item))).text(item.reason) }));
+  return items.map((item) => ({
+    ...item,
+    reason: item.reason && maskFor(staff, orders.get(ownerOf(item))).text(item.reason),
+  }));
 }
 
 export interface Reconciliation extends Page<Run> {
@@ -55,7 +70,10 @@ export const reconciliation: Entry<z.output<typeof listInput>, Reconciliation> =
   },
 };
 
-const place = z.string().regex(/^\d{1,9}$/, "must be a number").optional();
+const place = z
+  .string()
+  .regex(/^\d{1,9}$/, "must be a number")
+  .optional();
 const runInput = z.object({ id, show: z.enum([...KINDS, "aside"]).optional(), before: place, after: place });
 
 export interface RunPage extends Page<Item> {
@@ -92,7 +110,10 @@ export const orderFindings: Entry<{ orderId: string }, { items: Item[]; mayAct: 
   permission: "read",
   input: z.object({ orderId: id }),
   async handle(runtime, staff, { orderId }): Promise<{ items: Item[]; mayAct: boolean }> {
-    return { items: await masked(runtime, staff, await findFindings(runtime.db, orderId)), mayAct: may(staff.role, "act") };
+    return {
+      items: await masked(runtime, staff, await findFindings(runtime.db, orderId)),
+      mayAct: may(staff.role, "act"),
+    };
   },
 };
 
@@ -125,7 +146,12 @@ function runExport(filter: { state?: "disputed" }): Export<{ id: string }> {
         textColumn<Item>("State", ({ state }) => state),
         textColumn<Item>("Reason", ({ reason }) => reason),
       ];
-      return sheet(columns, inBatches(async (cursor) => masked(runtime, staff, await findItems(runtime.db, runId, { ...cursor, ...filter }))));
+      return sheet(
+        columns,
+        inBatches(async (cursor) =>
+          masked(runtime, staff, await findItems(runtime.db, runId, { ...cursor, ...filter })),
+        ),
+      );
     },
   };
 }

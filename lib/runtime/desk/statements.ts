@@ -16,6 +16,10 @@ import { type Entry, Refusal } from "./entry";
 import type { Export, Sheet } from "./export";
 import { id, requiredText } from "./inputs";
 
+export type { ImportOptions } from "../../reconciliation/options";
+export type { Field, Mapping } from "../../reconciliation/statement/mapping";
+export type { Preview };
+
 /** The browser sends the file for each step, so the server never keeps one with its guests' names. */
 const upload = z.object({
   supplier: id,
@@ -28,7 +32,10 @@ const upload = z.object({
 
 type Upload = z.output<typeof upload>;
 
-async function receive(runtime: Runtime, { supplier, name, options, size, body }: Upload): Promise<{ file: OpenFile; settings: Settings; preview: Preview }> {
+async function receive(
+  runtime: Runtime,
+  { supplier, name, options, size, body }: Upload,
+): Promise<{ file: OpenFile; settings: Settings; preview: Preview }> {
   const { db, providers, installation } = runtime;
   if (!providers.suppliers.has(supplier)) throw new Refusal("invalid", "There is no such supplier.");
   let file: OpenFile | undefined;
@@ -70,7 +77,13 @@ export const importUpload: Entry<z.output<typeof importInput>, string> = {
       const form = { key, provider, options, rows: preview.rows, totals: preview.totals };
       return await transactOnce(engine, keyedForm(staff, "POST /reconciliation/import", form), async (transaction) => {
         await saveSettings(transaction, staff, provider, settings);
-        const run = { provider, source: "statement", actor: staff, fileName: file.name, rowsToRead: preview.rows } as const;
+        const run = {
+          provider,
+          source: "statement",
+          actor: staff,
+          fileName: file.name,
+          rowsToRead: preview.rows,
+        } as const;
         made = await createRun(transaction, engine.now(), run);
         return made.id;
       });
@@ -78,8 +91,12 @@ export const importUpload: Entry<z.output<typeof importInput>, string> = {
       made = undefined;
       throw error;
     } finally {
-      const comparing = made ? compareWithStatement(runtime, made, { ...settings, file, period: options }) : Promise.resolve();
-      void comparing.finally(file.close).catch((error: Error) => log.error({ reason: error.message }, "A statement could not be compared"));
+      const comparing = made
+        ? compareWithStatement(runtime, made, { ...settings, file, period: options })
+        : Promise.resolve();
+      void comparing
+        .finally(file.close)
+        .catch((error: Error) => log.error({ reason: error.message }, "A statement could not be compared"));
     }
   },
 };

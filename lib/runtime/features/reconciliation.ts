@@ -1,6 +1,13 @@
 import { reconciliationJobs } from "../../reconciliation/schedule";
 import { compareNow, linkFinding, settleFindings, signOffRun, stopComparing } from "../desk/findings";
-import { disputesExport, findingsExport, linkSuggestions, orderFindings, reconciliation, reconciliationRun } from "../desk/reconciliation";
+import {
+  disputesExport,
+  findingsExport,
+  linkSuggestions,
+  orderFindings,
+  reconciliation,
+  reconciliationRun,
+} from "../desk/reconciliation";
 import { importUpload, previewUpload, sampleStatementExport } from "../desk/statements";
 import type { Feature } from "./feature";
 

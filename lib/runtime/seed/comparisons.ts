@@ -36,12 +36,18 @@ function continental(cost: Money): string {
 }
 
 function lineOf({ id, reference, createdAt, hotel, checkIn, checkOut, status, cost }: BookingRecord): string {
-  const [booked, arrival, departure] = [dateOf(createdAt), checkIn, checkOut].map((day) => day.split("-").reverse().join("."));
+  const [booked, arrival, departure] = [dateOf(createdAt), checkIn, checkOut].map((day) =>
+    day.split("-").reverse().join("."),
+  );
   return [id, reference, booked, hotel, arrival, departure, status, continental(cost), cost.currency].join(";");
 }
 
 /** The supplier's books as its accounts department would send them, with its slips. */
-export async function sampleStatement({ pool }: Database, control: SandboxControl, slips = [...SLIPS, ...NEWER_SLIPS]): Promise<string> {
+export async function sampleStatement(
+  { pool }: Database,
+  control: SandboxControl,
+  slips = [...SLIPS, ...NEWER_SLIPS],
+): Promise<string> {
   const { rows } = await pool.query<{ reference: string }>(
     `SELECT reference FROM orders o WHERE state = 'confirmed' AND NOT EXISTS (
       SELECT FROM calls WHERE order_id = o.id AND (outcome <> 'succeeded' OR step LIKE 'find%'))
@@ -49,7 +55,9 @@ export async function sampleStatement({ pool }: Database, control: SandboxContro
     [slips.length],
   );
   const { bookings } = await control.books();
-  const billed = bookings.flatMap((booking) => slips[rows.findIndex(({ reference }) => reference === booking.reference)]?.(booking) ?? booking);
+  const billed = bookings.flatMap(
+    (booking) => slips[rows.findIndex(({ reference }) => reference === booking.reference)]?.(booking) ?? booking,
+  );
   return ["Sandbox supplier: statement of account", "", HEADINGS, ...billed.map(lineOf), ""].join("\r\n");
 }
 
@@ -61,6 +69,11 @@ export async function compareSamples(context: Context, control: SandboxControl, 
 
   const period = { from: dateOf(engine.now() - 3 * DAY_MS), to: dateOf(engine.now()) };
   const file = textFile(`statement-${period.to}.csv`, await sampleStatement(db, control, SLIPS));
-  const run = await createRun(db.prisma, engine.now(), { provider: "hotelbeds", source: "statement", actor, fileName: file.name });
+  const run = await createRun(db.prisma, engine.now(), {
+    provider: "hotelbeds",
+    source: "statement",
+    actor,
+    fileName: file.name,
+  });
   await compareWithStatement(context, run, { file, period, mapping: { columns: {} }, tolerance: "0" });
 }

@@ -1,0 +1,94 @@
+import { pino } from "pino";
+import { addUser } from "../../lib/access/users";
+import type { Period } from "../../lib/model/findings";
+import { KINDS } from "../../lib/model/findings";
+import { toDecimal } from "../../lib/model/money";
+import type { Order } from "../../lib/model/order";
+import type { Staff } from "../../lib/model/roles";
+import { deliverFindings } from "../../lib/reconciliation/deliver";
+import { compareWithList } from "../../lib/reconciliation/lists";
+import { findItems, findRun, type Run } from "../../lib/reconciliation/reads";
+import { createRun } from "../../lib/reconciliation/runs";
+import { textFile } from "../../lib/reconciliation/statement/files";
+import { compareWithStatement } from "../../lib/reconciliation/statements";
+import { DAY_MS, dateOf } from "../../lib/sandbox/catalogue";
+import type { Prisma } from "../../lib/store/generated/client";
+import type { Rig } from "./rig";
+
+const HEADINGS = "Booking no,Client reference,Amount,Currency,Status,Check-in,Check-out,Guest";
+const SYSTEM = { type: "system" } as const;
+
+/** Orders placed today are well inside it. */
+export const THIS_WEEK = {
+  from: dateOf(Date.now() - 3 * DAY_MS),
+  to: dateOf(Date.now() + 3 * DAY_MS),
+  by: "booked",
+} as const;
+
+/** The order's row as an honest supplier would write it, unless `changes` says otherwise. */
+export function rowOf({ reference, progress: { booking, quote } }: Order, changes = {}) {
+  const { cost, stay } = booking ?? (quote as NonNullable<typeof quote>);
+  const row = {
+    id: booking?.supplierReference,
+    reference,
+    ...cost,
+    status: "",
+    ...stay,
+    guest: "Test Guest",
+    ...changes,
+  };
+  return [row.id, row.reference, toDecimal(row), row.currency, row.status, row.checkIn, row.checkOut, row.guest].join();
+}
+
+export function costOf({ progress }: Order) {
+  return progress.quote?.cost.amount ?? 0;
+}
+
+/** Runs comparisons on a rig, and gives each run with its items. */
+export function comparer({ db, engine }: Rig) {
+  const context = { db, engine, log: pino({ level: "silent" }) };
+
+  async function result(id: string) {
+    const run = (await findRun(db, id)) as Run;
+    const items = await findItems(db, id, { size: 1000 });
+    const found = (await findItems(db, id, { outcomes: KINDS, size: 1000 })).map(({ outcome, orderId }) => [
+      outcome,
+      orderId,
+    ]);
+    return { ...run, items, found };
+  }
+
+  return {
+    context,
+    result,
+    async statement(
+      rows: string[],
+      { period = THIS_WEEK as Partial<Period>, tolerance = "0", headings = HEADINGS } = {},
+    ) {
+      const file = textFile("statement.csv", [headings, ...rows].join("\n"));
+      const run = await createRun(db.prisma, engine.now(), {
+        provider: "hotelbeds",
+        source: "statement",
+        actor: SYSTEM,
+      });
+      await compareWithStatement(context, run, { file, period, tolerance, mapping: { columns: {} } });
+      return result(run.id);
+    },
+    async list(provider: "hotelbeds" | "stripe") {
+      const source = provider === "stripe" ? "payments" : "bookings";
+      const run = await createRun(db.prisma, engine.now(), { provider, source, actor: SYSTEM });
+      await compareWithList(context, run, 7);
+      return result(run.id);
+    },
+    /** Does what a person does on a page. */
+    async byHand<Result>(work: (transaction: Prisma.TransactionClient, staff: Staff) => Promise<Result>) {
+      if ((await db.prisma.user.count()) === 0) await addUser(db, { email: "ops@example.com", role: "ops" });
+      const { id, name } = await db.prisma.user.findFirstOrThrow();
+      const done = await db.prisma.$transaction((transaction) =>
+        work(transaction, { type: "staff", id, name, role: "ops" }),
+      );
+      await deliverFindings(context);
+      return done;
+    },
+  };
+}

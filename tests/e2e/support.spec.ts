@@ -3,8 +3,10 @@ import { readFile } from "node:fs/promises";
 import { expect, type Page } from "@playwright/test";
 import Papa from "papaparse";
 import { addPartner } from "../../lib/access/partners";
-import { book } from "../support/stack";
-import { BOOKED_AND_CHARGED_ONCE, interactive, test, UNDONE, verdict } from "./support/desk";
+import { addUser } from "../../lib/access/users";
+import { multiply } from "../support/multiply";
+import { book, createStack } from "../support/stack";
+import { BOOKED_AND_CHARGED_ONCE, interactive, openAs, test, UNDONE, verdict } from "./support/desk";
 
 const someone = () => ({ firstName: "Zelda", lastName: "Quux", email: `zelda.${randomUUID()}@example.org` });
 const charges = (page: Page) => page.getByRole("region", { name: "Was the guest charged twice?" });
@@ -182,4 +184,23 @@ test("a list downloads with its filters, in the reader's zone, and only for some
   ]);
   expect((await request.get(`${desk.server.url}/export/orders`)).status()).toBe(401);
   expect((await page.request.get("/export/nothing")).status()).toBe(404);
+});
+
+test("an export that fails part-way is a failed download, not a shorter file", async ({ browser }) => {
+  const stack = await createStack();
+  try {
+    const server = await stack.start({ dashboard: true });
+    const [oldest] = await multiply(stack, await (await book(server, stack.partner.apiKey)).json(), 3500);
+    const page = await openAs(browser, server, await addUser(stack.db, { email: "ops@example.com", role: "ops" }));
+    expect((await (await page.request.get("/export/orders")).text()).trim().split("\r\n")).toHaveLength(3502);
+
+    await stack.db.prisma.order.update({ where: { id: oldest }, data: { terms: {} } });
+    await page.goto("/orders");
+    const started = page.waitForEvent("download");
+    await page.getByRole("link", { name: "Export CSV" }).click();
+    expect(await (await started).failure()).not.toBeNull();
+    await page.context().close();
+  } finally {
+    await stack.close();
+  }
 });

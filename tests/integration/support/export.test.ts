@@ -7,8 +7,9 @@ import { amountColumn, csvWriter, textColumn, timeColumn } from "../../../lib/ru
 import { downloadOf, type Export, inBatches, sheet } from "../../../lib/runtime/desk/export";
 import { keysExport } from "../../../lib/runtime/desk/keys";
 import { ordersExport } from "../../../lib/runtime/desk/orders";
+import { multiply } from "../../support/multiply";
 import { createRig, type Rig } from "../../support/rig";
-import { attemptAs, multiply, readAs } from "./desk";
+import { attemptAs, readAs } from "./desk";
 
 async function download(rig: Rig, role: Role, entry: Export<unknown>, params = {}) {
   const { body } = await readAs(rig, role, downloadOf("list", entry), params);

@@ -3,9 +3,10 @@ import { addPartner } from "../../../lib/access/partners";
 import type { Role } from "../../../lib/model/roles";
 import { orders } from "../../../lib/runtime/desk/orders";
 import { search } from "../../../lib/runtime/desk/search";
+import { multiply } from "../../support/multiply";
 import { createRig, type Rig } from "../../support/rig";
 import { book } from "../../support/stack";
-import { multiply, readAs } from "./desk";
+import { readAs } from "./desk";
 
 const guest = { firstName: "Łucja", lastName: "Østergård Li", email: "Lucja.O@example.org" };
 

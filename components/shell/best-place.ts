@@ -8,7 +8,7 @@ const LIKE_A_KEY = /^[^@]*\d[^@]*$/;
 export function bestPlace({ q, orders, keys, sent }: Found): string {
   const [[order, another], [key]] = [orders, keys];
   const onlyByKey = orders.every(({ id }) => keys.some((one) => one.order?.id === id));
-  if (key && onlyByKey) return `/keys/${key.id}`;
+  if (key && (onlyByKey || LIKE_A_KEY.test(q))) return `/keys/${key.id}`;
   if (sent || (!order && LIKE_A_KEY.test(q))) return address("/keys", { q });
   return order && !another ? `/orders/${order.id}` : address("/orders", { q });
 }

@@ -84,7 +84,9 @@ async function answerWithSecret(
     body: endpointView(await work(transaction, input)),
   }));
   if (outcome.kind !== "finished") return keyedResponse(db, outcome, input);
-  const endpoint = JSON.parse(outcome.body.toString()) as Endpoint;
+  const endpoint = endpointSchema.safeParse(JSON.parse(outcome.body.toString())).data;
+  // A purged answer no longer says which secret it gave.
+  if (!endpoint) return keyedResponse(db, outcome, input);
   const body = JSON.stringify({ ...endpoint, secret: endpointSecret(secret, endpoint.id, endpoint.secretVersion) });
   return keyedResponse(db, { ...outcome, body }, input);
 }

@@ -56,9 +56,11 @@ export async function rotateSecret(
   now: number,
 ): Promise<WebhookEndpoint> {
   const endpoint = requireEndpoint(await lockEndpoints(transaction, actor.id), id);
+  const data = rotated(endpoint, now, overlapSeconds * 1000);
+  const updated = await transaction.webhookEndpoint.update({ where: { id }, data });
   const facts = { partnerId: actor.id, endpointId: id, overlapSeconds };
   await appendSystemEntry(transaction, { kind: "endpoint_secret_rotated", actor, facts });
-  return transaction.webhookEndpoint.update({ where: { id }, data: rotated(endpoint, now, overlapSeconds * 1000) });
+  return updated;
 }
 
 export async function deleteEndpoint(transaction: Client, actor: Partner, id: string): Promise<void> {

@@ -1,5 +1,8 @@
+import type { LookupAddress } from "node:dns";
+import { lookup } from "node:dns/promises";
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
+import type { LookupFunction } from "node:net";
 import { useAgent as guardedAgent } from "request-filtering-agent";
 
 /** The least that the Standard Webhooks specification advises. */
@@ -12,6 +15,19 @@ const MAX_RESPONSE_BYTES = 16 * 1024;
 const LOCAL_ADDRESSES = ["127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
 
 export type Posted = { status: number; retryAfter?: string } | { status: null; error: string };
+
+const resolving = new Map<string, Promise<LookupAddress[]>>();
+
+/** The whole process resolves names on two threads, so a name whose servers are silent may take only one. */
+const sharedLookup: LookupFunction = (hostname, { all, hints }, done) => {
+  const found =
+    resolving.get(hostname) ?? lookup(hostname, { all: true, hints }).finally(() => resolving.delete(hostname));
+  resolving.set(hostname, found);
+  found.then(
+    (addresses) => (all ? done(null, addresses) : done(null, addresses[0]?.address ?? "", addresses[0]?.family)),
+    (error) => done(error, []),
+  );
+};
 
 function explain({ code, name, message }: NodeJS.ErrnoException): string {
   if (name === "AbortError") return `No answer within ${POST_TIMEOUT_MS / 1000} seconds`;
@@ -28,6 +44,7 @@ export function post(url: string, headers: Record<string, string>, body: string,
       method: "POST",
       headers: { "content-type": "application/json", "user-agent": "Onceover", ...headers },
       agent: guardedAgent(url, { allowIPAddressList: allowLocal ? LOCAL_ADDRESSES : [] }),
+      lookup: sharedLookup,
       signal: AbortSignal.timeout(POST_TIMEOUT_MS),
     });
     request.on("response", (response) => {

@@ -168,7 +168,7 @@ describe("an endpoint in trouble", () => {
     const slow = [await subscribe(rig), await subscribe(rig)];
     const hanging: ServerResponse[] = [];
     for (const endpoint of slow) endpoint.answer = (response) => hanging.push(response);
-    const quick = await subscribe(rig, ["booking.confirmed"]);
+    const quick = await subscribe(rig, ["booking.confirmed"], "localhost");
     const count = LANE_WIDTH + 4;
     await Promise.all(Array.from({ length: count }, () => rig.book()));
     await expect.poll(() => [quick.received.length, hanging.length]).toEqual([count, 2 * LANE_WIDTH]);

@@ -31,6 +31,16 @@ it("makes one endpoint for one key, replays its secret, and stores that secret n
     expect(JSON.stringify([rows, listed])).not.toContain(one.slice(6));
 });
 
+it("invents no secret when the stored answer has been purged", async () => {
+  const rig = await createRig();
+  const request = { key: "one", body: { url: (await receiving()).url } };
+  await rig.request("POST", PATH, request);
+  await rig.db.prisma.idempotencyKey.updateMany({ data: { request: null, response: null } });
+  const replay = await rig.request("POST", PATH, request);
+  expect(replay.status).toBe(201);
+  expect(await replay.json()).not.toHaveProperty("secret");
+});
+
 it("names the field that is wrong, and leaves the key unused", async () => {
   const rig = await createRig();
   const { url } = await receiving();

@@ -66,7 +66,7 @@ function StripeEvents({ stripe }: PartnerList): ReactNode {
   const { foreign = 0, parked = 0, orphaned = 0 } = stripe.byOutcome;
   const last = lastAt ? (
     <>
-      The last came <Time at={lastAt} />
+      Latest: <Time at={lastAt} />
     </>
   ) : (
     "None has come yet"

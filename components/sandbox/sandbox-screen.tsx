@@ -28,6 +28,12 @@ const PAYMENT_STATUSES: Record<Payment["status"], [ToneName, string]> = {
   canceled: ["neutral", "Cancelled"],
 };
 
+const ITS_ID: Column<Booking | Payment> = {
+  heading: "Its id",
+  phone: 3,
+  cell: (row) => <span className="font-mono text-soft text-xs">{row.id}</span>,
+};
+
 const IDENTIFIERS: Column<Booking | Payment>[] = [
   {
     heading: "Our reference",
@@ -35,7 +41,7 @@ const IDENTIFIERS: Column<Booking | Payment>[] = [
     phone: 1,
     cell: (row) => <span className="font-mono text-xs">{row.reference}</span>,
   },
-  { heading: "Its id", phone: 3, cell: (row) => <span className="font-mono text-soft text-xs">{row.id}</span> },
+  ITS_ID,
 ];
 
 const BOOKING_COLUMNS: Column<Booking>[] = [
@@ -81,14 +87,17 @@ export function SandboxScreen({ snapshot }: ScreenProps<"sandbox">): ReactNode {
     heading: "At Stripe",
     width: "w-22",
     right: true,
-    phone: 5,
+    phone: 3,
     cell: (row) => (
       <button type="button" onClick={() => setChosen(row)} className="link">
         Simulate
       </button>
     ),
   };
-  const paymentColumns = mayAct ? [...PAYMENT_COLUMNS, simulate] : PAYMENT_COLUMNS;
+  // There is no room for both.
+  const paymentColumns = mayAct
+    ? [...PAYMENT_COLUMNS.filter((column) => column !== ITS_ID), simulate]
+    : PAYMENT_COLUMNS;
   return (
     <>
       <PageHeading title="Sandbox">

@@ -23,11 +23,14 @@ export function queueOrder(direction: "ASC" | "DESC" = "ASC"): Prisma.Sql {
   return Prisma.raw(RANK.map((part) => `${part} ${direction}`).join(", "));
 }
 
-/** Nothing has to wake a case: it is asleep only while the order and the deadline are as they were. */
+/**
+ * Nothing has to wake a case: it is asleep only while the order and the deadline are as they were. The subquery runs
+ * once. One for each row would be costed so high that PostgreSQL would stop to compile the statement.
+ */
 function asleep(now: number): Prisma.Sql {
-  return sql`(snoozed_until IS NOT NULL AND snoozed_until > ${new Date(now)}
-    AND snoozed_until < coalesce(deadline, 'infinity')
-    AND snoozed_version = (SELECT version FROM orders WHERE orders.id = order_id))`;
+  return sql`(snoozed_until IS NOT NULL AND id IN (
+    SELECT snoozed.id FROM cases snoozed JOIN orders ON orders.id = snoozed.order_id AND version = snoozed.snoozed_version
+    WHERE snoozed.snoozed_until > ${new Date(now)} AND snoozed.snoozed_until < coalesce(snoozed.deadline, 'infinity')))`;
 }
 
 /** An order whose hold has lapsed has no such deadline any more, and belongs with those that are about to. */

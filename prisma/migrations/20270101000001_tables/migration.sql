@@ -477,6 +477,9 @@ CREATE INDEX "cases_opened_at_idx" ON "cases"("opened_at");
 CREATE INDEX "cases_closed_at_idx" ON "cases"("closed_at") WHERE (closed_at IS NOT NULL);
 
 -- CreateIndex
+CREATE INDEX "cases_snoozed_until_idx" ON "cases"("snoozed_until") WHERE (snoozed_until IS NOT NULL);
+
+-- CreateIndex
 CREATE INDEX "batch_items_batch_id_position_idx" ON "batch_items"("batch_id", "position");
 
 -- CreateIndex

@@ -141,6 +141,8 @@ export async function carryOut(
     await runs.delete({ where: { id: run.id } });
     throw ended;
   }
+  // A result that is committed stands, and a scheduled job tells the orders that have not heard.
+  if (ended instanceof Error && progress.status === "flagging") throw ended;
   const status = typeof ended === "string" ? ended : stopping.signal.aborted ? "stopped" : "failed";
   await runs.update({ where: { id: run.id }, data: { status, rowsRead: progress.rowsRead } });
   if (status === "failed") throw ended;

@@ -53,12 +53,16 @@ export interface Written {
 }
 
 const PLAIN = /^-?\d+[.,]\d\d$/;
+const SCIENTIFIC = /^(-?)(\d)[.,](\d{1,15})e([+-]\d\d?)$/i;
 const PARTS = /^(\D*?)([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{0,2})?(\D*)$/;
 
 /** Takes the sign and the currency from around the number. */
-export function takeApart(text: string): Written {
+export function takeApart(text: string): Written | number {
   const negative = text.startsWith("-");
   if (PLAIN.test(text)) return { negative, digits: negative ? text.slice(1) : text, currency: null };
+  const [, sign, unit, fraction = "", power] = SCIENTIFIC.exec(text) ?? [];
+  // With fewer digits than reach the cents, a spreadsheet has rounded it.
+  if (unit && fraction.length >= Number(power) + 2) return Number(`${sign}${unit}.${fraction}e${power}`);
   const usual = text.length > 60 ? "" : text.normalize("NFKC").replace(/[−–]/g, "-").replace(/’/g, "'");
   const [, before = "", digits, after = ""] = PARTS.exec(usual.replace(/^'/, "")) ?? [];
   const around = `${before} ${after}`;

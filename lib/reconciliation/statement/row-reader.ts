@@ -18,10 +18,11 @@ import {
 const TOTAL =
   /^(grand ?|sub[- ]?|sous[- ])?(totals?|totale|totaal|sum|summe|gesamt(summe|betrag)?|zwischensumme|(opening |closing )?balance|saldo)(?![\w-])/i;
 const NOTHING = /^([-–—]+|n\/?a|#n\/a|null|none|nan)$/i;
-const CANCELLED = /^(cancel|canx|cxl|cnx|void|storn|annul|anulad|geannul)/;
+const CANCELLED = /^(cancel|canx|cxl|cnx|void|storn|annul|anulad|geannul)(?!.*(able|bar)$)/;
 const CONFIRMED = /^(confirm|booked|ok$|active|bestatigt|gebucht|conferm|bevestigd)/;
 const CREDIT = /^(credit(note|memo)?|refund|gutschrift|avoir|abono)$/;
-const IDENTIFIER = /^[!-?A-[\]-~][ !-?A-[\]-~]{0,99}$/;
+/** Printable ASCII, less the @ of an address. */
+const IDENTIFIER = /^[ -?A-~]{1,100}$/;
 const SCIENTIFIC = /^\d([.,]\d+)?e\+\d+$/i;
 
 /** What a word in the status or type column says. Any other says nothing, and the amounts decide. */
@@ -70,10 +71,12 @@ export class RowReader {
       return this.isData() ? this.lineOf(line) : null;
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
-      const value = String(this.cell(this.field))
+      const index = this.layout.columns[this.field] ?? 0;
+      const value = String(cells[index] ?? "")
+        .trim()
         .replace(/\p{Cc}/gu, " ")
         .slice(0, 40);
-      const place = `Line ${line}, column "${this.layout.headings[this.layout.columns[this.field] ?? 0]}"`;
+      const place = `Line ${line}, column "${this.layout.headings[index]}"`;
       const Kind = error instanceof Undecided ? Undecided : StatementError;
       throw new Kind(`${place}: ${value ? `"${value}"` : "an empty cell"} ${error.message}.`, error.answer);
     }
@@ -84,11 +87,9 @@ export class RowReader {
     if (line <= this.layout.headerLine) return;
     this.cells = cells;
     for (const field of ["amount", "credit", "booked", "checkIn", "checkOut"] as const) {
-      const cell = this.cell(field);
       try {
-        if (typeof cell === "number" || !cell) continue;
-        if (field === "amount" || field === "credit") decimalOf(takeApart(cell).digits, this.marks);
-        else this.dateOf(cell);
+        const written = field === "amount" || field === "credit" ? this.written(field) : this.date(field);
+        if (written && typeof written === "object") decimalOf(written.digits, this.marks);
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
       }
@@ -170,9 +171,9 @@ export class RowReader {
     if (typeof cell === "number" ? Math.abs(cell) >= 1e15 : SCIENTIFIC.test(cell)) {
       throw new BadValue("has been rounded by a spreadsheet. Export the column as text");
     }
-    const text = String(cell);
-    if (text && !IDENTIFIER.test(text)) throw new BadValue("is not a booking reference", "columns");
-    return (text.startsWith("'") ? text.slice(1) : text) || null;
+    const text = String(cell).replace(/^'/, "");
+    // Words or an address in this column describe a fee, or name a guest. Neither is kept.
+    return IDENTIFIER.test(text) && !(text.includes(" ") && !/\d/.test(text)) ? text : null;
   }
 
   private date(field: Field): string | null {

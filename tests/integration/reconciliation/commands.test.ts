@@ -1,0 +1,68 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { sandboxControl } from "../../../lib/sandbox/control";
+import { createDatabase } from "../../support/database";
+import { temporaryFolder } from "../../support/folders";
+import { runOnceover, startOnceover } from "../../support/onceover";
+import { book, createStack } from "../../support/stack";
+
+test("reconcile uses the sandbox of a running server, and its books once the server has stopped", async () => {
+  const db = await createDatabase();
+  const env = { DATABASE_URL: db.url };
+  const server = await startOnceover({ env, args: ["--sandbox"] });
+  onTestFinished(() => server.kill().then(db.drop));
+  const order = await (await book(server, server.welcome.apiKey ?? "")).json();
+  const hostFile = join((await db.prisma.sandboxHome.findFirstOrThrow()).folder, "host.json");
+  const host = JSON.parse(await readFile(hostFile, "utf8"));
+  const second = await sandboxControl(host.url, host.token).addBooking(order.reference);
+  const reconcile = () => runOnceover(["reconcile", "--supplier", "hotelbeds", "--sandbox", "--json"], { env });
+  const findings = [{ kind: "duplicate_booking", orderId: order.id, supplierReference: second.id }];
+
+  const running = await reconcile();
+  expect(running).toMatchObject({ code: 0, stderr: "" });
+  expect(JSON.parse(running.stdout)).toMatchObject({ rows: 2, matched: 1, findings });
+  expect(JSON.parse(await readFile(hostFile, "utf8")).pid).toBe(server.pid);
+
+  await server.stop();
+  expect(JSON.parse((await reconcile()).stdout)).toMatchObject({ rows: 2, matched: 1, findings });
+  expect(await db.prisma.case.count()).toBe(1);
+});
+
+test("an ambiguous file fails in one line that names the option, and a saved answer is used again", async () => {
+  const stack = await createStack();
+  onTestFinished(stack.close);
+  const file = join(temporaryFolder(), "statement.csv");
+  await writeFile(file, "Booking no;Payable;Currency\n9-1;3.000;EUR\n");
+  const run = (...more: string[]) =>
+    runOnceover(["statement", "import", file, "--supplier", "hotelbeds", ...more], { env: stack.env });
+
+  const refused = await run("--column", "amount=Payable");
+  expect(refused).toMatchObject({ code: 1, stdout: "" });
+  expect(refused.stderr).toMatch(/^onceover: Line 2, column "Payable": "3.000" could be .* --decimal .*imported\.\n$/);
+  expect(await stack.db.prisma.reconciliationRun.count()).toBe(0);
+
+  expect((await run("--column", "amount=Payable", "--decimal", "comma", "--save")).stdout).toContain("€3,000.00");
+  const findings = [{ kind: "made_elsewhere", orderId: null, supplierReference: "9-1" }];
+  expect(JSON.parse((await run("--json")).stdout)).toMatchObject({ rows: 1, matched: 0, findings });
+
+  await writeFile(file, "Booking no,Amount\n9-2,EUR 1.50\n");
+  expect((await run()).stdout).toContain("€1.50");
+  expect((await run("--from", "yesterday")).stderr).toBe("onceover: --from must be a date such as 2027-01-31\n");
+});
+
+test("a list that cannot be read fails the command, and the schedule compares each provider once for two workers", async () => {
+  const stack = await createStack();
+  onTestFinished(stack.close);
+  await stack.sandbox.control.setFault({ operation: "find", kind: "down" });
+  const ended = await runOnceover(["reconcile", "--supplier", "hotelbeds", "--json"], { env: stack.env });
+  expect(ended).toMatchObject({ code: 1, stderr: expect.stringContaining("incomplete") });
+  expect(JSON.parse(ended.stdout)).toMatchObject({ complete: false, findings: [] });
+
+  await stack.sandbox.control.clearFaults();
+  await Promise.all([stack.start(), stack.start()]);
+  await stack.db.pool.query("SELECT graphile_worker.add_job('compare_with_lists')");
+  const complete = () =>
+    stack.db.prisma.reconciliationRun.findMany({ where: { status: "complete" }, orderBy: { provider: "asc" } });
+  await expect.poll(complete).toMatchObject([{ provider: "hotelbeds" }, { provider: "stripe" }]);
+});

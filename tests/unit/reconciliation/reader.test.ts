@@ -1,0 +1,215 @@
+import { strToU8, zipSync } from "fflate";
+import { describe, expect, test } from "vitest";
+import type { Line } from "../../../lib/model/findings";
+import type { Mapping, StatementFile } from "../../../lib/reconciliation/statement/mapping";
+import { readStatement } from "../../../lib/reconciliation/statement/read";
+
+const [ONE, TWO] = ["ABCD0000000000000001", "ABCD0000000000000002"];
+const CLEAN = `Booking no,Client reference,Guest,Check-in,Amount,Currency
+0012,${ONE},José Müller,2027-03-04,1840.50,EUR
+1-38,${TWO},Zoë Lefèvre,2027-03-24,-92.00,EUR
+`;
+const EXPECTED = [
+  { theirId: "0012", reference: ONE, checkIn: "2027-03-04", amount: 184_050, currency: "EUR" },
+  { theirId: "1-38", reference: TWO, checkIn: "2027-03-24", amount: -9200, currency: "EUR" },
+];
+
+function fileOf(content: string | Uint8Array, chunk = 65_536): StatementFile {
+  const bytes = Buffer.from(content);
+  return {
+    name: "statement",
+    size: bytes.length,
+    async *bytes() {
+      for (let start = 0; start < bytes.length; start += chunk) yield bytes.subarray(start, start + chunk);
+    },
+  };
+}
+
+async function read(content: string | Uint8Array | StatementFile, mapping: Partial<Mapping> = {}) {
+  const file = typeof content === "object" && "name" in content ? content : fileOf(content);
+  const lines: Line[] = [];
+  for await (const batch of readStatement(file, { columns: {}, ...mapping }, "ABCD")) lines.push(...batch);
+  return lines;
+}
+
+async function column(heading: "Amount" | "Check-in", values: string[], mapping: Partial<Mapping> = {}) {
+  const rows = values.map((value, index) => `${index + 1}\t${heading === "Amount" ? value : `1\t${value}`}`);
+  const headings = heading === "Amount" ? "Booking no\tAmount" : "Booking no\tAmount\tCheck-in";
+  const lines = await read([headings, ...rows].join("\n"), { currency: "EUR", ...mapping });
+  return lines.map(({ amount, checkIn }) => (heading === "Amount" ? amount : checkIn));
+}
+
+type SheetCell = string | number | { serial: number };
+
+function sheetOf(rows: SheetCell[][], more = "") {
+  const cellOf = (cell: SheetCell, place: string) =>
+    typeof cell === "string"
+      ? `<c r="${place}" t="inlineStr"><is><t>${cell}</t></is></c>`
+      : typeof cell === "number"
+        ? `<c r="${place}"><v>${cell}</v></c>`
+        : `<c r="${place}" s="1"><v>${cell.serial}</v></c>`;
+  const xml = rows.map(
+    (cells, row) =>
+      `<row r="${row + 1}">${cells.map((cell, index) => cellOf(cell, `${"ABCDEF"[index]}${row + 1}`)).join("")}</row>`,
+  );
+  return `<worksheet><sheetData>${xml.join("")}${more}</sheetData></worksheet>`;
+}
+
+function workbook(sheets: Record<string, string>) {
+  const names = Object.keys(sheets);
+  const relation = (id: string, type: string, target: string) =>
+    `<Relationship Id="${id}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/${type}" Target="${target}"/>`;
+  const parts = {
+    "xl/workbook.xml": `<workbook xmlns:r="r"><sheets>${names.map((name) => `<sheet name="${name}" r:id="${name}"/>`).join("")}</sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships>${names.map((name) => relation(name, "worksheet", `${name}.xml`)).join("")}${relation("s", "styles", "styles.xml")}</Relationships>`,
+    "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>',
+    ...Object.fromEntries(names.map((name) => [`xl/${name}.xml`, sheets[name]])),
+  };
+  return zipSync(Object.fromEntries(Object.entries(parts).map(([path, xml]) => [path, strToU8(xml)])), { level: 1 });
+}
+
+const TABLE: SheetCell[][] = [
+  ["Statement"],
+  ["Booking no", "Client reference", "Check-in", "Amount", "Currency"],
+  ["0012", ONE, { serial: 46_450 }, 1840.500_000_000_000_2, "EUR"],
+  ["1-38", TWO, "24/03/2027", -92, "EUR"],
+  ["Total", "", "", 1748.5, ""],
+];
+
+describe("the same statement", () => {
+  const continental = `Kontoauszug März\r\n\r\nBETRAG;Ihre Referenz;Gast;Anreise;Buchungsnummer\r\n1.840,50 €;${ONE};José Müller;04.03.2027;0012\r\n;;;;\r\n(92,00 €);${TWO};Zoë Lefèvre;24.03.2027;1-38\r\n1.748,50 €;Summe;;;\r\n`;
+  test.each<[string, string | Uint8Array | StatementFile]>([
+    ["clean", CLEAN],
+    ["with a byte order mark", `\uFEFF${CLEAN}`],
+    ["in UTF-16 with tabs", Buffer.from(`\uFEFF${CLEAN.replaceAll(",", "\t")}`, "utf16le")],
+    ["with old Macintosh line ends", CLEAN.replaceAll("\n", "\r")],
+    ["with every value quoted", CLEAN.replace(/[^,\n]+/g, '"$&"').replaceAll("\n", "\r\n")],
+    ["a few bytes at a time", fileOf(CLEAN, 7)],
+    ["with a title, semicolons, decimal commas, brackets and a total", continental],
+    ["in Windows-1252", Buffer.from(continental.replaceAll("€", "\x80"), "latin1")],
+    ["with a total that has no label, and a footnote", `${CLEAN},,,,1748.50,\nPayable within 30 days\n`],
+    ["with its headings repeated", CLEAN.replace("\n1-38", `\n${CLEAN.split("\n")[0]}\n1-38`)],
+    [
+      "with references told apart only by their look",
+      CLEAN.replace("Booking no,Client reference", "Our ref,Reference"),
+    ],
+    ["with the currency in a heading", CLEAN.replace("Amount,Currency", "Net (EUR)").replaceAll(",EUR", "")],
+    [
+      "with credits marked by their type",
+      CLEAN.replace("Guest", "Type").replace("Zoë Lefèvre", "Credit note").replace("-92", "92"),
+    ],
+    [
+      "with credits in a column of their own",
+      CLEAN.replace("Amount", "Debit,Credit").replace("0.50", "0.50,").replace("-92", ",92"),
+    ],
+    ["as a workbook, behind a cover sheet", workbook({ Cover: sheetOf([["Dear", "customer"]]), Rows: sheetOf(TABLE) })],
+  ])("%s", async (_name, content) => {
+    expect(await read(content)).toMatchObject(EXPECTED);
+  });
+});
+
+describe("amounts", () => {
+  test.each([
+    ["1,234.50", 123_450],
+    ["1 234,5", 123_450],
+    ["1'234.50", 123_450],
+    ["1,23,456.00", 12_345_600],
+    ["1.234.567", 123_456_700],
+    ["EUR -12.00", -1200],
+    ["12.00-", -1200],
+    ["−12", -1200],
+    ["12.00 CR", -1200],
+    ["94.0000", 9400],
+    ["1.8400E+02", 18_400],
+    ["240000 KRW", 240_000],
+  ])("%s", async (text, amount) => {
+    expect(await column("Amount", [text])).toEqual([amount]);
+  });
+
+  test.each(["1,2,3", "12.3456", "--5", "(5", "5 apples", "1.84E+02", "", "9".repeat(20), "1 2"])(
+    '"%s" is refused',
+    async (text) => {
+      await expect(column("Amount", [text])).rejects.toThrow('Line 2, column "Amount"');
+    },
+  );
+
+  test("3.000 is decided by another row, however far down, or by a person, and otherwise refused", async () => {
+    const filler = Array(20_000).fill("7");
+    expect((await column("Amount", ["3.000", ...filler, "1,50"]))[0]).toBe(300_000);
+    expect((await column("Amount", ["3.000", ...filler, "1.50"]))[0]).toBe(300);
+    expect(await column("Amount", ["3.000"], { decimal: "comma" })).toEqual([300_000]);
+    await expect(column("Amount", ["7", "3.000"])).rejects.toMatchObject({
+      message: 'Line 3, column "Amount": "3.000" could be 3.000 or 3000, and nothing in the file decides.',
+      answer: "decimal",
+    });
+  });
+
+  test("a file may not use both decimal marks, or contradict the one given", async () => {
+    await expect(column("Amount", ["1.50", "1,50"])).rejects.toThrow("the other way");
+    await expect(column("Amount", ["1.50"], { decimal: "comma" })).rejects.toThrow("does not fit");
+  });
+
+  test("a dollar sign names no currency, and a symbol may not contradict its row", async () => {
+    await expect(column("Amount", ["$5"], { currency: undefined })).rejects.toMatchObject({ answer: "currency" });
+    await expect(read(CLEAN.replace("1840.50", "£1840.50"))).rejects.toThrow("not in the row's currency");
+  });
+});
+
+describe("dates", () => {
+  test.each([
+    "2027/9/1",
+    "20270901",
+    "2027-09-01T23:30:00-05:00",
+    "1 Sept 2027",
+    "01-Sep-27 19.22.44",
+    "Wed, September 1st, 2027",
+    "1 de septiembre de 2027",
+    "1.9.27",
+    "46631",
+  ])("%s", async (text) => {
+    expect(await column("Check-in", [text])).toEqual(["2027-09-01"]);
+  });
+
+  test("03/04/2027 is decided by another row or by a person, and otherwise refused", async () => {
+    expect((await column("Check-in", ["03/04/2027", "13/04/2027"]))[0]).toBe("2027-04-03");
+    expect((await column("Check-in", ["03/04/2027", "4/13/2027 3:00 PM"]))[0]).toBe("2027-03-04");
+    expect(await column("Check-in", ["03/04/2027"], { dates: "month-first" })).toEqual(["2027-03-04"]);
+    await expect(column("Check-in", ["03/04/2027"])).rejects.toMatchObject({ answer: "dates" });
+    await expect(column("Check-in", ["13/04/2027", "04/13/2027"])).rejects.toThrow("the other way");
+  });
+});
+
+describe("a file is refused, with its cause, if it has", () => {
+  test.each<[string, string | Uint8Array | StatementFile, string]>([
+    ["nothing in it", "", "holds no table"],
+    ["headings only", "Booking no,Amount\n", "no rows"],
+    ["two likely amounts", CLEAN.replace("Guest", "Total"), '"Total" and "Amount" could each hold the amount'],
+    ["no amount", CLEAN.replace("Amount", "Payable"), "No column is recognised as the amount"],
+    ["an unquoted comma", CLEAN.replace("1840.50", "1,840.50"), "Line 2 has more values"],
+    ["a row cut short", CLEAN.slice(0, -14), "Line 3"],
+    [
+      "a fault after a value of two lines",
+      CLEAN.replace("José Müller", '"José\nMüller"').replace("-92.00", "x"),
+      "Line 4",
+    ],
+    ["an open quotation mark", CLEAN.replace("Zoë", '"Zoë'), "Line 3 has a quotation mark"],
+    ["an endless line", `${CLEAN}"${"x".repeat(3_000_000)}`, "Line 4 is over 1 MB"],
+    ["a reference that a spreadsheet rounded", CLEAN.replace("0012", "1.23457E+18"), "rounded by a spreadsheet"],
+    ["more than a gigabyte", { ...fileOf(CLEAN), size: 2 ** 30 + 1 }, "over the limit of 1024 MB"],
+    ["the old Excel format", Buffer.from("d0cf11e0a1b11ae1", "hex"), "xls"],
+    ["half a workbook", workbook({ Rows: sheetOf(TABLE) }).subarray(0, 300), "damaged"],
+    ["two sheets of rows", workbook({ May: sheetOf(TABLE), June: sheetOf(TABLE) }), '"May" and "June"'],
+    ["a workbook that unpacks to too much", workbook({ Rows: " ".repeat(101 * 2 ** 20) }), "over the limit of 100 MB"],
+  ])("%s", async (_name, content, cause) => {
+    await expect(read(content)).rejects.toThrow(cause);
+  });
+});
+
+test("columns and the sheet can be named", async () => {
+  const odd = CLEAN.replace(/^.*/, "A,B,C,D,E,F");
+  expect(
+    await read(odd, { columns: { supplierReference: "a", checkIn: "D", amount: "E", currency: "F" } }),
+  ).toMatchObject(EXPECTED);
+  const twoSheets = workbook({ May: sheetOf(TABLE.slice(0, 3)), June: sheetOf(TABLE) });
+  expect(await read(twoSheets, { sheet: "June" })).toMatchObject(EXPECTED);
+});

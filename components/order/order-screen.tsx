@@ -7,6 +7,7 @@ import { RelatedOrders } from "@/components/guest/related-orders";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Deadline, WaitingFor } from "@/components/queue/case-table";
 import { Ownership } from "@/components/queue/ownership";
+import { OrderFindings } from "@/components/reconciliation/order-findings";
 import { StateBadge } from "@/components/states/state-badge";
 import { Identifier } from "@/components/ui/copy";
 import { formatStay } from "@/components/ui/format";
@@ -135,6 +136,7 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
       <Approvals order={order} />
       <Actions order={order} />
       <Refunds {...order} />
+      <OrderFindings orderId={booking.id} />
       <ThreeViews {...order} />
       {!order.may.act && related}
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_23rem]">

@@ -9,6 +9,7 @@ import {
   LayoutDashboard,
   type LucideIcon,
   ReceiptText,
+  Scale,
   ScrollText,
   Settings,
 } from "lucide-react";
@@ -33,6 +34,7 @@ const DESTINATIONS: Destination[] = [
   { href: "/queue", label: "Queue", icon: Inbox, shortcut: "q" },
   { href: "/orders", label: "Orders", icon: ReceiptText, shortcut: "o" },
   { href: "/keys", label: "Keys", icon: KeyRound, shortcut: "k" },
+  { href: "/reconciliation", label: "Reconciliation", icon: Scale, shortcut: "r" },
   { href: "/partners", label: "Partners", icon: Handshake, shortcut: "p" },
   { href: "/audit", label: "Audit", icon: ScrollText, shortcut: "a" },
   { href: "/sandbox", label: "Sandbox", icon: FlaskConical, shortcut: "s" },

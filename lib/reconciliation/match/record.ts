@@ -45,7 +45,8 @@ function clearFindings(terms: Terms): Sql {
           SELECT order_id FROM verdicts JOIN mine o USING (order_id) GROUP BY order_id
           HAVING bool_and(NOT outcomes && ${ASIDES}::text[] AND NOT ${edge}) AND bool_or(telling)
         ) looked USING (order_id)
-        UNION SELECT f.id FROM findings f JOIN verdicts v USING (row_key) WHERE f.order_id IS NULL
+        UNION SELECT f.id FROM findings f JOIN verdicts v USING (row_key)
+          WHERE f.state = 'open' AND f.kind = 'unknown_to_us'
         UNION SELECT f.id FROM findings f JOIN reconciliation_runs r ON r.id = f.run_id
           WHERE f.state = 'open' AND f.kind = 'unknown_to_us'
             AND r.period_from >= ${period?.from ?? null}::text AND r.period_to <= ${period?.to ?? null}::text

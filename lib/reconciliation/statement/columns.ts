@@ -118,6 +118,9 @@ export function findColumns(
       doubts.push(error);
     }
   }
+  // On a shared account our first row can be far down. Reading a spare column for it can do no harm.
+  if (mapping.columns.reference === undefined)
+    columns.reference ??= where(stems, (one, index) => free(index) && /^(our)?ref/.test(one))[0];
   if (doubts.length > 0) throw doubts[0];
   const missing = columns.reference === undefined && columns.supplierReference === undefined ? "a reference" : null;
   if (missing || columns.amount === undefined) {

@@ -205,6 +205,11 @@ describe("a file is refused, with its cause, if it has", () => {
   });
 });
 
+test("our reference is read under a plain heading, however far down its first row is", async () => {
+  const rows = [...Array(5000).fill("9-1,Somebody else's,EUR 1"), `9-2,${ONE},EUR 1`];
+  expect((await read(["Booking no,Reference,Amount", ...rows].join("\n"))).at(-1)).toMatchObject({ reference: ONE });
+});
+
 test("columns and the sheet can be named", async () => {
   const odd = CLEAN.replace(/^.*/, "A,B,C,D,E,F");
   expect(

@@ -1,3 +1,4 @@
+import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import type { Logger } from "pino";
 import type { Partner } from "../access/partners";
@@ -17,5 +18,10 @@ export interface ApiOptions {
   log: Logger;
 }
 
-export type ApiEnv = { Variables: { partner: Partner } };
+export type ApiEnv = { Bindings: HttpBindings; Variables: { partner: Partner } };
 export type ApiContext = Context<ApiEnv>;
+
+/** Read from Node's own request. Building a web Request and Response costs a tenth of a checkout's CPU. */
+export function headerOf(c: ApiContext, name: string): string | undefined {
+  return c.env.incoming.headers[name]?.toString();
+}

@@ -2,7 +2,7 @@ import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { RateLimiterMemory } from "rate-limiter-flexible";
 import { ProblemError } from "../model/problems";
-import type { ApiEnv, ApiOptions } from "./context";
+import { type ApiEnv, type ApiOptions, headerOf } from "./context";
 
 export const MAX_BODY_BYTES = 64 * 1024;
 
@@ -10,7 +10,7 @@ export function partnerGuard({ authenticate, rateLimit }: ApiOptions): Middlewar
   // In memory, since a shared counter would add a database write to every request that it is there to spare.
   const limiter = rateLimit > 0 ? new RateLimiterMemory({ points: rateLimit, duration: 1 }) : null;
   return async (c, next) => {
-    const apiKey = /^Bearer +(\S+)$/i.exec(c.req.header("authorization") ?? "")?.[1];
+    const apiKey = /^Bearer +(\S+)$/i.exec(headerOf(c, "authorization") ?? "")?.[1];
     const partner = apiKey ? await authenticate(apiKey) : null;
     if (!partner) throw new ProblemError("unauthorised", "Send a valid API key as `Authorization: Bearer <apiKey>`.");
     await limiter?.consume(partner.id).catch(() => {
@@ -33,7 +33,7 @@ export function sizeGuard(maxBytes: number): MiddlewareHandler<ApiEnv> {
   const limitStream = bodyLimit({ maxSize: maxBytes, onError: tooLarge });
   // Hono's limit builds a web stream for every request, which only a body of unknown length needs.
   return (c, next) => {
-    if (c.req.header("transfer-encoding")) return limitStream(c, next);
-    return Number(c.req.header("content-length") ?? 0) > maxBytes ? tooLarge() : next();
+    if (headerOf(c, "transfer-encoding")) return limitStream(c, next);
+    return Number(headerOf(c, "content-length") ?? 0) > maxBytes ? tooLarge() : next();
   };
 }

@@ -1,9 +1,10 @@
+import { finished } from "node:stream/promises";
 import { parseItem } from "structured-headers";
 import type { z } from "zod";
 import { type Body, readBody } from "../engine/fingerprint";
 import { MAX_WAIT_MS } from "../engine/keys";
 import { ProblemError } from "../model/problems";
-import type { ApiContext } from "./context";
+import { type ApiContext, headerOf } from "./context";
 
 const MAX_ERRORS = 20;
 
@@ -45,7 +46,11 @@ export function queryOf(c: ApiContext): Record<string, string> {
 }
 
 export async function bodyOf(c: ApiContext): Promise<Body> {
-  return readBody(Buffer.from(await c.req.arrayBuffer()));
+  // The size guard has already taken a body of unknown length off the socket.
+  if (headerOf(c, "transfer-encoding")) return readBody(Buffer.from(await c.req.arrayBuffer()));
+  const chunks: Buffer[] = [];
+  await finished(c.env.incoming.on("data", (chunk) => chunks.push(chunk)));
+  return readBody(Buffer.concat(chunks));
 }
 
 /** The IETF draft quotes the key and most clients do not. Both spell the same key. Null if it is not a key. */
@@ -64,10 +69,11 @@ export interface KeyedInput {
   waitMs: number;
   /** The client said that it understands a 202. */
   prefersAsync: boolean;
+  outgoing: ApiContext["env"]["outgoing"];
 }
 
 export async function keyedInput(c: ApiContext): Promise<KeyedInput> {
-  const header = c.req.header("idempotency-key");
+  const header = headerOf(c, "idempotency-key");
   if (header === undefined) {
     throw new ProblemError(
       "idempotency_key_missing",
@@ -81,9 +87,9 @@ export async function keyedInput(c: ApiContext): Promise<KeyedInput> {
       "The Idempotency-Key must be 1 to 255 printable ASCII characters, bare or quoted.",
     );
   }
-  const prefer = c.req.header("prefer") ?? "";
+  const prefer = headerOf(c, "prefer") ?? "";
   const seconds = /(?:^|,)\s*wait\s*=\s*"?(\d+)/i.exec(prefer)?.[1];
   const prefersAsync = seconds !== undefined || /(?:^|,)\s*respond-async\s*(?:$|[,;])/i.test(prefer);
   const waitMs = prefersAsync ? Math.min(MAX_WAIT_MS, Number(seconds ?? 0) * 1000) : MAX_WAIT_MS;
-  return { key, body: await bodyOf(c), waitMs, prefersAsync };
+  return { key, body: await bodyOf(c), waitMs, prefersAsync, outgoing: c.env.outgoing };
 }

@@ -1,3 +1,4 @@
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { KeyOutcome } from "../engine/keys";
 import { bookingView } from "../model/booking-view";
 import { ProblemError } from "../model/problems";
@@ -7,12 +8,11 @@ import type { KeyedInput } from "./input";
 
 const RETRY_AFTER_SECONDS = 2;
 
-function respond(status: number, body: string | Buffer, headers: Record<string, string>): Response {
-  const type = status >= 400 ? "application/problem+json" : "application/json";
-  return new Response(body as BodyInit, {
-    status,
-    headers: { "content-type": type, "cache-control": "no-store", ...headers },
-  });
+function headersFor(status: number): Record<string, string> {
+  return {
+    "content-type": status >= 400 ? "application/problem+json" : "application/json",
+    "cache-control": "no-store",
+  };
 }
 
 function locationOf(orderId: string | null | undefined): Record<string, string> {
@@ -20,7 +20,7 @@ function locationOf(orderId: string | null | undefined): Record<string, string> 
 }
 
 export function json(value: unknown, status = 200, headers: Record<string, string> = {}): Response {
-  return respond(status, JSON.stringify(value), headers);
+  return new Response(JSON.stringify(value), { status, headers: { ...headersFor(status), ...headers } });
 }
 
 export function problemResponse({ problem, retryAfterSeconds }: ProblemError): Response {
@@ -35,15 +35,16 @@ export function problemResponse({ problem, retryAfterSeconds }: ProblemError): R
 export async function keyedResponse(
   db: Database,
   outcome: KeyOutcome,
-  { prefersAsync }: KeyedInput,
+  { prefersAsync, outgoing }: KeyedInput,
 ): Promise<Response> {
   const bookingId = outcome.orderId ?? undefined;
   if (outcome.kind === "finished") {
     const { status, body, replayed } = outcome;
-    return respond(status, body, {
-      ...(status === 201 ? locationOf(bookingId) : null),
-      ...(replayed ? { "idempotent-replayed": "true" } : null),
-    });
+    const headers = Object.assign(headersFor(status), status === 201 ? locationOf(bookingId) : null);
+    if (replayed) headers["idempotent-replayed"] = "true";
+    headers["content-length"] = String(Buffer.byteLength(body));
+    outgoing.writeHead(status, headers).end(body);
+    return RESPONSE_ALREADY_SENT;
   }
   if (outcome.kind === "reused") {
     const { fields } = outcome;

@@ -72,13 +72,20 @@ function bookingEvent(before: Order, after: Order): EventType | undefined {
 
 /** Nothing here names the guest. A failure's detail is left out because a supplier's words can. */
 function eventOf(type: EventType, order: Order, refundId?: string): PartnerEvent {
-  const { id, state, reference, supplier, supplierReference, price, settlement, override, ...rest } =
+  const { id, state, reference, supplier, supplierReference, price, settlement, override, payment, failure, refunds } =
     bookingView(order);
   const data = {
-    ...{ id, state, reference, supplier, supplierReference, price, settlement, override },
-    payment: { id: rest.payment.id, status: rest.payment.status, refundable: rest.payment.refundable },
-    failure: rest.failure && { code: rest.failure.code },
-    refund: rest.refunds.find((refund) => refund.id === refundId),
+    id,
+    state,
+    reference,
+    supplier,
+    supplierReference,
+    price,
+    settlement,
+    override,
+    payment: { id: payment.id, status: payment.status, refundable: payment.refundable },
+    failure: failure && { code: failure.code },
+    refund: refunds.find((refund) => refund.id === refundId),
   };
   return { type, data };
 }

@@ -19,7 +19,17 @@ export function idFloor(prefix: string, at: number): string {
   return `${prefix}_${time}`;
 }
 
+let spare = new Uint8Array();
+
+/** Drawn in bulk, since each draw costs far more than the bytes. */
+function randomBytes(count: number): Uint8Array {
+  if (spare.length < count) spare = crypto.getRandomValues(new Uint8Array(4096));
+  const drawn = spare.subarray(0, count);
+  spare = spare.subarray(count);
+  return drawn;
+}
+
 /** Ids sort by time, which keeps index writes together and lets lists page and filter by id alone. */
 export function newId(prefix: string, at: number = Date.now()): string {
-  return idFloor(prefix, at) + toBase32(crypto.getRandomValues(new Uint8Array(RANDOM_LENGTH)));
+  return idFloor(prefix, at) + toBase32(randomBytes(RANDOM_LENGTH));
 }

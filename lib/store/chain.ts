@@ -40,7 +40,7 @@ export function entryHash(previous: string, entry: Omit<ChainedEntry, "hash" | "
   );
 }
 
-export function chain(stream: string, head: Head, entry: Entry): ChainedEntry {
+export function chain(stream: string, head: Head, entry: Entry, moreFacts?: Entry["facts"] | null): ChainedEntry {
   const { actor, text } = entry;
   const salt = text ? randomUUID() : null;
   const row = {
@@ -53,7 +53,7 @@ export function chain(stream: string, head: Head, entry: Entry): ChainedEntry {
     actor: actor.type === "system" ? "system" : actor.id,
     role: actor.type === "staff" ? actor.role : actor.type === "partner" ? "partner" : null,
     keyId: entry.keyId ?? null,
-    facts: JSON.stringify(entry.facts ?? {}),
+    facts: JSON.stringify(Object.assign({}, entry.facts, moreFacts)),
     text: text || null,
     salt,
     textDigest: salt && text ? saltedDigest(salt, text) : null,

@@ -48,33 +48,45 @@ export function createCommit({ hot }: Database): Commit {
   });
 }
 
+// The rows of every checkout are built without spreads, which cost more here than the decision itself.
+
 export function prepareWrite(change: Change, context: WriteContext): Write {
   const { order, replies } = change;
-  const { before, revision, owner, now, key } = context;
-  const call = change.ended && callRow(change.ended);
-  const history = chainEntries(order.id, before?.head ?? EMPTY_STREAM, change.entries, call);
+  const { before, revision, owner, now: at, key } = context;
+  const { id: orderId, partnerId } = order;
+  const call = change.ended && callRow(revision, orderId, change.ended);
+  const history = chainEntries(orderId, before?.head ?? EMPTY_STREAM, change.entries, call);
   const { seq, hash } = history.at(-1) ?? before?.head ?? EMPTY_STREAM;
   const after = { order, revision, owner, head: { seq, hash } };
   // One statement cannot update a row that it inserts, so a new key is inserted with its reply.
   const ownReply = replies.find(({ keyId }) => keyId === key?.id);
-  const mark = { revision, orderId: order.id };
-  const owned = { ...mark, partnerId: order.partnerId };
   const movement = accountMovement(before?.order, order);
   const rows = [
     [orderRow(before, after)],
-    key ? [{ ...mark, ...key, ...ownReply, request: key.request.toString("base64"), at: now }] : [],
-    replies.filter((reply) => reply !== ownReply).map((reply) => ({ revision, ...reply, at: now })),
-    call ? [{ ...mark, ...call }] : [],
-    history.map((entry) => ({ revision, ...entry })),
+    key ? [Object.assign({ revision, orderId, at }, key, ownReply, { request: key.request.toString("base64") })] : [],
+    replies
+      .filter((reply) => reply !== ownReply)
+      .map(({ keyId, status, body }) => ({ revision, keyId, status, body, at })),
+    call ? [call] : [],
+    history.map((entry) => Object.assign(entry, { revision })),
     change.cases.map((one) => ({
-      ...mark,
+      revision,
+      orderId,
       ...one,
       ...one.atRisk,
       deadline: one.deadline?.at,
       deadlineKind: one.deadline?.kind,
     })),
-    eventsOf(before?.order ?? order, order).map((event) => ({ ...owned, ...event, id: newId("msg", now), at: now })),
-    movement ? [{ ...owned, ...movement }] : [],
+    eventsOf(before?.order ?? order, order).map(({ type, data }) => ({
+      revision,
+      orderId,
+      partnerId,
+      type,
+      data,
+      id: newId("msg", at),
+      at,
+    })),
+    movement ? [{ revision, partnerId, ...movement }] : [],
   ];
   return { change, after, rows };
 }
@@ -107,18 +119,13 @@ function orderRow(before: StoredOrder | null, { order, revision, owner, head }: 
   };
   if (before) return row;
   const { partnerId, reference, keyId } = order;
-  return {
-    ...row,
-    partnerId,
-    reference,
-    keyId,
-    supplier: terms.supplier,
-    clientReference: terms.clientReference,
-    ...terms.price,
-  };
+  const { supplier, clientReference, price } = terms;
+  return Object.assign(row, { partnerId, reference, keyId, supplier, clientReference }, price);
 }
 
 interface CallRow {
+  revision: string;
+  orderId: string;
   seq: number;
   late: boolean;
   step: string;
@@ -132,11 +139,13 @@ interface CallRow {
   salt: string;
 }
 
-function callRow({ flight, answer, endedAt, late }: EndedCall): CallRow {
+function callRow(revision: string, orderId: string, { flight, answer, endedAt, late }: EndedCall): CallRow {
   const { seq, step, provider, key, request, at: sentAt } = flight;
   const value = answer.outcome === "succeeded" ? (answer.value as { clientSecret?: string }) : null;
   const kept = value?.clientSecret ? { ...answer, value: { ...value, clientSecret: undefined } } : answer;
   return {
+    revision,
+    orderId,
     seq,
     late,
     step,
@@ -157,7 +166,7 @@ function chainEntries(stream: string, from: Head, entries: Entry[], call: CallRo
   const evidence = call && { call: call.seq, evidence: saltedDigest(call.salt, `${call.request}\n${call.answer}`) };
   let head = from;
   return entries.map((entry) => {
-    const row = chain(stream, head, evidence ? { ...entry, facts: { ...entry.facts, ...evidence } } : entry);
+    const row = chain(stream, head, entry, evidence);
     head = row;
     return row;
   });

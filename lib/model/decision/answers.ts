@@ -1,5 +1,5 @@
 import type { Answer, Failure, Quote, RefusalReason, Step, SupplierBooking, ValueOf } from "../calls";
-import { checkInAt, isBooked, isPaymentStep, isReplayable, isUnlisted, knownBooking, staysDiffer } from "../knowledge";
+import { isBooked, isPaymentStep, isReplayable, isUnlisted, knownBooking, staysDiffer } from "../knowledge";
 import { formatMoney, isWithin, type Money } from "../money";
 import type { EndingCode, Flight, Task } from "../order";
 import type { Draft } from "./draft";
@@ -99,8 +99,6 @@ function absorbFailedQuestion(draft: Draft, flight: Flight, failure: Failure): v
   if (flight.step === "find") {
     progress.sighting = { startedAt: flight.at, at: draft.now, bookings: null, detail: failure.detail };
     progress.fresh.booking = "unobtainable";
-    // With no check-in to watch until, the look-up stays owed until it has an answer, even after a void.
-    if (checkInAt(draft.order) === null) progress.hints.booking ??= flight.at;
   } else if (flight.step === "find_payment") {
     progress.fresh.payment = "unobtainable";
   } else if (failure.outcome === "refused" && failure.reason === "no_quote") {

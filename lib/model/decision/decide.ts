@@ -36,7 +36,7 @@ export function decide(before: Order, fact: Fact, circumstances: Circumstances):
   if (isResting(order.state) && !isResting(before.state) && !before.progress.amendment)
     replies.push(checkoutReply(order));
   replies.push(...amendmentReply(draft));
-  if (situation(order) !== situation(before)) order.version += 1;
+  if (order.state !== before.state || situation(order) !== situation(before)) order.version += 1;
   return { order, entries: draft.entries, ended: draft.ended, call: draft.call, cases, replies };
 }
 

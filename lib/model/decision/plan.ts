@@ -4,7 +4,14 @@ import { isResting } from "../states";
 import { lookUp } from "./ask";
 import type { Draft, Move } from "./draft";
 import { finishCheckout, settleAuthorisation } from "./steps/payment";
-import { AUTHENTICATE_WITHIN_MS, nextLookMs, nextWatchMs, SEND_WITHIN_MS, WATCH_PAST_CHECK_IN_MS } from "./timing";
+import {
+  AUTHENTICATE_WITHIN_MS,
+  FURTHEST_CHECK_IN_MS,
+  nextLookMs,
+  nextWatchMs,
+  SEND_WITHIN_MS,
+  WATCH_PAST_CHECK_IN_MS,
+} from "./timing";
 
 /** Picks the next step from what is known, however it came to be known. So no repair can skip a step. */
 export function plan(draft: Draft): Move {
@@ -94,7 +101,7 @@ function undo(draft: Draft): Move {
 /** An order at rest is looked at again only while something about it could still change unannounced. */
 function rest(draft: Draft): Move {
   const { order, progress, now, circumstances } = draft;
-  const watchEnd = (checkInAt(order) ?? 0) + WATCH_PAST_CHECK_IN_MS;
+  const watchEnd = (checkInAt(order) ?? order.createdAt + FURTHEST_CHECK_IN_MS) + WATCH_PAST_CHECK_IN_MS;
   const bookingSince = now < watchEnd && circumstances.supplier.canFind ? progress.watchedSince : null;
   const paymentSince = progress.refunds.find(({ status }) => status === "pending")?.at ?? null;
   const looking =

@@ -20,6 +20,9 @@ export const PRICE_GIVE_UP_MS = 15 * MINUTE;
 /** Issuers end a 3-D Secure challenge after about ten minutes. This leaves room for a second try. */
 export const AUTHENTICATE_WITHIN_MS = 30 * MINUTE;
 
+/** Stands in for the check-in of a supplier that states the stay only in its booking. */
+export const FURTHEST_CHECK_IN_MS = 365 * 24 * HOUR;
+
 /** Check-in day has ended in every time zone by then. */
 export const WATCH_PAST_CHECK_IN_MS = 36 * HOUR;
 

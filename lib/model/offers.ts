@@ -56,7 +56,8 @@ function retryBooking(order: Order, circumstances: Circumstances): Offer {
   if (others.length > 0)
     return off("The supplier already has a booking under our reference, so another would be a duplicate.");
   if (payment?.status === "released") return off("The hold has lapsed, so a new booking could not be paid for.");
-  const effect = `Looks for the booking first. If there is none, books the room and captures ${price}.`;
+  const first = circumstances.supplier.canFind ? "Looks for the booking first. If there is none, books" : "Books";
+  const effect = `${first} the room and captures ${price}.`;
   if (task && isReplayable(task, circumstances)) return on(`Book and capture ${price}`, effect);
   const override = isUnknownBooking(order, circumstances);
   const risk = override ? " The first attempt could still appear, and would then be a second booking to cancel." : "";

@@ -15,4 +15,12 @@ program
   .option("--rows <count>", "rows in the file, and orders in the database", count, 1_000_000)
   .action(async (options) => (await import("./statement")).run(options));
 
+program
+  .command("checkout")
+  .description("the same checkout through Onceover, DBOS, Restate and hand-written SQL")
+  .option("--rounds <count>", "interleaved rounds of each case", count, 3)
+  .option("--seconds <count>", "the length of a round", count, 6)
+  .option("--json", "end with the 256-client case as one line of JSON", false)
+  .action(async (options) => (await import("./checkout/index")).run(options));
+
 await program.parseAsync();

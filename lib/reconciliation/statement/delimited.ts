@@ -60,9 +60,14 @@ function batchesOf(text: Readable, dialect: Dialect): AsyncIterable<Row[]> {
 /** The file under each usual delimiter. Its headings decide between them. */
 export async function delimitedTables(file: StatementFile): Promise<Table[]> {
   let head = "";
-  for await (const chunk of textOf(file)) {
-    head += chunk;
-    if (head.length >= HEAD_LENGTH) break;
+  try {
+    for await (const chunk of textOf(file)) {
+      head += chunk;
+      if (head.length >= HEAD_LENGTH) break;
+    }
+  } catch (error) {
+    if (!String(error).includes("Encoding not recognized")) throw error;
+    throw new StatementError("The file is not text in an encoding that can be read. Save it as UTF-8 CSV, or as xlsx.");
   }
   const newline = head.includes("\n") ? "\n" : "\r";
   return DELIMITERS.map((delimiter) => ({

@@ -1,0 +1,91 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { build } from "esbuild";
+import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import { freePort } from "../../../lib/runtime/ports";
+import { openSession } from "../../../lib/store/database";
+
+const PEERS = join(ROOT, "tests/bench/peers");
+
+/** Each is bundled beside the packages that it imports. */
+const SOURCES = {
+  onceover: [join(ROOT, "tests/bench/checkout/onceover.ts"), join(ROOT, "dist/bench/onceover.js")],
+  dbos: [join(PEERS, "dbos.ts"), join(PEERS, "dist/dbos.js")],
+  restate: [join(PEERS, "restate.ts"), join(PEERS, "dist/restate.js")],
+  handwritten: [join(ROOT, "tests/bench/checkout/handwritten.ts"), join(ROOT, "dist/bench/handwritten.js")],
+} as const;
+
+export type Name = keyof typeof SOURCES;
+export const NAMES = Object.keys(SOURCES) as Name[];
+
+export function installPeers() {
+  if (!existsSync(join(PEERS, "node_modules")))
+    execFileSync("npm", ["ci", "--ignore-scripts"], { cwd: PEERS, stdio: ["ignore", 2, 2] });
+}
+
+export interface Place {
+  clusterUrl: string;
+  postmaster: number;
+  folder: string;
+}
+
+/** Milliseconds of CPU that these processes and their children have used, at Linux's 100 ticks a second. */
+function cpuMs(pids: number[]): number {
+  return pids.reduce((sum, pid) => {
+    try {
+      const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
+      const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean).map(Number);
+      return sum + fields.slice(11, 15).reduce((ticks, field) => ticks + Number(field) * 10, 0) + cpuMs(children);
+    } catch {
+      return sum;
+    }
+  }, 0);
+}
+
+export type Contender = Awaited<ReturnType<typeof startContender>>;
+
+/** A process of its own, on a new database. */
+export async function startContender(name: Name, place: Place, delayMs: number) {
+  const [source, outfile] = SOURCES[name];
+  await build({ entryPoints: [source], outfile, bundle: true, packages: "external", platform: "node", format: "esm" });
+  const [port, ...spare] = [await freePort(), await freePort(), await freePort(), await freePort()];
+  const database = `${name}_${port}`;
+  const session = await openSession(place.clusterUrl);
+  await session.query(`CREATE DATABASE ${database}`);
+  const env = {
+    PORT: String(port),
+    SPARE_PORTS: spare.join(),
+    DATA_DIR: join(place.folder, database),
+    DATABASE_URL: Object.assign(new URL(place.clusterUrl), { pathname: database }).href,
+    PROVIDER_DELAY_MS: String(delayMs),
+    NODE_ENV: "production",
+  } as const;
+  const child = spawn(process.execPath, [...(process.env.NODE_FLAGS?.split(" ") ?? []), outfile], {
+    env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(child, "exit");
+  const ready = await Promise.race([
+    once(createInterface(child.stdout), "line"),
+    exited.then(() => Promise.reject(new Error(`${name} did not start`))),
+  ]);
+  const { path = "/", apiKey = "" } = JSON.parse(ready[0]);
+  const pid = child.pid as number;
+  return {
+    name,
+    origin: `http://127.0.0.1:${port}`,
+    path: path as string,
+    apiKey: apiKey as string,
+    cpuMs: () => ({ server: cpuMs([pid]), database: cpuMs([place.postmaster]) }),
+    residentMb: () => Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024,
+    async stop() {
+      child.kill();
+      await exited;
+      await session.query(`DROP DATABASE ${database} WITH (FORCE)`);
+      await session.end();
+    },
+  };
+}

@@ -1,0 +1,141 @@
+import { spawnSync } from "node:child_process";
+import { networkInterfaces } from "node:os";
+import { join } from "node:path";
+import { pino } from "pino";
+import { joinCluster } from "../../../lib/runtime/cluster/cluster";
+import { runningPostmaster } from "../../../lib/runtime/cluster/postmaster";
+import { createRunFolder } from "../../support/folders";
+import { type Contender, installPeers, NAMES, type Name, type Place, startContender } from "./contenders";
+import { load, newCheckout, quantile, type Sent } from "./load";
+
+interface Options {
+  rounds: number;
+  seconds: number;
+  json: boolean;
+}
+
+type Result = Awaited<ReturnType<typeof load>>;
+
+const WARM_UP_SECONDS = 3;
+
+/** Restate tries an outside connection at start even with telemetry off, so everything runs where there is no outside. */
+function rerunOnLoopbackOnly(): never {
+  const asUser = process.getuid?.() === 0 ? [] : ["--map-current-user", "--keep-caps"];
+  const script = 'PATH="$PATH:/usr/sbin" ip link set lo up && exec "$@"';
+  const { status, error } = spawnSync("unshare", [...asUser, "--net", "sh", "-c", script, "sh", ...process.argv], {
+    stdio: "inherit",
+  });
+  if (error) throw new Error(`This benchmark needs Linux's unshare and ip: ${error.message}`);
+  process.exit(status ?? 1);
+}
+
+/** Rounds are interleaved, and each figure is the median of its rounds. */
+async function compare(
+  contenders: Contender[],
+  clients: number,
+  { rounds, seconds }: Options,
+  next: (contender: Contender) => () => Sent,
+) {
+  const results = contenders.map((): Result[] => []);
+  for (let round = 0; round < rounds; round++) {
+    for (const [index, contender] of contenders.entries())
+      results[index]?.push(await load(contender, clients, seconds, next(contender)));
+  }
+  const medians = results.map((all) =>
+    Object.fromEntries(
+      Object.keys(all[0] ?? {}).map((figure) => [
+        figure,
+        quantile(
+          all.map((one) => one[figure as keyof Result]),
+          0.5,
+        ),
+      ]),
+    ),
+  );
+  return Object.fromEntries(contenders.map(({ name }, index) => [name, medians[index]])) as Record<Name, Result>;
+}
+
+function print(title: string, results: Record<Name, Result>, by: "perSecond" | "medianMs") {
+  console.log(
+    `\n${title}\n${["", "a second", "median ms", "p99 ms", "CPU ms each"].map((text) => text.padStart(12)).join("")}`,
+  );
+  for (const [name, { perSecond, medianMs, p99Ms, serverCpuMs, databaseCpuMs }] of Object.entries(results)) {
+    const cells = [
+      name,
+      perSecond.toFixed(0),
+      medianMs.toFixed(1),
+      p99Ms.toFixed(1),
+      (serverCpuMs + databaseCpuMs).toFixed(2),
+    ];
+    console.log(cells.map((text) => text.padStart(12)).join(""));
+  }
+  const speed = (name: Name) => (by === "perSecond" ? results[name].perSecond : 1 / results[name].medianMs);
+  const fastest = NAMES.filter((name) => name !== "onceover").sort(
+    (left, right) => speed(right) - speed(left),
+  )[0] as Name;
+  console.log(
+    `Onceover is ${(speed("onceover") / speed(fastest)).toFixed(2)} times as fast as ${fastest}, the fastest peer.`,
+  );
+}
+
+async function withContenders<Value>(
+  place: Place,
+  delayMs: number,
+  work: (contenders: Contender[], sent: Map<Contender, Sent[]>) => Promise<Value>,
+) {
+  const sent = new Map<Contender, Sent[]>();
+  try {
+    for (const name of NAMES) {
+      const [contender, requests] = [await startContender(name, place, delayMs), [] as Sent[]];
+      sent.set(contender, requests);
+      await load(contender, 256, WARM_UP_SECONDS, () => requests[requests.push(newCheckout()) - 1] as Sent);
+    }
+    return await work([...sent.keys()], sent);
+  } finally {
+    for (const contender of sent.keys()) await contender.stop();
+  }
+}
+
+export async function run(options: Options) {
+  installPeers();
+  if (Object.values(networkInterfaces()).some((addresses) => addresses?.some(({ internal }) => !internal)))
+    rerunOnLoopbackOnly();
+  const folder = createRunFolder();
+  const cluster = await joinCluster(folder, pino({ level: "error" }));
+  const place = {
+    folder,
+    clusterUrl: cluster.url,
+    postmaster: runningPostmaster(join(folder, "postgres"))?.pid as number,
+  };
+  const fresh = () => newCheckout;
+  try {
+    const busy = await withContenders(place, 0, async (contenders, sent) => {
+      const repeated = (contender: Contender) => {
+        const requests = sent.get(contender) ?? [];
+        return () => requests[Math.floor(Math.random() * requests.length)] as Sent;
+      };
+      const results = await compare(contenders, 256, options, fresh);
+      print("Checkouts, 256 clients", results, "perSecond");
+      print(
+        "Checkouts, one client",
+        await compare(contenders, 1, { ...options, seconds: options.seconds / 3 }, fresh),
+        "medianMs",
+      );
+      print(
+        "Replays, 256 clients",
+        await compare(contenders, 256, { ...options, seconds: options.seconds / 3 }, repeated),
+        "perSecond",
+      );
+      return results;
+    });
+    print(
+      "Checkouts, 1,024 clients, 50 ms provider calls",
+      await withContenders(place, 50, (contenders) => compare(contenders, 1024, options, fresh)),
+      "perSecond",
+    );
+    const checkoutsPerSecond = Object.fromEntries(NAMES.map((name) => [name, Math.round(busy[name].perSecond)]));
+    if (options.json) console.log(JSON.stringify({ checkoutsPerSecond }));
+  } finally {
+    await cluster.leave();
+  }
+}

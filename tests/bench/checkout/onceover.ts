@@ -1,0 +1,63 @@
+import { pino } from "pino";
+import { addPartner, createAuthenticator } from "../../../lib/access/partners";
+import { createApi } from "../../../lib/api/app";
+import { createEngine } from "../../../lib/engine/engine";
+import type { Providers } from "../../../lib/providers/provider";
+import { MIGRATIONS_FOLDER } from "../../../lib/runtime/paths";
+import { apiListener, listen } from "../../../lib/runtime/server";
+import { openDatabase } from "../../../lib/store/database";
+import { openInstallation } from "../../../lib/store/installation";
+import { migrate, readMigrations } from "../../../lib/store/migrate";
+import { providers as shared } from "./providers";
+
+/** The real server, API, engine, worker and store. Only the adapters are replaced. */
+
+const succeeded = async <Value>(value: Promise<Value>) => ({ outcome: "succeeded" as const, value: await value });
+const unused = () => Promise.reject(new Error("A checkout that succeeds makes no such call"));
+const providers: Providers = {
+  payments: {
+    name: "stripe",
+    timeoutMs: 80_000,
+    replayMs: 82_800_000,
+    amountProblem: () => null,
+    operations: {
+      create_payment: ({ reference }) => succeeded(shared.createPayment(reference)),
+      authorise: ({ paymentId }) => succeeded(shared.authorise(paymentId)),
+      capture: ({ paymentId }) => succeeded(shared.capture(paymentId)),
+      release: unused,
+      refund: unused,
+      find_payment: unused,
+    },
+  },
+  suppliers: new Map().set("hotelbeds", {
+    name: "hotelbeds",
+    timeoutMs: 60_000,
+    replayMs: null,
+    visibilityMs: null,
+    operations: {
+      price: ({ rooms }) => succeeded(shared.price(rooms[0].rateId)),
+      book: ({ reference }) => succeeded(shared.book(reference)),
+    },
+  }),
+};
+
+const url = process.env.DATABASE_URL as string;
+await migrate(url, readMigrations(MIGRATIONS_FOLDER));
+const [db, log] = [openDatabase(url), pino({ level: "warn" }, process.stderr)];
+const engine = createEngine({ db, providers, installation: await openInstallation(db, "test"), log });
+await engine.start({ worker: true });
+const { apiKey } = await addPartner(db, { name: `Storefront ${process.pid}` });
+const api = apiListener(
+  createApi({
+    engine,
+    db,
+    authenticate: createAuthenticator(db),
+    rateLimit: 0,
+    secret: "bench",
+    stripeWebhookSecret: undefined,
+    log,
+  }),
+);
+(await listen("127.0.0.1", Number(process.env.PORT))).serve(api, api);
+process.once("SIGTERM", () => process.exit());
+console.log(JSON.stringify({ path: "/v1/hotels/bookings", apiKey }));

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Body } from "../engine/fingerprint";
 import { bookingSchema } from "../model/booking-view";
 import { defaultRefund } from "../model/knowledge";
-import { moneySchema } from "../model/money";
+import { moneySchema } from "../model/money-schema";
 import { offerFor } from "../model/offers";
 import type { Instruction, Order } from "../model/order";
 import { ProblemError } from "../model/problems";

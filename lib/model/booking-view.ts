@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Reply } from "./change";
 import { refundable } from "./knowledge";
-import { moneySchema } from "./money";
+import { moneySchema } from "./money-schema";
 import type { Order } from "./order";
 import { type ProblemCode, problem } from "./problems";
 import { STATES } from "./states";

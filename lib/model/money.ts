@@ -1,5 +1,3 @@
-import { z } from "zod";
-
 /** ISO 4217 minor units where they are not 2. `Intl` follows cash usage, which differs for a dozen currencies. */
 const CURRENCIES_BY_EXPONENT: Readonly<Record<number, string>> = {
   0: "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF",
@@ -13,18 +11,11 @@ const EXPONENTS = new Map(
   ),
 );
 
-const KNOWN_CURRENCIES = new Set(Intl.supportedValuesOf("currency"));
-
-export const currencySchema = z
-  .string()
-  .refine((code) => KNOWN_CURRENCIES.has(code), "must be an upper-case ISO 4217 code, such as EUR");
-
-export const moneySchema = z.strictObject({
-  amount: z.int("must be a whole number of minor units, such as 18400 for 184.00").nonnegative(),
-  currency: currencySchema,
-});
-
-export type Money = z.infer<typeof moneySchema>;
+export interface Money {
+  /** In minor units. */
+  amount: number;
+  currency: string;
+}
 
 export function exponentOf(currency: string): number {
   return EXPONENTS.get(currency) ?? 2;

@@ -229,8 +229,3 @@ const OFFERERS: Readonly<Record<Action, Offerer>> = {
 export function offerFor(action: Action, order: Order, circumstances: Circumstances): Offer {
   return OFFERERS[action](order, circumstances);
 }
-
-export function offers(order: Order, circumstances: Circumstances): Record<Action, Offer> {
-  const entries = Object.entries(OFFERERS).map(([action, offerer]) => [action, offerer(order, circumstances)]);
-  return Object.fromEntries(entries) as Record<Action, Offer>;
-}

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { moneySchema } from "./money";
+import { moneySchema } from "./money-schema";
 import { STATES } from "./states";
 
 /** What partners send. Unknown fields are refused, so that a misspelt `maxCost` cannot be silently ignored. */

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
-import { moneySchema } from "../model/money";
+import { moneySchema } from "../model/money-schema";
 
 /** What stands in a key's record for the parts that could identify a guest who has been erased. */
 

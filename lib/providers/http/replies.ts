@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { meaningOf } from "../../client/rules";
 import type { Failure, RefusalReason, SupplierBooking } from "../../model/calls";
-import { type Money, moneySchema } from "../../model/money";
+import type { Money } from "../../model/money";
+import { moneySchema } from "../../model/money-schema";
 import { type Dialect, refused, unknown } from "../answers";
 
 /** Only the fields that every such server must send are required. The rest are used where they can be read. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { SupplierBooking } from "../../model/calls";
-import { moneySchema } from "../../model/money";
+import { moneySchema } from "../../model/money-schema";
 import { lineSchema } from "../../model/requests";
 import type { Booked, Found, Priced, Refusal } from "./types";
 

@@ -1,4 +1,5 @@
-import { currencySchema, exponentOf, fromDecimal } from "../../model/money";
+import { exponentOf, fromDecimal } from "../../model/money";
+import { currencySchema } from "../../model/money-schema";
 import type { Convention } from "./convention";
 import { BadValue, type DecimalMark } from "./mapping";
 

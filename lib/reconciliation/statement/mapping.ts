@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { currencySchema } from "../../model/money";
+import { currencySchema } from "../../model/money-schema";
 import { textSchema } from "../../model/requests";
 
 export const FIELDS = [

@@ -1,5 +1,6 @@
 import { Command } from "commander";
-import { currencySchema, fromDecimal } from "../../model/money";
+import { fromDecimal } from "../../model/money";
+import { currencySchema } from "../../model/money-schema";
 import { type Conformance, checkSupplier } from "../../providers/conformance/index";
 import { createProviders, openSuppliers } from "../settings/providers";
 import { readFields, serverSettings } from "../settings/settings";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type Performed, perform } from "../../cases/perform";
-import { type Money, moneySchema } from "../../model/money";
+import type { Money } from "../../model/money";
+import { moneySchema } from "../../model/money-schema";
 import { type Action, CAUSES, type Instruction, type Order, RESOLUTIONS } from "../../model/order";
 import type { Permission } from "../../model/roles";
 import { amountRule, readAmount } from "../../model/typed-amount";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { loadThresholds, saveThreshold } from "../../cases/approvals";
 import type { Thresholds } from "../../cases/approvals-rule";
 import { keyedForm, transactOnce } from "../../cases/keyed";
-import { currencySchema } from "../../model/money";
+import { currencySchema } from "../../model/money-schema";
 import { amountRule, readAmount } from "../../model/typed-amount";
 import { type Entry, Refusal } from "./entry";
 import { requiredText } from "./inputs";

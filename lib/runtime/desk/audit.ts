@@ -1,58 +1,124 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { CONTROLS, type Control, controlOf } from "../../audit/controls";
 import type { Staff } from "../../model/roles";
+import { STATES } from "../../model/states";
+import { ACTION_LABELS } from "../../model/wording";
 import type { Database } from "../../store/database";
-import { ENTRY_ID, findEntries, type HistoryFilter } from "../../store/reads/history";
-import { namesOf } from "../../store/reads/names";
+import { countEntries, findEntries, type HistoryFilter, recordedKinds } from "../../store/reads/audit";
+import { ENTRY_ID } from "../../store/reads/history";
+import { listPartners, namesOf } from "../../store/reads/names";
 import { findOrderIds, loadOrders } from "../../store/reads/orders";
 import { type Page, toPage } from "../../store/reads/paging";
 import { type Column, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
 import { type Export, everyOrderNamed, inBatches, type Sheet, sheet } from "./export";
-import { type HistoryLine, historyLine } from "./history-line";
+import { type HistoryLine, historyLine, peopleIn } from "./history-line";
 import { id, listInput, periodInput } from "./inputs";
 import { maskFor, searchBy } from "./privacy";
 
+const MOST_COUNTED = 10_000;
+const MOST_USERS = 1000;
+
 const cursor = id.regex(ENTRY_ID, "must name a history entry").optional();
-const input = listInput.extend({ before: cursor, after: cursor, ...periodInput });
+const input = listInput.extend({
+  before: cursor,
+  after: cursor,
+  ...periodInput,
+  actor: id.optional(),
+  /** A command or a kind of entry. */
+  action: id.optional(),
+  state: z.enum(STATES).optional(),
+  control: z.enum([...CONTROLS, "all"]).optional(),
+});
+
+type Input = z.output<typeof input>;
+type Kinds = Awaited<ReturnType<typeof recordedKinds>>;
 
 export interface AuditRow extends HistoryLine {
+  /** When the database wrote it. `at` is when it happened. */
+  recordedAt: number;
   /** Null for the system's own history: users, partners and sign-ins. */
   order: { id: string; reference: string } | null;
 }
 
-type Input = z.output<typeof input>;
+export interface AuditPage extends Page<AuditRow> {
+  actors: { id: string; name: string }[];
+  kinds: string[];
+}
+
+export interface ControlsPage extends AuditPage {
+  counts: { control: Control; entries: number; more: boolean }[];
+}
+
+function isIn(control: Control | "all", one: Kinds[number]): boolean {
+  return control === "all" ? controlOf(one) !== null : controlOf(one) === control;
+}
+
+function filterOf({ q: _, to, action, control, ...rest }: Input, recorded: Kinds): HistoryFilter {
+  const command = action && Object.hasOwn(ACTION_LABELS, action) ? action : undefined;
+  const chosen = action && !command ? [action] : undefined;
+  const controlled = control && recorded.filter((one) => isIn(control, one)).map(({ kind }) => kind);
+  const kinds = controlled?.filter((kind) => chosen?.includes(kind) ?? true) ?? chosen;
+  return { ...rest, until: to, command, kinds };
+}
 
 async function auditRows(db: Database, staff: Staff, filter: HistoryFilter): Promise<AuditRow[]> {
   const entries = await findEntries(db, filter);
-  const [orders, nameOf] = await Promise.all([
-    loadOrders(
-      db,
-      entries.map(({ stream }) => stream),
-    ),
-    namesOf(
-      db,
-      entries.map(({ actor }) => actor),
-    ),
-  ]);
+  const streams = entries.map(({ stream }) => stream);
+  const [orders, nameOf] = await Promise.all([loadOrders(db, streams), namesOf(db, entries.flatMap(peopleIn))]);
   return entries.map((entry) => {
     const order = orders.get(entry.stream);
     const line = historyLine(entry, nameOf, maskFor(staff, order));
-    return { ...line, order: order ? { id: order.id, reference: order.reference } : null };
+    return {
+      ...line,
+      recordedAt: +entry.recordedAt,
+      order: order ? { id: order.id, reference: order.reference } : null,
+    };
   });
 }
 
-export const audit: Entry<Input, Page<AuditRow>> = {
+async function auditPage(db: Database, staff: Staff, filter: HistoryFilter, kinds: Kinds): Promise<AuditPage> {
+  const [rows, users, partners] = await Promise.all([
+    auditRows(db, staff, filter),
+    db.prisma.user.findMany({ select: { id: true, name: true }, orderBy: { name: "asc" }, take: MOST_USERS }),
+    listPartners(db),
+  ]);
+  const actors = [...users, ...partners, { id: "system", name: "Onceover" }];
+  return { ...toPage(rows, filter), actors, kinds: kinds.map(({ kind }) => kind) };
+}
+
+export const audit: Entry<Input, AuditPage> = {
   permission: "read",
   input,
-  async handle({ db }, staff, { q, from, to, ...page }): Promise<Page<AuditRow>> {
-    const streams = await findOrderIds(db, searchBy(staff, q));
-    return toPage(await auditRows(db, staff, { ...page, streams, from, until: to }), page);
+  async handle({ db }, staff, asked): Promise<AuditPage> {
+    const [streams, kinds] = await Promise.all([findOrderIds(db, searchBy(staff, asked.q)), recordedKinds(db)]);
+    return auditPage(db, staff, { ...filterOf(asked, kinds), streams }, kinds);
+  },
+};
+
+export const controls: Entry<Input, ControlsPage> = {
+  permission: "read",
+  input,
+  async handle({ db }, staff, asked): Promise<ControlsPage> {
+    const [streams, recorded] = await Promise.all([findOrderIds(db, searchBy(staff, asked.q)), recordedKinds(db)]);
+    const kinds = recorded.filter((one) => isIn("all", one));
+    const within = (control: Input["control"]): HistoryFilter => ({
+      ...filterOf({ ...asked, control }, kinds),
+      streams,
+    });
+    const counts: ControlsPage["counts"] = [];
+    for (const control of CONTROLS) {
+      const entries = await countEntries(db, within(control), MOST_COUNTED);
+      counts.push({ control, entries, more: entries === MOST_COUNTED });
+    }
+    return { ...(await auditPage(db, staff, within(asked.control ?? "all"), kinds)), counts };
   },
 };
 
 const COLUMNS: Column<AuditRow>[] = [
   textColumn("Entry", (row) => row.id),
   timeColumn("At", (row) => row.at),
+  timeColumn("Recorded", (row) => row.recordedAt),
   textColumn("Reference", (row) => row.order?.reference),
   textColumn("Kind", (row) => row.kind),
   textColumn("From", (row) => row.from),
@@ -61,6 +127,11 @@ const COLUMNS: Column<AuditRow>[] = [
   textColumn("Role", (row) => row.role),
   textColumn("Key record", (row) => row.keyId),
   textColumn("Facts", (row) => JSON.stringify(row.facts)),
+  textColumn("People in the facts", (row) =>
+    Object.values(row.facts)
+      .flatMap((value) => row.names[String(value)] ?? [])
+      .join(", "),
+  ),
   textColumn("Text", (row) => row.text),
   textColumn("Hash", (row) => row.hash),
 ];
@@ -68,11 +139,12 @@ const COLUMNS: Column<AuditRow>[] = [
 export const historyExport: Export<Input> = {
   permission: "read",
   input,
-  async handle({ db }, staff, { q, from, to }): Promise<Sheet> {
-    const streams = await everyOrderNamed(db, searchBy(staff, q));
+  async handle({ db }, staff, asked): Promise<Sheet> {
+    const streams = await everyOrderNamed(db, searchBy(staff, asked.q));
+    const filter = { ...filterOf(asked, await recordedKinds(db)), streams };
     return sheet(
       COLUMNS,
-      inBatches((cursor) => auditRows(db, staff, { ...cursor, streams, from, until: to })),
+      inBatches((cursor) => auditRows(db, staff, { ...filter, ...cursor })),
     );
   },
 };

@@ -1,7 +1,6 @@
 import type { State } from "../../model/states";
 import type { Database } from "../database";
-import { type Call, type HistoryEntry, Prisma } from "../generated/client";
-import { type Cursor, PAGE_SIZE } from "./paging";
+import type { Call, HistoryEntry } from "../generated/client";
 
 export const MOST_ENTRIES = 200;
 export const MOST_CALLS = 1000;
@@ -60,35 +59,8 @@ export function loadCalls({ prisma }: Database, orderId: string, seqs: number[])
   return prisma.call.findMany({ where: { orderId, seq: { in: seqs } } });
 }
 
-export interface HistoryFilter extends Cursor {
-  streams?: string[];
-  from?: number;
-  until?: number;
-}
-
 export const ENTRY_ID = /^(\w+)\.(\d{1,9})$/;
 
 export function entryId({ stream, seq }: Pick<HistoryEntry, "stream" | "seq">): string {
   return `${stream}.${seq}`;
-}
-
-/** Every stream together, newest first. */
-export function findEntries(
-  { prisma }: Database,
-  { before, after, streams, from, until }: HistoryFilter,
-): Promise<HistoryEntry[]> {
-  const [, stream, seq] = ENTRY_ID.exec(before ?? after ?? "") ?? [];
-  const [beyond, direction] = before ? [Prisma.sql`>`, Prisma.sql`ASC`] : [Prisma.sql`<`, Prisma.sql`DESC`];
-  const mark = Prisma.sql`SELECT at FROM history WHERE stream = ${stream} AND seq = ${Number(seq)}`;
-  return prisma.$queryRaw`
-    SELECT stream, seq, at, kind, from_state AS "fromState", to_state AS "toState", actor, role, key_id AS "keyId",
-      facts, text, salt, text_digest AS "textDigest", hash
-    FROM history
-    WHERE true
-      ${stream ? Prisma.sql`AND (at, stream, seq) ${beyond} ((${mark}), ${stream}, ${Number(seq)}::int)` : Prisma.empty}
-      ${streams ? Prisma.sql`AND stream = ANY(${streams})` : Prisma.empty}
-      ${from === undefined ? Prisma.empty : Prisma.sql`AND at >= ${new Date(from)}`}
-      ${until === undefined ? Prisma.empty : Prisma.sql`AND at < ${new Date(until)}`}
-    ORDER BY at ${direction}, stream ${direction}, seq ${direction}
-    LIMIT ${PAGE_SIZE + 1}`;
 }

@@ -1,0 +1,16 @@
+import { SYSTEM_STREAM } from "../store/history";
+
+export const CONTROLS = ["overrides", "refusals", "approvals", "reveals", "settings", "data"] as const;
+export type Control = (typeof CONTROLS)[number];
+
+const ROUTINE = /^(sign|batch_|webhook_|handed_|sample_|verification_|reconciliation_|statement_|finding_)/;
+
+/** Which part of the controls report has a kind of entry. A new kind in the system's stream counts as a setting. */
+export function controlOf({ kind, stream }: { kind: string; stream: string }): Control | null {
+  if (kind === "override") return "overrides";
+  if (kind === "refusal") return "refusals";
+  if (kind === "reveal") return "reveals";
+  if (kind.startsWith("approval_")) return "approvals";
+  if (/eras|^export$|^purged$/.test(kind)) return "data";
+  return stream === SYSTEM_STREAM && !ROUTINE.test(kind) ? "settings" : null;
+}

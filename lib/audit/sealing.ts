@@ -1,0 +1,141 @@
+import { hash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { RESTING_STATES } from "../model/states";
+import type { Database } from "../store/database";
+import type { Prisma } from "../store/generated/client";
+import {
+  type Checkpoint,
+  checkpointHash,
+  checkpointSchema,
+  leavesOf,
+  MARK_LENGTH,
+  type Seal,
+  signCheckpoint,
+} from "./checkpoint";
+import { treeOf } from "./merkle";
+import { addMoves, countMoves } from "./moves";
+import type { Signer } from "./signing";
+
+/** Bounds the memory of one checkpoint, and what a question about a past moment has to read. */
+const MOST_ENTRIES = 20_000;
+const SEALING_LOCK = 72_707_371;
+const WRITERS_POLL_MS = 20;
+const WRITERS_PATIENCE_MS = 120_000;
+
+export interface Notary {
+  db: Database;
+  signer: Signer;
+  installationId: string;
+  now(): number;
+}
+
+type Transaction = Prisma.TransactionClient;
+
+async function writersOfHistory({ prisma }: Database): Promise<string[]> {
+  const rows = await prisma.$queryRaw<{ id: string }[]>`
+    SELECT virtualtransaction AS id FROM pg_locks
+    WHERE relation = 'history'::regclass AND mode = 'RowExclusiveLock'
+      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
+  return rows.map(({ id }) => id);
+}
+
+/**
+ * A position below which no entry can still appear. A writer locks the table before it draws a position and until it
+ * ends, so whoever drew a lower one is among the lock's holders now. Waiting for them makes no writer wait.
+ */
+async function settledPosition(db: Database): Promise<number> {
+  const [top] = await db.prisma.$queryRaw<{ position: bigint | null }[]>`SELECT max(position) AS position FROM history`;
+  const giveUpAt = performance.now() + WRITERS_PATIENCE_MS;
+  for (let writers = await writersOfHistory(db); writers.length > 0; ) {
+    if (performance.now() > giveUpAt) throw new Error("A transaction that writes history has been open for too long");
+    await sleep(WRITERS_POLL_MS);
+    const current = await writersOfHistory(db);
+    writers = writers.filter((id) => current.includes(id));
+  }
+  return Number(top?.position ?? 0);
+}
+
+/** Each stream is sealed from where its last seal ended, since one commit's entries can draw positions in any order. */
+function newSeals(transaction: Transaction, checkpoint: number, from: number, to: number): Promise<Seal[]> {
+  return transaction.$queryRaw`
+    SELECT stream, after, last, hash, marks, ${checkpoint}::int AS checkpoint
+    FROM (
+      SELECT stream, max(seq) AS last FROM history WHERE position > ${from} AND position <= ${to} GROUP BY stream
+    ) AS touched,
+    LATERAL (
+      SELECT coalesce((SELECT s.last FROM seals s WHERE s.stream = touched.stream ORDER BY s.after DESC LIMIT 1), 0)
+        AS after
+    ) AS sealed,
+    LATERAL (
+      SELECT string_agg(left(h.hash, ${MARK_LENGTH}::int), '' ORDER BY seq) AS marks,
+        max(h.hash) FILTER (WHERE seq = last) AS hash
+      FROM history h WHERE h.stream = touched.stream AND seq > after AND seq <= last
+    ) AS entries
+    WHERE last > after`;
+}
+
+async function trackOpenOrders(transaction: Transaction, checkpoint: number, from: number, to: number): Promise<void> {
+  await transaction.$executeRaw`
+    WITH moved AS (
+      SELECT stream, (
+        SELECT to_state = ANY(${[...RESTING_STATES]}) FROM history h
+        WHERE h.stream = touched.stream AND to_state IS NOT NULL AND position + 0 <= ${to} ORDER BY seq DESC LIMIT 1
+      ) AS resting
+      FROM (
+        SELECT DISTINCT stream FROM history WHERE position > ${from} AND position <= ${to} AND to_state IS NOT NULL
+      ) AS touched
+    ), closed AS (
+      UPDATE open_spans s SET until = ${checkpoint} FROM moved WHERE s.stream = moved.stream AND resting AND until IS NULL
+    )
+    INSERT INTO open_spans (stream, since) SELECT stream, ${checkpoint} FROM moved
+    WHERE NOT resting AND NOT EXISTS (SELECT FROM open_spans s WHERE s.stream = moved.stream AND until IS NULL)
+    ON CONFLICT DO NOTHING`;
+}
+
+/** False when there is nothing left to seal. */
+async function sealNext(notary: Notary, transaction: Transaction, settled: number): Promise<boolean> {
+  await transaction.$executeRaw`SELECT pg_advisory_xact_lock(${SEALING_LOCK})`;
+  const before = await transaction.checkpoint.findFirst({ orderBy: { number: "desc" } });
+  const from = Number(before?.position ?? 0);
+  const [range] = await transaction.$queryRaw<{ position: bigint; earliestAt: Date; latestAt: Date }[]>`
+    SELECT max(position) AS position, min(at) AS "earliestAt", greatest(max(at), ${before?.latestAt}) AS "latestAt"
+    FROM (
+      SELECT position, at FROM history WHERE position > ${from} AND position <= ${settled}
+      ORDER BY position LIMIT ${MOST_ENTRIES}
+    ) AS next HAVING count(*) > 0`;
+  if (!range) return false;
+
+  const [number, position] = [(before?.number ?? 0) + 1, Number(range.position)];
+  const seals = await newSeals(transaction, number, from, position);
+  const moves = JSON.stringify(addMoves(before, await countMoves(transaction, from, position)));
+  const checkpoint = signCheckpoint(notary.signer, {
+    installation: notary.installationId,
+    number,
+    at: Math.floor(notary.now()),
+    previous: before ? checkpointHash(checkpointSchema.parse(JSON.parse(before.document))) : "",
+    position,
+    seals: seals.length,
+    root: treeOf(leavesOf(seals)).root,
+    totals: hash("sha256", moves),
+  });
+  await transaction.$executeRaw`
+    INSERT INTO seals SELECT * FROM json_populate_recordset(NULL::seals, ${JSON.stringify(seals)}::json)`;
+  await trackOpenOrders(transaction, number, from, position);
+  const data = { ...range, number, at: new Date(checkpoint.at), document: JSON.stringify(checkpoint), moves };
+  await transaction.checkpoint.create({ data });
+  return true;
+}
+
+async function latestCheckpoint({ prisma }: Database): Promise<Checkpoint | null> {
+  const row = await prisma.checkpoint.findFirst({ orderBy: { number: "desc" } });
+  return row && checkpointSchema.parse(JSON.parse(row.document));
+}
+
+/** Signs all that was committed before the call, reading only what is new since the last checkpoint. */
+export async function sealHistory(notary: Notary, signal?: AbortSignal): Promise<Checkpoint | null> {
+  const { db } = notary;
+  const settled = await settledPosition(db);
+  while (await db.prisma.$transaction((transaction) => sealNext(notary, transaction, settled)))
+    signal?.throwIfAborted();
+  return latestCheckpoint(db);
+}

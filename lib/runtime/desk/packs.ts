@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { buildPack } from "../../audit/pack";
+import { startRun } from "../../audit/runs";
+import { keyedForm, refuse, transactOnce } from "../../cases/keyed";
+import type { Money } from "../../model/money";
+import { lineSchema } from "../../model/requests";
+import type { State } from "../../model/states";
+import { appendSystemEntry } from "../../store/history";
+import { loadOrders } from "../../store/reads/orders";
+import { type Cursor, type Page, toPage } from "../../store/reads/paging";
+import { type AuditFile, count, findRuns, keyInput, officeOf, type RunRow, requireRun, runInput } from "./audit-runs";
+import { type Entry, Refusal } from "./entry";
+import { listInput, periodInput } from "./inputs";
+
+const MOST_SAMPLED = 100;
+
+const drawInput = keyInput.extend({
+  from: periodInput.from.unwrap(),
+  to: periodInput.to.unwrap(),
+  cutOff: z
+    .string()
+    .trim()
+    .transform((text) => text || undefined)
+    .pipe(z.iso.datetime({ offset: true, error: "must be a time such as 2027-03-31T18:00:00Z" }).optional())
+    .optional(),
+  seed: z.string().trim().pipe(lineSchema(100)),
+  random: count(0, MOST_SAMPLED),
+  manual: count(0, MOST_SAMPLED),
+});
+
+export interface PackPage extends RunRow<"pack"> {
+  orders: { id: string; reference: string; state: State; price: Money; manual: boolean }[];
+}
+
+export const packs: Entry<Cursor, Page<RunRow<"pack">>> = {
+  permission: "read",
+  input: listInput,
+  handle: async ({ db }, _staff, cursor) => toPage(await findRuns(db, "pack", cursor), cursor),
+};
+
+export const pack: Entry<{ id: string }, PackPage> = {
+  permission: "read",
+  input: runInput,
+  async handle({ db }, _staff, { id }): Promise<PackPage> {
+    const run = await requireRun(db, "pack", id);
+    const { random = [], manual = [] } = run.result ?? {};
+    const found = await loadOrders(db, [...random, ...manual]);
+    const orders = [...random, ...manual]
+      .flatMap((orderId) => found.get(orderId) ?? [])
+      .map(({ id, reference, state, terms }) => ({
+        id,
+        reference,
+        state,
+        price: terms.price,
+        manual: manual.includes(id),
+      }));
+    return { ...run, orders };
+  },
+};
+
+export const drawPack: Entry<z.output<typeof drawInput>, { id: string }> = {
+  permission: "read",
+  input: drawInput,
+  handle: ({ engine }, staff, form) =>
+    transactOnce(engine, keyedForm(staff, "POST /audit/packs", form), (transaction) => {
+      const { from, to, seed, random, manual } = form;
+      const end = Math.min(to, Math.floor(engine.now()));
+      const cutOff = form.cutOff ? Date.parse(form.cutOff) : end;
+      if (from >= end) refuse("from: must be in the past, and not after the period's last day");
+      if (cutOff <= from || cutOff > end) refuse("cutOff: must be in the past, and within the period");
+      if (random + manual === 0) refuse("random: ask for at least one order");
+      return startRun(transaction, staff, "pack", { from, cutOff, seed, random, manual });
+    }),
+};
+
+export const downloadPack: Entry<{ id: string }, AuditFile> = {
+  permission: "read",
+  input: runInput,
+  async handle(runtime, staff, { id }): Promise<AuditFile> {
+    const { input, result } = await requireRun(runtime.db, "pack", id);
+    if (!result) throw new Refusal("invalid", "This sample is still being drawn.");
+    const bytes = await buildPack(officeOf(runtime), input, result, staff.name);
+    await appendSystemEntry(runtime.db.prisma, { kind: "export", actor: staff, facts: { list: "pack", pack: id } });
+    return { name: `audit-pack-${id}.zip`, type: "application/zip", bytes };
+  },
+};

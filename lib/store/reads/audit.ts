@@ -1,0 +1,76 @@
+import type { State } from "../../model/states";
+import type { Database } from "../database";
+import { type HistoryEntry, Prisma } from "../generated/client";
+import { ENTRY_ID } from "./history";
+import { type Cursor, PAGE_SIZE } from "./paging";
+
+export interface HistoryFilter extends Cursor {
+  streams?: string[];
+  from?: number;
+  until?: number;
+  actor?: string;
+  kinds?: string[];
+  /** A person's command, such as `void`. */
+  command?: string;
+  /** The state that was entered. */
+  state?: State;
+}
+
+export type RecordedEntry = HistoryEntry & { recordedAt: Date };
+
+/** The conditions that look redundant let the planner use an index. */
+function byActor(actor: string): Prisma.Sql {
+  if (actor === "system") return Prisma.sql`actor = 'system'`;
+  if (actor.startsWith("usr_")) return Prisma.sql`actor = ${actor} AND role <> 'partner'`;
+  return Prisma.sql`actor = ${actor} AND stream = ANY(SELECT id FROM orders WHERE partner_id = ${actor} UNION ALL SELECT 'system')`;
+}
+
+function matching({ streams, from, until, actor, kinds, command, state }: HistoryFilter): Prisma.Sql {
+  const conditions = [
+    streams && Prisma.sql`stream = ANY(${streams})`,
+    from !== undefined && Prisma.sql`at >= ${new Date(from)}`,
+    until !== undefined && Prisma.sql`at < ${new Date(until)}`,
+    actor && byActor(actor),
+    kinds && Prisma.sql`kind = ANY(${kinds})`,
+    (command || kinds?.includes("transition") === false) && Prisma.sql`kind <> 'transition'`,
+    command && Prisma.sql`strpos(facts, ${`"action":"${command}"`}) > 0`,
+    state && Prisma.sql`to_state = ${state}`,
+  ];
+  return Prisma.join([Prisma.sql`true`, ...conditions.filter(Boolean)], " AND ");
+}
+
+/** Every stream together, newest first. */
+export function findEntries({ prisma }: Database, filter: HistoryFilter): Promise<RecordedEntry[]> {
+  const { before, after, size = PAGE_SIZE + 1 } = filter;
+  const [, stream, seq] = ENTRY_ID.exec(before ?? after ?? "") ?? [];
+  const [beyond, direction] = before ? [Prisma.sql`>`, Prisma.sql`ASC`] : [Prisma.sql`<`, Prisma.sql`DESC`];
+  const mark = Prisma.sql`SELECT at FROM history WHERE stream = ${stream} AND seq = ${Number(seq)}`;
+  return prisma.$queryRaw`
+    SELECT stream, seq, at, kind, from_state AS "fromState", to_state AS "toState", actor, role, key_id AS "keyId",
+      facts, text, salt, text_digest AS "textDigest", hash, recorded_at AS "recordedAt"
+    FROM history
+    WHERE ${matching(filter)}
+      ${stream ? Prisma.sql`AND (at, stream, seq) ${beyond} ((${mark}), ${stream}, ${Number(seq)}::int)` : Prisma.empty}
+    ORDER BY at ${direction}, stream ${direction}, seq ${direction}
+    LIMIT ${size}`;
+}
+
+/** It stops counting at `most`. */
+export async function countEntries({ prisma }: Database, filter: HistoryFilter, most: number): Promise<number> {
+  const [{ entries }] = await prisma.$queryRaw<[{ entries: number }]>`
+    SELECT count(*)::int AS entries FROM (SELECT FROM history WHERE ${matching(filter)} LIMIT ${most}) AS found`;
+  return entries;
+}
+
+/** Each kind but `transition` that has been recorded, and a stream that has it. One index look-up for each. */
+export function recordedKinds({ prisma }: Database): Promise<{ kind: string; stream: string }[]> {
+  return prisma.$queryRaw`
+    WITH RECURSIVE kinds AS (
+      (SELECT kind, stream FROM history WHERE kind <> 'transition' ORDER BY kind LIMIT 1)
+      UNION ALL
+      SELECT next.* FROM kinds, LATERAL (
+        SELECT kind, stream FROM history WHERE kind <> 'transition' AND kind > kinds.kind ORDER BY kind LIMIT 1
+      ) AS next
+    )
+    SELECT * FROM kinds`;
+}

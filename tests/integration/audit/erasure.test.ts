@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import { expect, test } from "vitest";
+import { balancesBetween } from "../../../lib/audit/as-of";
+import { GuestMatcher } from "../../../lib/audit/guest-matcher";
+import { performRun } from "../../../lib/audit/runs";
+import { addNote } from "../../../lib/cases/notes";
+import { readBody } from "../../../lib/engine/fingerprint";
+import { SAMPLE_BOOKING } from "../../../lib/runtime/cli/welcome";
+import { act } from "../../../lib/runtime/desk/act";
+import { pauseSupplier } from "../../../lib/runtime/desk/batches";
+import { eraseGuest, erasure, receipt } from "../../../lib/runtime/desk/erasure";
+import { placesHolding } from "../../support/everywhere";
+import { OLIVE, PAID_ONCE } from "../../support/rig";
+import { type AuditRig, createAuditRig, DAY } from "./support";
+
+const guest = { firstName: "Zuleika", lastName: "Quillfeather", email: "Xanthe@example.org", phone: "+44 7700 900123" };
+const NAME = "Zuleika Quillfeather";
+const DETAILS = ["zuleika", "quillfeather", "xanthe", "7700 ?900123"];
+const body = { guest, remark: `For ${NAME}`, clientReference: "quillfeather-1", metadata: { [guest.email]: NAME } };
+
+function note(rig: AuditRig, { id }: { id: string }, text: string) {
+  return addNote(rig.engine, { orderId: id, key: randomUUID(), staff: OLIVE }, text);
+}
+
+async function erase(rig: AuditRig) {
+  const { preview } = await rig.ask("admin", erasure, { q: guest.email });
+  return rig.run("admin", eraseGuest, { orderIds: preview?.orders.map(({ id }) => id) });
+}
+
+test("an erased guest is in no column of any table, while history, totals and old keys hold", async () => {
+  const rig = await createAuditRig();
+  const { prisma } = rig.db;
+  const key = `order-${guest.email}`;
+  const [order, other] = await Promise.all([rig.place(body, key), rig.place({}, "other")]);
+  for (const used of [key, "other"])
+    expect((await rig.book({ key: used, body: { ...body, remark: "Again" } })).status).toBe(409);
+  const changes = { guest: { firstName: "Zuleika", lastName: "Quillfeather-Roe" } };
+  expect((await rig.request("POST", `/v1/bookings/${order.id}/modify`, { body: changes })).status).toBe(200);
+  await note(rig, order, "Ms Quillfeather rang");
+  await note(rig, other, `Travels with ${guest.email}`);
+  await rig.act(order, { action: "check" }, { reason: `Asked by ${NAME}` });
+  await prisma.user.create({ data: { id: "usr_ops", email: "ops@example.com", name: "Ops", role: "ops" } });
+  await prisma.approvalThreshold.create({ data: { currency: "EUR", amount: 1 } });
+  const { version } = await rig.order(order.id);
+  await rig.ask("ops", act, { orderId: order.id, action: "refund", amount: "10", reason: NAME, seenVersion: version });
+  expect(await prisma.approval.count()).toBe(1);
+  await rig.ask("ops", pauseSupplier, { supplier: "hotelbeds", paused: true, reason: "Rang 07700 900123" });
+  const now = new Date();
+  const batch = { title: "", phase: "running", actorId: OLIVE.id, perSecond: 1, createdAt: now, nextAt: now };
+  await prisma.batch.create({ data: { ...batch, id: "bat_1", reason: "Quillfeather-Roe, Zuleika complained" } });
+  const finding = { provider: "hotelbeds", kind: "amount_differs", rowKey: "", detail: {}, runId: "", told: true };
+  await prisma.finding.create({
+    data: { ...finding, id: "f", state: "accepted", openedAt: now, orderId: order.id, reason: "Zuleika agreed" },
+  });
+  const held = await rig.seal();
+  expect(await placesHolding(rig.db, DETAILS)).toEqual(
+    expect.arrayContaining(
+      `batches.reason calls.answer calls.request findings.reason history.text idempotency_keys.key
+      idempotency_keys.request idempotency_keys.response key_attempts.request order_search.text
+      orders.client_reference orders.metadata orders.progress orders.terms`.split(/\s+/),
+    ),
+  );
+
+  await rig.pass(order, 200 * DAY);
+  const totals = () =>
+    Promise.all([balancesBetween(rig.db, 0, 2e12), prisma.order.aggregate({ _sum: { amount: true } })]);
+  const before = await totals();
+  const run = await erase(rig);
+  expect(await rig.ask("admin", receipt, run)).toMatchObject({ status: "done", result: { erased: [order.id] } });
+
+  const replay = await rig.book({ key, body });
+  expect([replay.status, replay.headers.get("idempotent-replayed")]).toEqual([201, "true"]);
+  const text = await replay.text();
+  expect(JSON.parse(text)).toMatchObject({ id: order.id, state: "confirmed", redacted: true });
+  expect(text).not.toMatch(new RegExp(DETAILS.join("|"), "i"));
+  // The answer does not depend on the guest, so it confirms no guess. Another purchase is still refused.
+  expect((await rig.book({ key })).status).toBe(201);
+  expect((await rig.book({ key, body: { ...body, price: { amount: 20_000, currency: "EUR" } } })).status).toBe(409);
+  // The supplier still knows the name, and says it in every answer.
+  expect(await rig.act(order, { action: "check" })).toMatchObject({ ok: true });
+
+  const { fingerprint } = readBody(Buffer.from(JSON.stringify({ ...SAMPLE_BOOKING, ...body })));
+  expect(await placesHolding(rig.db, [...DETAILS, fingerprint])).toEqual([]);
+  expect(await rig.verify(held)).toMatchObject({ ok: true, findings: [] });
+  expect(await totals()).toEqual(before);
+  expect([await rig.books(order), await rig.openCases(order)]).toEqual([PAID_ONCE, []]);
+  expect((await rig.order(other.id)).terms.guest).toEqual(other.terms.guest);
+});
+
+test("orders that are still needed are held back with the reason, and erased once they are not", async () => {
+  const rig = await createAuditRig();
+  const failed = await rig.place({ guest, rateId: "sandbox-sold-out" });
+  const staying = await rig.place({ guest });
+  const stuck = await rig.place({ guest, rateId: "sandbox-supplier-error" });
+  const namesake = await rig.place({ guest: { ...guest, email: "another@example.org", phone: undefined } });
+  await note(rig, namesake, `${NAME} wants a cot`);
+  expect(await rig.attempt("ops", erasure, { q: NAME })).toMatchObject({ problem: "forbidden" });
+  expect((await rig.ask("admin", erasure, { q: NAME })).people).toHaveLength(2);
+  expect((await rig.ask("admin", erasure, { q: guest.email })).preview?.namesakes).toMatchObject([{ id: namesake.id }]);
+  expect(await rig.attempt("admin", eraseGuest, { orderIds: [failed.id, namesake.id] })).toMatchObject({ ok: false });
+
+  const run = await erase(rig);
+  const first = await rig.ask("admin", receipt, run);
+  expect([first.status, first.result?.erased]).toEqual(["waiting", [failed.id]]);
+  expect(first.orders.map(({ holdback }) => holdback?.why)).toEqual([undefined, "stay", "open_case"]);
+  await rig.engine.tell(staying.id, { type: "erase", entry: { actor: OLIVE } });
+  expect((await rig.order(staying.id)).terms.guest).toEqual(guest);
+
+  await rig.act(stuck, { action: "void" });
+  await rig.pass(stuck, 200 * DAY);
+  await performRun(rig.office, run.id);
+  expect(await rig.ask("admin", receipt, run)).toMatchObject({ status: "done", result: { removed: { orders: 3 } } });
+  expect(await placesHolding(rig.db, ["xanthe"])).toEqual([]);
+  expect((await rig.history(namesake)).at(-1)?.text).toBe(`${NAME} wants a cot`);
+  expect((await rig.verify()).ok).toBe(true);
+});
+
+test("a mention is a whole name, address or number, however it is written", () => {
+  const matcher = new GuestMatcher([
+    { firstName: "Zoë", lastName: "Lee", email: "zl@a.org", phone: "+44 20 7946 0958" },
+  ]);
+  const found = (text: string) => matcher.hasName(text) || matcher.hasContact(text);
+  for (const text of ["ZOE LEE's room", "Lee, Zoë", "Write to <ZL@a.org>.", "(020) 7946-0958"])
+    expect(found(text), text).toBe(true);
+  for (const text of ["Mr Lee", "Zoe Leeds", "azl@a.org", "zl@a.org.uk"]) expect(found(text), text).toBe(false);
+});

@@ -1,0 +1,107 @@
+import { hash } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { unzipSync, zipSync } from "fflate";
+import { expect, test } from "vitest";
+import { verifyPack } from "../../../lib/audit/verify-pack";
+import { downloadPack, drawPack, pack } from "../../../lib/runtime/desk/packs";
+import { temporaryFolder } from "../../support/folders";
+import { type AuditRig, createAuditRig, DAY, dayOf } from "./support";
+
+const guest = { firstName: "Zuleika", lastName: "Quillfeather", email: "zq@example.org" };
+const period = () => ({ from: dayOf(Date.now() - DAY), to: dayOf(Date.now() + DAY), seed: "Q1", random: 3, manual: 1 });
+
+async function populate(rig: AuditRig) {
+  const orders = await Promise.all(Array.from({ length: 6 }, () => rig.place({ guest })));
+  await rig.seal();
+  const stuck = await rig.place({ guest, rateId: "sandbox-supplier-error" });
+  await rig.act(stuck, { action: "void" }, { reason: "Zuleika Quillfeather rang <script>alert(1)</script>" });
+  return { orders: [...orders, stuck], stuck };
+}
+
+async function filesOf(rig: AuditRig, run: { id: string }) {
+  const { bytes } = await rig.ask("auditor", downloadPack, run);
+  return Object.fromEntries(
+    Object.entries(unzipSync(bytes)).map(([name, file]) => [name, Buffer.from(file).toString()]),
+  );
+}
+
+function saved(files: Record<string, string>) {
+  const folder = temporaryFolder();
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, "pack", name)), { recursive: true });
+    writeFileSync(join(folder, "pack", name), text);
+  }
+  return folder;
+}
+
+test("the same seed and cut-off give the same sample, which is the one that the documented rank gives", async () => {
+  const rig = await createAuditRig();
+  const { orders } = await populate(rig);
+  const first = await rig.ask("auditor", pack, await rig.run("auditor", drawPack, period()));
+  const rank = (id: string) => hash("sha256", `Q1\n${id}`);
+  const ranked = orders.map(({ id }) => id).sort((left, right) => (rank(left) < rank(right) ? -1 : 1));
+  expect(first.result?.random).toEqual(ranked.slice(0, 3));
+  expect(first.result?.population).toEqual({
+    orders: 7,
+    manual: 1,
+    totals: [{ currency: "EUR", orders: 7, amount: 7 * 18_400 }],
+  });
+
+  await rig.act(await rig.place(), { action: "cancel" });
+  await rig.act({ id: ranked[0] ?? "" }, { action: "cancel" });
+  const cutOff = new Date(first.input.cutOff).toISOString();
+  const again = await rig.ask("auditor", pack, await rig.run("auditor", drawPack, { ...period(), cutOff }));
+  expect(again.result).toEqual(first.result);
+  for (const [field, value] of Object.entries({
+    cutOff: "2999-01-01T00:00:00Z",
+    seed: " ",
+    random: 101,
+    from: "2999-01-01",
+  }))
+    expect(await rig.attempt("auditor", drawPack, { ...period(), [field]: value })).toMatchObject({
+      message: expect.stringMatching(`^${field}: `),
+    });
+});
+
+test("a pack is masked and verifies, and any change to it or to the history behind it is named", async () => {
+  const rig = await createAuditRig();
+  const { stuck } = await populate(rig);
+  const held = await rig.seal();
+  const run = await rig.run("auditor", drawPack, period());
+  const files = await filesOf(rig, run);
+  expect(Object.values(files).join()).not.toMatch(/zuleika|quillfeather|zq@/i);
+  expect(files["index.html"]).toContain("Z••• Q••• rang &lt;script&gt;");
+  const messages = async (changed: Record<string, string>, given = held) =>
+    (await verifyPack(saved({ ...files, ...changed }), [given])).findings.map(({ message }) => message);
+  expect(await verifyPack(saved(files), [held])).toMatchObject({ ok: true, held: [held.number] });
+
+  const name = `orders/${stuck.id}.json`;
+  const order = JSON.parse(files[name] ?? "");
+  expect(order.entries.find(({ kind }: { kind: string }) => kind === "action")).toMatchObject({
+    masked: true,
+    salt: null,
+  });
+  const last = order.entries.length;
+  const cut = JSON.stringify({ ...order, entries: order.entries.slice(0, -1), head: order.entries.at(-2) });
+  expect((await messages({ [name]: cut }))[0]).toContain(`Entry ${last} of ${stuck.id} was removed`);
+  expect(await messages({ "index.html": "All is well" })).toEqual(["index.html was edited."]);
+  expect(await messages({ "manifest.json": files["manifest.json"]?.replace('"Q1"', '"Q2"') ?? "" })).toEqual([
+    "manifest.json does not match its signature.",
+  ]);
+  expect(await messages({}, { ...held, number: 99, publicKey: "0".repeat(64) })).toEqual([
+    "The pack is not signed by the key of the checkpoint given.",
+  ]);
+
+  await rig.tamper(`DELETE FROM history WHERE stream = '${stuck.id}' AND seq = ${last};
+    UPDATE orders SET history_seq = ${last - 1}, history_hash = '${order.entries.at(-2).hash}' WHERE id = '${stuck.id}'`);
+  expect(await messages(await filesOf(rig, run))).toEqual([expect.stringContaining(`Entry ${last} of ${stuck.id}`)]);
+});
+
+test("a file that is no pack is refused by name", async () => {
+  const [text, zip] = [join(temporaryFolder(), "notes.txt"), join(temporaryFolder(), "other.zip")];
+  writeFileSync(text, "Not a pack");
+  writeFileSync(zip, zipSync({ "a.txt": Buffer.from("a") }));
+  await expect(verifyPack(text, [])).rejects.toThrow(`Cannot read ${text} as an audit pack`);
+  await expect(verifyPack(zip, [])).rejects.toThrow("manifest.json is missing");
+});

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { DEFAULT_DAYS, purgeExpired } from "../../../lib/audit/retention";
+import { newId } from "../../../lib/model/ids";
+import { retention, setRetention } from "../../../lib/runtime/desk/retention";
+import { PAID_ONCE } from "../../support/rig";
+import { createAuditRig, DAY } from "./support";
+
+const STUCK = { rateId: "sandbox-supplier-error" };
+
+test("old bodies, attempts and events go, except an unfinished order's, and a purged key books nothing", async () => {
+  const rig = await createAuditRig();
+  const { prisma } = rig.db;
+  const [done, stuck] = [await rig.place({}, "done"), await rig.place(STUCK, "stuck")];
+  await rig.place({ rateId: "sandbox-sold-out" }, "failed");
+  const at = new Date();
+  for (const [key, { id: orderId }] of Object.entries({ done, stuck })) {
+    await rig.book({ key, body: { remark: "Another" } });
+    await prisma.stripeEvent.create({
+      data: { id: key, type: "", outcome: "known", copies: 1, receivedAt: at, orderId },
+    });
+    const delivery = { endpointId: "", partnerId: "", orderId, type: "", data: {}, createdAt: at };
+    for (const status of ["delivered", "pending"])
+      await prisma.webhookDelivery.create({ data: { ...delivery, id: newId("msg"), status } });
+  }
+  const purge = (days: number) => purgeExpired(rig.db, Date.now() + days * DAY);
+  expect(await purge(89)).toEqual({ bodies: 0, attempts: 0, events: 0, evidence: 0, reports: 0 });
+  expect(await purge(200)).toEqual({ bodies: 2, attempts: 1, events: 2, evidence: 0, reports: 0 });
+  expect(await purge(401)).toEqual({ bodies: 0, attempts: 0, events: 0, evidence: 6, reports: 0 });
+  expect(await prisma.call.count({ where: { orderId: stuck.id, answer: null } })).toBe(0);
+
+  const [booked, failed] = [
+    await rig.book({ key: "done" }),
+    await rig.book({ key: "failed", body: { rateId: "sandbox-sold-out" } }),
+  ];
+  const { id, reference, terms, progress } = done;
+  const { supplierReference } = progress.booking ?? {};
+  expect([booked.status, await booked.json()]).toEqual([
+    201,
+    { id, reference, supplierReference, state: "confirmed", price: terms.price, redacted: true },
+  ]);
+  expect([failed.status, await failed.json()]).toMatchObject([422, { code: "rate_unavailable", redacted: true }]);
+  expect((await rig.book({ key: "done", body: { remark: "Another" } })).status).toBe(409);
+  expect(await rig.books(done)).toEqual(PAID_ONCE);
+  expect((await rig.verify()).ok).toBe(true);
+});
+
+test("an admin sets the periods within limits, and a stay that is not over keeps its records", async () => {
+  const rig = await createAuditRig();
+  expect(await rig.attempt("ops", setRetention, DEFAULT_DAYS)).toMatchObject({ problem: "forbidden" });
+  expect(await rig.attempt("admin", setRetention, { ...DEFAULT_DAYS, bodies: "" })).toMatchObject({
+    message: "bodies: must be a whole number from 31 to 3650",
+  });
+  await rig.ask("admin", setRetention, { ...DEFAULT_DAYS, bodies: "31" });
+  const { progress } = await rig.place();
+  const checkOut = Date.parse(progress.booking?.stay?.checkOut ?? "");
+  await rig.db.prisma.idempotencyKey.updateMany({ data: { finishedAt: new Date(0) } });
+  expect(checkOut).toBeGreaterThan(Date.now() + 31 * DAY);
+  await purgeExpired(rig.db, checkOut);
+  const kept = () => rig.db.prisma.idempotencyKey.count({ where: { orderId: { not: null }, request: { not: null } } });
+  expect(await kept()).toBe(1);
+  await purgeExpired(rig.db, checkOut + 2 * DAY);
+  expect(await kept()).toBe(0);
+  expect(await rig.ask("admin", retention)).toMatchObject({ days: { bodies: 31 }, lastPurge: { rows: { bodies: 1 } } });
+});

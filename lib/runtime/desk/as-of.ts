@@ -6,6 +6,8 @@ import type { Entry } from "./entry";
 import { type Export, inBatches, type Sheet, sheet } from "./export";
 import { periodInput } from "./inputs";
 
+export type { Balance } from "../../audit/as-of";
+
 const DAY_MS = 86_400_000;
 
 const input = z.object({ ...periodInput, time: z.iso.time("must be a time such as 18:30").optional() });

@@ -16,6 +16,8 @@ import { type HistoryLine, historyLine, peopleIn } from "./history-line";
 import { id, listInput, periodInput } from "./inputs";
 import { maskFor, searchBy } from "./privacy";
 
+export type { Control };
+
 const MOST_COUNTED = 10_000;
 const MOST_USERS = 1000;
 

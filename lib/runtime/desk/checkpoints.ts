@@ -5,6 +5,8 @@ import { type Form, keyedForm, transactOnce } from "../../cases/keyed";
 import { type AuditFile, count, findRuns, keyInput, officeOf, type RunRow } from "./audit-runs";
 import { type Entry, Refusal } from "./entry";
 
+export type { Report } from "../../audit/findings";
+
 const LISTED = 20;
 
 export interface CheckpointsPage {

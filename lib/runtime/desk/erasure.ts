@@ -14,6 +14,8 @@ import { findRuns, keyInput, type RunRow, requireRun, runInput } from "./audit-r
 import type { Entry } from "./entry";
 import { id, listInput } from "./inputs";
 
+export type { Holdback, Holdings };
+
 const MOST_PEOPLE = 20;
 
 /** Everyone with one email. The id is that of one of their orders, so that no address holds the email. */

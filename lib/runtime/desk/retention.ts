@@ -5,6 +5,8 @@ import { findEntries } from "../../store/reads/audit";
 import { count, keyInput } from "./audit-runs";
 import type { Entry } from "./entry";
 
+export type { RetainedKind } from "../../audit/retention";
+
 const MOST_DAYS = 3650;
 /** Stripe resends an event for up to 30 days, and a client may retry a key for about as long. */
 const LEAST_DAYS = 31;

@@ -1,0 +1,7 @@
+import type { Metadata } from "next";
+import { screen } from "@/app/_server/screen";
+import { ReceiptScreen } from "@/components/audit/receipt-screen";
+
+export const metadata: Metadata = { title: "Erasure receipt" };
+
+export default screen("/audit/erasure/[id]", "receipt", ReceiptScreen);

@@ -1,0 +1,7 @@
+import type { Metadata } from "next";
+import { screen } from "@/app/_server/screen";
+import { ErasureScreen } from "@/components/audit/erasure-screen";
+
+export const metadata: Metadata = { title: "Erasure" };
+
+export default screen("/audit/erasure", "erasure", ErasureScreen);

@@ -1,0 +1,7 @@
+import type { Metadata } from "next";
+import { screen } from "@/app/_server/screen";
+import { RetentionScreen } from "@/components/audit/retention-screen";
+
+export const metadata: Metadata = { title: "Retention" };
+
+export default screen("/audit/retention", "retention", RetentionScreen);

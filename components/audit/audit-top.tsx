@@ -1,0 +1,40 @@
+"use client";
+
+import { usePathname } from "next/navigation";
+import { createContext, type ReactNode, use } from "react";
+import { Tabs } from "@/components/list/tabs";
+import { address, type Params } from "@/components/ui/address";
+import { PageHeading } from "@/components/ui/page";
+
+const Administers = createContext(false);
+
+const PARTS = [
+  { label: "History", path: "/audit", dated: true },
+  { label: "Controls", path: "/audit/controls", dated: true },
+  { label: "As of", path: "/audit/as-of", dated: true },
+  { label: "Packs", path: "/audit/packs", dated: true },
+  { label: "Checkpoints", path: "/audit/checkpoints" },
+  { label: "Erasure", path: "/audit/erasure", admins: true },
+  { label: "Retention", path: "/audit/retention", admins: true },
+];
+
+export function AuditAccess({ administers, children }: { administers: boolean; children: ReactNode }): ReactNode {
+  return <Administers value={administers}>{children}</Administers>;
+}
+
+/** The heading of every part. The period goes along from tab to tab. */
+export function AuditTop({ params: { from, to }, children }: { params: Params; children: ReactNode }): ReactNode {
+  const here = usePathname();
+  const administers = use(Administers);
+  const tabs = PARTS.filter(({ admins }) => administers || !admins).map(({ label, path, dated }) => ({
+    label,
+    href: address(path, dated ? { from, to } : {}),
+    current: path === here,
+  }));
+  return (
+    <>
+      <PageHeading title="Audit">{children}</PageHeading>
+      <Tabs label="Parts of the audit" tabs={tabs} />
+    </>
+  );
+}

@@ -1,0 +1,45 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { FIRST_PAGE } from "@/components/list/pager";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { address } from "@/components/ui/address";
+import { formatCount } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { AuditTop } from "./audit-top";
+import { Entries, EntryFilters } from "./entries";
+import { CONTROL_LABELS } from "./wording";
+
+export function ControlsScreen({ snapshot }: ScreenProps<"controls">): ReactNode {
+  const { params } = snapshot;
+  const page = useLive(snapshot);
+  return (
+    <>
+      <AuditTop params={params}>Who went past a control, was stopped by one, or changed one.</AuditTop>
+      <EntryFilters page={page} params={params} control={params.control ?? "all"} />
+      <nav
+        aria-label="Controls"
+        className="card grid grid-cols-2 gap-px overflow-hidden bg-line md:grid-cols-3 xl:grid-cols-6"
+      >
+        {page.counts.map(({ control, entries, more }) => {
+          const chosen = params.control === control;
+          return (
+            <Link
+              key={control}
+              href={address("/audit/controls", { ...params, ...FIRST_PAGE, control: chosen ? undefined : control })}
+              aria-current={chosen || undefined}
+              className="-outline-offset-2 grid gap-0.5 bg-card px-4 py-3 hover:bg-sunken aria-[current]:shadow-[inset_0_-2px_var(--color-accent)]"
+            >
+              <span className="text-faint text-xs">{CONTROL_LABELS[control]}</span>{" "}
+              <span className="font-semibold text-base md:text-lg">
+                {formatCount(entries)}
+                {more && "+"}
+              </span>
+            </Link>
+          );
+        })}
+      </nav>
+      <Entries key={snapshot.at} page={page} params={params} />
+    </>
+  );
+}

@@ -1,0 +1,110 @@
+import type { ReactNode } from "react";
+import { actorOf, EntryTitle } from "@/components/history/entry-title";
+import { ExportButton } from "@/components/list/export-button";
+import { Filters, NoMatch, PeriodFilter, SearchBox, SelectFilter } from "@/components/list/filters";
+import { Pager } from "@/components/list/pager";
+import { type Column, Table } from "@/components/list/table";
+import type { Params } from "@/components/ui/address";
+import { formatDuration, sentenceCase } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { ACTION_LABELS, STATE_LABELS } from "@/lib/model/wording";
+import type { AuditPage, AuditRow } from "@/lib/runtime/desk/audit";
+import { formatMoment } from "./wording";
+
+const COLUMNS: Column<AuditRow>[] = [
+  {
+    heading: "Order",
+    width: "w-44",
+    phone: 3,
+    cell: ({ order }) =>
+      order ? <span className="font-mono text-xs">{order.reference}</span> : <span className="text-faint">System</span>,
+  },
+  { heading: "What happened", width: "xl:w-88", phone: 1, cell: (row) => <EntryTitle entry={row} /> },
+  {
+    heading: "Reason or detail",
+    spare: true,
+    cell: ({ text }) => (
+      <span title={text ?? undefined} className="text-soft">
+        {text}
+      </span>
+    ),
+  },
+  {
+    heading: "By",
+    width: "w-52",
+    phone: 4,
+    cell: (row) =>
+      row.keyId ? (
+        <Link href={`/keys/${row.keyId}`} title="Open the key of this request" className="link">
+          {actorOf(row)}
+        </Link>
+      ) : (
+        <span className={row.automatic ? "text-faint" : undefined}>{actorOf(row)}</span>
+      ),
+  },
+  {
+    heading: "When (UTC)",
+    width: "w-44",
+    right: true,
+    phone: 2,
+    cell: ({ at, recordedAt }) => (
+      <div className="text-xs leading-3.5">
+        {formatMoment(at)}
+        <div className="text-faint">recorded {formatDuration(recordedAt - at)} later</div>
+      </div>
+    ),
+  },
+];
+
+interface EntriesProps {
+  page: AuditPage;
+  params: Params;
+}
+
+/** `control` is given for the controls report, which has no transitions to filter by state. */
+export function EntryFilters({ page, params, control }: EntriesProps & { control?: string }): ReactNode {
+  const actors = page.actors.map(({ id, name }): [string, string] => [id, name]);
+  const kinds = page.kinds.map((kind): [string, string] => [
+    kind,
+    kind === "action" ? "Any command" : sentenceCase(kind),
+  ]);
+  const actions = [...Object.entries(ACTION_LABELS), ...kinds.filter(([kind]) => !(kind in ACTION_LABELS))];
+  return (
+    <Filters params={params}>
+      <SearchBox label="Search history" placeholder="Anything that identifies an order" value={params.q} />
+      <SelectFilter name="actor" label="Person" params={params} any="Anyone" options={actors} />
+      <SelectFilter name="action" label="Action" params={params} any="Any action" options={actions} />
+      {!control && (
+        <SelectFilter
+          name="state"
+          label="State"
+          params={params}
+          any="Any state"
+          options={Object.entries(STATE_LABELS)}
+        />
+      )}
+      <PeriodFilter params={params} />
+      <ExportButton name="history" params={{ ...params, control }} />
+    </Filters>
+  );
+}
+
+export function Entries({ page, params }: EntriesProps): ReactNode {
+  const empty = (
+    <NoMatch title="No entry matches" params={params}>
+      Nothing was recorded that fits these filters.
+    </NoMatch>
+  );
+  return (
+    <div className="card overflow-hidden">
+      <Table
+        label="History"
+        columns={COLUMNS}
+        rows={page.rows}
+        href={({ id, order }) => order && `/orders/${order.id}#${id}`}
+        empty={empty}
+      />
+      <Pager page={page} params={params} />
+    </div>
+  );
+}

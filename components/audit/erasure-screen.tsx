@@ -1,0 +1,79 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { Filters, NoMatch, SearchBox } from "@/components/list/filters";
+import { Pager } from "@/components/list/pager";
+import { type Column, Table } from "@/components/list/table";
+import type { ScreenProps } from "@/components/live/use-live";
+import { plural } from "@/components/ui/format";
+import { Panel } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import type { RunRow } from "@/lib/runtime/desk/audit-runs";
+import type { Person } from "@/lib/runtime/desk/erasure";
+import { AuditTop } from "./audit-top";
+import { ErasurePreview, previewHref } from "./erasure-preview";
+
+const PEOPLE: Column<Person>[] = [
+  { heading: "Guest", phone: 1, cell: ({ name }) => name },
+  { heading: "Email", phone: 2, cell: ({ email }) => email },
+];
+
+const RECEIPTS: Column<RunRow<"erasure">>[] = [
+  { heading: "Receipt", phone: 1, cell: ({ id }) => <span className="font-mono text-xs">{id}</span> },
+  {
+    heading: "Erased",
+    phone: 3,
+    cell: ({ input, result }) => `${result?.erased.length ?? 0} of ${plural(input.orderIds.length, "order")}`,
+  },
+  { heading: "Approved by", phone: 4, cell: ({ by }) => by },
+  {
+    heading: "When",
+    width: "w-28",
+    right: true,
+    phone: 2,
+    cell: (run) => <Time at={run.startedAt} className="text-faint" />,
+  },
+];
+
+/** It does not refresh, so that what is approved is what was read. */
+export function ErasureScreen({ snapshot: { params, data, at } }: ScreenProps<"erasure">): ReactNode {
+  const { people, preview, receipts } = data;
+  const nobody = (
+    <NoMatch title="No guest matches" params={params}>
+      No order names them. They may have been erased already.
+    </NoMatch>
+  );
+  return (
+    <>
+      <AuditTop params={params}>
+        Erase a guest's details from every table. You see what would go before anything does.
+      </AuditTop>
+      <Filters params={params}>
+        <SearchBox
+          label="Find the guest"
+          placeholder="The guest's name or email, or one of their orders"
+          value={params.q}
+        />
+      </Filters>
+      {preview && <ErasurePreview key={preview.id} preview={preview} />}
+      {params.q && !preview && (
+        <div className="card overflow-hidden">
+          <Table key={at} label="Guests" columns={PEOPLE} rows={people} href={previewHref} empty={nobody} />
+        </div>
+      )}
+      {!params.q && (
+        <Panel title="Receipts" flush>
+          <Table
+            key={at}
+            label="Receipts"
+            columns={RECEIPTS}
+            rows={receipts.rows}
+            href={({ id }) => `/audit/erasure/${id}`}
+            empty={<p className="p-4 text-soft">Nobody has been erased yet.</p>}
+          />
+          <Pager page={receipts} params={params} />
+        </Panel>
+      )}
+    </>
+  );
+}

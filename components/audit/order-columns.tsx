@@ -1,0 +1,29 @@
+import type { Column } from "@/components/list/table";
+import { StateBadge } from "@/components/states/state-badge";
+import { formatMoney, type Money } from "@/lib/model/money";
+import type { State } from "@/lib/model/states";
+
+interface ListedOrder {
+  id: string;
+  reference: string;
+  state: State;
+  price: Money;
+}
+
+export function orderColumns<Row extends ListedOrder>(...more: Column<Row>[]): Column<Row>[] {
+  return [
+    {
+      heading: "Order",
+      width: "w-48",
+      phone: 1,
+      cell: (row) => <span className="font-mono text-xs">{row.reference}</span>,
+    },
+    { heading: "State", width: "w-52", phone: 3, cell: (row) => <StateBadge state={row.state} /> },
+    ...more,
+    { heading: "Price", width: "w-32", right: true, phone: 2, cell: (row) => formatMoney(row.price) },
+  ];
+}
+
+export function orderHref({ id }: ListedOrder): string {
+  return `/orders/${id}`;
+}

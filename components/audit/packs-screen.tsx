@@ -1,0 +1,112 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { drawPack } from "@/app/(desk)/audit/actions";
+import { Pager } from "@/components/list/pager";
+import { type Column, Table } from "@/components/list/table";
+import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { TextField } from "@/components/order/fields";
+import { useSubmit } from "@/components/queue/use-submit";
+import { Button } from "@/components/ui/button";
+import { formatCount, formatDay } from "@/components/ui/format";
+import { Panel } from "@/components/ui/page";
+import { Time } from "@/components/ui/time";
+import type { RunRow } from "@/lib/runtime/desk/audit-runs";
+import { AuditTop } from "./audit-top";
+import { sending } from "./values";
+import { dayOf } from "./wording";
+
+const QUARTER_MS = 90 * 86_400_000;
+const SIZE = { type: "number", min: 0, max: 100, required: true };
+
+const COLUMNS: Column<RunRow<"pack">>[] = [
+  {
+    heading: "Period",
+    phone: 1,
+    cell: ({ input }) => `${formatDay(dayOf(input.from))} to ${formatDay(dayOf(input.cutOff - 1))}`,
+  },
+  { heading: "Seed", phone: 3, cell: ({ input }) => <span className="font-mono text-xs">{input.seed}</span> },
+  {
+    heading: "Orders",
+    phone: 4,
+    cell: ({ result }) =>
+      result ? `${result.random.length + result.manual.length} of ${formatCount(result.population.orders)}` : "Drawing",
+  },
+  { heading: "By", cell: ({ by }) => by },
+  {
+    heading: "Drawn",
+    width: "w-28",
+    right: true,
+    phone: 2,
+    cell: (run) => <Time at={run.startedAt} className="text-faint" />,
+  },
+];
+
+export function PacksScreen({ snapshot }: ScreenProps<"packs">): ReactNode {
+  const { params, at } = snapshot;
+  const page = useLive(snapshot);
+  const router = useRouter();
+  const { submit, pending, problem } = useSubmit(drawPack, ({ id }) => router.push(`/audit/packs/${id}`));
+  return (
+    <>
+      <AuditTop params={params}>
+        A repeatable sample of orders with all their evidence, which can be verified offline.
+      </AuditTop>
+      <Panel title="Draw a sample">
+        <form onSubmit={sending(submit)} className="grid gap-4">
+          <div className="grid gap-4 md:grid-cols-3">
+            <TextField
+              label="From"
+              name="from"
+              type="date"
+              required
+              defaultValue={params.from ?? dayOf(at - QUARTER_MS)}
+            />
+            <TextField
+              label="To"
+              name="to"
+              type="date"
+              required
+              defaultValue={params.to ?? dayOf(at)}
+              hint="Days in UTC, both included."
+            />
+            <TextField label="Cut-off" name="cutOff" hint="Optional. Paste an earlier pack's to repeat its sample." />
+            <TextField label="Seed" name="seed" required hint="Any text that you choose." />
+            <TextField
+              label="At random"
+              name="random"
+              {...SIZE}
+              defaultValue={20}
+              hint="From all orders in the period."
+            />
+            <TextField
+              label="Resolved by hand"
+              name="manual"
+              {...SIZE}
+              defaultValue={5}
+              hint="More, from those that a person acted on."
+            />
+          </div>
+          {problem}
+          <Button type="submit" look="primary" aria-disabled={pending} className="md:justify-self-start">
+            Draw the sample
+          </Button>
+        </form>
+      </Panel>
+      {page.rows.length > 0 && (
+        <Panel title="Earlier samples" flush>
+          <Table
+            key={at}
+            label="Samples"
+            columns={COLUMNS}
+            rows={page.rows}
+            href={({ id }) => `/audit/packs/${id}`}
+            empty={null}
+          />
+          <Pager page={page} params={params} />
+        </Panel>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { formatDay } from "@/components/ui/format";
+import type { Control } from "@/lib/runtime/desk/audit";
+import type { Holdback, Holdings } from "@/lib/runtime/desk/erasure";
+import type { RetainedKind } from "@/lib/runtime/desk/retention";
+
+export function dayOf(at: number): string {
+  return new Date(at).toISOString().slice(0, 10);
+}
+
+/** Reports use UTC, so that a shared address or a printed page means the same to everyone. */
+export function formatMoment(at: number): string {
+  return `${formatDay(dayOf(at))}, ${new Date(at).toISOString().slice(11, 19)}`;
+}
+
+export const CONTROL_LABELS: Readonly<Record<Control, string>> = {
+  overrides: "Overrides",
+  refusals: "Refusals",
+  approvals: "Approvals",
+  reveals: "Reveals",
+  settings: "Roles and settings",
+  data: "Exports and erasures",
+};
+
+export const HOLDING_LABELS: Readonly<Record<keyof Holdings, string>> = {
+  orders: "Orders, with their metadata",
+  keys: "Stored requests and responses",
+  attempts: "Repeated and refused requests",
+  calls: "Provider requests and answers",
+  texts: "Notes and reasons",
+  approvals: "Approval requests",
+  findings: "Reasons on statement rows",
+};
+
+export const RETAINED: Readonly<Record<RetainedKind, { label: string; hint: string }>> = {
+  bodies: { label: "Request and response bodies", hint: "The key stays, and replays its status with a redacted body." },
+  attempts: { label: "Repeated attempts", hint: "Replays and refused requests under a key." },
+  events: { label: "Events", hint: "Finished webhook deliveries, and events from Stripe." },
+  evidence: { label: "Provider evidence", hint: "What each call sent and got. Its time and outcome stay." },
+  reports: { label: "Reports", hint: "Finished batches, and comparisons that nobody signed off." },
+};
+
+export function holdbackText(holdback: Holdback): string {
+  if (holdback.why === "stay") return `The stay is not over until ${formatDay(dayOf(holdback.until))}`;
+  return {
+    open_case: "It has an open case",
+    unfinished: "It is not finished",
+    watched: "A provider may still have news of it",
+  }[holdback.why];
+}

@@ -132,7 +132,7 @@ test("an admin erases a guest, and the order that is still open is held back", a
   const cancelled = await desk.confirmedOrder({ guest }, "erased-key");
   const headers = { authorization: `Bearer ${desk.stack.partner.apiKey}`, "idempotency-key": "erased-cancel" };
   expect(
-    (await fetch(`${desk.server.url}/v1/bookings/${cancelled.id}/cancel`, { method: "POST", headers })).status,
+    (await fetch(`${desk.server.url}/v1/hotels/bookings/${cancelled.id}/cancel`, { method: "POST", headers })).status,
   ).toBe(200);
   expect((await desk.send({ body: { guest, rateId: "sandbox-sold-out" } })).status).toBe(422);
   const open = await desk.stuckOrder({ guest });

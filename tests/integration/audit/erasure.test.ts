@@ -35,7 +35,7 @@ test("an erased guest is in no column of any table, while history, totals and ol
   for (const used of [key, "other"])
     expect((await rig.book({ key: used, body: { ...body, remark: "Again" } })).status).toBe(409);
   const changes = { guest: { firstName: "Zuleika", lastName: "Quillfeather-Roe" } };
-  expect((await rig.request("POST", `/v1/bookings/${order.id}/modify`, { body: changes })).status).toBe(200);
+  expect((await rig.request("POST", `/v1/hotels/bookings/${order.id}/modify`, { body: changes })).status).toBe(200);
   await note(rig, order, "Ms Quillfeather rang");
   await note(rig, other, `Travels with ${guest.email}`);
   await rig.act(order, { action: "check" }, { reason: `Asked by ${NAME}` });

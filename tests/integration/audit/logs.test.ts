@@ -18,7 +18,9 @@ test("a server that logs everything logs no secret and no guest's detail, even w
     send({ price: guest.lastName }),
     book(server, `${stack.partner.apiKey}0`),
   ]);
-  const waiting = await send({ paymentMethod: "pm_card_authenticationRequired" });
+  const waiting = await book(server, stack.partner.apiKey, {
+    body: { guest, paymentMethod: "pm_card_authenticationRequired" },
+  });
   const { clientSecret } = (await waiting.json()).payment;
   expect(clientSecret).toContain("_secret_");
 

@@ -36,7 +36,7 @@ test("old bodies, attempts and events go, except an unfinished order's, and a pu
   const { supplierReference } = progress.booking ?? {};
   expect([booked.status, await booked.json()]).toEqual([
     201,
-    { id, reference, supplierReference, state: "confirmed", price: terms.price, redacted: true },
+    { id, reference, supplierReference, state: "confirmed", price: terms.price, override: false, redacted: true },
   ]);
   expect([failed.status, await failed.json()]).toMatchObject([422, { code: "rate_unavailable", redacted: true }]);
   expect((await rig.book({ key: "done", body: { remark: "Another" } })).status).toBe(409);

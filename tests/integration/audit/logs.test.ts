@@ -14,12 +14,12 @@ test("a server that logs everything logs no secret and no guest's detail, even w
   await Promise.all([
     send({}, guest.email).then(() => send({ remark: "Other" }, guest.email)),
     send({ rateId: "sandbox-supplier-error" }),
-    send({ paymentMethod: "pm_card_chargeDeclined" }),
+    send({ paymentMethod: "pm_card_visa_chargeDeclined" }),
     send({ price: guest.lastName }),
     book(server, `${stack.partner.apiKey}0`),
   ]);
   const waiting = await book(server, stack.partner.apiKey, {
-    body: { guest, paymentMethod: "pm_card_authenticationRequired" },
+    body: { guest, paymentMethod: "pm_card_authenticationRequired", returnUrl: "https://shop.example/return" },
   });
   const { clientSecret } = (await waiting.json()).payment;
   expect(clientSecret).toContain("_secret_");

@@ -20,8 +20,16 @@ export async function createAuditRig() {
   const rig = await createRig();
   const { db, engine } = rig;
   const [secret, dataDir] = [randomUUID(), temporaryFolder()];
-  const { installation } = engine;
-  const runtime = { db, engine, secret, installation, settings: { dataDir }, log: pino({ level: "error" }) } as Runtime;
+  const { installation, providers } = engine;
+  const runtime = {
+    db,
+    engine,
+    secret,
+    installation,
+    providers,
+    settings: { dataDir },
+    log: pino({ level: "silent" }),
+  } as Runtime;
   const office = officeOf(runtime);
 
   const attempt = <Data>(role: Role, entry: Entry<unknown, Data>, input: object = {}) =>

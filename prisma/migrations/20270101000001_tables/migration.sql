@@ -82,6 +82,62 @@ CREATE TABLE "approval_thresholds" (
 );
 
 -- CreateTable
+CREATE TABLE "checkpoints" (
+    "number" INTEGER NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "document" TEXT NOT NULL,
+    "position" BIGINT NOT NULL,
+    "moves" TEXT NOT NULL,
+    "earliest_at" TIMESTAMPTZ(3) NOT NULL,
+    "latest_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "checkpoints_pkey" PRIMARY KEY ("number")
+);
+
+-- CreateTable
+CREATE TABLE "seals" (
+    "stream" TEXT NOT NULL,
+    "after" INTEGER NOT NULL,
+    "last" INTEGER NOT NULL,
+    "hash" TEXT NOT NULL,
+    "marks" TEXT NOT NULL,
+    "checkpoint" INTEGER NOT NULL,
+
+    CONSTRAINT "seals_pkey" PRIMARY KEY ("stream","after")
+);
+
+-- CreateTable
+CREATE TABLE "open_spans" (
+    "stream" TEXT NOT NULL,
+    "since" INTEGER NOT NULL,
+    "until" INTEGER,
+
+    CONSTRAINT "open_spans_pkey" PRIMARY KEY ("stream","since")
+);
+
+-- CreateTable
+CREATE TABLE "audit_runs" (
+    "id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "started_by" TEXT NOT NULL,
+    "started_at" TIMESTAMPTZ(3) NOT NULL,
+    "status" TEXT NOT NULL,
+    "percent" INTEGER NOT NULL DEFAULT 0,
+    "input" JSON NOT NULL,
+    "result" JSON,
+
+    CONSTRAINT "audit_runs_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "retention_periods" (
+    "kind" TEXT NOT NULL,
+    "days" INTEGER NOT NULL,
+
+    CONSTRAINT "retention_periods_pkey" PRIMARY KEY ("kind")
+);
+
+-- CreateTable
 CREATE TABLE "installation" (
     "id" TEXT NOT NULL,
     "prefix" TEXT NOT NULL,
@@ -466,6 +522,15 @@ CREATE INDEX "api_keys_partner_id_idx" ON "api_keys"("partner_id");
 
 -- CreateIndex
 CREATE INDEX "approvals_order_id_idx" ON "approvals"("order_id") WHERE (closed_at IS NULL);
+
+-- CreateIndex
+CREATE INDEX "checkpoints_latest_at_number_idx" ON "checkpoints"("latest_at", "number");
+
+-- CreateIndex
+CREATE INDEX "seals_checkpoint_idx" ON "seals"("checkpoint");
+
+-- CreateIndex
+CREATE INDEX "audit_runs_kind_id_idx" ON "audit_runs"("kind", "id");
 
 -- CreateIndex
 CREATE INDEX "cases_order_id_idx" ON "cases"("order_id");

@@ -62,6 +62,7 @@ function Row(props: RowProps): ReactNode {
   const { item, on } = props;
   const { outcome, detail, state, reason, settledBy } = item;
   const orderId = item.orderId ?? item.linkedTo;
+  const name = detail.reference ?? detail.supplierReference;
   const amount = item.findingId && item.inQuestion;
   const badge = state && !(state === "open" && outcome === "made_elsewhere") && FINDING_STATES[state];
   return (
@@ -74,11 +75,7 @@ function Row(props: RowProps): ReactNode {
               {item.orderId ? detail.reference : "Linked order"}
             </Link>
           )}
-          {!orderId && (
-            <span className="font-medium font-mono">
-              {detail.reference ?? detail.supplierReference ?? "No reference"}
-            </span>
-          )}
+          {!orderId && <span className={name ? "font-medium font-mono" : "font-medium"}>{name ?? "No reference"}</span>}
           {badge && <Badge tone={TONES[badge[1]]}>{badge[0]}</Badge>}
           <Whereabouts {...props} />
         </div>

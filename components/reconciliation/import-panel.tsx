@@ -64,7 +64,7 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
     </a>
   );
   return (
-    <Panel title="Import a statement" aside={sample} className={preview ? "lg:col-span-2" : ""}>
+    <Panel title="Import a statement" aside={sample} className={preview ? "min-w-full!" : ""}>
       <form onSubmit={submit} className="grid grid-cols-1 gap-4">
         <div className="grid grid-cols-1 gap-3 sm:grid-cols-[10rem_minmax(0,1fr)]">
           <Select
@@ -74,7 +74,7 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
             options={suppliers.map((name) => [name, providerLabel(name)])}
             onChange={chooseSupplier}
           />
-          <Field label="Statement file" hint="CSV or TSV up to 1 GB, or xlsx up to 25 MB. You see a preview first.">
+          <Field label="Statement file" hint="CSV or TSV up to 1 GB, or xlsx up to 25 MB. ">
             {(control) => (
               <input
                 {...control}

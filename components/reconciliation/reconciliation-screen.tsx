@@ -114,7 +114,7 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
           <FindingList items={orderless.items} on="overview" mayAct={mayAct} />
         </Panel>
       )}
-      <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-2">
+      <div className="flex flex-wrap gap-4 *:grow *:basis-104">
         {mayAct && <ImportPanel suppliers={page.suppliers} sandbox={page.sandbox} />}
         <Panel title="Providers' own lists" aside="The last 7 days, every 6 hours" flush>
           <ul>

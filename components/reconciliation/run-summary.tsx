@@ -9,7 +9,7 @@ const PARTS = [
   { part: "matched", label: "Matched", tone: TONES.good },
   { part: "differing", label: "Differing", tone: TONES.caution },
   { part: "elsewhere", label: "Made elsewhere", tone: TONES.info },
-  { part: "setAside", label: "Set aside", tone: TONES.neutral },
+  { part: "setAside", label: "Rows set aside", tone: TONES.neutral },
 ] as const;
 
 function MatchChart({ summary }: { summary: Summary }): ReactNode {

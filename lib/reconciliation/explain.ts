@@ -28,7 +28,7 @@ function money(figures: Figures | null): string {
 /** One sentence, with no guest's details, for a page, an order's history and a dispute. */
 export function explain({ provider, outcome, detail }: Described): string {
   const { source, supplierReference, theirs, ours, extra } = detail;
-  const where = `${providerLabel(provider)}'s ${source === "statement" ? "statement" : "list"}`;
+  const where = `The ${providerLabel(provider)} ${source === "statement" ? "statement" : "list"}`;
   const noun =
     source !== "payments"
       ? "booking"

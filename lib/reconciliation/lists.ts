@@ -51,10 +51,10 @@ class ListReader {
     for (let next: ReadPage<Row> | null = first; next; ) {
       const answer: Answer<ListPage<Row>> = await this.ask(next, signal);
       if (answer.outcome !== "succeeded") {
-        this.gap = `${name}'s list could not be read to its end. ${sentence(answer.detail)}`;
+        this.gap = `The ${name} list could not be read to its end. ${sentence(answer.detail)}`;
         return;
       }
-      if (answer.value.unreadable) this.gap ??= `Some rows of ${name}'s list could not be understood.`;
+      if (answer.value.unreadable) this.gap ??= `Some rows of the ${name} list could not be understood.`;
       yield (await convert(answer.value.rows)).map((line) => ({ ...line, line: ++this.count }));
       next = answer.value.next;
     }

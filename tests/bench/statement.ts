@@ -114,7 +114,8 @@ async function measure(stack: Stack, rows: number) {
   console.log(`Rows and orders       ${rows}
 Bare COPY and join    ${floor.toFixed(2)} s (median of ${ROUNDS})
 statement import      ${ours.toFixed(2)} s, ${(ours / floor).toFixed(2)} times that (target: ${MOST_TIMES_BARE} at a million rows)
-Peak memory           ${peak.toFixed(0)} MB, and ${small.megabytes.toFixed(0)} MB for a tenth of the rows (target: under ${MOST_MB})
+A tenth of the rows   ${small.seconds.toFixed(2)} s, which shows what starting the command costs
+Peak memory            ${peak.toFixed(0)} MB, and ${small.megabytes.toFixed(0)} MB for a tenth of the rows (target: under ${MOST_MB})
 Checkouts meanwhile   ${checkouts.length}, median ${median(checkouts).toFixed(0)} ms, slowest ${Math.max(...checkouts).toFixed(0)} ms`);
 }
 

@@ -62,7 +62,8 @@ export function seedSandbox(options: SeedOptions, joinSandbox: () => Promise<San
 /** Returns the faults that some orders are still stuck on, since a sandbox does not keep those with its books. */
 async function runStories({ db, installation, home, providersFor, log }: SeedOptions): Promise<ActiveFault[]> {
   const clock = { now: Date.now() };
-  const now = (): number => (clock.now += TICK_MS);
+  let caughtUp = false;
+  const now = (): number => (caughtUp ? Date.now() : (clock.now += TICK_MS));
   const sandbox = await startSandbox({ dataDir: home, now });
   const engine = createEngine({ db, installation, providers: providersFor(sandbox), log, now });
   try {
@@ -74,7 +75,7 @@ async function runStories({ db, installation, home, providersFor, log }: SeedOpt
       control: sandbox.control,
       operator: { type: "staff", id, name, role: "ops" },
     });
-    clock.now = Math.max(clock.now, Date.now() - 20_000);
+    caughtUp = true;
     await compareSamples({ db, engine, log }, sandbox.control, { type: "staff", id, name, role: "ops" });
     return await sandbox.control.faults();
   } finally {

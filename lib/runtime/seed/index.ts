@@ -63,7 +63,8 @@ export function seedSandbox(options: SeedOptions, joinSandbox: () => Promise<San
 async function runStories({ db, installation, home, providersFor, log }: SeedOptions): Promise<ActiveFault[]> {
   const clock = { now: Date.now() };
   let caughtUp = false;
-  const now = (): number => (caughtUp ? Date.now() : (clock.now += TICK_MS));
+  const tick = (): number => (clock.now += TICK_MS);
+  const now = (): number => (caughtUp ? Date.now() : tick());
   const sandbox = await startSandbox({ dataDir: home, now });
   const engine = createEngine({ db, installation, providers: providersFor(sandbox), log, now });
   try {

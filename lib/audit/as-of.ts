@@ -6,8 +6,6 @@ import { addMoves, countMoves, type Moves } from "./moves";
 
 /** The past, rebuilt from history: the last checkpoint wholly before a moment, plus the entries since. */
 
-const NO_END = Number.MAX_SAFE_INTEGER;
-
 interface Approach {
   base: Checkpoint | null;
   /** Every later entry from before the moment has a position in this range. */
@@ -21,12 +19,12 @@ async function approach({ prisma }: Database, moment: number): Promise<Approach>
     where: { latestAt: { lt: at } },
     orderBy: [{ latestAt: "desc" }, { number: "desc" }],
   });
+  const last = await prisma.checkpoint.findFirst({ select: { position: true }, orderBy: { number: "desc" } });
+  // Adding 0 keeps the planner from walking back through all of history in search of the maximum.
   const [end] = await prisma.$queryRaw<{ position: bigint | null }[]>`
     SELECT greatest(
       (SELECT max(position) FROM checkpoints WHERE number >= ${base?.number ?? 0} AND earliest_at < ${at}),
-      (SELECT max(position + 0) FROM history WHERE at < ${at}
-        AND position > coalesce((SELECT position FROM checkpoints ORDER BY number DESC LIMIT 1), 0)
-        AND position <= ${NO_END})
+      (SELECT max(position + 0) FROM history WHERE position > ${last?.position ?? 0} AND at < ${at})
     ) AS position`;
   return { base, from: Number(base?.position ?? 0), to: Number(end?.position ?? 0) };
 }

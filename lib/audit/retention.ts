@@ -25,7 +25,13 @@ export async function saveRetention(transaction: Prisma.TransactionClient, actor
     const days = to[kind as RetainedKind];
     if (days === before) continue;
     await transaction.retentionPeriod.upsert({ where: { kind }, create: { kind, days }, update: { days } });
-    await appendSystemEntry(transaction, { kind: "retention_changed", actor, facts: { data: kind, days, before } });
+    const text = `Keeps ${kind} for ${days} days, instead of ${before}.`;
+    await appendSystemEntry(transaction, {
+      kind: "retention_changed",
+      actor,
+      facts: { data: kind, days, before },
+      text,
+    });
   }
 }
 

@@ -74,6 +74,7 @@ function newSeals(transaction: Transaction, checkpoint: number, from: number, to
     WHERE last > after`;
 }
 
+/** Adding 0 to `position` keeps each look-up on its own stream's index. */
 async function trackOpenOrders(transaction: Transaction, checkpoint: number, from: number, to: number): Promise<void> {
   await transaction.$executeRaw`
     WITH moved AS (

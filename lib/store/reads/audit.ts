@@ -18,19 +18,13 @@ export interface HistoryFilter extends Cursor {
 
 export type RecordedEntry = HistoryEntry & { recordedAt: Date };
 
-/** The conditions that look redundant let the planner use an index. */
-function byActor(actor: string): Prisma.Sql {
-  if (actor === "system") return Prisma.sql`actor = 'system'`;
-  if (actor.startsWith("usr_")) return Prisma.sql`actor = ${actor} AND role <> 'partner'`;
-  return Prisma.sql`actor = ${actor} AND stream = ANY(SELECT id FROM orders WHERE partner_id = ${actor} UNION ALL SELECT 'system')`;
-}
-
+/** The condition that looks redundant lets the planner use a partial index. */
 function matching({ streams, from, until, actor, kinds, command, state }: HistoryFilter): Prisma.Sql {
   const conditions = [
     streams && Prisma.sql`stream = ANY(${streams})`,
     from !== undefined && Prisma.sql`at >= ${new Date(from)}`,
     until !== undefined && Prisma.sql`at < ${new Date(until)}`,
-    actor && byActor(actor),
+    actor && Prisma.sql`actor = ${actor}`,
     kinds && Prisma.sql`kind = ANY(${kinds})`,
     (command || kinds?.includes("transition") === false) && Prisma.sql`kind <> 'transition'`,
     command && Prisma.sql`strpos(facts, ${`"action":"${command}"`}) > 0`,

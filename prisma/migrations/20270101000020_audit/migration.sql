@@ -1,10 +1,10 @@
 -- The database fills these two, so no writer knows of them. Neither is part of an entry's hash.
 ALTER TABLE history ADD COLUMN position bigserial, ADD COLUMN recorded_at timestamptz(3) NOT NULL DEFAULT now();
 CREATE INDEX history_position_idx ON history (position);
+CREATE INDEX history_actor_idx ON history (actor, at) WHERE actor <> 'system';
 
 -- A checkout that goes well adds nothing to the indexes below.
 CREATE INDEX history_kind_idx ON history (kind, at) WHERE kind <> 'transition';
-CREATE INDEX history_staff_idx ON history (actor, at) WHERE role <> 'partner';
 CREATE INDEX history_detour_idx ON history (to_state, at)
   WHERE to_state NOT IN ('created', 'priced', 'payment_authorised', 'supplier_booked', 'payment_captured', 'confirmed');
 CREATE INDEX history_text_idx ON history (position) WHERE text IS NOT NULL;

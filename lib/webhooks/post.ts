@@ -1,9 +1,7 @@
-import type { LookupAddress } from "node:dns";
-import { lookup } from "node:dns/promises";
 import { request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
-import type { LookupFunction } from "node:net";
 import { useAgent as guardedAgent } from "request-filtering-agent";
+import { lookupInDns } from "./names";
 
 /** The least that the Standard Webhooks specification advises. */
 export const POST_TIMEOUT_MS = 15_000;
@@ -15,19 +13,6 @@ const MAX_RESPONSE_BYTES = 16 * 1024;
 const LOCAL_ADDRESSES = ["127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
 
 export type Posted = { status: number; retryAfter?: string } | { status: null; error: string };
-
-const resolving = new Map<string, Promise<LookupAddress[]>>();
-
-/** The whole process resolves names on two threads, so a name whose servers are silent may take only one. */
-const sharedLookup: LookupFunction = (hostname, { all, hints }, done) => {
-  const found =
-    resolving.get(hostname) ?? lookup(hostname, { all: true, hints }).finally(() => resolving.delete(hostname));
-  resolving.set(hostname, found);
-  found.then(
-    (addresses) => (all ? done(null, addresses) : done(null, addresses[0]?.address ?? "", addresses[0]?.family)),
-    (error) => done(error, []),
-  );
-};
 
 function explain({ code, name, message }: NodeJS.ErrnoException): string {
   if (name === "AbortError") return `No answer within ${POST_TIMEOUT_MS / 1000} seconds`;
@@ -44,7 +29,8 @@ export function post(url: string, headers: Record<string, string>, body: string,
       method: "POST",
       headers: { "content-type": "application/json", "user-agent": "Onceover", ...headers },
       agent: guardedAgent(url, { allowIPAddressList: allowLocal ? LOCAL_ADDRESSES : [] }),
-      lookup: sharedLookup,
+      // Local names are in the hosts file, which only the system reads.
+      lookup: allowLocal || new URL(url).hostname === "localhost" ? undefined : lookupInDns,
       signal: AbortSignal.timeout(POST_TIMEOUT_MS),
     });
     request.on("response", (response) => {

@@ -68,7 +68,7 @@ function resultOf(request: SavedRequest, reply: Reply): Result {
   const booking = reply.json as Booking;
   if (meaning === "done") return { request, outcome: "done", booking, replayed };
   if (meaning === "refused" && problem) return { request, outcome: "refused", problem };
-  if (meaning === "retry") return { request, outcome: "pending", bookingId: problem?.bookingId ?? null };
+  if (meaning === "retry") return { request, outcome: "pending", bookingId: reply.bookingId ?? null };
   if (meaning !== "waiting") throw new OnceoverError(reply);
   const { clientSecret } = booking.payment;
   if (clientSecret) return { request, outcome: "action_required", booking, clientSecret };

@@ -30,6 +30,8 @@ export interface Reply {
   replayed: boolean;
   askedPauseMs: number;
   cause?: unknown;
+  /** From the latest attempt whose problem named one. */
+  bookingId?: string;
 }
 
 /** A request that could not be carried out. It never means that an earlier attempt under the same key did nothing. */
@@ -45,9 +47,12 @@ export class OnceoverError extends Error {
   }
 }
 
-async function attempt(request: Request): Promise<Reply> {
+async function attempt(request: Request, timeoutMs: number, signal?: AbortSignal): Promise<Reply> {
+  // Not AbortSignal.timeout: inside AbortSignal.any, Node 20 lets it be collected, and it then never fires.
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(new DOMException("No answer came in time", "TimeoutError")), timeoutMs);
   try {
-    const response = await fetch(request);
+    const response = await fetch(request, { signal: signal ? AbortSignal.any([limit.signal, signal]) : limit.signal });
     const { status, ok, headers } = response;
     // A success whose body is cut short is as good as lost. An error's status speaks for itself.
     const json: unknown = status === 204 ? null : await (ok ? response.json() : response.json().catch(() => null));
@@ -57,6 +62,8 @@ async function attempt(request: Request): Promise<Reply> {
     return { meaning: meaningOf(status, problem?.code), status, json, problem, replayed, askedPauseMs };
   } catch (cause) {
     return { meaning: "retry", status: null, json: null, problem: null, replayed: false, askedPauseMs: 0, cause };
+  } finally {
+    clearTimeout(timer);
   }
 }
 
@@ -76,6 +83,7 @@ function pause(ms: number, signal?: AbortSignal): Promise<void> {
 export async function send(options: ClientOptions, { method, path, body, headers, signal }: Sending): Promise<Reply> {
   const { baseUrl, apiKey, retryForMs = RETRY_FOR_MS, timeoutMs = ATTEMPT_TIMEOUT_MS } = options;
   const giveUpAt = performance.now() + retryForMs;
+  let bookingId: string | undefined;
   for (let failures = 0; ; failures++) {
     // Built outside the attempt, so that a bad address or header is thrown instead of retried.
     const request = new Request(baseUrl.replace(/\/+$/, "") + path, {
@@ -83,11 +91,12 @@ export async function send(options: ClientOptions, { method, path, body, headers
       body,
       headers: { authorization: `Bearer ${apiKey}`, ...(body && { "content-type": "application/json" }), ...headers },
       redirect: "manual",
-      signal: AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]),
     });
-    const reply = await attempt(request);
+    const reply = await attempt(request, timeoutMs, signal);
+    bookingId = reply.problem?.bookingId ?? bookingId;
     const pauseMs = Math.max(reply.askedPauseMs, backoffMs(failures, Math.random()));
-    if (reply.meaning !== "retry" || signal?.aborted || performance.now() + pauseMs > giveUpAt) return reply;
+    if (reply.meaning !== "retry" || signal?.aborted || performance.now() + pauseMs > giveUpAt)
+      return { ...reply, bookingId };
     await pause(pauseMs, signal);
   }
 }

@@ -1,3 +1,5 @@
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
 import { createClient, OnceoverError } from "../../../lib/client/index";
 import { SAMPLE_CHECKOUT } from "../../../lib/model/requests";
@@ -84,6 +86,25 @@ test("does not retry sooner than Retry-After, and stops when aborted", async () 
   await expect.poll(() => patient.received.length).toBe(1);
   stop.abort();
   expect([(await result).outcome, patient.received.length]).toEqual(["pending", 1]);
+});
+
+test("gives up a silent attempt though memory is collected meanwhile", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const server = await serveLoopback(() => new Promise(() => collect()));
+  const client = createClient({ baseUrl: server.url, apiKey: "key", timeoutMs: 1000, retryForMs: 0 });
+  expect(await client.book(SAMPLE_CHECKOUT, { key: "k" })).toMatchObject({ outcome: "pending" });
+}, 15_000);
+
+test("keeps the booking's id when a later attempt gets no answer", async () => {
+  const stop = new AbortController();
+  const server = await serveLoopback(() => {
+    if (server.received.length === 1) return { status: 503, body: { code: "booking_in_progress", bookingId: "ord_1" } };
+    stop.abort();
+    return "drop";
+  });
+  const client = createClient({ baseUrl: server.url, apiKey: "key" });
+  expect(await client.book(SAMPLE_CHECKOUT, { key: "k", signal: stop.signal })).toMatchObject({ bookingId: "ord_1" });
 });
 
 test("keeps apart keys that HTTP would not, and reads, changes and lists bookings", async () => {

@@ -1,14 +1,18 @@
 import { z } from "zod";
 import type { Body } from "../engine/fingerprint";
 import { bookingSchema } from "../model/booking-view";
+import type { SupplierBooking } from "../model/calls";
 import { defaultRefund } from "../model/knowledge";
+import type { Money } from "../model/money";
 import { moneySchema } from "../model/money-schema";
 import { offerFor } from "../model/offers";
 import type { Instruction, Order } from "../model/order";
 import { ProblemError } from "../model/problems";
 import { cancelSchema, modifySchema } from "../model/requests";
 import type { Providers } from "../providers/provider";
+import { loadOrder } from "../store/orders";
 import { ownOrder } from "./bookings";
+import type { ApiOptions } from "./context";
 import { invalidField, keyedInput, parseBody } from "./input";
 import { json, keyedResponse } from "./output";
 import type { Route } from "./route";
@@ -36,6 +40,33 @@ function readModify(body: Body, order: Order): Instruction {
     action: "modify",
     changes: { holder: guest, guests: rooms?.map(({ guests }) => guests), remark, checkIn, checkOut },
   };
+}
+
+function feeCharged({ id }: Order, { cost, feeUnknown }: SupplierBooking): Money {
+  if (feeUnknown) throw new ProblemError("not_possible", "The supplier has not said its fee.", { bookingId: id });
+  return cost;
+}
+
+async function cancellationFee(order: Order, { engine, db }: ApiOptions): Promise<Money> {
+  const { booking } = order.progress;
+  const about = { bookingId: order.id };
+  const offer = offerFor("cancel", order, engine.circumstances(order));
+  if (!offer.available || !booking) {
+    const code = order.state === "confirmed" ? "not_possible" : "invalid_state";
+    throw new ProblemError(code, offer.available ? "There is no booking." : offer.why, about);
+  }
+  if (booking.status === "cancelled") return feeCharged(order, booking);
+  const answer = await engine.quoteCancellation(order, booking.supplierReference);
+  if (answer.outcome === "succeeded") return answer.value.fee;
+  if (answer.outcome === "refused") {
+    if (answer.reason === "no_quote") throw new ProblemError("not_possible", answer.detail, about);
+    // The reason may be that the hotel has already cancelled it, which only a look-up shows.
+    await (await engine.tell(order.id, { type: "hint", about: "booking" }))?.parked;
+    const { progress } = (await loadOrder(db, order.id)) ?? order;
+    if (progress.booking?.status === "cancelled") return feeCharged(order, progress.booking);
+    if (progress.hints.booking === undefined) throw new ProblemError("supplier_refused", answer.detail, about);
+  }
+  throw new ProblemError("unavailable", "The supplier could not say what the fee is.", about, 5);
 }
 
 function amending(
@@ -69,32 +100,10 @@ export const AMENDMENT_ROUTES: Route[] = [
       }),
     },
     problems: ["invalid_state", "not_possible", "supplier_refused"],
-    async handle(c, { engine, db }): Promise<Response> {
-      const order = await ownOrder(c, db);
-      const { booking } = order.progress;
-      const about = { bookingId: order.id };
-      const offer = offerFor("cancel", order, engine.circumstances(order));
-      if (!offer.available || !booking) {
-        throw new ProblemError(
-          order.state === "confirmed" ? "not_possible" : "invalid_state",
-          offer.available ? "There is no booking." : offer.why,
-          about,
-        );
-      }
-      if (booking.feeUnknown) throw new ProblemError("not_possible", "The supplier has not said its fee.", about);
-      if (booking.status === "cancelled")
-        return json({ fee: booking.cost, refund: defaultRefund(order, booking.cost) });
-      const answer = await engine.quoteCancellation(order, booking.supplierReference);
-      if (answer.outcome === "succeeded")
-        return json({ fee: answer.value.fee, refund: defaultRefund(order, answer.value.fee) });
-      if (answer.outcome === "refused") {
-        throw new ProblemError(
-          answer.reason === "no_quote" ? "not_possible" : "supplier_refused",
-          answer.detail,
-          about,
-        );
-      }
-      throw new ProblemError("unavailable", "The supplier could not say what the fee is.", about, 5);
+    async handle(c, options): Promise<Response> {
+      const order = await ownOrder(c, options.db);
+      const fee = await cancellationFee(order, options);
+      return json({ fee, refund: defaultRefund(order, fee) });
     },
   },
   {

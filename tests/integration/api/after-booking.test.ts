@@ -117,6 +117,16 @@ describe("cancelling", () => {
     ]);
   });
 
+  test("quotes what the hotel has cancelled unseen, and gives no final answer while that cannot be checked", async () => {
+    const { rig, order, quote } = await booked(NON_REFUNDABLE);
+    await rig.control.cancelByHotel(order.reference);
+    await rig.control.setFault({ operation: "find", kind: "down" });
+    expect(await quote()).toMatchObject({ status: 503, code: "unavailable" });
+
+    await rig.control.clearFaults();
+    expect(await quote()).toEqual({ fee: eur(0), refund: eur(18_400) });
+  });
+
   test("what the hotel has already cancelled still refunds the guest", async () => {
     const { rig, order, answer, money } = await booked(NON_REFUNDABLE);
     await rig.control.cancelByHotel(order.reference);

@@ -59,8 +59,8 @@ export interface Task {
   startedAt: number;
   /** Attempts and rechecks that settled nothing. */
   setbacks: number;
-  /** The latest of them. */
-  setback: { provider: string; detail: string; replayed: boolean } | null;
+  /** The latest of them. `final`: a resend would get the same answer, though it is not a stored one. */
+  setback: { provider: string; detail: string; replayed: boolean; final?: true } | null;
   /** The end of the pause after that setback. */
   notBefore: number;
   doubt: Doubt | null;

@@ -88,8 +88,7 @@ function absorbFailedAttempt(draft: Draft, task: Task, flight: Flight, failure: 
     raiseDoubt(draft, task, flight, failure.evidence?.status !== undefined);
     // The next look-up waits for this pause too, so it is bounded.
     task.notBefore = Math.max(task.notBefore, draft.now + Math.min(failure.retryAfterMs ?? 0, LONGEST_PAUSE_MS));
-    // Like a stored error, it is not asked for again.
-    if (failure.final && task.setback) task.setback = { ...task.setback, replayed: true };
+    if (failure.final && task.setback) task.setback = { ...task.setback, final: true };
     if (step.topic) draft.markPending(task);
   }
 }

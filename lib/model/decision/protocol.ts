@@ -45,6 +45,7 @@ export function pursueTask(draft: Draft, task: Task): Move {
 
 function isSafeToSend(draft: Draft, task: Task): boolean {
   if (!task.doubt || task.permitted) return true;
+  if (task.setback?.final) return false;
   // A stored error comes back for as long as the key lives, so asking for it again learns nothing.
   const replays = isReplayable(task, draft.circumstances) && !task.setback?.replayed;
   return STEPS[task.step].mayResend?.(draft, task, replays) ?? replays;

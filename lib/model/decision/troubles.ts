@@ -38,7 +38,7 @@ function causeOf(order: Order, task: Task, circumstances: Circumstances): Cause 
 
 /** Until when automatic checks can be expected to settle the task. */
 function automaticUntil(task: Task, circumstances: Circumstances): number {
-  if (task.refusal || task.setback?.replayed) return 0;
+  if (task.refusal || task.setback?.replayed || task.setback?.final) return 0;
   const { doubt } = task;
   if (!doubt || task.step === "cancel" || isReplayable(task, circumstances)) return task.startedAt + ESCALATE_AFTER_MS;
   const from = isPaymentStep(task.step) ? null : trustworthyFrom(doubt.deadline, circumstances);

@@ -42,9 +42,11 @@ function bookingOf(
 
 async function book(ask: Ask, request: RequestOf<"book">, supplier?: string): Promise<Answer<SupplierBooking>> {
   const { reference, guest, rooms, remark, cost } = request;
-  const named = rooms.some(({ guests }) => guests.length > 0);
+  // The API takes a room with no list of guests, but not one with an empty list.
+  const listed = rooms.map(({ rateId, guests }) => (guests.length > 0 ? { rateId, guests } : { rateId }));
+  const [first, second] = listed;
   const body: CheckoutRequest = {
-    ...(named ? { rooms } : { rateId: rooms[0]?.rateId }),
+    ...(second || first?.guests ? { rooms: listed } : first),
     supplier,
     settlement: "partner",
     price: cost,

@@ -18,6 +18,8 @@ export const bookingReply = z.object({
   id: z.string().min(1).max(255),
   state: z.string(),
   price: money,
+  /** Null on a cancelled booking whose fee the server has not been told. */
+  cost: extra(money.nullable()),
   clientReference: z.string().nullish(),
   override: extra(z.boolean()),
   refunds: extra(z.array(z.object({ amount: money, status: z.string() }))),
@@ -58,7 +60,9 @@ export function toBooking(remote: Remote): SupplierBooking {
     remark,
   };
   if (state !== "cancelled") return { ...booking, status: state === "confirmed" ? "confirmed" : "pending" };
-  const fee = remote.refunds && paidAfter(remote);
+  const paid = remote.refunds && paidAfter(remote);
+  // A server that does not know its own fee has yet to decide what it refunds.
+  const fee = remote.cost === null && paid?.amount !== 0 ? null : paid;
   return { ...booking, status: "cancelled", ...(fee ? { cost: fee } : { feeUnknown: true }) };
 }
 

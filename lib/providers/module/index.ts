@@ -53,13 +53,16 @@ class ModuleCalls {
       const asked = structuredClone(request) as never;
       const result: unknown = await this.module[name]?.(asked, { key, signal, apiKey: this.apiKey });
       const refusal = onlyAsks ? undefined : refusalResult.safeParse(result).data;
-      if (refusal) return refused(refusal.refused, detailOf(refusal.detail ?? "The supplier refused."));
+      if (refusal) return refused(refusal.refused, this.redacted(refusal.detail ?? "The supplier refused."));
       const parsed = schema.safeParse(result);
       return parsed.success ? { outcome: "succeeded", value: toValue(parsed.data) } : malformed(name, parsed.error);
     } catch (error) {
-      const said = this.apiKey ? String(error).replaceAll(this.apiKey, "[redacted]") : String(error);
-      return unknown(detailOf(`The module's ${name} threw ${said}`));
+      return unknown(this.redacted(`The module's ${name} threw ${String(error)}`));
     }
+  }
+
+  private redacted(text: string): string {
+    return detailOf(this.apiKey ? text.replaceAll(this.apiKey, "[redacted]") : text);
   }
 
   price(request: RequestOf<"price">, context: CallContext): Promise<Answer<ValueOf<"price">>> {

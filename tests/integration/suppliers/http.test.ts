@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { verdict } from "../../../lib/model/verdict";
+import { createModuleSupplier } from "../../../lib/providers/module/index";
 import { posts, variants } from "../../support/loopback";
 import { createRig, HOUR, MINUTE, NOTHING, ONLY_HELD } from "../../support/rig";
-import { createUpstream, eur, loseAnswer, loseRequest } from "./support";
+import { createInn, createUpstream, eur, loseAnswer, loseRequest } from "./support";
 
 const CHARGED = { ...NOTHING, captures: 1 };
 
@@ -26,6 +28,18 @@ test("offers the order's cost limit on account, and learns the stay from the boo
     { settlement: "partner", price: eur(16_000), clientReference: booking.reference },
   ]);
   expect([await rooms(), await rig.books(booking)]).toEqual([1, CHARGED]);
+});
+
+test.each([
+  ["none", []],
+  ["some", [{ firstName: "Ana", lastName: "Sousa", age: 9 }]],
+])("books every room when %s of them name their guests", async (_, guests) => {
+  const { rig, theirOrder } = await createChain();
+  const rooms = [{ rateId: "sandbox-ok", ...(guests.length > 0 && { guests }) }, { rateId: "sandbox-ok" }];
+  const order = await rig.place({ rateId: undefined, rooms, price: eur(40_000) });
+
+  expect(order.state).toBe("confirmed");
+  expect((await theirOrder()).terms.rooms.map((room) => room.guests)).toEqual([guests, []]);
 });
 
 test.each([
@@ -147,6 +161,33 @@ test.each([409, 408, 302])("neither retries %i nor takes it as a refusal", async
 
   expect([posts(wire).length, await rig.books(order)]).toEqual([1, ONLY_HELD]);
   expect(await rig.openCases(order)).toEqual([{ cause: "booking_unknown", needsPerson: true }]);
+});
+
+test.each([
+  ["cancel", {}],
+  ["modify", { remark: "Late arrival" }],
+])("does not resend a %s that got 409, or call that a replay", async (action, body) => {
+  const { rig, wire, amend, onNextPosts } = await createChain();
+  const placed = await rig.place();
+  onNextPosts(() => ({ status: 409, body: { code: "idempotency_key_reused" } }));
+  const order = await amend(placed, action, body);
+  expect(verdict(order, rig.engine.circumstances(order))).not.toContain("replay");
+
+  await rig.pass(order, HOUR, 3);
+  expect(posts(wire)).toHaveLength(2);
+  expect(await rig.openCases(order)).toEqual([{ cause: "change_unknown", needsPerson: true }]);
+});
+
+test("does not take a fee that the supplier does not know itself as the whole price", async () => {
+  const module = { ...createInn().module, cancel: () => ({ fee: null }) };
+  const { rig, amend } = await createChain({ supplier: () => createModuleSupplier(module, { name: "inn" }) });
+  const order = await amend(await rig.place(), "cancel");
+
+  expect(await (await rig.request("GET", `/v1/bookings/${order.id}`)).json()).toMatchObject({
+    state: "cancelled",
+    cost: null,
+  });
+  expect(await rig.openCases(order)).toEqual([{ cause: "escalated", needsPerson: true }]);
 });
 
 test("takes a 202 as neither booked nor refused", async () => {

@@ -97,6 +97,17 @@ test("a refusal releases the hold", async () => {
   expect([order.progress.ending?.code, await rig.books(order)]).toEqual(["rate_unavailable", NOTHING]);
 });
 
+test.each([
+  ["refusal", (_: object, { apiKey }) => ({ refused: "rejected", detail: `Bad key ${apiKey}` })],
+  ["error", (_: object, { apiKey }) => Promise.reject(new Error(`Bad key ${apiKey}`))],
+])("the supplier's key is kept out of a module's %s", async (_, price) => {
+  const { operations } = createModuleSupplier({ price } as never, { name: "inn", apiKey: "inn-secret" });
+  const context = { key: "k", maySend: () => true, signal: new AbortController().signal };
+  expect(await operations.price({ rooms: [], maxCost: eur(1) }, context)).toMatchObject({
+    detail: expect.stringMatching(/Bad key \[redacted]$/),
+  });
+});
+
 test("find settles a book that threw after booking, and other orders' rows are ignored", async () => {
   const { module, books } = createInn();
   const rig = await rigWith({ ...module, book: (request) => Promise.reject(module.book(request)) });

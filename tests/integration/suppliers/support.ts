@@ -1,7 +1,7 @@
 import { createHttpSupplier } from "../../../lib/providers/http/index";
 import type { Found, SupplierModule } from "../../../lib/providers/module/types";
 import { type Answered, forward, type Received, serveLoopback } from "../../support/loopback";
-import { createRig } from "../../support/rig";
+import { createRig, type RigOptions } from "../../support/rig";
 
 export const eur = (amount: number) => ({ amount, currency: "EUR" });
 export const STAY = { hotel: "The Odd Inn", checkIn: "2031-05-01", checkOut: "2031-05-03" };
@@ -18,8 +18,8 @@ type Pass = () => Promise<Answered>;
 type Interference = (request: Received, pass: Pass) => Answered | Promise<Answered>;
 
 /** An Onceover behind a wire that the test can interfere with. If `bare`, its bookings have only the required fields. */
-export async function createUpstream({ bare = false } = {}) {
-  const rig = await createRig();
+export async function createUpstream({ bare = false, ...options }: RigOptions & { bare?: boolean } = {}) {
+  const rig = await createRig(options);
   await rig.db.prisma.partner.updateMany({ data: { mayUseAccount: true } });
   const queued: Interference[] = [];
   const state = { readable: true };

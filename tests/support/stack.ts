@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { addPartner } from "../../lib/access/partners";
-import { SAMPLE_BOOKING } from "../../lib/runtime/cli/welcome";
+import { SAMPLE_CHECKOUT } from "../../lib/model/requests";
 import { type Sandbox, startSandbox } from "../../lib/sandbox/index";
 import { createDatabase, type TestDatabase } from "./database";
 import { type Onceover, type StartOptions, startOnceover } from "./onceover";
@@ -68,6 +68,6 @@ export function book(
       "Content-Type": "application/json",
       ...headers,
     },
-    body: JSON.stringify({ ...SAMPLE_BOOKING, ...body }),
+    body: JSON.stringify({ ...SAMPLE_CHECKOUT, ...body }),
   });
 }

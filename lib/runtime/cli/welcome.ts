@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { SAMPLE_CHECKOUT } from "../../model/requests";
 import type { Mode } from "../../store/installation";
 import type { DemoAccess } from "../sandbox/demo-access";
 
@@ -9,13 +10,6 @@ export interface Welcome extends Partial<DemoAccess> {
   url: string | null;
   hasUsers: boolean;
 }
-
-export const SAMPLE_BOOKING = {
-  rateId: "sandbox-ok",
-  paymentMethod: "pm_card_visa",
-  price: { amount: 18_400, currency: "EUR" },
-  guest: { firstName: "Test", lastName: "Guest", email: "guest@example.com" },
-};
 
 export function welcomeText({ mode, url, hasUsers, signIns, apiKey }: Welcome): string {
   if (!url) return `Onceover's worker is running in ${mode} mode.`;
@@ -29,7 +23,7 @@ export function welcomeText({ mode, url, hasUsers, signIns, apiKey }: Welcome): 
     `-H 'Authorization: Bearer ${apiKey}'`,
     `-H 'Idempotency-Key: ${randomUUID()}'`,
     "-H 'Content-Type: application/json'",
-    `-d '${JSON.stringify(SAMPLE_BOOKING)}'`,
+    `-d '${JSON.stringify(SAMPLE_CHECKOUT)}'`,
   ];
   return [
     "",

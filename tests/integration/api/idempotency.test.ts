@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { addPartner } from "../../../lib/access/partners";
-import { SAMPLE_BOOKING } from "../../../lib/runtime/cli/welcome";
+import { SAMPLE_CHECKOUT } from "../../../lib/model/requests";
 import { createRig, NOTHING, PAID_ONCE } from "../../support/rig";
 import { book } from "../../support/stack";
 
@@ -36,7 +36,7 @@ describe("the same key and body", () => {
   test("replays whatever the field order, spacing, byte order mark or quoting of the key", async () => {
     const rig = await createRig();
     const metadata = { toJSON: "x", a: "1" };
-    const { guest, ...rest } = SAMPLE_BOOKING;
+    const { guest, ...rest } = SAMPLE_CHECKOUT;
     const reordered = {
       metadata: { a: "1", toJSON: "x" },
       guest: Object.fromEntries(Object.entries(guest).reverse()),
@@ -167,7 +167,7 @@ describe("a checkout that is not settled", () => {
     const sent = fetch(rig.url + CHECKOUT, {
       method: "POST",
       headers,
-      body: JSON.stringify(SAMPLE_BOOKING),
+      body: JSON.stringify(SAMPLE_CHECKOUT),
       signal: hangUp.signal,
     });
     await rig.control.waitForHeld();

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { SAMPLE_BOOKING } from "../../../lib/runtime/cli/welcome";
+import { SAMPLE_CHECKOUT } from "../../../lib/model/requests";
 import { createRig, PAID_ONCE } from "../../support/rig";
 
 const CHECKOUT = "/v1/hotels/bookings";
-const { guest } = SAMPLE_BOOKING;
+const { guest } = SAMPLE_CHECKOUT;
 
 test("an invalid body names its field and leaves the key unused", async () => {
   const rig = await createRig();
@@ -35,7 +35,7 @@ test("an invalid body names its field and leaves the key unused", async () => {
     "null",
     "[]",
     "[1e999]",
-    JSON.stringify(SAMPLE_BOOKING).replace("{", '{"price":{"amount":1,"currency":"EUR"},'),
+    JSON.stringify(SAMPLE_CHECKOUT).replace("{", '{"price":{"amount":1,"currency":"EUR"},'),
     "[".repeat(30_000) + "]".repeat(30_000),
     Uint8Array.of(0x22, 0xff, 0x22),
   ]) {
@@ -51,7 +51,7 @@ test("an invalid body names its field and leaves the key unused", async () => {
 test("a missing or malformed key is refused, and the longest one works", async () => {
   const rig = await createRig();
   const headers = { authorization: `Bearer ${rig.partner.apiKey}` };
-  const keyless = await fetch(rig.url + CHECKOUT, { method: "POST", headers, body: JSON.stringify(SAMPLE_BOOKING) });
+  const keyless = await fetch(rig.url + CHECKOUT, { method: "POST", headers, body: JSON.stringify(SAMPLE_CHECKOUT) });
   expect(await keyless.json()).toMatchObject({ status: 400, code: "idempotency_key_missing" });
   for (const key of ["", '""', "k".repeat(256), "clé", '"unclosed']) {
     expect(await (await rig.book({ key })).json(), key).toMatchObject({ status: 400, code: "idempotency_key_invalid" });
@@ -68,7 +68,7 @@ test("a wrong API key gets 401", async () => {
 
 test("a body over 64 KiB gets 413, whether or not it states its length", async () => {
   const rig = await createRig();
-  const body = JSON.stringify(SAMPLE_BOOKING).padEnd(64 * 1024 + 1);
+  const body = JSON.stringify(SAMPLE_CHECKOUT).padEnd(64 * 1024 + 1);
   const headers = { authorization: `Bearer ${rig.partner.apiKey}`, "idempotency-key": "k" };
   const chunked = { method: "POST", headers, body: new Blob([body]).stream(), duplex: "half" };
 

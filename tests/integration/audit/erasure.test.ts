@@ -5,7 +5,7 @@ import { GuestMatcher } from "../../../lib/audit/guest-matcher";
 import { performRun } from "../../../lib/audit/runs";
 import { addNote } from "../../../lib/cases/notes";
 import { readBody } from "../../../lib/engine/fingerprint";
-import { SAMPLE_BOOKING } from "../../../lib/runtime/cli/welcome";
+import { SAMPLE_CHECKOUT } from "../../../lib/model/requests";
 import { act } from "../../../lib/runtime/desk/act";
 import { pauseSupplier } from "../../../lib/runtime/desk/batches";
 import { eraseGuest, erasure, receipt } from "../../../lib/runtime/desk/erasure";
@@ -79,7 +79,7 @@ test("an erased guest is in no column of any table, while history, totals and ol
   // The supplier still knows the name, and says it in every answer.
   expect(await rig.act(order, { action: "check" })).toMatchObject({ ok: true });
 
-  const { fingerprint } = readBody(Buffer.from(JSON.stringify({ ...SAMPLE_BOOKING, ...body })));
+  const { fingerprint } = readBody(Buffer.from(JSON.stringify({ ...SAMPLE_CHECKOUT, ...body })));
   expect(await placesHolding(rig.db, [...DETAILS, fingerprint])).toEqual([]);
   expect(await rig.verify(held)).toMatchObject({ ok: true, findings: [] });
   expect(await totals()).toEqual(before);

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { SAMPLE_BOOKING } from "../../../lib/runtime/cli/welcome";
+import { SAMPLE_CHECKOUT } from "../../../lib/model/requests";
 import { HOTELS, rateId } from "../../../lib/sandbox/catalogue";
 import { createRig, HOUR, MINUTE, NOTHING, PAID_ONCE, type Rig } from "../../support/rig";
 
@@ -99,7 +99,7 @@ test("a price that has fallen does not fail the resend", async () => {
 
 test("a lost change of accents alone is not reported as made, and new dates end the quoted free cancellation", async () => {
   const rig = await createRig({ visibilityMs: 0 });
-  const order = await rig.place({ guest: { ...SAMPLE_BOOKING.guest, lastName: "Munoz" } });
+  const order = await rig.place({ guest: { ...SAMPLE_CHECKOUT.guest, lastName: "Munoz" } });
   const moved = await amend(rig, order, "modify", { checkIn: "2029-06-01", checkOut: "2029-06-02" });
   expect(moved.progress.quote?.freeCancellationUntil).toBeNull();
 

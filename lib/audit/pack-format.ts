@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { moneySchema } from "../model/money";
+import { moneySchema } from "../model/money-schema";
 import { digestSchema, sealSchema } from "./checkpoint";
 
 /** The files of an audit pack. docs/audit-format.md states the format. */

@@ -5,26 +5,44 @@ import { desk, signedIn } from "@/app/_server/desk";
 import type { RouteProps } from "@/app/_server/screen";
 import { BareShell } from "@/components/shell/bare-shell";
 import { SignInForm } from "@/components/sign-in/sign-in-form";
+import { SingleSignOnButton } from "@/components/sign-in/single-sign-on-button";
+import { Notice } from "@/components/ui/notice";
+import type { SsoRefusal } from "@/lib/runtime/desk/sign-ins";
 
 export const metadata: Metadata = { title: "Sign in" };
 
 /** A path on this site. Browsers read `//host` and `/\host` as another site, and drop tabs and newlines first. */
 const LOCAL_PATH = /^\/(?![/\\])[\x21-\x7e]*$/;
 
+/** The address holds only a code, so that a link cannot put its own words on this page. */
+const SSO_REFUSALS = new Map<SsoRefusal, string>([
+  ["not_invited", "That account has no access here. Ask an admin to invite you."],
+  ["unverified", "Your identity provider did not confirm that your email address is verified."],
+  ["wrong_issuer", "The identity provider calls itself by another name. An admin should check OIDC_ISSUER."],
+]);
+const SSO_FAILED = "Single sign-on did not finish. Try again, and if it keeps failing, tell an admin.";
+
 export default async function SignInPage({ searchParams }: RouteProps): Promise<ReactNode> {
-  const { next } = await searchParams;
+  const { next, error, changed } = await searchParams;
   const destination = typeof next === "string" && LOCAL_PATH.test(next) ? next : "/";
   if ((await signedIn()).ok) redirect(destination);
-  const { mode } = desk();
+  const { mode, oidc } = desk();
   return (
     <BareShell mode={mode}>
       <div className="grid gap-5 p-6">
         <h1 className="font-semibold text-xl tracking-tight">Sign in</h1>
+        {changed && <Notice tone="good">Your password is changed. Sign in with the new one.</Notice>}
+        {error && oidc && (
+          <Notice tone="bad" role="alert">
+            {SSO_REFUSALS.get(String(error) as SsoRefusal) ?? SSO_FAILED}
+          </Notice>
+        )}
+        {oidc && <SingleSignOnButton next={destination} />}
         <SignInForm next={destination} />
         <p className="text-center text-faint text-xs">
           {mode === "sandbox"
             ? "Onceover prints a sign-in for each role when it starts."
-            : "No account? An admin can add you."}
+            : "No account, or a forgotten password? Ask an admin."}
         </p>
       </div>
     </BareShell>

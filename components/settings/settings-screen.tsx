@@ -1,18 +1,63 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { Filters, SearchBox } from "@/components/list/filters";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { PageHeading } from "@/components/ui/page";
+import { Badge } from "@/components/ui/badge";
+import { Identifier } from "@/components/ui/copy";
+import { Facts, PageHeading, Panel } from "@/components/ui/page";
+import { TONES } from "@/components/ui/tone";
+import type { Administration } from "@/lib/runtime/desk/administration";
 import { ApprovalsSection } from "./approvals-section";
+import { type Change, ChangeDialog } from "./change-dialog";
+import { PartnersSection } from "./partners-section";
+import { ProvidersSection } from "./providers-section";
+import { UsersSection } from "./users-section";
+
+function SingleSignOn({ issuer, redirectUri }: Administration["singleSignOn"]): ReactNode {
+  const facts = { Issuer: issuer, "Redirect URI": <Identifier value={redirectUri} what="redirect URI" /> };
+  return (
+    <Panel
+      title="Single sign-on"
+      aside={<Badge tone={issuer ? TONES.good : TONES.neutral}>{issuer ? "On" : "Off"}</Badge>}
+    >
+      <p className="mb-3 text-soft">
+        {issuer
+          ? "Only the users listed here are let in, and only with a verified email address."
+          : "To turn it on, register the redirect URI with your identity provider, and set OIDC_ISSUER, OIDC_CLIENT_ID and OIDC_CLIENT_SECRET."}
+      </p>
+      <Facts facts={facts} stacked />
+    </Panel>
+  );
+}
 
 export function SettingsScreen({ snapshot }: ScreenProps<"settings">): ReactNode {
-  const { thresholds } = useLive(snapshot);
+  const { params } = snapshot;
+  const settings = useLive(snapshot);
+  // Held above the rows, so that a refresh which moves one cannot take a secret off the screen.
+  const [change, setChange] = useState<Change | null>(null);
   return (
     <>
       <PageHeading title="Settings">Every change is recorded in the history, under your name.</PageHeading>
-      <div className="grid max-w-3xl grid-cols-1 gap-4">
-        <ApprovalsSection thresholds={thresholds} />
+      <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-[minmax(0,1fr)_26rem]">
+        <div className="grid grid-cols-1 gap-4">
+          <Filters params={params}>
+            <SearchBox
+              label="Search users and partners"
+              placeholder="A user, a partner or the end of a key"
+              value={params.q}
+            />
+          </Filters>
+          <UsersSection {...settings} propose={setChange} />
+          <PartnersSection partners={settings.partners} searching={Boolean(params.q)} propose={setChange} />
+        </div>
+        <div className="grid grid-cols-1 gap-4">
+          <ProvidersSection providers={settings.providers} />
+          <ApprovalsSection thresholds={settings.thresholds} />
+          <SingleSignOn {...settings.singleSignOn} />
+        </div>
       </div>
+      {change && <ChangeDialog change={change} onClose={() => setChange(null)} />}
     </>
   );
 }

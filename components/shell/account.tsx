@@ -1,6 +1,7 @@
 import { LogOut, SunMoon } from "lucide-react";
 import type { ReactNode } from "react";
 import { sentenceCase } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import type { Staff } from "@/lib/model/roles";
 
 const YEAR_SECONDS = 365 * 86_400;
@@ -26,10 +27,10 @@ async function signOut(): Promise<void> {
 export function Account({ staff }: { staff: Staff }): ReactNode {
   return (
     <div className="flex items-center max-lg:-ml-2 lg:border-t lg:pt-3 lg:pl-2.5">
-      <p className="min-w-0 flex-1 max-lg:sr-only">
-        <span className="block truncate font-medium">{staff.name}</span>
+      <Link href="/account" title="Your account" className="group min-w-0 flex-1 rounded-lg max-lg:hidden">
+        <span className="block truncate font-medium group-hover:underline">{staff.name}</span>
         <span className="block text-faint text-xs">{sentenceCase(staff.role)}</span>
-      </p>
+      </Link>
       <button
         type="button"
         onClick={switchTheme}

@@ -12,6 +12,7 @@ import {
   Scale,
   ScrollText,
   Settings,
+  UserRound,
 } from "lucide-react";
 import { may, type Permission } from "@/lib/model/roles";
 import type { Pulse } from "@/lib/runtime/desk/pulse";
@@ -42,6 +43,7 @@ const DESTINATIONS: Destination[] = [
   { href: "/reference", label: "API reference", icon: BookOpen, shortcut: "d" },
   { href: "/queue/handover", label: "Handover", icon: ArrowRightLeft, shortcut: "v", nested: true },
   { href: "/queue/batches", label: "Batches", icon: Layers, shortcut: "b", nested: true },
+  { href: "/account", label: "Your account", icon: UserRound, shortcut: "y", nested: true },
 ];
 
 export function destinationsFor({ staff, mode }: Pulse): Destination[] {

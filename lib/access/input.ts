@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ProblemError } from "../model/problems";
 import { Prisma } from "../store/generated/client";
 
 export const displayName = z
@@ -15,14 +16,21 @@ export const emailAddress = z
   .max(254, "The email address is too long.")
   .regex(z.regexes.html5Email, "The email address must look like name@example.com.");
 
+/** Its message is for the person who asked. */
+export class Refused extends ProblemError {
+  constructor(message: string) {
+    super("not_possible", message);
+  }
+}
+
 /** Throws the schema's own sentence, which names the field. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
   const result = schema.safeParse(input);
-  if (!result.success) throw new Error(result.error.issues[0]?.message);
+  if (!result.success) throw new Refused(result.error.issues[0]?.message ?? "");
   return result.data;
 }
 
-export class AlreadyExists extends Error {}
+export class AlreadyExists extends Refused {}
 
 export function explainDuplicate(message: string): (error: unknown) => never {
   return (error) => {

@@ -1,8 +1,10 @@
-import { createHash, randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { newId } from "../model/ids";
 import type { Actor } from "../model/roles";
 import type { Database } from "../store/database";
+import type { Prisma } from "../store/generated/client";
 import { appendSystemEntry } from "../store/history";
+import { API_KEY, digestOf, keyRow, newApiKey } from "./api-keys";
 import { displayName, explainDuplicate, parseInput } from "./input";
 
 export interface Partner {
@@ -12,35 +14,40 @@ export interface Partner {
   mayUseAccount: boolean;
 }
 
+type NewPartner = { name: string; trustedMaxCost?: boolean; mayUseAccount?: boolean; apiKey?: string };
+
 export type Authenticate = (apiKey: string) => Promise<Partner | null>;
 
-const API_KEY = /^ok_[0-9a-f]{48}$/;
-/** A revoked key or a changed permission takes effect within this time. */
-const CACHE_MS = 1000;
+/** No process trusts a look-up that began longer ago than this. */
+const CACHE_MS = 250;
 const MOST_CACHED = 10_000;
 
-export function newApiKey(): string {
-  return `ok_${randomBytes(24).toString("hex")}`;
-}
+const FIND_PARTNER = `
+  SELECT p.id, p.name, p.trusted_max_cost AS "trustedMaxCost", p.may_use_account AS "mayUseAccount",
+    k.used_at IS NULL OR k.used_at < now() - interval '1 minute' AS "useIsNews"
+  FROM api_keys k JOIN partners p ON p.id = k.partner_id
+  WHERE k.digest = $1 AND (k.revoked_at IS NULL OR k.revoked_at > now())`;
 
 /** The key is returned once. Only its digest is stored. */
-export async function addPartner(
-  db: Database,
-  partner: { name: string; trustedMaxCost?: boolean; mayUseAccount?: boolean; apiKey?: string },
-  actor: Actor = { type: "system" },
+export async function insertPartner(
+  transaction: Prisma.TransactionClient,
+  actor: Actor,
+  partner: NewPartner,
 ): Promise<{ id: string; apiKey: string }> {
   const { apiKey = newApiKey(), trustedMaxCost = false, mayUseAccount = false } = partner;
   const name = parseInput(displayName, partner.name);
   const id = newId("par");
-  const key = { id: newId("apk"), digest: digestOf(apiKey), hint: apiKey.slice(-4) };
-  await db.prisma
-    .$transaction(async (transaction) => {
-      await transaction.partner.create({ data: { id, name, trustedMaxCost, mayUseAccount, apiKeys: { create: key } } });
-      const facts = { partnerId: id, trustedMaxCost, mayUseAccount };
-      await appendSystemEntry(transaction, { kind: "partner_added", actor, facts, text: name });
-    })
+  const key = keyRow(apiKey);
+  await transaction.partner
+    .create({ data: { id, name, trustedMaxCost, mayUseAccount, apiKeys: { create: key } } })
     .catch(explainDuplicate(`There is already a partner named ${name}.`));
+  const facts = { partnerId: id, trustedMaxCost, mayUseAccount, apiKeyId: key.id, hint: key.hint };
+  await appendSystemEntry(transaction, { kind: "partner_added", actor, facts, text: name });
   return { id, apiKey };
+}
+
+export function addPartner(db: Database, partner: NewPartner): Promise<{ id: string; apiKey: string }> {
+  return db.prisma.$transaction((transaction) => insertPartner(transaction, { type: "system" }, partner));
 }
 
 /** Concurrent requests with one key share one query. The function rejects when the database is away. */
@@ -54,20 +61,29 @@ export function createAuthenticator(db: Database): Authenticate {
       clearedAt = performance.now();
     }
     const digest = digestOf(apiKey);
-    const partner = cache.get(digest) ?? findPartner(db, digest);
-    cache.set(digest, partner);
-    return partner;
+    const cached = cache.get(digest);
+    if (cached) return cached;
+    const lookUp = findPartner(db, digest);
+    cache.set(digest, lookUp);
+    lookUp.catch(() => cache.delete(digest));
+    return lookUp;
   };
 }
 
-async function findPartner(db: Database, digest: string): Promise<Partner | null> {
-  return db.prisma.partner.findFirst({
-    where: { apiKeys: { some: { digest, revokedAt: null } } },
-    select: { id: true, name: true, trustedMaxCost: true, mayUseAccount: true },
-  });
+/**
+ * Once this has followed a commit, no process still acts on what was there before. Unlike a broadcast, it cannot miss
+ * a process that was frozen or disconnected.
+ */
+export function outlastCaches(): Promise<void> {
+  return sleep(2 * CACHE_MS);
 }
 
-/** A key is 192 random bits, so a slow hash would add nothing. */
-function digestOf(apiKey: string): string {
-  return createHash("sha256").update(apiKey).digest("hex");
+async function findPartner({ pool }: Database, digest: string): Promise<Partner | null> {
+  const query = { name: "find-partner", text: FIND_PARTNER, values: [digest] };
+  const [row] = (await pool.query<Partner & { useIsNews: boolean }>(query)).rows;
+  if (!row) return null;
+  const { useIsNews, ...partner } = row;
+  // No checkout waits for this or fails with it. If it is lost, the next look-up writes it.
+  if (useIsNews) pool.query("UPDATE api_keys SET used_at = now() WHERE digest = $1", [digest]).catch(() => {});
+  return partner;
 }

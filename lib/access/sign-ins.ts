@@ -1,40 +1,62 @@
 import { randomUUID } from "node:crypto";
-import { hash, verify } from "@node-rs/argon2";
-import { RateLimiterPostgres, RateLimiterRes } from "rate-limiter-flexible";
 import type { Staff } from "../model/roles";
 import type { Database } from "../store/database";
+import type { Prisma } from "../store/generated/client";
 import { appendSystemEntry } from "../store/history";
 import { emailAddress } from "./input";
-import { newPassword, roleName } from "./users";
+import { matches } from "./passwords";
+import { forgetFailures, mayTry } from "./throttle";
+import { staffOf } from "./users";
 
 /** One shift. */
 const SIGN_IN_MS = 12 * 60 * 60 * 1000;
-const MOST_FAILURES = 10;
-const FAILURE_WINDOW_SECONDS = 5 * 60;
 
-let decoyHash: Promise<string> | undefined;
-const throttles = new WeakMap<Database, RateLimiterPostgres>();
+export interface SignedIn {
+  signInId: string;
+  /** For the browser to keep, and to show at its next sign-in. */
+  browserMark: string;
+}
 
 /** Null for a wrong password, an unknown or disabled account, and an address that has failed too often, all alike. */
-export async function signIn(db: Database, email: string, password: string): Promise<{ signInId: string } | null> {
+export async function signIn(db: Database, email: string, password: string, mark?: string): Promise<SignedIn | null> {
   const address = emailAddress.safeParse(email).data;
-  if (!address || !(await mayTry(db, address))) return null;
-
-  // Without an account the same work is done on a hash that nothing matches, so that timing tells nothing.
-  decoyHash ??= hash(newPassword());
-  const decoy = await decoyHash;
+  if (!address) return null;
   const user = await db.prisma.user.findFirst({ where: { email: address, disabledAt: null } });
-  if (!(await verify(user?.passwordHash ?? decoy, password)) || !user) return null;
 
-  await throttleOf(db).delete(throttleKey(address));
-  const signInId = randomUUID();
-  await db.prisma.$transaction(async (transaction) => {
-    await transaction.signIn.deleteMany({ where: { userId: user.id, expiresAt: { lt: new Date() } } });
-    const expiresAt = new Date(Date.now() + SIGN_IN_MS);
-    await transaction.signIn.create({ data: { id: signInId, userId: user.id, expiresAt } });
-    await appendSystemEntry(transaction, { kind: "signed_in", actor: staffOf(user) });
+  // Two things keep a stranger's guesses from locking the owner out. Browsers that have signed in are counted apart,
+  // and a password fresh from a reset, which is too random to guess, passes a closed throttle.
+  const counter = mark && mark === user?.browserMark ? `browser ${mark}` : `address ${address}`;
+  const allowed = (await mayTry(db, counter)) || user?.resetUnused;
+  if (!(await matches(user?.passwordHash, password)) || !allowed || !user) return null;
+
+  await forgetFailures(db, counter);
+  return db.prisma.$transaction(async (transaction) => {
+    // Finds nobody if the password was reset, or the user disabled, while it was being checked.
+    const [current] = await transaction.user.updateManyAndReturn({
+      where: { id: user.id, passwordHash: user.passwordHash, disabledAt: null },
+      data: { resetUnused: false },
+    });
+    if (!current) return null;
+    const browserMark = current.browserMark ?? randomUUID();
+    await transaction.user.update({ where: { id: user.id }, data: { browserMark } });
+    return { signInId: await beginSignIn(transaction, staffOf(current), "password"), browserMark };
   });
-  return { signInId };
+}
+
+/** The transaction must hold the user's row, so that a revocation comes wholly before this or after it. */
+export async function beginSignIn(
+  transaction: Prisma.TransactionClient,
+  staff: Staff,
+  method: "password" | "oidc",
+): Promise<string> {
+  const [id, now] = [randomUUID(), new Date()];
+  const signIns = {
+    deleteMany: { expiresAt: { lt: now } },
+    create: { id, expiresAt: new Date(now.getTime() + SIGN_IN_MS) },
+  };
+  await transaction.user.update({ where: { id: staff.id }, data: { signedInAt: now, signIns } });
+  await appendSystemEntry(transaction, { kind: "signed_in", actor: staff, facts: { method } });
+  return id;
 }
 
 /** Reads the user as they are now, so that a change of role or a revocation holds from the next request. */
@@ -48,40 +70,4 @@ export async function staffFor(db: Database, signInId: string): Promise<Staff | 
 
 export async function signOut(db: Database, signInId: string): Promise<void> {
   await db.prisma.signIn.deleteMany({ where: { id: signInId } });
-}
-
-function staffOf({ id, name, role }: { id: string; name: string; role: string }): Staff {
-  return { type: "staff", id, name, role: roleName.parse(role) };
-}
-
-/** The attempt is counted before it is judged, so that parallel guesses cannot slip under the limit. */
-async function mayTry(db: Database, address: string): Promise<boolean> {
-  try {
-    await throttleOf(db).consume(throttleKey(address));
-    return true;
-  } catch (refusal) {
-    if (refusal instanceof RateLimiterRes) return false;
-    throw refusal;
-  }
-}
-
-function throttleOf(db: Database): RateLimiterPostgres {
-  const throttle =
-    throttles.get(db) ??
-    new RateLimiterPostgres({
-      storeClient: db.pool,
-      storeType: "pool",
-      tableName: "rate_limits",
-      tableCreated: true,
-      keyPrefix: "sign-in",
-      points: MOST_FAILURES,
-      duration: FAILURE_WINDOW_SECONDS,
-    });
-  throttles.set(db, throttle);
-  return throttle;
-}
-
-/** The column holds 255 characters, prefix included. */
-function throttleKey(address: string): string {
-  return address.slice(0, 200);
 }

@@ -1,39 +1,45 @@
-import { randomInt } from "node:crypto";
-import { hash } from "@node-rs/argon2";
 import { z } from "zod";
 import { newId } from "../model/ids";
-import { type Actor, ROLES, type Role } from "../model/roles";
+import { type Actor, ROLES, type Role, type Staff } from "../model/roles";
 import type { Database } from "../store/database";
+import type { Prisma } from "../store/generated/client";
 import { appendSystemEntry } from "../store/history";
 import { displayName, emailAddress, explainDuplicate, parseInput } from "./input";
-
-/** None can be mistaken for another. */
-const PASSWORD_CHARACTERS = "abcdefghjkmnpqrstuvwxyz23456789";
+import { hashPassword, newPassword } from "./passwords";
 
 export const roleName = z.enum(ROLES, `The role must be one of ${ROLES.join(", ")}.`);
 
-/** About 99 bits. */
-export function newPassword(): string {
-  return Array.from({ length: 20 }, () => PASSWORD_CHARACTERS[randomInt(PASSWORD_CHARACTERS.length)]).join("");
+type NewUser = { email: string; role: Role; name?: string };
+
+export function staffOf({ id, name, role }: { id: string; name: string; role: string }): Staff {
+  return { type: "staff", id, name, role: roleName.parse(role) };
 }
 
-/** The password is returned once. Only its Argon2id hash is stored. */
+/** With no password, the user can come in only by single sign-on. */
+export async function insertUser(
+  transaction: Prisma.TransactionClient,
+  actor: Actor,
+  user: NewUser & { password: string | null },
+): Promise<{ id: string; email: string }> {
+  const email = parseInput(emailAddress, user.email);
+  const name = parseInput(displayName, user.name || email.split("@")[0]);
+  const role = parseInput(roleName, user.role);
+  const passwordHash = user.password && (await hashPassword(user.password));
+  const id = newId("usr");
+  await transaction.user
+    .create({ data: { id, email, name, role, passwordHash } })
+    .catch(explainDuplicate(`There is already a user with the address ${email}.`));
+  await appendSystemEntry(transaction, { kind: "user_added", actor, facts: { userId: id, role }, text: email });
+  return { id, email };
+}
+
+/** The password is returned once. Only its hash is stored. */
 export async function addUser(
   db: Database,
-  user: { email: string; role: Role; name?: string; password?: string },
-  actor: Actor = { type: "system" },
+  { password = newPassword(), ...user }: NewUser & { password?: string },
 ): Promise<{ id: string; email: string; password: string }> {
-  const email = parseInput(emailAddress, user.email);
-  const name = parseInput(displayName, user.name ?? email.split("@")[0]);
-  const role = parseInput(roleName, user.role);
-  const password = user.password ?? newPassword();
-  const passwordHash = await hash(password);
-  const id = newId("usr");
-  await db.prisma
-    .$transaction(async (transaction) => {
-      await transaction.user.create({ data: { id, email, name, role, passwordHash } });
-      await appendSystemEntry(transaction, { kind: "user_added", actor, facts: { userId: id, role }, text: email });
-    })
-    .catch(explainDuplicate(`There is already a user with the address ${email}.`));
-  return { id, email, password };
+  const added = await db.prisma.$transaction((transaction) =>
+    insertUser(transaction, { type: "system" }, { ...user, password }),
+  );
+  return { ...added, password };
 }

@@ -1,5 +1,6 @@
 import { hkdfSync } from "node:crypto";
 import type { RequestListener } from "node:http";
+import { createGate } from "../access/gate";
 import { ROOT } from "./bootstrap/build.js";
 import { installDesk } from "./desk/index";
 import type { Runtime } from "./runtime";
@@ -24,9 +25,10 @@ export async function openDashboard(runtime: Runtime): Promise<RequestListener> 
     console.log = print;
   });
   const handle = app.getRequestHandler();
-  return (request, response) =>
+  return createGate(settings.publicUrl, (request, response) =>
     handle(request, response).catch((error) => {
       runtime.log.error({ err: error }, "The dashboard failed to answer");
       response.destroy();
-    });
+    }),
+  );
 }

@@ -1,17 +1,10 @@
 import { z } from "zod";
-import { loadThresholds, saveThreshold } from "../../cases/approvals";
-import type { Thresholds } from "../../cases/approvals-rule";
+import { saveThreshold } from "../../cases/approvals";
 import { keyedForm, transactOnce } from "../../cases/keyed";
 import { currencySchema } from "../../model/money-schema";
 import { amountRule, readAmount } from "../../model/typed-amount";
 import { type Entry, Refusal } from "./entry";
 import { requiredText } from "./inputs";
-
-export const settings: Entry<unknown, { thresholds: Thresholds }> = {
-  permission: "administer",
-  input: z.unknown(),
-  handle: async ({ db }) => ({ thresholds: await loadThresholds(db) }),
-};
 
 const input = z.object({
   key: requiredText(255),

@@ -1,30 +1,48 @@
 import { z } from "zod";
-import { signIn, signOut, staffFor } from "../../access/sign-ins";
+import { type SignedIn, signIn, signOut, staffFor } from "../../access/sign-ins";
+import { type SsoRefusal, signInWithClaims } from "../../access/single-sign-on";
 import type { Staff } from "../../model/roles";
 import type { Runtime } from "../runtime";
+import type { OidcSettings } from "../settings/settings";
 import { attempt, type Outcome, parse, Refusal } from "./entry";
 import { text } from "./inputs";
 
+export type { OidcSettings, SsoRefusal };
+
 export interface SignIns {
-  /** Gives the sign-in's id. */
-  signIn(credentials: unknown): Promise<Outcome<string>>;
+  oidc: OidcSettings | null;
+  signIn(credentials: unknown, browserMark: string | undefined): Promise<Outcome<SignedIn>>;
+  /** Gives the sign-in's id. A refusal's message is an `SsoRefusal`. */
+  signInWithClaims(claims: unknown): Promise<Outcome<string>>;
   staffFor(signInId: string | undefined): Promise<Outcome<Staff>>;
   signOut(signInId: string): Promise<Outcome<void>>;
+  logSignInFailure(code: string, reason: string): void;
 }
 
-const credentialsSchema = z.object({ email: text(320), password: z.string().max(1000) });
+export const typedPassword = z.string().max(1000, "must be at most 1,000 characters");
+
+const credentialsSchema = z.object({ email: text(320), password: typedPassword });
 
 const NO_MATCH = "That email and password do not match. After many tries, an address has to wait a few minutes.";
 
 export function signIns(runtime: Runtime): SignIns {
-  const { db } = runtime;
+  const { db, log } = runtime;
+  const { oidc } = runtime.settings;
   return {
-    signIn: (credentials) =>
+    oidc,
+    signIn: (credentials, browserMark) =>
       attempt(runtime, async () => {
         const { email, password } = parse(credentialsSchema, credentials);
-        const signedIn = await signIn(db, email, password);
+        const signedIn = await signIn(db, email, password, browserMark);
         if (!signedIn) throw new Refusal("signed_out", NO_MATCH);
-        return signedIn.signInId;
+        return signedIn;
+      }),
+    signInWithClaims: (claims) =>
+      attempt(runtime, async () => {
+        if (!oidc) throw new Error("Single sign-on is not set up");
+        const result = await signInWithClaims(db, oidc.issuer, claims);
+        if ("refused" in result) throw new Refusal("signed_out", result.refused);
+        return result.signInId;
       }),
     staffFor: (signInId) =>
       attempt(runtime, async () => {
@@ -33,5 +51,6 @@ export function signIns(runtime: Runtime): SignIns {
         return staff;
       }),
     signOut: (signInId) => attempt(runtime, () => signOut(db, signInId)),
+    logSignInFailure: (code, reason) => log.warn({ code, reason }, "A sign-in could not be completed"),
   };
 }

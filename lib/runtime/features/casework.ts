@@ -4,11 +4,10 @@ import { approve, decline } from "../desk/approvals";
 import { escalate, note } from "../desk/notes";
 import { order } from "../desk/order";
 import { reveal } from "../desk/privacy";
-import { setThreshold, settings } from "../desk/settings";
 import type { Feature } from "./feature";
 
 /** One order's page: evidence, actions, notes and approvals. */
 export const caseworkFeature = {
-  views: { order, cancellationQuote, orderWithBooking, settings },
-  actions: { act, reveal, note, escalate, approve, decline, setThreshold },
+  views: { order, cancellationQuote, orderWithBooking },
+  actions: { act, reveal, note, escalate, approve, decline },
 } satisfies Feature;

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { newApiKey } from "../../access/api-keys";
 import { AlreadyExists } from "../../access/input";
-import { addPartner, newApiKey } from "../../access/partners";
-import { addUser, newPassword, roleName } from "../../access/users";
+import { addPartner } from "../../access/partners";
+import { newPassword } from "../../access/passwords";
+import { addUser, roleName } from "../../access/users";
 import { ROLES } from "../../model/roles";
 import type { Database } from "../../store/database";
 import { kept } from "../kept";

@@ -64,6 +64,11 @@ export const fields = z.object({
   ONCEOVER_SECRET: z.string().min(16, "must be at least 16 characters. Try: openssl rand -hex 32").optional(),
   ONCEOVER_RATE_LIMIT: wholeNumber(0, 1_000_000).default(200),
   ONCEOVER_LOG_LEVEL: z.enum(["debug", "info", "warn", "error"], "must be debug, info, warn or error").default("info"),
+  OIDC_ISSUER: providerUrl
+    .refine((url) => !url.includes("/.well-known/"), "must be the issuer itself, without /.well-known/…")
+    .optional(),
+  OIDC_CLIENT_ID: credential.optional(),
+  OIDC_CLIENT_SECRET: credential.optional(),
   ALERT_WEBHOOK_URL: address(
     "must be an https address, or http on loopback",
     (url) => url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url)),

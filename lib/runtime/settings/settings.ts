@@ -25,6 +25,13 @@ export interface ProviderAccounts {
   hotelbeds?: { apiKey: string; secret: string; baseUrl: string };
 }
 
+export interface OidcSettings {
+  /** With no trailing slash. */
+  issuer: string;
+  clientId: string;
+  clientSecret: string;
+}
+
 export interface Settings extends StorageSettings {
   mode: Mode;
   host: string;
@@ -32,6 +39,7 @@ export interface Settings extends StorageSettings {
   publicUrl: string;
   /** Null if it is to be generated and kept. */
   secret: string | null;
+  oidc: OidcSettings | null;
   alertUrl: string | null;
   /** Requests a second for each partner, or 0 for no limit. */
   rateLimit: number;
@@ -43,6 +51,7 @@ export interface Settings extends StorageSettings {
 }
 
 const HOTELBEDS_TEST_URL = "https://api.test.hotelbeds.com/hotel-api/1.0";
+const OIDC_FIELDS = ["OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET"] as const;
 const STRIPE_FIELDS = ["STRIPE_SECRET_KEY", "STRIPE_BASE_URL"] as const;
 const HOTELBEDS_FIELDS = ["HOTELBEDS_API_KEY", "HOTELBEDS_SECRET", "HOTELBEDS_BASE_URL"] as const;
 
@@ -78,6 +87,7 @@ export function serverSettings(given: Fields, { sandbox }: { sandbox: boolean })
     port: given.PORT,
     publicUrl: given.NEXTAUTH_URL ?? localUrl(given.HOST, given.PORT),
     secret: given.ONCEOVER_SECRET ?? null,
+    oidc: oidcSettings(given),
     alertUrl: given.ALERT_WEBHOOK_URL ?? null,
     rateLimit: given.ONCEOVER_RATE_LIMIT,
     accounts,
@@ -90,6 +100,14 @@ export function serverSettings(given: Fields, { sandbox }: { sandbox: boolean })
       },
     },
   };
+}
+
+function oidcSettings(given: Fields): OidcSettings | null {
+  const { OIDC_ISSUER: issuer, OIDC_CLIENT_ID: clientId, OIDC_CLIENT_SECRET: clientSecret } = given;
+  if (issuer && clientId && clientSecret) return { issuer, clientId, clientSecret };
+  const present = OIDC_FIELDS.find((name) => given[name]);
+  if (present) throw new Error(`${OIDC_FIELDS.find((name) => !given[name])} is required, because ${present} is set.`);
+  return null;
 }
 
 function providerAccounts(given: Fields, hasOtherSupplier: boolean): ProviderAccounts | null {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { addPartner, createAuthenticator, newApiKey } from "../../../lib/access/partners";
+import { newApiKey } from "../../../lib/access/api-keys";
+import { addPartner, createAuthenticator } from "../../../lib/access/partners";
 import { fileDatabase } from "../../support/file-database";
 
 const db = await fileDatabase();

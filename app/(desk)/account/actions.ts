@@ -1,0 +1,8 @@
+"use server";
+
+import { run } from "@/app/_server/desk";
+import type { Outcome } from "@/lib/runtime/desk/facade";
+
+export async function changePassword(input: unknown): Promise<Outcome<null>> {
+  return run("changePassword", input);
+}

@@ -1,0 +1,96 @@
+import { type ReactNode, type SubmitEvent, useState } from "react";
+import { TextArea } from "@/components/order/fields";
+import { useSubmit } from "@/components/queue/use-submit";
+import { Button } from "@/components/ui/button";
+import { CopyButton } from "@/components/ui/copy";
+import { Dialog } from "@/components/ui/dialog";
+import { Notice } from "@/components/ui/notice";
+import type { Issued } from "@/lib/runtime/desk/admin-action";
+import type { Outcome } from "@/lib/runtime/desk/facade";
+
+/** Fixed when its dialog opens, so that another admin's change cannot turn its meaning round. */
+export interface Change {
+  title: string;
+  effect?: string;
+  action: (input: unknown) => Promise<Outcome<Issued>>;
+  /** Sent with the values of `fields`. */
+  input?: object;
+  fields?: ReactNode;
+  submit: string;
+  danger?: boolean;
+  /** What it makes, to be shown once. */
+  issues?: "password" | "API key";
+}
+
+export type Propose = (change: Change) => void;
+
+export const REASON = <TextArea label="Reason" name="reason" hint="Kept in history with your name." required />;
+
+function Secret({ what, secret }: Issued & { what: string }): ReactNode {
+  if (!secret) {
+    return (
+      <Notice tone="caution" role="status">
+        This was done the first time that it was sent, but the answer was lost. The {what} was not kept, so replace it
+        with a new one.
+      </Notice>
+    );
+  }
+  return (
+    <>
+      <Notice tone="caution" role="status">
+        Copy the {what} now, and pass it on privately. It is not kept, so it cannot be shown again.
+      </Notice>
+      <div className="flex flex-wrap items-center justify-between gap-2 rounded-lg border bg-sunken p-3">
+        <code className="wrap-anywhere min-w-0 select-all font-mono">{secret}</code>
+        <CopyButton text={secret} what={what} labelled />
+      </div>
+    </>
+  );
+}
+
+export function ChangeDialog({ change, onClose }: { change: Change; onClose: () => void }): ReactNode {
+  const { title, effect, action, input, fields, danger, issues } = change;
+  const [withSecret, setWithSecret] = useState(false);
+  const [issued, setIssued] = useState<Issued | null>(null);
+  const { submit, pending, problem } = useSubmit(action, setIssued);
+
+  function onSubmit(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const values = Object.fromEntries(new FormData(event.currentTarget));
+    setWithSecret(Boolean(issues) && values.method !== "oidc");
+    void submit({ ...values, ...input });
+  }
+
+  return (
+    <Dialog title={title} onClose={onClose}>
+      {issued ? (
+        <div className="grid gap-4">
+          {issues && withSecret ? (
+            <Secret what={issues} {...issued} />
+          ) : (
+            <Notice tone="good" role="status">
+              Done, and recorded in the history.
+            </Notice>
+          )}
+          <Button autoFocus onClick={onClose} className="md:justify-self-end">
+            Done
+          </Button>
+        </div>
+      ) : (
+        <form onSubmit={onSubmit} className="grid gap-4">
+          {effect && <p className="text-soft">{effect}</p>}
+          {fields}
+          {problem}
+          <Button
+            type="submit"
+            look={danger ? "danger" : "primary"}
+            aria-disabled={pending}
+            className="md:justify-self-end"
+          >
+            {change.submit}
+          </Button>
+        </form>
+      )}
+    </Dialog>
+  );
+}

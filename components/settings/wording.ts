@@ -1,0 +1,14 @@
+import type { Role } from "@/lib/model/roles";
+import type { UserRow } from "@/lib/runtime/desk/people";
+
+export const ROLE_POWERS: Record<Role, string> = {
+  support: "Reads with guests masked, reveals, checks, adds notes and escalates.",
+  ops: "Sees guests, and takes every action that moves money or a room.",
+  auditor: "Reads with guests masked, exports and verifies. Changes nothing.",
+  admin: "Does everything, and manages users, partners and settings.",
+};
+
+export function signInMethods({ hasPassword, linked }: UserRow): string {
+  if (!hasPassword) return "Single sign-on";
+  return linked ? "Password or single sign-on" : "Password";
+}

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, RequestListener } from "node:http";
+import { unescape as decode } from "node:querystring";
 
 const HEADERS = {
   "X-Frame-Options": "DENY",
@@ -44,7 +45,7 @@ function isFromElsewhere({ headers }: IncomingMessage, site: URL): boolean {
 
 /** A link in an alert or a ticket, or the return from single sign-on. */
 function isLinkToPage({ method, url = "", headers }: IncomingMessage): boolean {
-  return method === "GET" && headers["sec-fetch-dest"] === "document" && !NOT_A_PAGE.test(url);
+  return method === "GET" && headers["sec-fetch-dest"] === "document" && !NOT_A_PAGE.test(decode(url));
 }
 
 /** Stands before every request to the dashboard. Next's own proxy file would hold each upload in memory. */

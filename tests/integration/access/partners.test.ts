@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { newApiKey } from "../../../lib/access/api-keys";
 import { addPartner, createAuthenticator } from "../../../lib/access/partners";
 import { fileDatabase } from "../../support/file-database";
@@ -31,12 +31,37 @@ test("a revoked key stops working", async () => {
   await expect.poll(() => authenticate(apiKey)).toBeNull();
 });
 
-test("a database that is away is an error, never a wrong key", async () => {
+/** Stops the clock that the cache goes by. */
+function freezeCache() {
+  const clock = vi.spyOn(performance, "now").mockReturnValue(performance.now());
+  onTestFinished(() => clock.mockRestore());
+}
+
+test("many requests with one key cost one look-up, and its use is written once a minute", async () => {
+  const { id: partnerId, apiKey } = await addPartner(db, { name: "Busy" });
+  const usedAt = async () => (await db.prisma.apiKey.findFirstOrThrow({ where: { partnerId } })).usedAt;
+  await createAuthenticator(db)(apiKey);
+  await expect.poll(usedAt).not.toBeNull();
+
+  freezeCache();
+  const query = vi.spyOn(db.pool, "query");
+  onTestFinished(() => query.mockRestore());
+  const fresh = createAuthenticator(db);
+  for (let request = 0; request < 100; request++) await fresh(apiKey);
+  expect(query).toHaveBeenCalledOnce();
+
+  await db.prisma.apiKey.updateMany({ where: { partnerId }, data: { usedAt: new Date(0) } });
+  await createAuthenticator(db)(apiKey);
+  await expect.poll(usedAt).not.toEqual(new Date(0));
+});
+
+test("a database that is away is an error, never a wrong key, and is forgotten as soon as it is back", async () => {
+  freezeCache();
   const { id, apiKey } = await addPartner(db, { name: "Patient" });
   const comeBack = await db.goAway();
   await expect(authenticate(apiKey)).rejects.toThrow();
   await comeBack();
-  await expect.poll(() => authenticate(apiKey)).toMatchObject({ id });
+  expect(await authenticate(apiKey)).toMatchObject({ id });
 });
 
 test("a name that is taken, empty or not one line is refused", async () => {

@@ -40,6 +40,17 @@ test("ten failures close that address, and only that one, until the window ends"
   expect(await signIn(db, user.email, user.password)).not.toBeNull();
 });
 
+test("a browser's mark helps only its own user, and has a limit of its own", async () => {
+  const [user, other] = await Promise.all([newUser(), newUser()]);
+  const [own, foreign] = await Promise.all([user, other].map(({ email, password }) => signIn(db, email, password)));
+  const guess = (mark?: string) => Promise.all(Array.from({ length: 10 }, () => signIn(db, user.email, "wrong", mark)));
+  await guess();
+  expect(await signIn(db, user.email, user.password, foreign?.browserMark)).toBeNull();
+  expect(await signIn(db, user.email, user.password, own?.browserMark)).not.toBeNull();
+  await guess(own?.browserMark);
+  expect(await signIn(db, user.email, user.password, own?.browserMark)).toBeNull();
+});
+
 test("a sign-in follows the user's present role, and ends when the user is disabled", async () => {
   const { id, signInId } = await signedIn();
   await db.prisma.user.update({ where: { id }, data: { role: "auditor" } });

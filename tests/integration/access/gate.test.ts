@@ -1,0 +1,35 @@
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import type { AddressInfo } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { createGate } from "../../../lib/access/gate";
+
+const [TLS, PLAIN] = ["https://desk.example", "http://desk.example:3000"];
+
+async function post(publicUrl: string, headers: Record<string, string>) {
+  const server = createServer(createGate(publicUrl, (_, response) => response.end()));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  const { port } = server.address() as AddressInfo;
+  const [response] = await once(request({ host: "127.0.0.1", port, method: "POST", headers }).end(), "response");
+  return response;
+}
+
+test.each([
+  [200, TLS, { "sec-fetch-site": "same-origin", origin: TLS }],
+  [403, TLS, { "sec-fetch-site": "same-site", origin: "https://blog.desk.example" }],
+  [403, TLS, { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" }],
+  [200, TLS, { origin: TLS }],
+  [403, TLS, { origin: "http://desk.example", host: "desk.example" }],
+  [200, PLAIN, { origin: "http://alias:3000", host: "alias:3000" }],
+  [403, PLAIN, { origin: "http://desk.example:4000", host: "desk.example:3000" }],
+  [403, PLAIN, { origin: "null" }],
+  [200, PLAIN, {}],
+])("a post gets %i at %s with %j", async (status, publicUrl, headers) => {
+  expect((await post(publicUrl, headers)).statusCode).toBe(status);
+});
+
+test("TLS is demanded only of an address that has it, whatever a header claims", async () => {
+  expect((await post(TLS, {})).headers).toHaveProperty("strict-transport-security");
+  expect((await post(PLAIN, { "x-forwarded-proto": "https" })).headers).not.toHaveProperty("strict-transport-security");
+});

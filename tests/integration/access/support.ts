@@ -1,0 +1,39 @@
+import { randomUUID } from "node:crypto";
+import { pino } from "pino";
+import { expect } from "vitest";
+import { addUser } from "../../../lib/access/users";
+import type { Role, Staff } from "../../../lib/model/roles";
+import { type Entry, enter } from "../../../lib/runtime/desk/entry";
+import type { Runtime } from "../../../lib/runtime/runtime";
+import { createRig } from "../../support/rig";
+
+/** A rig with one admin. `send` fills in a fresh key and a reason, and `done` expects the action to succeed. */
+export async function createOffice() {
+  const rig = await createRig();
+  const { db, engine } = rig;
+  const runtime = { db, engine, log: pino({ level: "silent" }) } as Runtime;
+  const hire = async (role: Role) => {
+    const user = await addUser(db, { email: `${randomUUID()}@example.com`, role, name: `An ${role}` });
+    return { ...user, staff: { type: "staff", id: user.id, name: `An ${role}`, role } satisfies Staff };
+  };
+  const admin = await hire("admin");
+  const send = <Data>(entry: Entry<unknown, Data>, input: object, by: { staff: Staff } = admin) =>
+    enter(runtime, entry, by.staff, { key: randomUUID(), reason: "Testing", ...input });
+  return {
+    ...rig,
+    admin,
+    hire,
+    send,
+    async done<Data>(...request: Parameters<typeof send<Data>>) {
+      const outcome = await send(...request);
+      if (!outcome.ok) expect.fail(outcome.message);
+      return outcome.data;
+    },
+    /** Every row of every table as text. Bytes come out in hex. */
+    async everythingStored() {
+      const tables = await db.pool.query("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
+      const rows = tables.rows.map(({ tablename }) => `SELECT t::text FROM "${tablename}" t`).join(" UNION ALL ");
+      return JSON.stringify((await db.pool.query(rows)).rows);
+    },
+  };
+}

@@ -1,4 +1,3 @@
-import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { Link } from "@/components/ui/link";
@@ -8,7 +7,7 @@ import { TONES } from "@/components/ui/tone";
 import type { ApiKeyRow, Listed, PartnerKeys } from "@/lib/runtime/desk/administration";
 import type { Propose } from "./change-dialog";
 import { NEW_PARTNER, newKey, revocation, rotation } from "./key-changes";
-import { ChangeButton, Remainder } from "./parts";
+import { AddButton, ChangeButton, Remainder } from "./parts";
 
 function Key({ partner, row, propose }: { partner: PartnerKeys; row: ApiKeyRow; propose: Propose }): ReactNode {
   const { hint, createdAt, usedAt, endsAt, ended } = row;
@@ -73,14 +72,7 @@ interface PartnersSectionProps {
 }
 
 export function PartnersSection({ partners, searching, propose }: PartnersSectionProps): ReactNode {
-  const add = (
-    <span className="text-ink">
-      <ChangeButton look="plain" change={NEW_PARTNER} propose={propose}>
-        <Plus />
-        Add a partner
-      </ChangeButton>
-    </span>
-  );
+  const add = <AddButton change={NEW_PARTNER} propose={propose} />;
   return (
     <Panel title="Partners and API keys" aside={add} flush>
       <ul className="divide-y">

@@ -1,3 +1,4 @@
+import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Choice } from "@/components/order/fields";
 import { Button, type Look } from "@/components/ui/button";
@@ -21,6 +22,17 @@ export function ChangeButton({ change, propose, look = "quiet", of, children }: 
       {children}
       {of && <span className="sr-only"> {of}</span>}
     </Button>
+  );
+}
+
+export function AddButton({ change, propose }: Pick<ChangeButtonProps, "change" | "propose">): ReactNode {
+  return (
+    <span className="text-ink">
+      <ChangeButton look="plain" change={change} propose={propose}>
+        <Plus />
+        {change.title}
+      </ChangeButton>
+    </span>
   );
 }
 

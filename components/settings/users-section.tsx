@@ -1,4 +1,3 @@
-import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/ui/badge";
 import { sentenceCase } from "@/components/ui/format";
@@ -8,7 +7,7 @@ import { TONES } from "@/components/ui/tone";
 import type { Administration } from "@/lib/runtime/desk/administration";
 import type { UserRow } from "@/lib/runtime/desk/people";
 import type { Change, Propose } from "./change-dialog";
-import { ChangeButton, Remainder } from "./parts";
+import { AddButton, ChangeButton, Remainder } from "./parts";
 import { disabling, invitation, passwordReset, roleChange, unlinking } from "./user-changes";
 import { signInMethods } from "./wording";
 
@@ -50,14 +49,7 @@ export function UsersSection({
   singleSignOn,
   propose,
 }: Administration & { propose: Propose }): ReactNode {
-  const add = (
-    <span className="text-ink">
-      <ChangeButton look="plain" change={invitation(singleSignOn.issuer !== null)} propose={propose}>
-        <Plus />
-        Add a user
-      </ChangeButton>
-    </span>
-  );
+  const add = <AddButton change={invitation(singleSignOn.issuer !== null)} propose={propose} />;
   return (
     <Panel title="Users" aside={add} flush>
       <ul className="divide-y">

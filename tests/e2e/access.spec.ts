@@ -1,9 +1,7 @@
 import { expect } from "@playwright/test";
 import { addUser } from "../../lib/access/users";
 import { openAs, STILL_HELD, signIn, test } from "./support/desk";
-import { callAction, serverActions } from "./support/server-actions";
-
-const VIEWS = ["pulse", "overview", "orders", "order", "keys", "key", "queue", "audit", "sandbox", "search", "related"];
+import { callAction } from "./support/server-actions";
 
 test("a stranger signs in and lands on the address that they asked for", async ({ desk, page }) => {
   await page.goto(`${desk.server.url}/orders?state=voided`);
@@ -19,21 +17,6 @@ test("signing in never leads to another site", async ({ desk, as }) => {
   for (const next of ["//other.invalid", "/\\other.invalid", "https://other.invalid", "/\t/other.invalid"]) {
     const response = await request.get(`${desk.server.url}/sign-in`, { params: { next }, maxRedirects: 0 });
     expect(response.headers().location).toBe("/");
-  }
-});
-
-test("a stranger gets nothing from any page, data route or action", async ({ desk, playwright }) => {
-  const order = await desk.stuckOrder();
-  const request = await playwright.request.newContext({ baseURL: desk.server.url, maxRedirects: 0 });
-  for (const path of ["/", "/orders", `/orders/${order.id}`, "/keys", "/keys/any", "/queue", "/audit", "/sandbox"]) {
-    const response = await request.get(path);
-    expect(response.headers().location, path).toMatch(/^\/sign-in/);
-    expect(await response.text()).not.toContain(order.reference);
-  }
-  for (const view of VIEWS) expect((await request.get(`/data/${view}?id=${order.id}`)).status(), view).toBe(401);
-  expect(serverActions().size).toBeGreaterThan(0);
-  for (const name of serverActions().keys()) {
-    expect((await callAction(request, name, { orderId: order.id })).problem, name).toBe("signed_out");
   }
 });
 
@@ -62,13 +45,6 @@ for (const role of ["support", "auditor"] as const) {
     expect(await desk.books(order)).toEqual(STILL_HELD);
   });
 }
-
-test("an auditor can neither check nor reveal", async ({ desk, as }) => {
-  const { id: orderId } = await desk.confirmedOrder();
-  const { request } = await as("auditor", "/");
-  expect((await callAction(request, "act", { action: "check", orderId, key: "k" })).problem).toBe("forbidden");
-  expect((await callAction(request, "reveal", { orderId })).problem).toBe("forbidden");
-});
 
 test("signing out ends the sign-in, even for a copy of its cookie", async ({ desk, browser, playwright }) => {
   const page = await openAs(browser, desk.server, desk.accounts.support);

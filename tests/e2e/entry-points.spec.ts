@@ -1,0 +1,220 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type APIRequestContext, type APIResponse, test as base, expect, type Page } from "@playwright/test";
+import { createApi } from "../../lib/api/app";
+import type { ApiOptions } from "../../lib/api/context";
+import { BATCH_RATES } from "../../lib/model/batches";
+import { RESOLUTIONS } from "../../lib/model/order";
+import { ROOT } from "../../lib/runtime/bootstrap/build.js";
+import { SAMPLE_BOOKING } from "../../lib/runtime/cli/welcome";
+import { PERMISSIONS } from "../../lib/runtime/desk/act";
+import { ACTIONS, VIEWS } from "../../lib/runtime/desk/facade";
+import { FEATURES } from "../../lib/runtime/features/index";
+import { startOnceover } from "../support/onceover";
+import { book } from "../support/stack";
+import { interactive, openAs } from "./support/desk";
+import { ANYONE, type Caller, ENTRY_POINTS } from "./support/entry-points";
+import { callAction, serverActions } from "./support/server-actions";
+import { watchViolations } from "./support/violations";
+
+interface World {
+  url: string;
+  callers: Record<Caller, APIRequestContext>;
+  adminPage: Page;
+  /** The first partner's. */
+  owned: { booking: string; endpoint: string };
+}
+
+/** A sandbox of its own, with samples, since only there does every page exist and have something to show. */
+const test = base.extend<object, { world: World }>({
+  world: [
+    async ({ browser, playwright }, use) => {
+      const server = await startOnceover({ dashboard: true, samples: true });
+      const { url, welcome } = server;
+      const client = (options = {}) => playwright.request.newContext({ baseURL: url, ...options });
+      const bearer = (apiKey: string) => client({ extraHTTPHeaders: { Authorization: `Bearer ${apiKey}` } });
+      const callers = { stranger: await client(), partner: await bearer(`${welcome.apiKey}`) } as World["callers"];
+      let adminPage!: Page;
+      for (const account of welcome.signIns ?? []) {
+        const page = await openAs(browser, server, account);
+        callers[account.role] = await client({ storageState: await page.context().storageState() });
+        if (account.role === "admin") adminPage = page;
+        else await page.context().close();
+      }
+      const asAdmin = async (name: string, input: object) =>
+        (await callAction(callers.admin, name, { key: randomUUID(), ...input })).data;
+      callers["another partner"] = await bearer((await asAdmin("createPartner", { name: "Another" })).secret);
+      await asAdmin("checkAll", { perSecond: BATCH_RATES[0], filter: {} });
+
+      const booking = await (await book(server, `${welcome.apiKey}`)).json();
+      const endpoint = await (await callApi(callers.partner, "POST", "/v1/webhook-endpoints", url)).json();
+      await use({ url, callers, adminPage, owned: { booking: booking.id, endpoint: endpoint.id } });
+      await adminPage.context().close();
+      await server.stop();
+    },
+    { scope: "worker", timeout: 180_000 },
+  ],
+});
+
+const UPLOADS: Record<string, string> = { previewUpload: "/statements/preview", importUpload: "/statements/import" };
+const EXAMPLES: Record<string, string> = {
+  "[view]": "pulse",
+  "[list]": "partners",
+  "[step]": "preview",
+  "[...nextauth]": "csrf",
+};
+
+function callApi(caller: APIRequestContext, method: string, path: string, url: string) {
+  const bodies: Record<string, object> = {
+    "hotels/bookings": SAMPLE_BOOKING,
+    "webhook-endpoints": { url: `${url}/healthz`, events: ["refund.failed"] },
+    modify: { remark: "Late arrival" },
+  };
+  const body = Object.entries(bodies).find(([ending]) => path.endsWith(ending))?.[1] ?? {};
+  const data = { POST: body, PATCH: { metadata: { seen: "yes" } } }[method];
+  return caller.fetch(path, { method, data, headers: method === "POST" ? { "Idempotency-Key": randomUUID() } : {} });
+}
+
+/** A route's address. An id is taken from the first link to one on the page above it. */
+async function addressOf({ callers }: World, route: string) {
+  const [parent, rest] = route.split("/[id]");
+  if (rest === undefined) return route.replace(/\[.*\]/, (part) => EXAMPLES[part] ?? part);
+  const link = new RegExp(`href="(${parent}/[a-z]+_\\w+)`).exec(await (await callers.admin.get(`${parent}`)).text());
+  expect(link, `a link to ${route} on ${parent}`).not.toBeNull();
+  return `${link?.[1]}${rest}`;
+}
+
+/** Bad input and a missing record count as in, since they are only looked for once the caller has been let in. */
+function verdictOf(response: APIResponse) {
+  if ([401, 403].includes(response.status())) return "refused";
+  return [200, 400, 404].includes(response.status()) ? "in" : response.status();
+}
+
+async function tryAction(caller: APIRequestContext, name: string, input: object) {
+  const outcome = await callAction(caller, name, input);
+  if (outcome.problem === "failed") return outcome.message;
+  return ["signed_out", "forbidden"].includes(outcome.problem) ? "refused" : "in";
+}
+
+async function tryPage(caller: APIRequestContext, address: string) {
+  const response = await caller.get(address, { maxRedirects: 0 });
+  const { location } = response.headers();
+  const html = await response.text();
+  // A redirect has a body too, and every screen's data is sent as its snapshot.
+  if (location?.startsWith("/sign-in")) return html.includes("snapshot") ? "leaked" : "refused";
+  if (location) return "in";
+  if (html.includes("Not open to your role")) return "refused";
+  return response.ok() && !/This page could not load|This address cannot be read/.test(html) ? "in" : "broken";
+}
+
+async function tryApi({ url, owned, callers }: World, who: Caller, method: string, route: string) {
+  const path = route.replace(":id", route.includes("bookings") ? owned.booking : owned.endpoint);
+  const response = await callApi(callers[who], method, path, url);
+  if (who !== "partner" && path === route)
+    expect(await response.text()).not.toMatch(new RegExp(Object.values(owned).join("|")));
+  if (response.ok()) return "in";
+  // Another partner must not learn that the record exists. Stripe's route knows a caller only by its signature.
+  const refusal = route.startsWith("/webhooks") ? 400 : who === "another partner" ? 404 : 401;
+  return response.status() === refusal ? "refused" : response.status();
+}
+
+async function tryEntry(world: World, who: Caller, kind: string, name: string) {
+  const caller = world.callers[who];
+  switch (kind) {
+    case "page":
+      return tryPage(caller, name);
+    case "GET":
+    case "POST":
+      return verdictOf(await caller.fetch(name, { method: kind }));
+    case "view":
+      return verdictOf(await caller.get(`/data/${name}`));
+    case "export":
+      return verdictOf(await caller.get(`/export/${name}`));
+    case "upload":
+      return verdictOf(await caller.post(`${UPLOADS[name]}`));
+    case "action":
+      return tryAction(caller, name, {});
+    case "act": {
+      const details = { supplierReference: "1", amount: "1", cause: "escalated", resolution: RESOLUTIONS[0] };
+      const form = name === "check" ? {} : { reason: "Trying", seenVersion: 1, ...details };
+      return tryAction(caller, "act", { action: name, orderId: "none", key: randomUUID(), ...form });
+    }
+    default:
+      return tryApi(world, who, kind.replace("api ", ""), name);
+  }
+}
+
+/** Read from the build and from the code's own registers, so that nothing can be added without showing up. */
+function entryPointsInTheCode() {
+  const manifest = JSON.parse(readFileSync(join(ROOT, ".next/app-path-routes-manifest.json"), "utf8"));
+  const routes = Object.entries<string>(manifest).filter(([file]) => !file.startsWith("/_"));
+  const api = createApi({ rateLimit: 0 } as ApiOptions).routes.filter(({ path }) => path !== "/v1/*");
+  const actions = [...serverActions().keys(), ...Object.keys(ACTIONS)];
+  return new Set([
+    ...routes.map(([file, path]) => `${file.endsWith("/page") ? "page" : "route"} ${path}`),
+    ...Object.keys(VIEWS).map((name) => `view ${name}`),
+    ...FEATURES.flatMap(({ exports = {} }) => Object.keys(exports)).map((name) => `export ${name}`),
+    ...actions.map((name) => `${name in UPLOADS ? "upload" : "action"} ${name}`),
+    ...Object.keys(PERMISSIONS).map((name) => `act ${name}`),
+    ...api.map(({ method, path }) => `api ${method} ${path}`),
+  ]);
+}
+
+test("the table lists every entry point, and nothing else", () => {
+  const listed = new Set(ENTRY_POINTS.map(({ kind, name }) => `${kind.replace(/^(GET|POST)$/, "route")} ${name}`));
+  expect([...listed].sort()).toEqual([...entryPointsInTheCode()].sort());
+});
+
+test("every page works under a policy that runs only its own scripts", async ({ world }) => {
+  const page = world.adminPage;
+  const violations = await watchViolations(page);
+  page.on("pageerror", (error) => violations.push(error.message));
+  const pages = ENTRY_POINTS.filter(({ kind }) => kind === "page");
+  const policies = new Set<string | undefined>();
+  for (const { name } of pages) {
+    const headers = (await page.goto(await addressOf(world, name)))?.headers();
+    if (name !== "/reference") await interactive(page);
+    expect(headers, name).toMatchObject({
+      "content-security-policy": expect.stringMatching(
+        /^default-src 'none'; script-src 'nonce-\S{24}' 'strict-dynamic';/,
+      ),
+      "cache-control": expect.stringContaining("no-store"),
+      "x-content-type-options": "nosniff",
+    });
+    policies.add(headers?.["content-security-policy"]);
+  }
+  await page.goto("/no-such-page");
+  expect(violations).toEqual([]);
+  expect(policies.size).toBe(pages.length);
+
+  await page.evaluate(() =>
+    document.body.insertAdjacentHTML("beforeend", '<img src="data:," onerror="window.ran = 1">'),
+  );
+  await expect.poll(() => violations).toEqual(["/no-such-page script-src-attr inline"]);
+  await page.goto("about:blank");
+});
+
+for (const kind of new Set(ENTRY_POINTS.map(({ kind }) => kind))) {
+  test(`every ${kind} lets in those that the table says, and nobody else`, async ({ world }) => {
+    for (const { name, callers } of ENTRY_POINTS.filter((entry) => entry.kind === kind)) {
+      const address = await addressOf(world, name);
+      // The owner goes last, so that the others are refused something that is still there.
+      for (const who of ANYONE.toSorted((a, b) => Number(a === "partner") - Number(b === "partner"))) {
+        const verdict = await tryEntry(world, who, kind, address);
+        expect.soft(verdict, `${name} for ${who}`).toBe(callers.includes(who) ? "in" : "refused");
+      }
+    }
+  });
+}
+
+test("a route takes no method that the table leaves out", async ({ world }) => {
+  const routes = ENTRY_POINTS.filter(({ kind, name }) => ["GET", "POST"].includes(kind) && !name.includes("nextauth"));
+  for (const { name } of routes) {
+    const listed = routes.filter((route) => route.name === name).map(({ kind }) => kind);
+    for (const method of ["GET", "POST", "PUT", "PATCH", "DELETE"].filter((method) => !listed.includes(method))) {
+      const response = await world.callers.admin.fetch(await addressOf(world, name), { method });
+      expect.soft(response.status(), `${method} ${name}`).toBe(405);
+    }
+  }
+});

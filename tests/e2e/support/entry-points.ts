@@ -1,0 +1,66 @@
+import { ROLES, type Role } from "../../../lib/model/roles";
+
+export type Caller = Role | "stranger" | "partner" | "another partner";
+
+// Written out from the manual, not derived from the code's own permissions, so that a change to those shows here.
+const ADMIN: Caller[] = ["admin"];
+const OPS: Caller[] = ["ops", "admin"];
+const NOT_AUDITOR: Caller[] = ["support", "ops", "admin"];
+const STAFF: Caller[] = [...ROLES];
+/** Only the partner whose booking or endpoint it is. */
+const OWNER: Caller[] = ["partner"];
+const PARTNERS: Caller[] = ["partner", "another partner"];
+export const ANYONE: Caller[] = [...STAFF, "stranger", ...PARTNERS];
+
+const each = (kind: string, callers: Caller[], names: string) =>
+  names
+    .trim()
+    .split(/\s+/)
+    .map((name) => ({ kind, name, callers }));
+
+/** Every way into the running server, and who gets in by it. Everyone else must be refused. */
+export const ENTRY_POINTS = [
+  each("page", ANYONE, "/sign-in /reference"),
+  each("page", STAFF, "/ /search /account /sandbox /orders /orders/[id] /keys /keys/[id] /partners /partners/[id]"),
+  each("page", STAFF, "/queue /queue/handover /queue/batches /queue/batches/[id]"),
+  each("page", STAFF, "/reconciliation /reconciliation/[id] /audit"),
+  each("page", ADMIN, "/settings"),
+
+  each("GET", ANYONE, "/icon.svg /api/auth/[...nextauth]"),
+  each("GET", STAFF, "/data/[view] /export/[list]"),
+  each("POST", OPS, "/statements/[step]"),
+
+  each("view", STAFF, "pulse overview search account sandbox orders order related orderEvents keys key"),
+  each("view", STAFF, "partners partner queue ownership handover batches batch audit"),
+  each("view", STAFF, "reconciliation reconciliationRun orderFindings linkSuggestions"),
+  each("view", OPS, "cancellationQuote orderWithBooking"),
+  each("view", ADMIN, "settings"),
+
+  each("export", STAFF, "orders keys history queue batch partners deliveries findings disputes"),
+  each("export", OPS, "sample-statement"),
+
+  each("upload", OPS, "previewUpload importUpload"),
+
+  each("action", STAFF, "changePassword"),
+  each("action", NOT_AUDITOR, "act reveal note escalate"),
+  each("action", OPS, "approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),
+  each("action", OPS, "checkAll captureBooked runPlan steerBatch pauseSupplier"),
+  each("action", OPS, "compareNow stopComparing settleFindings linkFinding signOffRun"),
+  each("action", OPS, "placeSandboxOrder breakProvider healProviders happenAtStripe disturbEvents"),
+  each("action", ADMIN, "inviteUser changeRole setUserDisabled resetPassword unlinkSingleSignOn setThreshold"),
+  each("action", ADMIN, "createPartner setPartnerPermission createApiKey rotateApiKey revokeApiKey"),
+
+  each("act", NOT_AUDITOR, "check"),
+  each("act", OPS, "retry void confirm cancel refund cancel_extra resolve"),
+
+  each("api GET", ANYONE, "/healthz /readyz /openapi.json"),
+  each("api POST", [], "/webhooks/stripe"),
+  each("api GET", PARTNERS, "/v1/bookings /v1/webhook-endpoints"),
+  each("api POST", PARTNERS, "/v1/hotels/bookings /v1/webhook-endpoints"),
+  each("api GET", OWNER, "/v1/bookings/:id /v1/bookings/:id/transitions /v1/hotels/bookings/:id/cancellation"),
+  each("api PATCH", OWNER, "/v1/bookings/:id"),
+  each("api POST", OWNER, "/v1/hotels/bookings/:id/modify /v1/hotels/bookings/:id/cancel"),
+  each("api GET", OWNER, "/v1/webhook-endpoints/:id"),
+  each("api POST", OWNER, "/v1/webhook-endpoints/:id/rotate-secret"),
+  each("api DELETE", OWNER, "/v1/webhook-endpoints/:id"),
+].flat();

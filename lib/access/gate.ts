@@ -15,7 +15,7 @@ const HEADERS = {
 const TLS_HEADERS = { "Strict-Transport-Security": "max-age=31536000", "Cross-Origin-Opener-Policy": "same-origin" };
 
 /** Reading these can ask a provider or leave an entry in history, so not even a link from elsewhere may. */
-const NOT_A_PAGE = /^\/(?:data|export)\//;
+const NOT_A_PAGE = /^\/(?:data|export)\/|^[^?]*\/download(?:\?|$)/;
 
 function contentPolicy(nonce: string): string {
   return [
@@ -53,8 +53,7 @@ export function createGate(publicUrl: string, next: RequestListener): RequestLis
   const site = new URL(publicUrl);
   const fixed = new Map(Object.entries({ ...HEADERS, ...(site.protocol === "https:" && TLS_HEADERS) }));
   return (request, response) => {
-    const nonce = randomBytes(16).toString("base64");
-    const policy = contentPolicy(nonce);
+    const policy = contentPolicy(randomBytes(16).toString("base64"));
     response.setHeaders(fixed).setHeader("Content-Security-Policy", policy);
     if (isFromElsewhere(request, site) && !isLinkToPage(request)) {
       response.writeHead(403, { "Content-Type": "text/plain; charset=utf-8" });
@@ -64,7 +63,6 @@ export function createGate(publicUrl: string, next: RequestListener): RequestLis
     Object.assign(request.headers, {
       // Next takes the nonce for its scripts from the request's policy.
       "content-security-policy": policy,
-      "x-nonce": nonce,
       // Next refuses an action whose origin differs from this, as it does when a proxy has rewritten Host.
       "x-forwarded-host": origin ? new URL(origin).host : site.host,
       // Next calls its own port with this scheme to pass an action to another page, and that port has no TLS.

@@ -157,7 +157,7 @@ test("another site can link to a page, but cannot post, export or read as the us
     return status;
   };
   expect(await fromElsewhere(`<a href="${proxy.url}/orders">Go</a>`)).toBe(200);
-  for (const path of ["/export/orders", "/data/orders", "/%65xport/orders"]) {
+  for (const path of ["/export/orders", "/data/orders", "/%65xport/orders", "/audit/checkpoints/download"]) {
     expect(await fromElsewhere(`<a href="${proxy.url}${path}">Go</a>`), path).toBe(403);
   }
   for (const path of ["/orders", "/api/auth/signout"]) {

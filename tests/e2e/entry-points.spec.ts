@@ -42,10 +42,17 @@ const test = base.extend<object, { world: World }>({
         if (account.role === "admin") adminPage = page;
         else await page.context().close();
       }
-      const asAdmin = async (name: string, input: object) =>
-        (await callAction(callers.admin, name, { key: randomUUID(), ...input })).data;
+      const asAdmin = async (name: string, input: object) => {
+        const outcome = await callAction(callers.admin, name, { key: randomUUID(), ...input });
+        expect(outcome, name).toMatchObject({ ok: true });
+        return outcome.data;
+      };
       callers["another partner"] = await bearer((await asAdmin("createPartner", { name: "Another" })).secret);
       await asAdmin("checkAll", { perSecond: BATCH_RATES[0], filter: {} });
+      await asAdmin("drawPack", { from: "2020-01-01", to: "2999-01-01", seed: "1", random: "1", manual: "0" });
+      const body = { rateId: "sandbox-sold-out", guest: { firstName: "To", lastName: "Go", email: "go@example.com" } };
+      const { bookingId } = await (await book(server, `${welcome.apiKey}`, { body })).json();
+      await asAdmin("eraseGuest", { orderIds: [bookingId] });
 
       const booking = await (await book(server, `${welcome.apiKey}`)).json();
       const endpoint = await (await callApi(callers.partner, "POST", "/v1/webhook-endpoints", url)).json();
@@ -57,7 +64,13 @@ const test = base.extend<object, { world: World }>({
   ],
 });
 
-const UPLOADS: Record<string, string> = { previewUpload: "/statements/preview", importUpload: "/statements/import" };
+/** Actions that take or give a file have a route instead of a server action. */
+const FILES: Record<string, [method: string, path: string]> = {
+  previewUpload: ["POST", "/statements/preview"],
+  importUpload: ["POST", "/statements/import"],
+  downloadCheckpoint: ["GET", "/audit/checkpoints/download"],
+  downloadPack: ["GET", "/audit/packs/none/download"],
+};
 const EXAMPLES: Record<string, string> = {
   "[view]": "pulse",
   "[list]": "partners",
@@ -131,8 +144,10 @@ async function tryEntry(world: World, who: Caller, kind: string, name: string) {
       return verdictOf(await caller.get(`/data/${name}`));
     case "export":
       return verdictOf(await caller.get(`/export/${name}`));
-    case "upload":
-      return verdictOf(await caller.post(`${UPLOADS[name]}`));
+    case "file": {
+      const [method, path = ""] = FILES[name] ?? [];
+      return verdictOf(await caller.fetch(path, { method }));
+    }
     case "action":
       return tryAction(caller, name, {});
     case "act": {
@@ -155,7 +170,7 @@ function entryPointsInTheCode() {
     ...routes.map(([file, path]) => `${file.endsWith("/page") ? "page" : "route"} ${path}`),
     ...Object.keys(VIEWS).map((name) => `view ${name}`),
     ...FEATURES.flatMap(({ exports = {} }) => Object.keys(exports)).map((name) => `export ${name}`),
-    ...actions.map((name) => `${name in UPLOADS ? "upload" : "action"} ${name}`),
+    ...actions.map((name) => `${name in FILES ? "file" : "action"} ${name}`),
     ...Object.keys(PERMISSIONS).map((name) => `act ${name}`),
     ...api.map(({ method, path }) => `api ${method} ${path}`),
   ]);

@@ -8,7 +8,12 @@ CREATE TABLE "users" (
     "name" TEXT NOT NULL,
     "role" TEXT NOT NULL,
     "password_hash" TEXT,
+    "reset_unused" BOOLEAN NOT NULL DEFAULT false,
+    "browser_mark" TEXT,
+    "oidc_issuer" TEXT,
+    "oidc_subject" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "signed_in_at" TIMESTAMPTZ(3),
     "disabled_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "users_pkey" PRIMARY KEY ("id")
@@ -42,6 +47,7 @@ CREATE TABLE "api_keys" (
     "digest" TEXT NOT NULL,
     "hint" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "used_at" TIMESTAMPTZ(3),
     "revoked_at" TIMESTAMPTZ(3),
 
     CONSTRAINT "api_keys_pkey" PRIMARY KEY ("id")
@@ -507,6 +513,9 @@ CREATE TABLE "account_movements" (
 
 -- CreateIndex
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "users_oidc_issuer_oidc_subject_key" ON "users"("oidc_issuer", "oidc_subject");
 
 -- CreateIndex
 CREATE INDEX "sign_ins_user_id_idx" ON "sign_ins"("user_id");

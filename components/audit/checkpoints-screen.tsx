@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { verifyAll } from "@/app/(desk)/audit/actions";
 import { type Column, Table } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { useSubmit } from "@/components/queue/use-submit";
+import { useSubmit } from "@/components/live/use-submit";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Identifier } from "@/components/ui/copy";
 import { formatCount, plural } from "@/components/ui/format";

@@ -1,8 +1,8 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { eraseGuest } from "@/app/(desk)/audit/actions";
+import { useSubmit } from "@/components/live/use-submit";
 import { Choice } from "@/components/order/fields";
-import { useSubmit } from "@/components/queue/use-submit";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";

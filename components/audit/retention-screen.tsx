@@ -3,8 +3,8 @@
 import { type ReactNode, useState } from "react";
 import { setRetention } from "@/app/(desk)/audit/actions";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { useSubmit } from "@/components/live/use-submit";
 import { TextField } from "@/components/order/fields";
-import { useSubmit } from "@/components/queue/use-submit";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";

@@ -7,7 +7,7 @@ import { Filters, SelectFilter } from "@/components/list/filters";
 import { Pager } from "@/components/list/pager";
 import { type Column, Table } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { useSubmit } from "@/components/queue/use-submit";
+import { useSubmit } from "@/components/live/use-submit";
 import { formatSums } from "@/components/queue/wording";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";

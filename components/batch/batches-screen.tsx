@@ -2,19 +2,28 @@
 
 import { Layers } from "lucide-react";
 import type { ReactNode } from "react";
+import { ExportButton } from "@/components/list/export-button";
+import { Pager } from "@/components/list/pager";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Attention } from "@/components/queue/attention";
-import { Breadcrumb, Empty, PageHeading } from "@/components/ui/page";
+import { PageTop } from "@/components/queue/page-top";
+import { Breadcrumb, Empty } from "@/components/ui/page";
 
 export function BatchesScreen({ snapshot }: ScreenProps<"batches">): ReactNode {
-  const batches = useLive(snapshot);
+  const page = useLive(snapshot);
+  const batches = page.rows;
   return (
     <>
       <Breadcrumb parent="Queue" href="/queue">
         Batches
       </Breadcrumb>
-      <PageHeading title="Batches">The latest fifty, newest first.</PageHeading>
+      <PageTop title="Batches" summary="Newest first.">
+        <ExportButton name="batches" />
+      </PageTop>
       <Attention label="Batches" batches={batches} />
+      <div className="card overflow-hidden *:border-t-0 empty:hidden">
+        <Pager page={page} params={snapshot.params} />
+      </div>
       {batches.length === 0 && (
         <div className="card">
           <Empty icon={Layers} title="No batches yet">

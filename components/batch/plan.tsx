@@ -1,9 +1,9 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { runPlan } from "@/app/(desk)/queue/actions";
+import { useForm } from "@/components/live/use-form";
+import { useSubmit } from "@/components/live/use-submit";
 import { Choice, TextArea } from "@/components/order/fields";
-import { useForm } from "@/components/order/use-form";
 import { Select } from "@/components/queue/select";
-import { useSubmit } from "@/components/queue/use-submit";
 import { formatSums } from "@/components/queue/wording";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
@@ -39,14 +39,14 @@ export function Plan({ batch }: { batch: BatchPage }): ReactNode {
   const [left, setLeft] = useState<Group[]>(["absent"]);
   const [rate, setRate] = useState(String(batch.perSecond));
   const draft = useForm(`${batch.id} plan`);
-  const run = useSubmit(runPlan, draft.clear);
+  const run = useSubmit(runPlan, undefined, draft);
   const chosen = parts.filter(({ group }) => !left.includes(group));
   const orders = chosen.reduce((sum, part) => sum + part.orders, 0);
 
   function submit(event: SubmitEvent): void {
     event.preventDefault();
     const groups = chosen.map(({ group }) => group);
-    void run.submit({ ...draft.values, id: batch.id, groups, perSecond: Number(rate) });
+    void run.submit({ id: batch.id, groups, perSecond: Number(rate) });
   }
 
   return (

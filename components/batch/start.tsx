@@ -1,10 +1,10 @@
 import { ListChecks } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useState, useTransition } from "react";
 import { captureBooked, checkAll } from "@/app/(desk)/queue/actions";
+import { useSubmit } from "@/components/live/use-submit";
 import { TextArea } from "@/components/order/fields";
 import { FormDialog } from "@/components/order/form-dialog";
-import { useSubmit } from "@/components/queue/use-submit";
 import { formatSums } from "@/components/queue/wording";
 import type { Params } from "@/components/ui/address";
 import { Button } from "@/components/ui/button";
@@ -80,7 +80,8 @@ interface StartBatchProps {
 export function StartBatch({ params, matching, capturable, leading }: StartBatchProps): ReactNode {
   const router = useRouter();
   const [rate, setRate] = useState(String(DEFAULT_BATCH_RATE));
-  const check = useSubmit(checkAll, (batch) => router.push(batchPath(batch)));
+  const [leaving, leave] = useTransition();
+  const check = useSubmit(checkAll, (batch) => leave(() => router.push(batchPath(batch))));
   return (
     <section aria-label="Work on all of these" className="grid gap-2 border-b bg-sunken px-4 py-2.5 max-md:px-3">
       <div className="flex flex-wrap items-center gap-2">
@@ -96,8 +97,8 @@ export function StartBatch({ params, matching, capturable, leading }: StartBatch
         </select>
         <Button
           look={leading ? "primary" : "plain"}
-          aria-disabled={check.pending}
-          onClick={() => check.submit({ filter: params, perSecond: Number(rate) })}
+          aria-disabled={check.pending || leaving}
+          onClick={() => leaving || check.submit({ filter: params, perSecond: Number(rate) })}
         >
           <ListChecks />
           {matching === 1 ? "Check 1 order" : `Check all ${formatCount(matching)}`}

@@ -2,7 +2,7 @@ import { formatCount, plural } from "@/components/ui/format";
 import { BATCH_RATES, ITEM_STATUS_LABELS } from "@/lib/model/batches";
 import type { ViewData } from "@/lib/runtime/desk/facade";
 
-export type BatchSummary = ViewData<"batches">[number];
+export type BatchSummary = ViewData<"batches">["rows"][number];
 
 export const RATE_OPTIONS = BATCH_RATES.map((rate): [string, string] => [String(rate), `${rate} a second`]);
 

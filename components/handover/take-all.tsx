@@ -1,8 +1,8 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { handOverCases } from "@/app/(desk)/queue/actions";
+import { useSubmit } from "@/components/live/use-submit";
 import { Choice } from "@/components/order/fields";
 import { Select } from "@/components/queue/select";
-import { useSubmit } from "@/components/queue/use-submit";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";

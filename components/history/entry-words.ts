@@ -1,11 +1,17 @@
-import { sentenceCase } from "@/components/ui/format";
+import { plural, sentenceCase } from "@/components/ui/format";
+import { GROUP_WORDING, type Group } from "@/lib/model/batches";
 import { formatMoney } from "@/lib/model/money";
 import type { Action, Cause, Resolution } from "@/lib/model/order";
-import { ACTION_LABELS, CAUSE_LABELS, RESOLUTION_LABELS } from "@/lib/model/wording";
+import { PARTY_LABELS, type Party } from "@/lib/model/queue";
+import { ACTION_LABELS, CAUSE_LABELS, providerLabel, RESOLUTION_LABELS } from "@/lib/model/wording";
 import type { HistoryLine } from "@/lib/runtime/desk/history-line";
 
 /** Facts that are minor units of the entry's `currency`. */
 const AMOUNTS = ["amount", "before"];
+
+function groupLabel(group: string): string {
+  return `“${GROUP_WORDING[group as Group]?.label ?? group}”`;
+}
 
 /** One fact as people read it. Empty if the entry has no such fact. */
 export function factText({ facts, names }: HistoryLine, name: string): string {
@@ -16,6 +22,10 @@ export function factText({ facts, names }: HistoryLine, name: string): string {
   if (name === "action") return ACTION_LABELS[value as Action] ?? String(value);
   if (name === "cause") return CAUSE_LABELS[value as Cause] ?? String(value);
   if (name === "resolution") return RESOLUTION_LABELS[value as Resolution] ?? String(value);
+  if (name === "until") return `${String(value).slice(0, 16).replace("T", " ")} UTC`;
+  if (name === "waitingFor") return PARTY_LABELS[value as Party] ?? String(value);
+  if (name === "supplier") return providerLabel(String(value));
+  if (name === "groups") return String(value).split(" ").map(groupLabel).join(", ");
   return names[value] ?? String(value);
 }
 
@@ -49,6 +59,23 @@ export function entryWords(entry: HistoryLine): string {
       return `Withdrew the request to ${action}`;
     case "taken_over":
       return `Took over from ${fact("from")}`;
+    case "handed_over":
+      return `Handed over${fact("from", " from ")}${fact("to", " to ")}`;
+    case "snoozed":
+      return `Snoozed${fact("until", " until ")}${fact("waitingFor", ", waiting for ")}`;
+    case "wait_ended":
+      return "Stopped waiting";
+    case "batch_checked":
+      return `Began a batch that checks ${plural(Number(facts.orders), "order")}`;
+    case "batch_run":
+      return `Ran a batch on ${plural(Number(facts.orders), "order")}${fact("groups", ": ")}`;
+    case "batch_stopped":
+    case "batch_resumed":
+    case "batch_ended":
+      return `${sentenceCase(kind.replace("batch_", ""))} batch ${facts.batch}`;
+    case "supplier_paused":
+    case "supplier_resumed":
+      return `${kind === "supplier_paused" ? "Paused" : "Resumed"} ${fact("supplier")}`;
     case "threshold_set":
       return `Set the ${facts.currency} approval threshold${fact("before", " from ")} to ${fact("amount")}`;
     case "threshold_removed":

@@ -5,7 +5,7 @@ import type { Outcome, Problem } from "@/lib/runtime/desk/facade";
 
 const NEW_RELEASE: Problem = {
   ok: false,
-  problem: "invalid",
+  problem: "not_found",
   message: "Onceover was updated after this page loaded, so nothing was sent. Reload the page and try again.",
 };
 const NO_ANSWER: Problem = { ok: false, problem: "failed", message: "No answer came from the server." };

@@ -1,4 +1,5 @@
 import { type ComponentType, type ReactNode, useState } from "react";
+import { useForm } from "@/components/live/use-form";
 import { Dialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { formatMoney } from "@/lib/model/money";
@@ -10,7 +11,6 @@ import { ActionForm, type Session } from "./action-form";
 import { ConfirmForm } from "./confirm-form";
 import { Choice } from "./fields";
 import { CancelExtraForm, CancelForm, RefundForm } from "./money-forms";
-import { useForm } from "./use-form";
 
 function RetryForm({ session }: { session: Session }): ReactNode {
   const [newKey, setNewKey] = useState(false);
@@ -81,11 +81,11 @@ export function ActionDialog({ order, ...given }: ActionDialogProps): ReactNode 
 
   function acceptChange(): void {
     setSeen(order);
-    form.renewKey();
     sender.reset();
   }
 
-  const changed = order.version !== seen.version && (
+  // The change may be this form's own doing, so a submission with no answer is settled before anything new is offered.
+  const changed = order.version !== seen.version && form.sentVersion === undefined && (
     <Notice tone="caution" role="status">
       The order has changed since you opened this. {order.verdict}{" "}
       <button type="button" onClick={acceptChange} className="font-semibold underline">

@@ -1,6 +1,7 @@
 import { LoaderCircle } from "lucide-react";
 import type { ReactNode, SubmitEvent } from "react";
 import type { Sender } from "@/components/live/use-action";
+import type { Form } from "@/components/live/use-form";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { ACTION_LABELS } from "@/lib/model/wording";
@@ -9,7 +10,6 @@ import type { ActionData } from "@/lib/runtime/desk/facade";
 import type { OrderPage } from "@/lib/runtime/desk/order";
 import { TextArea } from "./fields";
 import { Result, wasAccepted } from "./result";
-import type { Form } from "./use-form";
 
 /** One open dialog. */
 export interface Session {
@@ -61,7 +61,9 @@ export function ActionForm({ session, input, ready = true, children, ...own }: A
   async function submit(event: SubmitEvent): Promise<void> {
     event.preventDefault();
     if (off) return;
-    const address = { action, orderId: seen.booking.id, key: form.key, seenVersion: seen.version };
+    const { key, sentVersion } = form;
+    const address = { action, orderId: seen.booking.id, key, seenVersion: sentVersion ?? seen.version };
+    form.setSentVersion(address.seenVersion);
     const answer = await sender.send({ ...form.values, ...input, ...address });
     if (wasAccepted(answer)) {
       form.clear();
@@ -69,7 +71,7 @@ export function ActionForm({ session, input, ready = true, children, ...own }: A
     } else if (answer.ok) {
       // A refusal is that key's answer for good. With no answer the key stays, so that a resend cannot act twice.
       form.renewKey();
-    }
+    } else if (answer.problem !== "failed") form.setSentVersion(sentVersion);
   }
 
   return (
@@ -88,6 +90,11 @@ export function ActionForm({ session, input, ready = true, children, ...own }: A
       </div>
       {offer.available && <Cautions override={own.override ?? offer.override} needsApproval={needsApproval} />}
       {outcome && <Result outcome={outcome} />}
+      {!pending && !outcome && form.sentVersion !== undefined && (
+        <Notice tone="caution">
+          This was sent before, and no answer came. Send it again to learn the result: it cannot happen twice.
+        </Notice>
+      )}
       {!pending && changed}
       <div className="flex flex-wrap items-center justify-end gap-3">
         {pending && (

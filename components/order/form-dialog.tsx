@@ -1,10 +1,9 @@
 import type { ReactNode, SubmitEvent } from "react";
-import { useAction } from "@/components/live/use-action";
+import { type Form, useForm } from "@/components/live/use-form";
+import { useSubmit } from "@/components/live/use-submit";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import type { Outcome } from "@/lib/runtime/desk/facade";
-import { Failure } from "./failure";
-import { type Form, useForm } from "./use-form";
 
 interface FormDialogProps {
   title: string;
@@ -18,27 +17,21 @@ interface FormDialogProps {
   children: (form: Form) => ReactNode;
 }
 
-/** For work that is over as soon as the server has recorded it. */
 export function FormDialog({ title, draft, action, input, submit, onClose, children }: FormDialogProps): ReactNode {
   const form = useForm(draft);
-  const { send, pending, outcome } = useAction(action);
+  const sender = useSubmit(action, () => onClose(true), form);
 
-  async function onSubmit(event: SubmitEvent): Promise<void> {
+  function onSubmit(event: SubmitEvent): void {
     event.preventDefault();
-    if (pending) return;
-    const answer = await send({ ...form.values, ...input, key: form.key });
-    if (answer.ok) {
-      form.clear();
-      onClose(true);
-    } else if (answer.problem === "invalid") form.renewKey();
+    void sender.submit(input);
   }
 
   return (
     <Dialog title={title} onClose={() => onClose(false)}>
       <form onSubmit={onSubmit} className="grid gap-4">
         {children(form)}
-        {outcome?.ok === false && <Failure {...outcome} />}
-        <Button type="submit" look="primary" aria-disabled={pending} className="md:justify-self-end">
+        {sender.problem}
+        <Button type="submit" look="primary" aria-disabled={sender.pending} className="md:justify-self-end">
           {submit}
         </Button>
       </form>

@@ -4,6 +4,7 @@ import { AlarmClock, Hourglass, UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { snoozeCase, takeCase, wakeCase } from "@/app/(desk)/queue/actions";
 import { useLive } from "@/components/live/use-live";
+import { useSubmit } from "@/components/live/use-submit";
 import { TextArea } from "@/components/order/fields";
 import { FormDialog } from "@/components/order/form-dialog";
 import { Button } from "@/components/ui/button";
@@ -11,7 +12,6 @@ import { Time, useNow } from "@/components/ui/time";
 import { PARTY_LABELS } from "@/lib/model/queue";
 import type { OwnershipView } from "@/lib/runtime/desk/ownership";
 import { Select } from "./select";
-import { useSubmit } from "./use-submit";
 
 const SPANS = { 30: "30 minutes", 120: "2 hours", 480: "8 hours", 1440: "1 day", 4320: "3 days" };
 const PARTY_OPTIONS = Object.entries({ "": "nobody", ...PARTY_LABELS });

@@ -19,6 +19,16 @@ export function buttonClass(look: Look = "plain"): string {
   return `${BASE} ${LOOKS[look]}`;
 }
 
-export function Button({ look, className = "", ...rest }: ComponentProps<"button"> & { look?: Look }): ReactNode {
-  return <button type="button" className={`${buttonClass(look)} ${className}`} {...rest} />;
+type ButtonProps = ComponentProps<"button"> & { look?: Look };
+
+/** A double click counts once. By its second half, the button under the pointer may do the opposite. */
+export function Button({ look, className = "", onClick, ...rest }: ButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      className={`${buttonClass(look)} ${className}`}
+      onClick={onClick && ((event) => event.detail < 2 && onClick(event))}
+      {...rest}
+    />
+  );
 }

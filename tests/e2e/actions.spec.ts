@@ -1,8 +1,20 @@
-import { expect } from "@playwright/test";
-import { BOOKED_AND_CHARGED_ONCE, openDialog, STILL_HELD, test, UNDONE, verdict } from "./support/desk";
+import { expect, type Page } from "@playwright/test";
+import { moneyOf, region } from "./support/casework";
+import { BOOKED_AND_CHARGED_ONCE, interactive, openDialog, STILL_HELD, test, UNDONE, verdict } from "./support/desk";
 import { callAction } from "./support/server-actions";
 
 const isAction = (request: { headers(): Record<string, string> }) => "next-action" in request.headers();
+
+function loseNextAnswer(page: Page) {
+  return page.route(
+    page.url(),
+    async (route) => {
+      await route.fetch();
+      await route.abort("connectionreset");
+    },
+    { times: 1 },
+  );
+}
 
 test("an operator goes from the overview to a stuck order and retries it", async ({ desk, as }) => {
   const order = await desk.stuckOrder();
@@ -92,14 +104,7 @@ test("a double click and a resent request each have one effect", async ({ desk, 
 test("when the answer is lost the text stays, and sending again does nothing more", async ({ desk, as }) => {
   const order = await desk.stuckOrder();
   const page = await as("ops", `/orders/${order.id}`);
-  await page.route(
-    `**/orders/${order.id}`,
-    async (route) => {
-      await route.fetch();
-      await route.abort("connectionreset");
-    },
-    { times: 1 },
-  );
+  await loseNextAnswer(page);
   const { dialog, submit } = await openDialog(page, "Void", "Typed on a train");
   await submit.click();
   await expect(dialog.getByRole("alert")).toContainText("Sending it again is safe");
@@ -109,6 +114,26 @@ test("when the answer is lost the text stays, and sending again does nothing mor
   await expect(page.getByRole("region", { name: "Actions" })).toContainText("had already been sent");
   expect(await desk.entries(order, "action")).toBe(1);
   expect(await desk.books(order)).toEqual(UNDONE);
+});
+
+test("a refund whose answer was lost is not offered afresh, before or after a reload", async ({ desk, as }) => {
+  const order = await desk.confirmedOrder();
+  const page = await as("ops", `/orders/${order.id}`);
+  await loseNextAnswer(page);
+  const { dialog, submit } = await openDialog(page, "Refund", "No breakfast");
+  await dialog.getByLabel("Amount to refund").fill("10");
+  await submit.click();
+  await expect(dialog.getByRole("alert")).toContainText("Sending it again is safe");
+  await expect(verdict(page)).toContainText("€10.00");
+  await expect(dialog.getByRole("button", { name: "Go on from there" })).toBeHidden();
+
+  await page.reload();
+  await interactive(page);
+  await page.getByRole("button", { name: "Refund", exact: true }).click();
+  await expect(dialog).toContainText("no answer came");
+  await submit.click();
+  await expect(region(page, "Actions")).toContainText("had already been sent");
+  expect((await moneyOf(desk, order))?.refunded).toBe(1000);
 });
 
 test("a blank reason or a missing version is refused by name", async ({ desk, as }) => {

@@ -6,6 +6,7 @@ import type { Booking } from "../../lib/model/booking-view";
 import type { Onceover } from "../support/onceover";
 import { outage, placeStuck, spaceOutLookUps } from "../support/outage";
 import { book, createStack, type Stack } from "../support/stack";
+import { region } from "./support/casework";
 import { interactive, openAs, openDialog, verdict } from "./support/desk";
 
 interface Shift {
@@ -170,6 +171,10 @@ test("of twelve holds about to lapse, the nine booked ones are captured in two s
   await expect(page.getByText("Hotelbeds is paused")).toBeVisible();
   expect((await book(web, stack.partner.apiKey)).status).toBe(503);
   await inspect(page);
+  await page.goto("/audit");
+  await expect(page.getByRole("main")).toContainText(
+    /Paused Hotelbeds.*Ran a batch on 9 orders: “Booked, not charged”/,
+  );
 });
 
 test("the day shift takes all 23 of the night's cases in two steps", async ({ shift }) => {
@@ -192,6 +197,7 @@ test("the day shift takes all 23 of the night's cases in two steps", async ({ sh
     if (id === orders[0]?.id) await inspect(night);
     await night.getByRole("dialog").getByRole("button", { name: "Snooze" }).click();
     await expect(night.getByText("Snoozed, back")).toBeVisible();
+    await expect(region(night, "Timeline")).toContainText(/Snoozed until [\d :-]+ UTC, waiting for the hotel/);
   }
   for (const { id } of orders.slice(4, 6)) {
     await night.goto(`/orders/${id}`);
@@ -231,4 +237,54 @@ test("the day shift takes all 23 of the night's cases in two steps", async ({ sh
   await expect(day.getByRole("link", { name: "Snoozed 3" })).toBeVisible();
   await expect(day.getByRole("row").filter({ hasText: reference })).toContainText("Needs a person");
   await inspect(day);
+});
+
+test("a batch is stopped by a double click, and resumed", async ({ shift }) => {
+  const { stack, web } = shift;
+  const { booked } = await outage(stack, web, { booked: 5, absent: 0, unanswered: 0 });
+  const page = await shift.arrive("Olive");
+  await page.getByRole("link", { name: /Booking outcome unknown at Hotelbeds: 5 cases/ }).click();
+  await page.getByRole("button", { name: "Check all 5" }).dblclick();
+  await page.getByRole("button", { name: "Stop" }).hover();
+  await page.mouse.down();
+  await page.mouse.up();
+  await expect(verdict(page)).toHaveText("Stopped. 5 of 5 orders to go.");
+  // The second half of a double click, which lands after the button has become Resume.
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+
+  await shift.startWorker();
+  await expect(verdict(page)).toContainText("Stopped");
+  expect(await tally(stack, booked)).toEqual({ "1 booked, 0 captured": 5 });
+  await page.getByRole("button", { name: "Resume" }).click();
+  await expect(verdict(page)).toHaveText("Finished. 5 settled.");
+  expect(await tally(stack, booked)).toEqual({ "1 booked, 1 captured": 5 });
+  expect(await stack.db.prisma.batch.count()).toBe(1);
+});
+
+test("a request is withdrawn, made again and declined by a colleague who takes the case over", async ({ shift }) => {
+  const { stack, web } = shift;
+  const orders = await placeStuck(stack, web, 1, { rateId: "sandbox-supplier-error" });
+  await stack.db.prisma.approvalThreshold.create({ data: { currency: "EUR", amount: 10_000 } });
+  const [nina, dara] = [await shift.arrive("Nina"), await shift.arrive("Dara")];
+  for (const page of [nina, dara]) {
+    await page.goto(`/orders/${orders[0]?.id}`);
+    await interactive(page);
+  }
+
+  await (await openDialog(nina, "Void", "The guest has left")).submit.click();
+  await (await openDialog(nina, "Withdraw", "Wrong order")).submit.click();
+  await expect(region(dara, "Timeline")).toContainText(/Withdrew the request to Void.*Wrong order/);
+  await (await openDialog(nina, "Void", "The right order after all")).submit.click();
+  await expect(region(dara, "Waiting for approval")).toContainText("The right order after all");
+  await (await openDialog(dara, "Decline", "The hotel is calling back")).submit.click();
+  await expect(region(nina, "Timeline")).toContainText("Declined Nina's request to Void");
+  await expect(region(nina, "Waiting for approval")).toBeHidden();
+
+  await dara.getByRole("button", { name: "Take over" }).click();
+  await dara.getByRole("dialog").getByLabel("Note").fill("Nina's shift is over");
+  await dara.getByRole("dialog").getByRole("button", { name: "Take over" }).click();
+  await expect(region(nina, "Owner")).toContainText("Owned by Dara");
+  await expect(region(nina, "Timeline")).toContainText("Took over from Nina");
+  expect((await stack.sandbox.control.books(orders[0]?.reference)).totals.liveHolds).toBe(1);
 });

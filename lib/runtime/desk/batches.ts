@@ -16,12 +16,12 @@ import { CAUSE_LABELS } from "../../model/wording";
 import type { Database } from "../../store/database";
 import { type BatchSummary, findBatches, findItems, type ItemFilter, totalsByGroup } from "../../store/reads/batches";
 import { loadOrders } from "../../store/reads/orders";
-import { type Page, toPage } from "../../store/reads/paging";
+import { type Cursor, type Page, toPage } from "../../store/reads/paging";
 import { countWorkers, type Total } from "../../store/reads/totals";
-import { amountColumn, type Column, textColumn } from "./csv";
+import { amountColumn, type Column, numberColumn, textColumn, timeColumn } from "./csv";
 import { type Entry, Refusal } from "./entry";
 import { type Export, inBatches, sheet } from "./export";
-import { id, requiredText } from "./inputs";
+import { id, listInput, requiredText } from "./inputs";
 import { maskFor } from "./privacy";
 import { queueFilter, queueInput, tabOf } from "./queue";
 import { type OrderSummary, summarise } from "./summary";
@@ -60,11 +60,12 @@ async function requireBatch(db: Database, id: string): Promise<BatchSummary> {
   return found;
 }
 
+const STATUSES = Object.keys(ITEM_STATUS_LABELS) as ItemStatus[];
 const position = z.string().regex(/^\d{1,9}$/, "must be a place in the batch");
 const itemsInput = z.object({
   id,
   group: z.enum(GROUPS).optional(),
-  status: z.enum(Object.keys(ITEM_STATUS_LABELS) as ItemStatus[]).optional(),
+  status: z.enum(STATUSES).optional(),
   before: position.optional(),
   after: position.optional(),
 });
@@ -94,10 +95,32 @@ export const batch: Entry<ItemFilter, BatchPage> = {
   },
 };
 
-export const batches: Entry<unknown, BatchSummary[]> = {
+const cursorInput = listInput.omit({ q: true });
+
+export const batches: Entry<Cursor, Page<BatchSummary>> = {
   permission: "read",
-  input: z.unknown(),
-  handle: ({ db }) => findBatches(db, {}),
+  input: cursorInput,
+  handle: async ({ db }, _staff, cursor) => toPage(await findBatches(db, {}, cursor), cursor),
+};
+
+const BATCH_COLUMNS: Column<BatchSummary>[] = [
+  textColumn("Batch", (row) => row.id),
+  textColumn("Title", (row) => row.title),
+  textColumn("Phase", (row) => (row.stopped ? "stopped" : row.phase)),
+  textColumn("In the name of", (row) => row.by),
+  timeColumn("Begun", (row) => row.createdAt),
+  numberColumn("Orders", (row) => row.orders),
+  ...STATUSES.map((status) => numberColumn<BatchSummary>(ITEM_STATUS_LABELS[status], (row) => row.counts[status] ?? 0)),
+];
+
+export const batchesExport: Export<Cursor> = {
+  permission: "read",
+  input: cursorInput,
+  handle: async ({ db }) =>
+    sheet(
+      BATCH_COLUMNS,
+      inBatches((cursor) => findBatches(db, {}, cursor)),
+    ),
 };
 
 const COLUMNS: Column<ItemRow>[] = [

@@ -55,11 +55,11 @@ export async function* inBatches<Row extends { id: string }>(
   } while (rows.length > 0);
 }
 
-/** `findOrderIds` for an export, which must not stop at that function's limit and pass for the whole list. */
+/** `findOrderIds` for an export or a batch, which must not stop at that function's limit and pass for the whole list. */
 export async function everyOrderNamed(db: Database, search: OrderFilter): Promise<string[] | undefined> {
   const ids = await findOrderIds(db, search);
   if (ids?.length !== MOST_IDS) return ids;
-  throw new Refusal("invalid", `q: matches ${MOST_IDS} orders or more. Search for fewer, or export without a search.`);
+  throw new Refusal("invalid", `q: matches ${MOST_IDS} orders or more. Search for fewer, or use no search.`);
 }
 
 export interface Download {

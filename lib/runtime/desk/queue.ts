@@ -27,7 +27,7 @@ import { sumHeld, type Total } from "../../store/reads/totals";
 import type { Runtime } from "../runtime";
 import { amountColumn, type Column, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
-import { type Export, inBatches, sheet } from "./export";
+import { type Export, everyOrderNamed, inBatches, sheet } from "./export";
 import { listInput, text } from "./inputs";
 import { maskFor, searchBy } from "./privacy";
 import { type OrderSummary, summarise } from "./summary";
@@ -73,9 +73,14 @@ export const queueInput = listInput.extend({
 type Input = z.output<typeof queueInput>;
 
 /** The list, its export and a batch all choose their cases here, so none can drop a filter that another keeps. */
-export async function queueFilter({ db, engine }: Runtime, staff: Staff, input: Input): Promise<CaseFilter> {
+export async function queueFilter(
+  { db, engine }: Runtime,
+  staff: Staff,
+  input: Input,
+  search = everyOrderNamed,
+): Promise<CaseFilter> {
   const { q, cause, provider } = input;
-  const orderIds = await findOrderIds(db, { ...searchBy(staff, q), inQueue: true });
+  const orderIds = await search(db, { ...searchBy(staff, q), inQueue: true });
   const except = folds(input) ? await findIncidents(db) : undefined;
   return { userId: staff.id, now: engine.now(), tab: tabOf(input), cause, provider, orderIds, except };
 }
@@ -133,7 +138,7 @@ export const queue: Entry<Input, Queue> = {
   async handle(runtime, staff, input): Promise<Queue> {
     const { db } = runtime;
     const { before, after } = input;
-    const filter = await queueFilter(runtime, staff, input);
+    const filter = await queueFilter(runtime, staff, input, findOrderIds);
     const [rows, counts, matching, incidents, held, booked, approvals, batches, suppliers, orderless] =
       await Promise.all([
         caseRows(runtime, staff, { ...filter, before, after }),

@@ -5,6 +5,7 @@ import {
   batch,
   batchExport,
   batches,
+  batchesExport,
   captureBooked,
   checkAll,
   pauseSupplier,
@@ -30,7 +31,7 @@ export const queueFeature = {
     steerBatch,
     pauseSupplier,
   },
-  exports: { queue: queueExport, batch: batchExport },
+  exports: { queue: queueExport, batch: batchExport, batches: batchesExport },
   jobs(runtime): Jobs {
     const { alertUrl, publicUrl } = runtime.settings;
     const alerts = alertUrl ? alertJobs(runtime, alertUrl, publicUrl) : null;

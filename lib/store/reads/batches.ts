@@ -2,7 +2,7 @@ import type { BatchPhase, Group, ItemStatus } from "../../model/batches";
 import type { Database } from "../database";
 import type { Batch, BatchItem, Prisma } from "../generated/client";
 import { namesOf } from "./names";
-import { type Cursor, PAGE_SIZE } from "./paging";
+import { byNewest, type Cursor, PAGE_SIZE } from "./paging";
 import type { Total } from "./totals";
 
 export interface BatchSummary {
@@ -43,8 +43,13 @@ async function summarise(db: Database, batches: Batch[]): Promise<BatchSummary[]
 }
 
 /** Newest first. */
-export async function findBatches(db: Database, where: Prisma.BatchWhereInput): Promise<BatchSummary[]> {
-  return summarise(db, await db.prisma.batch.findMany({ where, orderBy: { id: "desc" }, take: PAGE_SIZE }));
+export async function findBatches(
+  db: Database,
+  where: Prisma.BatchWhereInput,
+  cursor: Cursor = {},
+): Promise<BatchSummary[]> {
+  const { id, ...paging } = byNewest(cursor);
+  return summarise(db, await db.prisma.batch.findMany({ where: { AND: [{ id }, where] }, ...paging }));
 }
 
 export const UNFINISHED = { phase: { not: "done" } };

@@ -1,6 +1,16 @@
 import { expect, test } from "vitest";
-import { batch, batchExport, captureBooked, checkAll, runPlan, steerBatch } from "../../../lib/runtime/desk/batches";
-import { queue } from "../../../lib/runtime/desk/queue";
+import {
+  batch,
+  batchExport,
+  batches,
+  batchesExport,
+  captureBooked,
+  checkAll,
+  runPlan,
+  steerBatch,
+} from "../../../lib/runtime/desk/batches";
+import { queue, queueExport } from "../../../lib/runtime/desk/queue";
+import { multiply } from "../../support/multiply";
 import { BOOKED_AND_HELD, NOTHING, ONLY_HELD, OSCAR, PAID_ONCE, type Rig, SECOND } from "../../support/rig";
 import { readAs } from "../support/desk";
 import { createDesk, finish, placeAbsent, preview, refusal, run, skip, submit, turn } from "./support";
@@ -177,4 +187,31 @@ test("a form sent twice makes one batch, a plan runs once, and only operations m
   await run(rig, { id });
   expect(await refusal(rig, "admin", runPlan, plan)).toContain("already been run");
   expect((await readAs(rig, "auditor", batch, { id })).mayAct).toBe(false);
+});
+
+test("a search too wide to be listed whole is refused for a batch and an export, and not cut short", async () => {
+  const rig = await createDesk();
+  const [order] = await placeAbsent(rig, 1);
+  const open = await rig.db.prisma.case.findFirstOrThrow();
+  const copies = await multiply(rig, order, 1000);
+  await rig.db.prisma.case.createMany({ data: copies.map((orderId) => ({ ...open, id: orderId, orderId })) });
+
+  expect(await refusal(rig, "ops", checkAll, { filter: { q: "guest" }, perSecond: 5 })).toMatch(/^q: /);
+  expect(await refusal(rig, "ops", queueExport, { q: "guest" })).toMatch(/^q: /);
+  const { id } = await submit(rig, "ops", checkAll, { filter: { tab: "all" }, perSecond: 5 });
+  expect((await readAs(rig, "ops", batch, { id })).orders).toBe(1001);
+});
+
+test("every batch is on a page of the list, and in its export", async () => {
+  const rig = await createDesk();
+  await placeAbsent(rig, 1);
+  for (let count = 0; count < 51; count++) await submit(rig, "ops", checkAll, { filter: {}, perSecond: 5 });
+  const first = await readAs(rig, "auditor", batches, {});
+  const second = await readAs(rig, "auditor", batches, { after: first.next });
+  const ids = [...first.rows, ...second.rows].map(({ id }) => id);
+  expect(new Set(ids).size).toBe(51);
+
+  let csv = "";
+  for await (const part of (await readAs(rig, "auditor", batchesExport, {}))("UTC")) csv += part;
+  expect(csv.match(/^bat_\w+/gm)).toEqual(ids);
 });

@@ -8,6 +8,7 @@ import { stakeOf } from "./approvals-rule";
 import type { Workplace } from "./keyed";
 import { type OrderForm, recordOnce } from "./notes";
 import type { Performed } from "./perform";
+import { bookingTaken } from "./taken-booking";
 
 export type Decision = Omit<OrderForm, "key"> & { approvalId: string };
 
@@ -45,9 +46,10 @@ async function objectionTo(
   if (requester.disabledAt || !may(requester.role as Role, "act"))
     return refused(`${requester.name} may no longer act on orders. Decline this, and ask afresh.`);
   const order = await loadOrder(workplace.db, approval.orderId);
-  return order && !hasLapsed(workplace, approval, order)
-    ? null
-    : refused("Nothing was done: the request lapsed, because the order changed after it was made.", "stale");
+  if (!order || hasLapsed(workplace, approval, order))
+    return refused("Nothing was done: the request lapsed, because the order changed after it was made.", "stale");
+  const taken = await bookingTaken(workplace.db, order, instructionOf(approval));
+  return taken ? refused(taken) : null;
 }
 
 /** Carries out the request in its requester's name. Its own id is its key, so it runs once whoever approves. */

@@ -14,6 +14,7 @@ import { isOverride, isOverThreshold, stakeOf } from "./approvals-rule";
 import type { Workplace } from "./keyed";
 import { recordOnce } from "./notes";
 import { claim } from "./ownership";
+import { bookingTaken } from "./taken-booking";
 
 export type Request = Omit<StaffAction, "approvedBy">;
 
@@ -59,6 +60,8 @@ export async function perform(workplace: Workplace, request: Request): Promise<P
   if (seenVersion !== undefined && seenVersion < order.version) return engine.act(request);
 
   await claim(db, orderId, request.staff);
+  const taken = await bookingTaken(db, order, instruction);
+  if (taken && !(await wasSent(db, request))) return turnDown(workplace, request, taken);
   const circumstances = engine.circumstances(order);
   const stake = stakeOf(instruction, order, circumstances);
   const noOverride = request.noOverride || !isOverride(instruction.action, order, circumstances);
@@ -111,16 +114,19 @@ function refundIn(instruction: Instruction): Money | undefined {
   return instruction.action === "cancel" ? instruction.refund : undefined;
 }
 
+async function turnDown({ engine }: Workplace, request: Request, message: string): Promise<Performed> {
+  const { orderId, staff: actor, instruction } = request;
+  const entry = { kind: "refusal", actor, facts: { action: instruction.action, code: "not_allowed" }, text: message };
+  await engine.tell(orderId, { type: "remark", entry });
+  return { ok: false, code: "not_allowed", message, replayed: false };
+}
+
 async function askForApproval(workplace: Workplace, request: Request, order: Order, stake: Money): Promise<Performed> {
   const { db, engine } = workplace;
   const { orderId, staff: actor, instruction, reason } = request;
   const { action } = instruction;
   const objection = await objectionTo(workplace, request, order);
-  if (objection) {
-    const entry = { kind: "refusal", actor, facts: { action, code: "not_allowed" }, text: objection };
-    await engine.tell(orderId, { type: "remark", entry });
-    return { ok: false, code: "not_allowed", message: objection, replayed: false };
-  }
+  if (objection) return turnDown(workplace, request, objection);
   const id = approvalId(request);
   const entry = { kind: "approval_requested", actor, facts: { approval: id, action, ...stake }, text: reason };
   // History comes first, so nothing can be approved that it does not show. A resend finishes what a crash cut short.

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type OtherOrder, otherOrderWith } from "../../cases/taken-booking";
 import { defaultRefund, knownBooking } from "../../model/knowledge";
 import type { Money } from "../../model/money";
 import type { Order } from "../../model/order";
@@ -43,17 +44,10 @@ export const cancellationQuote: Entry<z.output<typeof input>, CancellationQuote>
   },
 };
 
-type OtherOrder = Pick<Order, "id" | "reference"> | null;
-
 /** The other order that already has this booking, if any. */
 export const orderWithBooking: Entry<z.output<typeof input>, OtherOrder> = {
   permission: "act",
   input,
-  async handle({ db }, _staff, { id, supplierReference: typed }): Promise<OtherOrder> {
-    const { supplier } = (await requireOrder(db, id)).terms;
-    return db.prisma.order.findFirst({
-      where: { supplier, supplierReference: { in: [typed, typed.toUpperCase()] }, id: { not: id } },
-      select: { id: true, reference: true },
-    });
-  },
+  handle: async ({ db }, _staff, { id, supplierReference }) =>
+    otherOrderWith(db, await requireOrder(db, id), supplierReference),
 };

@@ -19,6 +19,7 @@ import {
 } from "../../support/rig";
 
 const ADA = { type: "staff", id: "usr_ada", name: "Ada", role: "admin" } as const;
+const LOST = "sandbox-lost-request";
 const euros = (whole: number) => ({ amount: whole * 100, currency: "EUR" });
 const refund = (whole: number) => ({ action: "refund", amount: euros(whole) }) as const;
 
@@ -108,7 +109,7 @@ describe("a refund", () => {
 describe("an override", () => {
   test("waits for a second person, and history names both", async () => {
     const desk = await createDesk();
-    const order = await desk.stuck("sandbox-lost-request");
+    const order = await desk.stuck(LOST);
     await desk.ask(order, { action: "void" }, { reason: "The guest has left" });
     expect(await desk.books(order)).toEqual(ONLY_HELD);
     expect(await waitingApprovals(desk.db)).toMatchObject([
@@ -149,6 +150,21 @@ describe("an override", () => {
     expect(await desk.ask(order, { action: "retry" })).toMatchObject({ ok: true });
     expect(await desk.books(order)).toEqual(PAID_ONCE);
   });
+});
+
+test("a booking that another order has is refused in any letter case, alone or at its approval", async () => {
+  const desk = await createDesk();
+  const [first, second, third] = [await desk.stuck(LOST), await desk.stuck(LOST), await desk.stuck(LOST)];
+  const confirm = (order: Order, supplierReference: string) =>
+    desk.ask(order, { action: "confirm", supplierReference });
+  await confirm(second, "HX-48213");
+  await desk.setThreshold({ currency: "EUR", amount: null });
+  expect(await confirm(first, "Hx-48213")).toMatchObject({ ok: true });
+
+  const refusal = `already the booking of order ${first.reference}`;
+  expect((await approve(desk, await desk.decision(second))).message).toContain(refusal);
+  expect((await confirm(third, "hx-48213")).message).toContain(refusal);
+  expect([await desk.books(second), await desk.books(third)]).toEqual([ONLY_HELD, ONLY_HELD]);
 });
 
 describe("a request", () => {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { pauseSupplier } from "../../../lib/runtime/desk/batches";
 import { handOverCases, handover } from "../../../lib/runtime/desk/handover";
+import { escalate } from "../../../lib/runtime/desk/notes";
 import { ownership, snoozeCase, takeCase, wakeCase } from "../../../lib/runtime/desk/ownership";
 import { queue, queueExport } from "../../../lib/runtime/desk/queue";
 import { findOpenCases } from "../../../lib/store/reads/cases";
@@ -124,6 +125,17 @@ test("new evidence wakes a snoozed case, and a look-up that learns nothing does 
   expect(await refusal(rig, "ops", snoozeCase, form)).toContain("has changed");
   await submit(rig, "ops", wakeCase, { orderId: other.id });
   expect(await readAs(rig, "ops", ownership, other)).toMatchObject({ snoozedUntil: null, waitingFor: null });
+});
+
+test("support's second escalation wakes a case that was snoozed after the first", async () => {
+  const rig = await createDesk();
+  const order = await rig.place();
+  const raise = () => submit(rig, "support", escalate, { orderId: order.id, cause: "escalated", ticket: "T-1" });
+  await raise();
+  await submit(rig, "ops", snoozeCase, await snooze(rig, order, 120));
+  expect(await countsOf(rig)).toMatchObject({ person: 0, snoozed: 1 });
+  await raise();
+  expect(await countsOf(rig)).toMatchObject({ person: 1, snoozed: 0 });
 });
 
 test("a handover moves the cases that were shown, and masks notes for those who may not see names", async () => {

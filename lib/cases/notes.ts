@@ -4,7 +4,8 @@ import { newId } from "../model/ids";
 import type { Flag, Order } from "../model/order";
 import type { Staff } from "../model/roles";
 import { isResting } from "../model/states";
-import { type Form, keyedForm, refuse } from "./keyed";
+import { type Form, keyedForm, refuse, type Workplace } from "./keyed";
+import { AWAKE } from "./ownership";
 
 /** A guest at a reception desk will not wait longer. */
 const URGENT_WITHIN_MS = 15 * 60_000;
@@ -52,8 +53,13 @@ function isTroubled({ state, progress: { task, cases, flags } }: Order): boolean
   return !isResting(state) || task !== null || cases.some(({ cause }) => !flags.some((flag) => flag.cause === cause));
 }
 
-/** Opens a case for operations. A second escalation joins the first, and keeps its urgency. */
-export async function escalate(engine: Engine, order: Order, form: OrderForm, escalation: Escalation): Promise<void> {
+/** Opens a case for operations. A second escalation joins the first, keeps its urgency and ends its snooze. */
+export async function escalate(
+  { db, engine }: Workplace,
+  order: Order,
+  form: OrderForm,
+  escalation: Escalation,
+): Promise<void> {
   const { cause, ticket, text, urgent } = escalation;
   const earlier = order.progress.flags.filter((flag) => flag.cause === cause && flag.finding.startsWith(RAISED));
   const urgentAt = earlier.find((flag) => flag.urgentAt)?.urgentAt;
@@ -72,5 +78,6 @@ export async function escalate(engine: Engine, order: Order, form: OrderForm, es
     text: [ticket && `Ticket ${ticket}`, text].filter(Boolean).join("\n") || undefined,
   };
   const lower = earlier.map(({ finding }) => finding);
-  await recordOnce(engine, form, "escalations", escalation, { type: "flags", raise: [flag], lower, entry });
+  if (await recordOnce(engine, form, "escalations", escalation, { type: "flags", raise: [flag], lower, entry })) return;
+  await db.prisma.case.updateMany({ where: { orderId: order.id, cause, closedAt: null }, data: AWAKE });
 }

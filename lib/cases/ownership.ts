@@ -14,7 +14,7 @@ export interface Ownership {
   snoozedUntil: number | null;
 }
 
-const AWAKE = { snoozedUntil: null, snoozedVersion: null };
+export const AWAKE = { snoozedUntil: null, snoozedVersion: null };
 
 /** Null if the order has no open case. */
 export async function ownershipOf({ db, engine }: Workplace, orderId: string): Promise<Ownership | null> {

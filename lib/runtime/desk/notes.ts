@@ -27,8 +27,8 @@ const escalateInput = z.discriminatedUnion("cause", [
 export const escalate: Entry<z.output<typeof escalateInput>, null> = {
   permission: "note",
   input: escalateInput,
-  async handle({ db, engine }, staff, { orderId, key, note, ...rest }): Promise<null> {
-    await raiseCase(engine, await requireOrder(db, orderId), { orderId, key, staff }, { ...rest, text: note });
+  async handle(runtime, staff, { orderId, key, note, ...rest }): Promise<null> {
+    await raiseCase(runtime, await requireOrder(runtime.db, orderId), { orderId, key, staff }, { ...rest, text: note });
     return null;
   },
 };

@@ -19,8 +19,8 @@ test("two escalations of a healthy order are one case, which stays urgent and cl
   const rig = await createRig();
   const order = await rig.place();
   const form = { orderId: order.id, staff: OLIVE };
-  await escalate(rig.engine, order, { ...form, key: "first" }, { ...TICKET, urgent: true });
-  await escalate(rig.engine, await rig.order(order.id), { ...form, key: "second" }, TICKET);
+  await escalate(rig, order, { ...form, key: "first" }, { ...TICKET, urgent: true });
+  await escalate(rig, await rig.order(order.id), { ...form, key: "second" }, TICKET);
   expect((await rig.order(order.id)).progress.cases).toMatchObject([
     { cause: "escalated", deadline: { kind: "urgent" } },
   ]);
@@ -33,8 +33,8 @@ test("an escalation of a stuck order closes when the order settles, and a duplic
   const rig = await createRig();
   const order = await rig.pass(await rig.place({ rateId: "sandbox-lookup-down" }), MINUTE);
   const form = { orderId: order.id, staff: OLIVE };
-  await escalate(rig.engine, order, { ...form, key: "first" }, TICKET);
-  await escalate(rig.engine, order, { ...form, key: "second" }, { ...TICKET, cause: "probable_duplicate" });
+  await escalate(rig, order, { ...form, key: "first" }, TICKET);
+  await escalate(rig, order, { ...form, key: "second" }, { ...TICKET, cause: "probable_duplicate" });
   expect(await rig.openCases(order)).toHaveLength(3);
 
   await rig.control.heal();

@@ -39,7 +39,7 @@ export function AsOfScreen({ snapshot: { params, data, at } }: ScreenProps<"asOf
   const total = states.reduce((sum, { closing }) => sum + closing, 0);
   return (
     <>
-      <AuditTop params={params}>
+      <AuditTop params={params} action={<ExportButton name="states" params={params} />}>
         At {formatMoment(moment)} UTC, {formatCount(open.closing)} of {plural(total, "order")}{" "}
         {open.closing === 1 ? "was" : "were"} open.
       </AuditTop>
@@ -49,7 +49,6 @@ export function AsOfScreen({ snapshot: { params, data, at } }: ScreenProps<"asOf
           <span className="text-faint text-xs">At</span>
           <input type="time" name="time" step={1} defaultValue={params.time} className="text-sm tabular-nums" />
         </label>
-        <ExportButton name="states" params={params} />
       </Filters>
       <Figures className="grid-cols-2 md:grid-cols-4">
         <Figure label="Open at the start" note={`${formatMoment(from)} UTC`}>

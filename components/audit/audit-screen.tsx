@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ExportButton } from "@/components/list/export-button";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { AuditTop } from "./audit-top";
 import { Entries, EntryFilters } from "./entries";
@@ -10,8 +11,10 @@ export function AuditScreen({ snapshot }: ScreenProps<"audit">): ReactNode {
   const page = useLive(snapshot);
   return (
     <>
-      <AuditTop params={params}>Every transition and staff action, newest first. Entries are only ever added.</AuditTop>
-      <EntryFilters page={page} params={params} />
+      <AuditTop params={params} action={<ExportButton name="history" params={params} />}>
+        Every transition and staff action, newest first. Entries are only ever added.
+      </AuditTop>
+      <EntryFilters page={page} params={params} byState />
       <Entries key={snapshot.at} page={page} params={params} />
     </>
   );

@@ -3,8 +3,8 @@
 import { usePathname } from "next/navigation";
 import { createContext, type ReactNode, use } from "react";
 import { Tabs } from "@/components/list/tabs";
+import { PageTop } from "@/components/queue/page-top";
 import { address, type Params } from "@/components/ui/address";
-import { PageHeading } from "@/components/ui/page";
 
 const Administers = createContext(false);
 
@@ -22,8 +22,14 @@ export function AuditAccess({ administers, children }: { administers: boolean; c
   return <Administers value={administers}>{children}</Administers>;
 }
 
+interface AuditTopProps {
+  params: Params;
+  action?: ReactNode;
+  children: ReactNode;
+}
+
 /** The heading of every part. The period goes along from tab to tab. */
-export function AuditTop({ params: { from, to }, children }: { params: Params; children: ReactNode }): ReactNode {
+export function AuditTop({ params: { from, to }, action, children }: AuditTopProps): ReactNode {
   const here = usePathname();
   const administers = use(Administers);
   const tabs = PARTS.filter(({ admins }) => administers || !admins).map(({ label, path, dated }) => ({
@@ -33,7 +39,9 @@ export function AuditTop({ params: { from, to }, children }: { params: Params; c
   }));
   return (
     <>
-      <PageHeading title="Audit">{children}</PageHeading>
+      <PageTop title="Audit" summary={children}>
+        {action}
+      </PageTop>
       <Tabs label="Parts of the audit" tabs={tabs} />
     </>
   );

@@ -64,7 +64,8 @@ function Verification({ run }: { run: CheckpointsPage["verification"] }): ReactN
       <div className="grid gap-3">
         <p className="text-soft">
           Reads every entry, and names the first in each order that was edited, removed or reordered. To rely on nothing
-          on this server, run <code>onceover audit verify --checkpoint FILE</code> yourself.
+          on this server, run <code className="whitespace-nowrap text-xs">onceover audit verify --checkpoint FILE</code>{" "}
+          yourself.
         </p>
         {run && <RunProgress run={run} />}
         {run?.result && <Result report={run.result} />}

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { ExportButton } from "@/components/list/export-button";
 import { FIRST_PAGE } from "@/components/list/pager";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { address } from "@/components/ui/address";
@@ -15,8 +16,10 @@ export function ControlsScreen({ snapshot }: ScreenProps<"controls">): ReactNode
   const page = useLive(snapshot);
   return (
     <>
-      <AuditTop params={params}>Who went past a control, was stopped by one, or changed one.</AuditTop>
-      <EntryFilters page={page} params={params} control={params.control ?? "all"} />
+      <AuditTop params={params} action={<ExportButton name="history" params={{ control: "all", ...params }} />}>
+        Who went past a control, was stopped by one, or changed one.
+      </AuditTop>
+      <EntryFilters page={page} params={params} />
       <nav
         aria-label="Controls"
         className="card grid grid-cols-2 gap-px overflow-hidden bg-line md:grid-cols-3 xl:grid-cols-6"

@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import { actorOf, EntryTitle } from "@/components/history/entry-title";
-import { ExportButton } from "@/components/list/export-button";
 import { Filters, NoMatch, PeriodFilter, SearchBox, SelectFilter } from "@/components/list/filters";
 import { Pager } from "@/components/list/pager";
 import { type Column, Table } from "@/components/list/table";
@@ -61,8 +60,7 @@ interface EntriesProps {
   params: Params;
 }
 
-/** `control` is given for the controls report, which has no transitions to filter by state. */
-export function EntryFilters({ page, params, control }: EntriesProps & { control?: string }): ReactNode {
+export function EntryFilters({ page, params, byState }: EntriesProps & { byState?: boolean }): ReactNode {
   const actors = page.actors.map(({ id, name }): [string, string] => [id, name]);
   const kinds = page.kinds.map((kind): [string, string] => [
     kind,
@@ -74,7 +72,7 @@ export function EntryFilters({ page, params, control }: EntriesProps & { control
       <SearchBox label="Search history" placeholder="Anything that identifies an order" value={params.q} />
       <SelectFilter name="actor" label="Person" params={params} any="Anyone" options={actors} />
       <SelectFilter name="action" label="Action" params={params} any="Any action" options={actions} />
-      {!control && (
+      {byState && (
         <SelectFilter
           name="state"
           label="State"
@@ -84,7 +82,6 @@ export function EntryFilters({ page, params, control }: EntriesProps & { control
         />
       )}
       <PeriodFilter params={params} />
-      <ExportButton name="history" params={{ ...params, control }} />
     </Filters>
   );
 }

@@ -18,10 +18,10 @@ const KEPT = {
 
 const COLUMNS = orderColumns<ErasureOrder>({
   heading: "Erasure",
-  phone: 5,
+  phone: 4,
   cell: ({ erased, holdback }) =>
     holdback ? (
-      <span className="whitespace-normal">
+      <span className="block whitespace-normal max-md:max-w-36">
         <Badge tone={TONES.caution}>Held back</Badge> {holdbackText(holdback)}
       </span>
     ) : (

@@ -3,8 +3,8 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { changePassword } from "@/app/(desk)/account/actions";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
+import { useSubmit } from "@/components/live/use-submit";
 import { TextField } from "@/components/order/fields";
-import { useSubmit } from "@/components/queue/use-submit";
 import { ROLE_POWERS, signInMethods } from "@/components/settings/wording";
 import { Button } from "@/components/ui/button";
 import { sentenceCase } from "@/components/ui/format";

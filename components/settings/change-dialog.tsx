@@ -1,6 +1,6 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
+import { useSubmit } from "@/components/live/use-submit";
 import { TextArea } from "@/components/order/fields";
-import { useSubmit } from "@/components/queue/use-submit";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
 import { Dialog } from "@/components/ui/dialog";

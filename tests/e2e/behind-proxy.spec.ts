@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, type Page } from "@playwright/test";
 import { addUser } from "../../lib/access/users";
-import { SAMPLE_BOOKING } from "../../lib/runtime/cli/welcome";
+import { SAMPLE_CHECKOUT } from "../../lib/model/requests";
 import { type Onceover, runOnceover } from "../support/onceover";
 import { test as base, interactive, openDialog, signIn, UNDONE } from "./support/desk";
 import { startIssuer, type Visitor } from "./support/issuer";
@@ -86,7 +86,7 @@ test("what the commands print works through the proxy, which they do not use", a
 
   const { apiKey } = await command("partner", "add", "Behind the proxy");
   const headers = { Authorization: `Bearer ${apiKey}`, "Idempotency-Key": randomUUID() };
-  const booked = await page.request.post("/v1/hotels/bookings", { headers, data: SAMPLE_BOOKING });
+  const booked = await page.request.post("/v1/hotels/bookings", { headers, data: SAMPLE_CHECKOUT });
   expect(booked.status()).toBe(201);
   expect(booked.headers().location).toBe(`/v1/bookings/${(await booked.json()).id}`);
 

@@ -6,8 +6,8 @@ import { createApi } from "../../lib/api/app";
 import type { ApiOptions } from "../../lib/api/context";
 import { BATCH_RATES } from "../../lib/model/batches";
 import { RESOLUTIONS } from "../../lib/model/order";
+import { SAMPLE_CHECKOUT } from "../../lib/model/requests";
 import { ROOT } from "../../lib/runtime/bootstrap/build.js";
-import { SAMPLE_BOOKING } from "../../lib/runtime/cli/welcome";
 import { PERMISSIONS } from "../../lib/runtime/desk/act";
 import { ACTIONS, VIEWS } from "../../lib/runtime/desk/facade";
 import { FEATURES } from "../../lib/runtime/features/index";
@@ -80,7 +80,7 @@ const EXAMPLES: Record<string, string> = {
 
 function callApi(caller: APIRequestContext, method: string, path: string, url: string) {
   const bodies: Record<string, object> = {
-    "hotels/bookings": SAMPLE_BOOKING,
+    "hotels/bookings": SAMPLE_CHECKOUT,
     "webhook-endpoints": { url: `${url}/healthz`, events: ["refund.failed"] },
     modify: { remark: "Late arrival" },
   };

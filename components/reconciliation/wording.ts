@@ -14,7 +14,8 @@ const OUTCOME_LABELS: Readonly<Record<Outcome, string>> = {
   made_elsewhere: "Made elsewhere",
   in_flight: "Under way",
   near_edge: "Near the cut-off",
-  changed_since: "Cancelled since",
+  changed_since: "Changed since",
+  fee_unknown: "Fee not known",
   ended: "Nothing owed",
 };
 

@@ -46,6 +46,12 @@ function flagCause(kind: string, { source }: Detail): Cause {
   return kind === "duplicate_booking" ? "billed_twice" : (kind as Cause);
 }
 
+/** A hold or charge that the order does not account for is named as its event names it, so it is resolved once. */
+function flagName(id: string, { supplierReference, theirs, ours, extra }: Detail): string {
+  const stray = (theirs?.status === "held" || theirs?.status === "captured") && (extra || ours?.status === "cancelled");
+  return stray ? `${theirs.status}:${supplierReference}` : id;
+}
+
 async function open({ engine }: Context, order: Order, finding: Finding): Promise<Cause> {
   const { id, provider, kind, runId, seenBy } = finding;
   const detail = finding.detail as unknown as Detail;
@@ -64,7 +70,12 @@ async function open({ engine }: Context, order: Order, finding: Finding): Promis
     return isBooked(order) ? "duplicate_booking" : "booked_after_void";
   }
   const cause = flagCause(kind, detail);
-  const flag = { cause, finding: id, provider, atRisk: amountInQuestion(detail) ?? order.terms.price };
+  const flag = {
+    cause,
+    finding: flagName(id, detail),
+    provider,
+    atRisk: amountInQuestion(detail) ?? order.terms.price,
+  };
   await engine.tell(order.id, { type: "flags", raise: [flag], entry });
   return cause;
 }
@@ -83,7 +94,7 @@ async function close(context: Context, order: Order, finding: Finding): Promise<
     facts: { finding: id, found: kind, run: runId },
     text: state === "cleared" ? "A later comparison no longer shows it." : (reason ?? undefined),
   };
-  let fact: Fact = { type: "flags", lower: [id], entry };
+  let fact: Fact = { type: "flags", lower: [flagName(id, detail)], entry };
   const booking = extraBookings(order).find((one) => one.supplierReference === detail.supplierReference);
   if (booking && isExtraBooking(kind, detail)) {
     const run = await context.db.prisma.reconciliationRun.findUnique({ where: { id: runId } });

@@ -10,8 +10,9 @@ interface Described {
 
 const ASIDE: Readonly<Record<Exclude<Outcome, Kind>, string>> = {
   in_flight: "The order was still under way, so it is left for the next run.",
-  near_edge: "It is not there, but the order is too near the period's edge for that to mean anything.",
-  changed_since: "The order was cancelled too recently for this to show it.",
+  near_edge: "It is not there, but the order is too new, or too near the period's edge, for that to mean anything.",
+  changed_since: "The order was changed or cancelled too recently for this to show it.",
+  fee_unknown: "The supplier never said its fee for cancelling, so the amount cannot be checked.",
   ended: "It has our prefix and no order, but nothing is booked or owed.",
 };
 

@@ -1,14 +1,24 @@
 import type { Period } from "../model/findings";
+import type { Database } from "../store/database";
 import type { ReconciliationRun } from "../store/generated/client";
 import { Session } from "./match/session";
 import { type Context, carryOut, type Watcher } from "./runs";
 import type { Settings } from "./settings";
 import type { StatementFile } from "./statement/mapping";
-import { readStatement } from "./statement/read";
+import { type OnlyCurrency, readStatement } from "./statement/read";
 
 export interface Statement extends Settings {
   file: StatementFile;
   period: Partial<Period>;
+}
+
+export function onlyCurrency({ prisma }: Database, supplier: string): OnlyCurrency {
+  return async () => {
+    const [only] = await prisma.$queryRaw<{ currency: string }[]>`
+      SELECT min(currency) AS currency FROM booking_figures WHERE supplier = ${supplier}
+      HAVING min(currency) = max(currency)`;
+    return only?.currency;
+  };
 }
 
 /** If the file cannot be read for certain, this throws a `StatementError` and leaves nothing behind, not even the run. */
@@ -20,6 +30,6 @@ export async function compareWithStatement(
 ): Promise<void> {
   const { file, mapping, period, tolerance } = statement;
   const lines = (): ReturnType<typeof readStatement> =>
-    readStatement(file, mapping, context.engine.installation.prefix);
+    readStatement(file, mapping, context.engine.installation.prefix, onlyCurrency(context.db, run.provider));
   await carryOut(context, await Session.open(context.db), run, { period, tolerance, lagMs: 0, lines }, watcher);
 }

@@ -123,7 +123,7 @@ test("an ambiguous file is asked about, the answer is kept, and a row is linked 
   const billed = await monthOfOrders(stack.db, 3);
   const rows = [0, 1, 2].map(
     (number) =>
-      `${number === 1 ? "" : billed(number).reference},${billed(number).booked},${billed(number).amount / 100},1.000`,
+      `${number === 1 ? "" : billed(number).reference},${billed(number).booked},${billed(number).amount / 100},$1.000`,
   );
   const statement = ["Ref,Date,Payable,Total", ...rows].join("\n");
   const page = await openAs(browser, server, await addUser(stack.db, { email: "ops@example.com", role: "ops" }));
@@ -131,9 +131,9 @@ test("an ambiguous file is asked about, the answer is kept, and a row is linked 
   await page.goto("/reconciliation");
   await interactive(page);
   await choose(page, "odd.csv", statement);
-  await expect(page.getByText('Line 2, column "Total": "1.000" names no currency')).toBeVisible();
+  await expect(page.getByText('Line 2, column "Total": "$1.000" names no currency')).toBeVisible();
   await page.getByLabel("Currency where none is named").selectOption("EUR");
-  await expect(page.getByText('"1.000" could be 1.000 or 1000')).toBeVisible();
+  await expect(page.getByText('"$1.000" could be 1.000 or 1000')).toBeVisible();
   await page.getByLabel("Amount", { exact: true }).selectOption("Payable");
   await expect(page.getByRole("table", { name: "Preview" })).toBeVisible();
   await page.getByRole("button", { name: "Import 3 rows" }).click();

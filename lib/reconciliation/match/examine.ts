@@ -1,5 +1,5 @@
 import { type Session, type Sql, sql } from "./session";
-import { isExpected, isNearEdge, type Terms } from "./terms";
+import { isExpected, type Terms } from "./terms";
 
 /** Each row gets its order: by a person's link, then by the provider's reference, then by ours. Never by amount. */
 function placed({ provider }: Terms): Sql {
@@ -60,11 +60,17 @@ const OURS = sql`CASE WHEN o.amount IS NOT NULL THEN ${figures(sql`o`)} END`;
 function outcomes({ source, currentAt }: Terms): Sql {
   // A list does not always give the fee of a cancelled booking. The statement will.
   const feeless = sql`${source === "bookings"}::bool AND c.status = 'cancelled'`;
+  const unquoted = sql`coalesce(c.own_key, c.booking) = ANY(o.unquoted) AND c.status IS DISTINCT FROM 'confirmed'`;
+  const moved = sql`o.status <> 'cancelled' AND (c.check_in <> o.check_in OR c.check_out <> o.check_out)`;
+  const twice = sql`c.charges > 1 AND o.amount > 0 AND c.currency = o.currency AND c.amount >= o.amount * 1.9`;
   return sql`CASE
     WHEN c.order_id IS NULL THEN ARRAY[CASE WHEN c.reference IS NULL THEN 'made_elsewhere'
       WHEN c.amount = 0 AND c.status IS DISTINCT FROM 'confirmed' THEN 'ended' ELSE 'unknown_to_us' END]
     WHEN o.in_flight THEN '{in_flight}'
     WHEN ${feeless} AND (c.own_key IS NULL OR o.status = 'cancelled') THEN '{}'
+    WHEN ${unquoted} AND c.amount = 0 THEN '{}'
+    WHEN ${unquoted} AND c.currency = o.currency
+      AND abs(c.amount) <= CASE WHEN c.own_key IS NULL THEN o.extra_fees ELSE o.amount END THEN '{fee_unknown}'
     WHEN c.own_key IS NULL THEN CASE
       WHEN c.status = 'refunded' THEN '{status_differs}'
       WHEN c.amount <= 0 OR (c.amount <= o.extra_fees AND coalesce(c.status, 'cancelled') = 'cancelled') THEN '{}'
@@ -75,17 +81,15 @@ function outcomes({ source, currentAt }: Terms): Sql {
     WHEN o.status = 'cancelled' AND (c.status <> o.status OR NOT agreed.amount)
       AND o.made_at <= ${currentAt}::timestamptz AND o.changed_at > ${currentAt}::timestamptz THEN '{changed_since}'
     WHEN c.status <> o.status THEN '{status_differs}'
+    WHEN o.modified AND o.made_at <= ${currentAt}::timestamptz AND (${moved} OR NOT agreed.amount) AND NOT (${twice})
+      THEN '{changed_since}'
     ELSE array_remove(ARRAY[
-      CASE WHEN agreed.amount THEN NULL
-        WHEN c.charges > 1 AND o.amount > 0 AND c.currency = o.currency AND c.amount >= o.amount * 1.9
-          THEN 'duplicate_booking'
-        ELSE 'amount_differs' END,
-      CASE WHEN o.status <> 'cancelled' AND (c.check_in <> o.check_in OR c.check_out <> o.check_out)
-        THEN 'dates_differ' END], NULL)
+      CASE WHEN agreed.amount THEN NULL WHEN ${twice} THEN 'duplicate_booking' ELSE 'amount_differs' END,
+      CASE WHEN ${moved} THEN 'dates_differ' END], NULL)
     END`;
 }
 
-function verdicts(terms: Terms): Sql {
+function verdicts(terms: Terms, nearEdge: Sql): Sql {
   const { source, tolerances } = terms;
   return sql`
     SELECT c.claim, c.order_id, c.row_key, c.row_count, ${outcomes(terms)} AS outcomes,
@@ -100,7 +104,7 @@ function verdicts(terms: Terms): Sql {
       <= coalesce((${JSON.stringify(tolerances)}::jsonb ->> c.currency)::bigint, 0)) AS amount) agreed
     UNION ALL
     SELECT NULL, o.order_id, '', 0,
-      ARRAY[CASE WHEN o.in_flight THEN 'in_flight' WHEN ${isNearEdge(terms)} THEN 'near_edge'
+      ARRAY[CASE WHEN o.in_flight THEN 'in_flight' WHEN ${nearEdge} THEN 'near_edge'
         ELSE 'missing_at_supplier' END], false, true,
       jsonb_build_object('source', ${source}::text, 'reference', o.reference, 'supplierReference', o.their_id,
         'rows', '[]'::jsonb, 'theirs', NULL, 'ours', ${OURS}, 'extra', false)
@@ -110,9 +114,9 @@ function verdicts(terms: Terms): Sql {
 }
 
 /** Fills `verdicts` with one row for each booking that the sieve left, and for each order that has none. */
-export async function examine(session: Session, terms: Terms): Promise<void> {
+export async function examine(session: Session, terms: Terms, nearEdge: Sql): Promise<void> {
   await session.keep("placed", placed(terms));
   await session.keep("claims", CLAIMS);
   await session.keep("paired", paired(terms));
-  await session.keep("verdicts", verdicts(terms));
+  await session.keep("verdicts", verdicts(terms, nearEdge));
 }

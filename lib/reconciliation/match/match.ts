@@ -1,5 +1,6 @@
 import type { Detail, Period, Summary } from "../../model/findings";
 import { exponentOf } from "../../model/money";
+import { nearEdgeOf } from "./edges";
 import { examine } from "./examine";
 import { record } from "./record";
 import { type Session, sql } from "./session";
@@ -42,6 +43,7 @@ function termsOf(comparison: Comparison, period: Period | null, currencies: stri
   return {
     ...comparison,
     period,
+    endGiven: comparison.period.to !== undefined,
     complete: gap === null,
     settledBy: before(lagMs ?? UNKNOWN_LAG_MS),
     currentAt: source === "statement" ? periodEnd : before(lagMs ?? UNKNOWN_LAG_MS),
@@ -75,8 +77,9 @@ export async function match(session: Session, comparison: Comparison): Promise<M
   // One snapshot, so that an order which moves meanwhile is seen in one state.
   await session.query(sql`BEGIN ISOLATION LEVEL REPEATABLE READ`);
   await sieve(session, terms, surveyed);
+  const nearEdge = await nearEdgeOf(session, terms);
   await session.query(sql`COMMIT`);
-  await examine(session, terms);
+  await examine(session, terms, nearEdge);
   const gap =
     comparison.gap ??
     (await withdrawAbsences(

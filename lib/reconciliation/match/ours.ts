@@ -12,10 +12,10 @@ const MOVING = STATES.filter((state) => !(RESTING_STATES as readonly string[]).i
 function bookings(supplier: string): Sql {
   return sql`
     SELECT order_id, reference, their_id, true AS main, coalesce(status, 'cancelled') AS status, amount, currency,
-      quoted, extra_fees, check_in, check_out, attested, settled, made_at, changed_at
+      quoted, extra_fees, unquoted, check_in, check_out, attested, settled, made_at, changed_at
     FROM booking_figures WHERE supplier = ${supplier}
     UNION ALL
-    SELECT id, reference, supplier_reference, true, 'pending', NULL, NULL, NULL, 0, NULL, NULL, false, false,
+    SELECT id, reference, supplier_reference, true, 'pending', NULL, NULL, NULL, 0, NULL, NULL, NULL, false, false,
       created_at, changed_at
     FROM orders WHERE supplier = ${supplier} AND state = ANY(${MOVING}::text[])`;
 }
@@ -24,7 +24,8 @@ function bookings(supplier: string): Sql {
 const PAYMENTS = sql`
   SELECT o.id AS order_id, o.reference, item.their_id, item.main, item.status,
     CASE WHEN item.status = 'cancelled' THEN 0 ELSE item.amount END AS amount, o.currency, NULL::bigint AS quoted,
-    0::bigint AS extra_fees, NULL::text AS check_in, NULL::text AS check_out, false AS attested,
+    0::bigint AS extra_fees, NULL::text[] AS unquoted, NULL::text AS check_in, NULL::text AS check_out,
+    false AS attested,
     o.state <> ALL(${MOVING}::text[]) AND o.progress #>> '{task,step}' IS NULL AS settled,
     o.created_at AS made_at, greatest(o.changed_at, item.at) AS changed_at
   FROM orders o, LATERAL (

@@ -1,11 +1,15 @@
 import { ASIDES, KINDS, type Outcome, type Summary } from "../../model/findings";
+import { isNearListEdge } from "./edges";
 import { type Session, type Sql, sql } from "./session";
 import type { Survey } from "./survey";
-import { isNearEdge, type Terms } from "./terms";
+import type { Terms } from "./terms";
 
 /** The same finding has the same id in any source, file or order of rows. Other figures make another finding. */
 export function findingId(provider: string): Sql {
-  return sql`'fnd_' || left(md5(concat_ws('|', ${provider}::text, outcome, coalesce(order_id, row_key),
+  // A stray hold is one finding whatever becomes of its order, and its capture is another.
+  const what = sql`CASE WHEN detail -> 'extra' = 'true' AND detail #>> '{theirs,status}' IN ('held', 'captured')
+    THEN detail #>> '{theirs,status}' ELSE outcome END`;
+  return sql`'fnd_' || left(md5(concat_ws('|', ${provider}::text, ${what}, coalesce(order_id, row_key),
     upper(detail ->> 'supplierReference'), CASE outcome
       WHEN 'amount_differs' THEN concat(detail #>> '{theirs,amount}', detail #>> '{theirs,currency}')
       WHEN 'duplicate_booking' THEN CASE WHEN detail -> 'extra' = 'false' THEN detail #>> '{theirs,amount}' END
@@ -24,7 +28,7 @@ export function upsertFindings(
     SELECT DISTINCT ON (finding_id) finding_id, ${provider}, outcome, order_id, row_key, detail, 'open',
       ARRAY[${source}::text], ${runId}, order_id IS NULL, ${startedAt}::timestamptz
     FROM ${items} items WHERE finding_id IS NOT NULL
-    ON CONFLICT (id) DO UPDATE SET detail = excluded.detail, run_id = excluded.run_id,
+    ON CONFLICT (id) DO UPDATE SET kind = excluded.kind, detail = excluded.detail, run_id = excluded.run_id,
       seen_by = array_remove(f.seen_by, ${source}::text) || excluded.seen_by,
       state = CASE f.state WHEN 'cleared' THEN 'open' ELSE f.state END,
       told = f.order_id IS NULL OR (f.told AND f.state <> 'cleared'
@@ -34,7 +38,7 @@ export function upsertFindings(
 /** An open finding is cleared once every source that showed it has looked at the same thing again, and agrees. */
 function clearFindings(terms: Terms): Sql {
   const { runId, provider, source, period } = terms;
-  const edge = source === "statement" ? sql`false` : isNearEdge({ ...terms, settledBy: terms.startedAt });
+  const edge = source === "statement" ? sql`false` : isNearListEdge({ ...terms, settledBy: terms.startedAt });
   return sql`
     UPDATE findings f SET seen_by = array_remove(seen_by, ${source}::text), run_id = ${runId},
       state = CASE cardinality(seen_by) WHEN 1 THEN 'cleared' ELSE 'open' END,

@@ -18,18 +18,18 @@ export async function sieve(session: Session, terms: Terms, { key: column }: Sur
   await session.keep(
     "doubts",
     sql`
-    SELECT o.order_id, l.their_id, l.reference
+    SELECT o.order_id, l.amount, l.their_id, l.reference
     FROM lines l FULL JOIN (
       SELECT * FROM (${ours}) o ${earliest ? sql`WHERE order_id >= ${earliest}` : sql``}
     ) o ON o.${key} = l.${key}
     WHERE CASE WHEN l.line IS NULL THEN ${isExpected(terms)} ELSE (
-      o.settled AND NOT o.attested AND l.amount = o.amount AND l.currency = o.currency
+      o.settled AND NOT o.attested AND o.unquoted IS NULL AND l.amount = o.amount AND l.currency = o.currency
       AND coalesce(l.reference = o.reference, true) AND (l.their_id IS NULL OR l.their_id = o.their_id)
       AND coalesce(l.status = o.status, true)
       AND coalesce(l.check_in = o.check_in, true) AND coalesce(l.check_out = o.check_out, true)
     ) IS NOT TRUE END
     UNION ALL
-    SELECT NULL, ${raw(column === "their_id" ? "their_id, NULL" : "NULL, reference")}
+    SELECT NULL, NULL, ${raw(column === "their_id" ? "their_id, NULL" : "NULL, reference")}
     FROM lines WHERE ${key} IS NOT NULL GROUP BY ${key} HAVING count(*) > 1`,
   );
   const theirId = raw(source === "payments" ? "payment_id" : "supplier_reference");
@@ -51,7 +51,10 @@ export async function sieve(session: Session, terms: Terms, { key: column }: Sur
     SELECT o.*, upper(o.their_id) AS their_key, NOT o.settled OR EXISTS (
       SELECT FROM calls c WHERE c.order_id = o.order_id AND c.ended_at > ${terms.startedAt}::timestamptz
         AND c.step IN ('book', 'capture', 'release', 'cancel', 'modify', 'refund')
-    ) AS in_flight
+    ) AS in_flight, EXISTS (
+      SELECT FROM calls c WHERE c.order_id = o.order_id AND c.ended_at > ${terms.currentAt}::timestamptz
+        AND c.step = 'modify' AND c.outcome IN ('succeeded', 'unknown')
+    ) AS modified
     FROM suspects s, LATERAL (SELECT * FROM (${ours}) o WHERE o.order_id = s.order_id OFFSET 0) o`,
   );
   await session.keep(

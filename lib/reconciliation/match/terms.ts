@@ -8,31 +8,26 @@ export interface Terms {
   source: Source;
   startedAt: Date;
   period: Period | null;
+  /** Whether a person gave the period's last day, and so vouches that the source reaches its end. */
+  endGiven: boolean;
   /** Whether the source was read to its end. */
   complete: boolean;
   /** An order that changed after this may not be in the source yet. */
   settledBy: Date;
-  /** A booking that we cancelled after this may still show as it was. */
+  /** A booking that we changed or cancelled after this may still show as it was. */
   currentAt: Date;
   /** Minor units, by currency. */
   tolerances: Record<string, number>;
 }
 
-function dayOf({ by }: Period): Sql {
-  return { booked: sql`to_char(o.made_at, 'YYYY-MM-DD')`, checkIn: sql`o.check_in`, checkOut: sql`o.check_out` }[by];
+export function dayOf({ by }: Period): Sql {
+  return { booked: sql`o.made_at::date`, checkIn: sql`o.check_in`, checkOut: sql`o.check_out` }[by];
 }
 
 /** Whether the source ought to show our row `o`. */
 export function isExpected({ period, complete }: Terms): Sql {
   if (!period || !complete) return sql`false`;
   return sql`(o.status <> 'cancelled' AND ${dayOf(period)} BETWEEN ${period.from} AND ${period.to})`;
-}
-
-/** A provider's day can start in any time zone, so the first and last are never sure. A list runs up to the present. */
-export function isNearEdge({ period, source, settledBy }: Terms): Sql {
-  if (!period) return sql`true`;
-  const edges = source === "statement" ? [period.from, period.to] : [period.from];
-  return sql`(${dayOf(period)} = ANY(${edges}::text[]) OR o.changed_at > ${settledBy}::timestamptz)`;
 }
 
 /** Tells a row `l` from any other in every file that has it, wherever it stands. */

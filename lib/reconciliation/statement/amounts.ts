@@ -50,7 +50,8 @@ export interface Written {
   negative: boolean;
   /** Digits with whatever marks they had. */
   digits: string;
-  currency: string | null;
+  /** Null for a symbol that several currencies share. */
+  currency?: string | null;
 }
 
 const PLAIN = /^-?\d+[.,]\d\d$/;
@@ -60,7 +61,7 @@ const PARTS = /^(\D*?)([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{0,2})?(\D*)$/;
 /** Takes the sign and the currency from around the number. */
 export function takeApart(text: string): Written | number {
   const negative = text.startsWith("-");
-  if (PLAIN.test(text)) return { negative, digits: negative ? text.slice(1) : text, currency: null };
+  if (PLAIN.test(text)) return { negative, digits: negative ? text.slice(1) : text };
   const [, sign, unit, fraction = "", power] = SCIENTIFIC.exec(text) ?? [];
   // With fewer digits than reach the cents, a spreadsheet has rounded it.
   if (unit && fraction.length >= Number(power) + 2) return Number(`${sign}${unit}.${fraction}e${power}`);
@@ -83,7 +84,7 @@ export function takeApart(text: string): Written | number {
   ) {
     throw new BadValue("is not an amount");
   }
-  return { negative: signs.length > 0, digits, currency: [...named][0] ?? null };
+  return { negative: signs.length > 0, digits, currency: [...named][0] ?? words[0] };
 }
 
 /** Groups of three, or of two as in India. */

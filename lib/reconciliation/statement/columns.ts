@@ -15,7 +15,7 @@ const HEADINGS: Readonly<Record<Field, string[]>> = {
     `confirmation${REF}?|ref(erence)?(no|number|id)?|referenz|referencia|id`,
   ],
   amount: [
-    "(net|total|totalnet|final|invoiced?|billed|booking|supplier)?(amount|cost)(due|billed|invoiced|net)?|(total)?net(total|price)?|total|debit(amount)?|(netto|gesamt)?betrag|montant|importe|importo|bedrag",
+    "(net|total|totalnet|final|invoiced?|billed|booking|supplier)?(amount|cost)(due|payable|billed|invoiced|net)?|(total)?net(total|price|rate|value|due|payable)?|total(due|payable)?|debit(amount)?|(netto|gesamt)?betrag|montant|importe|importo|bedrag",
     "(total)?price|gross(amount)?|value|charge|sum|summe|preis|prix|precio",
   ],
   credit: ["credit(amount)?"],

@@ -47,10 +47,22 @@ async function* linesOf(layout: Layout, reader: RowReader): AsyncGenerator<Line[
   if (count === 0) throw new StatementError(`The file has no rows under its headings on line ${layout.headerLine}.`);
 }
 
+/** Gives the currency of all the supplier's bookings, if they have only one. */
+export type OnlyCurrency = () => Promise<string | undefined>;
+
+async function readerOf(layout: Layout, mapping: Mapping, prefix: string, only?: OnlyCurrency): Promise<RowReader> {
+  return new RowReader(layout, mapping, prefix, layout.columns.currency === undefined ? await only?.() : undefined);
+}
+
 /** The statement's data rows, in batches. It throws a `StatementError` at the first that cannot be read for certain. */
-export async function* readStatement(file: StatementFile, mapping: Mapping, prefix: string): AsyncGenerator<Line[]> {
+export async function* readStatement(
+  file: StatementFile,
+  mapping: Mapping,
+  prefix: string,
+  only?: OnlyCurrency,
+): AsyncGenerator<Line[]> {
   const layout = await findLayout(file, mapping, prefix);
-  yield* linesOf(layout, new RowReader(layout, mapping, prefix));
+  yield* linesOf(layout, await readerOf(layout, mapping, prefix, only));
 }
 
 export interface Preview {
@@ -65,9 +77,14 @@ export interface Preview {
 }
 
 /** Reads the whole file and keeps nothing of it. */
-export async function previewStatement(file: StatementFile, mapping: Mapping, prefix: string): Promise<Preview> {
+export async function previewStatement(
+  file: StatementFile,
+  mapping: Mapping,
+  prefix: string,
+  only?: OnlyCurrency,
+): Promise<Preview> {
   const layout = await findLayout(file, mapping, prefix);
-  const reader = new RowReader(layout, mapping, prefix);
+  const reader = await readerOf(layout, mapping, prefix, only);
   const first: Line[] = [];
   const totals = new Map<string, Preview["totals"][number]>();
   let problem: Preview["problem"] = null;

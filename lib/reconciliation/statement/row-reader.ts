@@ -54,6 +54,7 @@ export class RowReader {
     private readonly layout: Layout,
     mapping: Mapping,
     prefix: string,
+    private readonly onlyCurrency?: string,
   ) {
     this.marks = new Convention("decimal", mapping.decimal);
     this.order = new Convention("dates", mapping.dates);
@@ -200,9 +201,10 @@ export class RowReader {
     const debit = this.written("amount");
     if (debit === null && credit === null && !mayBeEmpty) throw new BadValue("is not an amount");
     const either = debit ?? credit;
-    const beside = typeof either === "number" ? null : either?.currency;
+    const beside = typeof either === "number" ? undefined : either?.currency;
     if (beside && column && beside !== column) throw new BadValue(`is not in the row's currency, ${column}`);
-    const currency = column ?? beside ?? this.usualCurrency ?? this.currencyAbove(either === null);
+    const unmarked = beside === undefined ? this.onlyCurrency : undefined;
+    const currency = column ?? beside ?? this.usualCurrency ?? this.currencyAbove(either === null) ?? unmarked;
     this.field = "amount";
     if (!currency) throw new BadValue("names no currency, and nor does its row", "currency");
     const charged = debit === null ? 0 : amountOf(debit, currency, this.marks);

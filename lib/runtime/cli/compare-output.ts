@@ -1,6 +1,8 @@
-import { KINDS, type Summary } from "../../model/findings";
+import { ASIDES, KINDS, type Outcome, type Summary } from "../../model/findings";
+import { formatMoney } from "../../model/money";
 import { findItems, findRun, type Item, type Run } from "../../reconciliation/reads";
 import type { Watcher } from "../../reconciliation/runs";
+import type { Database } from "../../store/database";
 import { inBatches } from "../desk/export";
 import type { Lifetime } from "../lifetime";
 import type { Runtime } from "../runtime";
@@ -29,15 +31,16 @@ function write(text: string): Promise<unknown> {
 async function printJson(
   { db }: Runtime,
   { id, status }: Run,
-  { rows, matched, setAside, period }: Summary,
+  { rows, matched, period, outcomes }: Summary,
 ): Promise<void> {
+  const setAside = Object.fromEntries(ASIDES.map((reason) => [reason, outcomes[reason]]));
   const head = { run: id, complete: status === "complete", period, rows, matched, setAside };
   await write(`${JSON.stringify(head).slice(0, -1)},"findings":[`);
   let comma = "";
   for await (const items of inBatches((cursor) => findItems(db, id, { ...cursor, outcomes: KINDS }))) {
     if (items.length === 0) continue;
-    const findings = items.map(({ outcome: kind, orderId, detail: { supplierReference, rows } }) =>
-      JSON.stringify({ kind, orderId, supplierReference, lines: rows.map(({ line }) => line) }),
+    const findings = items.map(({ outcome: kind, orderId, detail: { supplierReference } }) =>
+      JSON.stringify({ kind, orderId, supplierReference }),
     );
     await write(comma + findings.join());
     comma = ",";
@@ -46,20 +49,28 @@ async function printJson(
 }
 
 function lineOf({ outcome, detail, text, state }: Item): string {
-  return `${outcome.padEnd(20)}${(detail.reference ?? "").padEnd(22)}${text}${state === "open" ? "" : ` (${state})`}`;
+  const lines = detail.source === "statement" ? detail.rows.map(({ line }) => `line ${line}`) : [];
+  const notes = [...lines, ...(state && state !== "open" ? [state] : [])].join(", ");
+  return `${outcome.padEnd(20)}${(detail.reference ?? "").padEnd(22)}${text}${notes && ` (${notes})`}`;
+}
+
+async function listOf(db: Database, id: string, summary: Summary, outcomes: readonly Outcome[]): Promise<string[]> {
+  const items = await findItems(db, id, { outcomes, size: MOST_LINES });
+  const more = outcomes.reduce((sum, outcome) => sum + (summary.outcomes[outcome] ?? 0), 0) - items.length;
+  return [...items.map(lineOf), ...(more > 0 ? [`And ${more} more.`] : [])];
 }
 
 async function printText({ db, settings }: Runtime, { id }: Run, summary: Summary): Promise<void> {
-  const { rows, matched, differing, elsewhere, setAside, period, outcomes } = summary;
-  const found = KINDS.reduce((sum, kind) => sum + (outcomes[kind] ?? 0), 0);
-  const items = await findItems(db, id, { outcomes: KINDS, size: MOST_LINES });
+  const { rows, matched, differing, elsewhere, setAside, period, outcomes, totals } = summary;
+  const billed = totals.map(({ currency, theirs }) => formatMoney({ amount: theirs, currency }));
   const lines = [
     `Rows: ${rows}. Matched: ${matched}. Differing: ${differing}. Made elsewhere: ${elsewhere}. Set aside: ${setAside}.`,
+    ...(billed.length > 0 ? [`Their total: ${billed.join(", ")}.`] : []),
     period
       ? `Period: ${period.from} to ${period.to}. Orders left out near its edge: ${outcomes.near_edge ?? 0}.`
       : "The file has no dates, so no order counts as missing. Give --from and --to to check that.",
-    ...items.map(lineOf),
-    ...(found > items.length ? [`And ${found - items.length} more.`] : []),
+    ...(await listOf(db, id, summary, KINDS)),
+    ...(await listOf(db, id, summary, ASIDES)),
     `${settings.publicUrl}/reconciliation/${id}`,
   ];
   await write(`${lines.join("\n")}\n`);

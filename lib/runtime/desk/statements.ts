@@ -8,7 +8,7 @@ import { type OpenFile, receiveFile } from "../../reconciliation/statement/files
 import { checkFileSize } from "../../reconciliation/statement/limits";
 import { StatementError } from "../../reconciliation/statement/mapping";
 import { type Preview, previewStatement } from "../../reconciliation/statement/read";
-import { compareWithStatement } from "../../reconciliation/statements";
+import { compareWithStatement, onlyCurrency } from "../../reconciliation/statements";
 import type { ReconciliationRun } from "../../store/generated/client";
 import type { Runtime } from "../runtime";
 import { sampleStatement } from "../seed/comparisons";
@@ -43,7 +43,11 @@ async function receive(
     checkFileSize(size);
     file = await receiveFile(name, body);
     const settings = await settingsFor(db, supplier, file, options, installation.prefix);
-    return { file, settings, preview: await previewStatement(file, settings.mapping, installation.prefix) };
+    return {
+      file,
+      settings,
+      preview: await previewStatement(file, settings.mapping, installation.prefix, onlyCurrency(db, supplier)),
+    };
   } catch (error) {
     await file?.close();
     throw error instanceof StatementError ? new Refusal("invalid", error.message) : error;

@@ -14,7 +14,8 @@ import { pick } from "./guests";
 import { Scene, type Stage } from "./scene";
 import { STORIES, type Story } from "./stories";
 
-const STOREFRONTS = ["Swift Stays", "Harbour Travel", "Juniper Corporate"];
+const ON_ACCOUNT = "Juniper Corporate";
+const STOREFRONTS = ["Swift Stays", "Harbour Travel", ON_ACCOUNT];
 const HOUR_MS = 3_600_000;
 
 /** How busy each hour of the day is, from midnight: quiet nights, a lunch bump and an evening peak. */
@@ -86,11 +87,11 @@ async function runStories({ db, installation, home, providersFor, log }: SeedOpt
 }
 
 async function tellStories(db: Database, stage: Stage): Promise<void> {
-  for (const name of STOREFRONTS) await addPartner(db, { name });
+  for (const name of STOREFRONTS) await addPartner(db, { name, mayUseAccount: name === ON_ACCOUNT });
   const partners = await db.prisma.partner.findMany({ where: { name: { in: STOREFRONTS } } });
   const orders = STORIES.flatMap((story) => timesOf(story).map((at) => ({ story, at })));
   for (const { story, at } of orders.sort((left, right) => left.at - right.at)) {
     stage.clock.now = Math.round(at);
-    await story.tell(new Scene(stage, pick(partners)));
+    await story.tell(new Scene(stage, pick(partners.filter(({ mayUseAccount }) => mayUseAccount || !story.onAccount))));
   }
 }

@@ -4,11 +4,14 @@ import type { Scene } from "./scene";
 export interface Story {
   /** How many orders have this story, at times spread over the last two days. Or when each was placed. */
   placed: number | { minutesAgo: number[] };
+  /** Only a partner that may book on account can have it. */
+  onAccount?: true;
   tell(scene: Scene): Promise<void>;
 }
 
 const RETURN_URL = "https://shop.example/checkout/return";
 const THREE_D_SECURE = { paymentMethod: "pm_card_threeDSecure2Required", returnUrl: RETURN_URL };
+const NO_CARD = { settlement: "partner", paymentMethod: undefined } as const;
 
 function story(placed: number | number[], tell: (scene: Scene) => Promise<void>): Story {
   return { placed: Array.isArray(placed) ? { minutesAgo: placed } : placed, tell };
@@ -75,6 +78,15 @@ const ORDINARY = [
     await scene.flag("probable_duplicate", "The guest sees two charges, and wanted one room.");
   }),
 ];
+
+const ON_ACCOUNT = [
+  story(11, (scene) => scene.book("ok", NO_CARD)),
+  story([1010], async (scene) => {
+    await scene.book("ok", NO_CARD);
+    await scene.wait(130);
+    await scene.amend({ action: "cancel" });
+  }),
+].map((one): Story => ({ ...one, onAccount: true }));
 
 /** What staff have already settled. */
 const SETTLED = [
@@ -199,4 +211,4 @@ const OPEN = [
   }),
 ];
 
-export const STORIES: readonly Story[] = [...ORDINARY, ...SETTLED, ...OPEN];
+export const STORIES: readonly Story[] = [...ORDINARY, ...ON_ACCOUNT, ...SETTLED, ...OPEN];

@@ -5,18 +5,20 @@ DECLARE
   booking jsonb := progress -> 'booking';
 BEGIN
   INSERT INTO booking_figures (order_id, supplier, reference, their_id, status, amount, currency, quoted, extra_fees,
-    check_in, check_out, attested, settled, made_at, changed_at)
+    unquoted, check_in, check_out, attested, settled, made_at, changed_at)
   VALUES (NEW.id, NEW.supplier, NEW.reference, booking ->> 'supplierReference', booking ->> 'status',
     (booking #>> '{cost,amount}')::bigint, booking #>> '{cost,currency}', (progress #>> '{quote,cost,amount}')::bigint,
     (SELECT coalesce(sum((other #>> '{cost,amount}')::bigint), 0)
       FROM jsonb_array_elements(progress -> 'others') other WHERE other ->> 'status' = 'cancelled'),
+    (SELECT array_agg(upper(one ->> 'supplierReference'))
+      FROM jsonb_array_elements(progress -> 'others' || booking) one WHERE one ? 'feeUnknown'),
     booking #>> '{stay,checkIn}', booking #>> '{stay,checkOut}',
     booking ->> 'attested' IS NOT NULL, progress #>> '{task,step}' IS DISTINCT FROM 'cancel',
     NEW.created_at, NEW.changed_at)
-  ON CONFLICT (order_id) DO UPDATE SET (their_id, status, amount, currency, quoted, extra_fees, check_in, check_out,
-    attested, settled, changed_at) = (excluded.their_id, excluded.status, excluded.amount, excluded.currency,
-    excluded.quoted, excluded.extra_fees, excluded.check_in, excluded.check_out, excluded.attested, excluded.settled,
-    excluded.changed_at);
+  ON CONFLICT (order_id) DO UPDATE SET (their_id, status, amount, currency, quoted, extra_fees, unquoted, check_in,
+    check_out, attested, settled, changed_at) = (excluded.their_id, excluded.status, excluded.amount, excluded.currency,
+    excluded.quoted, excluded.extra_fees, excluded.unquoted, excluded.check_in, excluded.check_out, excluded.attested,
+    excluded.settled, excluded.changed_at);
   RETURN NULL;
 END $$;
 

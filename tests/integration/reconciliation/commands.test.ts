@@ -21,7 +21,7 @@ test("reconcile uses the sandbox of a running server, and its books once the ser
 
   const running = await reconcile();
   expect(running).toMatchObject({ code: 0, stderr: "" });
-  expect(JSON.parse(running.stdout)).toMatchObject({ rows: 2, matched: 1, findings });
+  expect(JSON.parse(running.stdout)).toEqual(expect.objectContaining({ rows: 2, matched: 1, findings }));
   expect(JSON.parse(await readFile(hostFile, "utf8")).pid).toBe(server.pid);
 
   await server.stop();

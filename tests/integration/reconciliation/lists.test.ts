@@ -144,6 +144,27 @@ test("Stripe's payments and refunds are compared both ways", async () => {
   expect(await rig.openCases(behindOurBack)).toEqual([]);
 });
 
+test("a stray hold that an event has reported is resolved once, and its capture is a new case", async () => {
+  const { rig, list } = await setUp({ webhooks: true });
+  const order = await rig.place();
+  const { operations } = rig.engine.providers.payments;
+  const call = () => ({ key: crypto.randomUUID(), maySend: () => true, signal: new AbortController().signal });
+  const made = await operations.create_payment({ reference: order.reference, amount: order.terms.price }, call());
+  const paymentId = made.outcome === "succeeded" ? made.value.id : "";
+  const flags = async () => (await rig.order(order.id)).progress.flags.map(({ finding }) => finding);
+  await operations.authorise({ paymentId, paymentMethod: "pm_card_visa" }, call());
+  await expect.poll(flags).toEqual([`held:${paymentId}`]);
+
+  await list("stripe");
+  await rig.act(order, { action: "resolve", cause: "payment_differs", resolution: "handled_elsewhere" });
+  expect((await list("stripe")).items).toMatchObject([{ state: "settled" }]);
+  expect(await rig.openCases(order)).toEqual([]);
+
+  await operations.capture({ paymentId, amount: order.terms.price }, call());
+  expect((await list("stripe")).items).toMatchObject([{ state: "open" }]);
+  expect(await flags()).toEqual([`captured:${paymentId}`]);
+});
+
 test("more than one page of payments is read", async () => {
   const { rig, list } = await setUp();
   await Promise.all(Array.from({ length: 105 }, () => rig.place()));

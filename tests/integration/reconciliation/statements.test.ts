@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
+import type { Period } from "../../../lib/model/findings";
+import { NO_QUOTE } from "../../../lib/providers/answers";
 import { suggestOrders } from "../../../lib/reconciliation/reads";
 import { decideFindings, linkRow, signOff } from "../../../lib/reconciliation/settle";
 import { DAY_MS, dateOf } from "../../../lib/sandbox/catalogue";
-import { BOOKED_AND_HELD, createRig, PAID_ONCE, type Rig } from "../../support/rig";
+import { BOOKED_AND_HELD, createRig, HOUR, MINUTE, PAID_ONCE, type Rig } from "../../support/rig";
 import { comparer, costOf, rowOf, THIS_WEEK } from "../../support/statements";
 
 async function causes(rig: Rig, order: { id: string }) {
@@ -114,6 +116,19 @@ test.each(["Booking no", "Client reference"])("a file with only its %s matches",
   expect((await statement(rows, { headings: `${column},Amount,Currency` })).found).toEqual([
     ["amount_differs", dear.id],
   ]);
+});
+
+test("a file with no currency is in that of the supplier's bookings, unless they have several or it has a symbol", async () => {
+  const { rig, statement } = await setUp();
+  const order = await rig.place();
+  const billed = (amount: string) => statement([`${order.reference},${amount}`], { headings: "Reference,Amount" });
+  const cost = (costOf(order) / 100).toFixed(2);
+
+  expect((await billed(cost)).summary).toMatchObject({ matched: 1, totals: [{ currency: "EUR" }] });
+  await expect(billed(`$${cost}`)).rejects.toThrow("names no currency");
+  const other = await rig.place();
+  await rig.db.prisma.bookingFigure.update({ where: { orderId: other.id }, data: { currency: "USD" } });
+  await expect(billed(cost)).rejects.toThrow("names no currency");
 });
 
 test("an amount and a date only suggest: a person links the row, and later imports remember it", async () => {
@@ -242,15 +257,81 @@ test("a row does not settle an order that is pending, and verifies it once a per
 
 test("an order on the period's first or last day is set aside, and one outside it is not looked for", async () => {
   const { rig, statement } = await setUp();
-  const [listed, absent] = [await rig.place(), await rig.place()];
+  const absent = await rig.place();
   const today = dateOf(absent.createdAt);
   const outcomesIn = async (period: object) =>
-    (await statement([rowOf(listed)], { period: { ...THIS_WEEK, ...period } })).summary?.outcomes;
+    (await statement([rowOf(absent, { id: "9-1", reference: "" })], { period: { ...THIS_WEEK, ...period } })).summary
+      ?.outcomes;
 
-  expect(await outcomesIn({ from: today })).toEqual({ near_edge: 1 });
-  expect(await outcomesIn({ to: today })).toEqual({ near_edge: 1 });
-  expect(await outcomesIn({ to: dateOf(absent.createdAt - DAY_MS) })).toEqual({});
+  expect(await outcomesIn({ from: today })).toEqual({ made_elsewhere: 1, near_edge: 1 });
+  expect(await outcomesIn({ to: today })).toEqual({ made_elsewhere: 1, near_edge: 1 });
+  expect(await outcomesIn({ to: dateOf(absent.createdAt - DAY_MS) })).toEqual({ made_elsewhere: 1 });
   expect(await causes(rig, absent)).toEqual([]);
+});
+
+test("an order on the period's edge is missing if the statement bills orders from before and after it", async () => {
+  const { rig, statement } = await setUp();
+  await rig.pass(await rig.place({ rateId: "sandbox-sold-out" }), DAY_MS + HOUR - (Date.now() % DAY_MS));
+  const place = async (thenWait: number) => rig.pass(await rig.place(), thenWait);
+  const [before, first, between, last, after] = [
+    await place(HOUR),
+    await place(HOUR),
+    await place(HOUR),
+    await place(MINUTE),
+    await place(MINUTE),
+  ];
+  const today = dateOf(first.createdAt);
+  const rows = [first, last].map((order) => `${rowOf(order)},${today}`);
+  const headings = "Booking no,Client reference,Amount,Currency,Status,Check-in,Check-out,Guest,Booked on";
+  const missingIn = async (period: Partial<Period>) => {
+    const { found, summary } = await statement(rows, { headings, period });
+    expect(found.length + (summary?.outcomes.near_edge ?? 0)).toBe(3);
+    return found.map(([, id]) => id);
+  };
+
+  expect(await missingIn({})).toEqual([between.id]);
+  expect(await missingIn({ from: today, to: today })).toEqual([between.id, after.id]);
+  expect(await missingIn({ by: "checkIn" })).toEqual([before.id, between.id]);
+});
+
+test("a cancellation whose fee was never said is not compared with its whole cost", async () => {
+  const rig = await createRig({
+    supplier: ({ operations, ...hotelbeds }) => ({
+      ...hotelbeds,
+      operations: {
+        ...operations,
+        quote_cancellation: async () => NO_QUOTE,
+        async cancel(request, context) {
+          const answer = await operations.cancel?.(request, context);
+          if (answer?.outcome !== "succeeded") throw new Error("The sandbox did not cancel");
+          return { ...answer, value: { ...answer.value, cost: costs, feeUnknown: true } };
+        },
+      },
+    }),
+  });
+  const order = await rig.place();
+  const costs = { amount: costOf(order), currency: "EUR" };
+  await rig.act(order, { action: "cancel", refund: order.terms.price });
+  expect((await rig.order(order.id)).progress.booking).toMatchObject({ status: "cancelled", feeUnknown: true });
+  const billed = async (changes: object) => (await comparer(rig).statement([rowOf(order, changes)])).summary?.outcomes;
+
+  expect(await billed({ amount: 3000, status: "Cancelled" })).toEqual({ fee_unknown: 1 });
+  expect(await billed({})).toEqual({ fee_unknown: 1 });
+  expect(await billed({ amount: 0 })).toEqual({});
+  expect(await billed({ amount: costOf(order) + 1 })).toEqual({ amount_differs: 1 });
+  expect(await billed({ status: "Confirmed" })).toEqual({ status_differs: 1 });
+});
+
+test("dates that we changed after the statement's period are not a difference", async () => {
+  const { rig, statement } = await setUp();
+  const order = await rig.place({ price: { amount: 90_000, currency: "EUR" } });
+  const checkOut = dateOf(Date.parse(order.progress.booking?.stay?.checkOut ?? "") + DAY_MS);
+  await rig.pass(order, 5 * DAY_MS);
+  expect(await rig.act(order, { action: "modify", changes: { checkOut } })).toMatchObject({ ok: true });
+
+  expect((await statement([rowOf(order)])).summary?.outcomes).toEqual({ changed_since: 1 });
+  const later = { ...THIS_WEEK, to: dateOf(rig.engine.now()) };
+  expect((await statement([rowOf(order)], { period: later })).summary?.outcomes).toMatchObject({ dates_differ: 1 });
 });
 
 test("with no period given, a statement covers the dates that its rows span", async () => {

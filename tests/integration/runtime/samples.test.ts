@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { CAUSES } from "../../../lib/model/order";
 import { STATES } from "../../../lib/model/states";
 import { sandboxControl } from "../../../lib/sandbox/control";
+import { toOrder } from "../../../lib/store/orders";
 import { fileDatabase } from "../../support/file-database";
 import { startOnceover } from "../../support/onceover";
 
@@ -22,15 +23,17 @@ test("a new sandbox gets orders in every state and with every kind of case, once
   expect(new Set(reached.map(({ toState }) => toState))).toEqual(new Set(STATES));
   expect(new Set(open.map(({ cause }) => cause))).toEqual(new Set(CAUSES));
 
+  const onAccount = orders.flatMap((row) => (toOrder(row).terms.card ? [] : row.reference));
+  expect(onAccount).not.toEqual([]);
+
   const { folder } = await prisma.sandboxHome.findFirstOrThrow();
   const host = JSON.parse(await readFile(join(folder, "host.json"), "utf8"));
   const { bookings, payments } = await sandboxControl(host.url, host.token).books();
   for (const { reference, state } of orders.filter(({ id }) => !open.some(({ orderId }) => orderId === id))) {
     const live = bookings.filter((booking) => booking.reference === reference && booking.status === "confirmed");
     const captures = payments.filter((payment) => payment.reference === reference && payment.captures > 0);
-    expect([live.length, captures.length], state).toEqual(
-      state === "confirmed" ? [1, 1] : [0, state === "cancelled" ? 1 : 0],
-    );
+    const paid = !onAccount.includes(reference) && ["confirmed", "cancelled"].includes(state);
+    expect([live.length, captures.length], state).toEqual([state === "confirmed" ? 1 : 0, paid ? 1 : 0]);
   }
   await Promise.all(servers.map((server) => server.stop()));
 });

@@ -93,6 +93,12 @@ describe("the same statement", () => {
       "with references told apart only by their look",
       CLEAN.replace("Booking no,Client reference", "Our ref,Reference"),
     ],
+    [
+      "with a gross amount beside the net",
+      CLEAN.replace("Guest", "Gross")
+        .replace("Amount", "Net amount payable")
+        .replace(/José Müller|Zoë Lefèvre/g, "9.99"),
+    ],
     ["with the currency in a heading", CLEAN.replace("Amount,Currency", "Net (EUR)").replaceAll(",EUR", "")],
     [
       "with credits marked by their type",

@@ -442,6 +442,7 @@ CREATE TABLE "booking_figures" (
     "currency" TEXT,
     "quoted" BIGINT,
     "extra_fees" BIGINT NOT NULL,
+    "unquoted" TEXT[],
     "check_in" TEXT,
     "check_out" TEXT,
     "attested" BOOLEAN NOT NULL,

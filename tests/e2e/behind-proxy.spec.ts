@@ -99,7 +99,7 @@ test("an invited user signs on, and their address is then no use to anyone else"
   await page.goto("/settings");
   await signIn(page, desk.accounts.admin);
   await page.getByRole("button", { name: "Add a user" }).click();
-  await page.getByLabel("Email").fill("ines@example.com");
+  await page.getByLabel("Email", { exact: true }).fill("ines@example.com");
   await page.getByLabel("Name").fill("Inès Invited");
   await page.getByLabel(/^Auditor/).check();
   await page.getByLabel(/^Single sign-on only/).check();

@@ -164,7 +164,7 @@ async function tryEntry(world: World, who: Caller, kind: string, name: string) {
 function entryPointsInTheCode() {
   const manifest = JSON.parse(readFileSync(join(ROOT, ".next/app-path-routes-manifest.json"), "utf8"));
   const routes = Object.entries<string>(manifest).filter(([file]) => !file.startsWith("/_"));
-  const api = createApi({ rateLimit: 0 } as ApiOptions).routes.filter(({ path }) => path !== "/v1/*");
+  const api = createApi({ db: {}, rateLimit: 0 } as ApiOptions).routes.filter(({ path }) => path !== "/v1/*");
   const actions = [...serverActions().keys(), ...Object.keys(ACTIONS)];
   return new Set([
     ...routes.map(([file, path]) => `${file.endsWith("/page") ? "page" : "route"} ${path}`),

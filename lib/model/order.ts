@@ -47,6 +47,8 @@ export interface Doubt {
   quietAt: number;
   /** Attempts after the first whose outcome is unknown too. */
   resends: number;
+  /** No recorded attempt is in doubt, only one that a restore may have lost. */
+  inherited?: true;
 }
 
 export interface Task {
@@ -74,6 +76,8 @@ export interface Task {
   quoted?: Money;
   /** A person moved it to a new key while an attempt under the old one was in doubt. */
   rekeyed?: boolean;
+  /** The booking that turned up was made before a restore, under a payment that is not this order's. */
+  paidBefore?: true;
   /** A person allowed one more attempt. */
   permitted?: boolean;
   /** It has waited for long enough to be a case. */
@@ -245,6 +249,8 @@ export interface Progress {
   watchedSince: number | null;
   /** A provider already knew this order's key, so an earlier self ran before the database was restored. */
   wary: boolean;
+  /** When its payment was made, if that was after a restore and no earlier self's came back. */
+  newPaymentAt?: number;
   /** The order has waited, or followed a restore, so this record could be missing a booking. It asks before it books. */
   looksFirst: boolean;
   refunds: Refund[];

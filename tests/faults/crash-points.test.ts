@@ -1,5 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import type { Engine } from "../../lib/engine/engine";
+import type { Order as OrderRow } from "../../lib/store/generated/client";
+import { toOrder } from "../../lib/store/orders";
 import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
 import { HOUR, MINUTE, openSite, PRICE, type Site, type Wiretap } from "./support/site";
 
@@ -115,9 +117,14 @@ async function runThrough(site: Site, operation: Operation, key: string, fuses: 
   for (const { tap, death } of fuses) await Promise.race([work(site.engine(tap)), death]);
   await work(sound);
   const { totals, bookings } = await site.control.books(site.referenceOf(key));
-  expect([(await find())?.state, totals], key).toMatchObject([operation.state, operation.books]);
-  expect(bookings[0]?.modifications ?? 0, key).toBeLessThanOrEqual(1);
-  return fuses.filter(({ state }) => state.blown).length;
+  const { state, progress } = toOrder((await find()) as OrderRow);
+  const blown = fuses.filter((one) => one.state.blown).length;
+  expect([state, totals], key).toMatchObject([operation.state, operation.books]);
+  // A change is never sent twice, so a crash can lose it. The order must then not show it either.
+  const changes = operation !== OPERATIONS.modify ? [0] : blown > 0 ? [0, 1] : [1];
+  expect(changes, key).toContain(bookings[0]?.modifications ?? 0);
+  expect(progress.booking?.stay?.checkOut, key).toBe(bookings[0]?.checkOut);
+  return blown;
 }
 
 test.each(Object.entries(OPERATIONS))(

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { TRANSITIONS } from "../../lib/model/states";
+import { searchRestores } from "./search/restores";
 import { OPENINGS, search } from "./search/search";
-import { SUPPLIERS } from "./search/world";
+import { HOUR, SUPPLIERS } from "./search/world";
 import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
 
 const FAULTS = LONG ? 3 : 2;
@@ -16,6 +17,25 @@ test(
 
     expect(new Set(results.flatMap(({ transitions }) => [...transitions]))).toEqual(new Set(table));
     report(`search: ${results.reduce((sum, { stories }) => sum + stories, 0)} stories, ${table.length} transitions`);
+  },
+  TIME_LIMIT_MS,
+);
+
+const RESTORED_SUPPLIERS = Object.entries({
+  ...SUPPLIERS,
+  "replays for a day": { ...SUPPLIERS.replays, replayMs: 24 * HOUR },
+  "replays with no look-up": { ...SUPPLIERS.replays, canFind: false, visibilityMs: null },
+});
+
+test.each(
+  RESTORED_SUPPLIERS.flatMap(([name, supplier]) => ["card", "account"].map((by) => [name, by, supplier] as const)),
+)(
+  "no restore books, charges or refunds twice (supplier: %s; paid by %s)",
+  (name, by, supplier) => {
+    const stories = searchRestores(supplier, by === "account", LONG ? 1 : 4);
+
+    expect(stories).toBeGreaterThan(100);
+    report(`restores, ${name}, by ${by}: ${stories} stories`);
   },
   TIME_LIMIT_MS,
 );

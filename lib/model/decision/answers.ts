@@ -4,6 +4,7 @@ import { formatMoney, isWithin, type Money } from "../money";
 import type { EndingCode, Flight, Task } from "../order";
 import type { Draft } from "./draft";
 import { learnBooking, learnPayment, learnRefund, learnSighting } from "./learn";
+import { noteEarlierSelf } from "./restore";
 import { ruleOut, setBack } from "./setback";
 import { STEPS } from "./steps";
 
@@ -42,7 +43,7 @@ export function absorbAnswer(draft: Draft, flight: Flight, answer: Answer<unknow
   const attempt = task?.step === flight.step ? task : null;
   progress.flight = null;
   draft.ended = { flight, answer, endedAt: draft.now, late: false };
-  if (attempt && answer.evidence?.replayed && !attempt.doubt) progress.wary = true;
+  if (attempt) noteEarlierSelf(draft, attempt, answer);
 
   if (answer.outcome === "succeeded") {
     if (attempt) attempt.succeeded = true;

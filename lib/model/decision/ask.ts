@@ -18,7 +18,8 @@ export function lookUp(draft: Draft, topic: "payment" | "booking"): Move | null 
   if (topic === "payment") {
     return progress.payment && order.terms.card ? ask(draft, "find_payment", { paymentId: progress.payment.id }) : null;
   }
-  if (!circumstances.supplier.canFind || !(progress.quote || progress.hints.booking)) return null;
+  if (!circumstances.supplier.canFind || !(progress.quote || progress.hints.booking || progress.watchedSince))
+    return null;
   const { command, task, booking } = progress;
   const named = command?.action === "confirm" ? command.supplierReference : undefined;
   return ask(draft, "find", {

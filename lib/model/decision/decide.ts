@@ -13,6 +13,7 @@ import { absorbFlags } from "./flags";
 import { amend } from "./performers";
 import { plan } from "./plan";
 import { pursueTask, settleTask } from "./protocol";
+import { inheritDoubt } from "./restore";
 import { RECORD_WITHIN_MS } from "./timing";
 import { reviewCases } from "./troubles";
 
@@ -137,6 +138,7 @@ function proceed(draft: Draft): void {
 }
 
 function nextMove(draft: Draft): Move {
+  inheritDoubt(draft);
   if (settleTask(draft)) return "again";
   const { task, hints } = draft.progress;
   return (

@@ -22,7 +22,11 @@ export function learnRefund(draft: Draft, seen: ProviderRefund): void {
   const ours = progress.refunds.find(
     (refund) => refund.providerId === seen.id || (refund.providerId === null && refund.id === seen.operation),
   );
-  const refund = ours ?? { id: seen.id, amount: seen.amount, status: "requested", at: draft.now, external: true };
+  // One of ours that a restore has lost takes its own id again, so that a repeat of its request finds it.
+  const { operation } = seen;
+  const isLost = operation?.startsWith(draft.keyFor("refund")) && !progress.refunds.some(({ id }) => id === operation);
+  const origin = operation && isLost ? { id: operation } : { id: seen.id, external: true };
+  const refund = ours ?? { ...origin, amount: seen.amount, at: draft.now };
   // A refund can fail after it succeeded, but nothing follows a failure and none returns to pending.
   if (ours?.providerId && (ours.status === "failed" || seen.status === "pending")) return;
   updateRefund(draft, { ...refund, providerId: seen.id, status: seen.status, failure: seen.failure });
@@ -31,6 +35,8 @@ export function learnRefund(draft: Draft, seen: ProviderRefund): void {
 export function updateRefund(draft: Draft, refund: Refund): void {
   const { progress } = draft;
   const before = progress.refunds.find(({ id }) => id === refund.id);
+  // An operation refunds once, however often it is asked for.
+  if (before && refund.status === "requested") return;
   progress.refunds = before
     ? progress.refunds.map((one) => (one === before ? refund : one))
     : [...progress.refunds, refund];

@@ -1,15 +1,14 @@
 import { checkInAt, isBooked, isCaptured, isHeld, liveBookings, refundable } from "../knowledge";
-import type { Doubt } from "../order";
 import { isResting } from "../states";
 import { lookUp } from "./ask";
 import type { Draft, Move } from "./draft";
+import { lookForLostBooking } from "./restore";
 import { finishCheckout, settleAuthorisation } from "./steps/payment";
 import {
   AUTHENTICATE_WITHIN_MS,
   FURTHEST_CHECK_IN_MS,
   nextLookMs,
   nextWatchMs,
-  SEND_WITHIN_MS,
   WATCH_PAST_CHECK_IN_MS,
 } from "./timing";
 
@@ -38,16 +37,7 @@ export function plan(draft: Draft): Move {
   if (progress.settledOutside) return confirmUncharged(draft);
   if (progress.booking) return draft.begin("capture");
   if (order.state !== "payment_authorised") return draft.begin("authorise");
-  return draft.begin("book", { doubt: inheritedDoubt(draft) });
-}
-
-/** A restore can lose the record of a booking attempt. Where there is a window to wait out, that is waited out. */
-function inheritedDoubt({ order, progress, now, circumstances }: Draft): Doubt | null {
-  const { restoredAt, supplier } = circumstances;
-  const straddles = typeof restoredAt === "number" && order.createdAt < restoredAt && supplier.visibilityMs !== null;
-  const lostAt = progress.wary ? order.createdAt : straddles ? restoredAt : null;
-  if (lostAt === null) return null;
-  return { since: now, deadline: lostAt + SEND_WITHIN_MS + supplier.timeoutMs, quietAt: now, resends: 0 };
+  return draft.begin("book");
 }
 
 /** The card must not stay held, or be charged later, for an order that was settled another way. */
@@ -93,6 +83,7 @@ function undo(draft: Draft): Move {
   if (progress.payment && progress.payment.status !== "released" && !isCaptured(order)) return draft.begin("release");
   const [booking] = liveBookings(order);
   if (booking) return beginCancellation(draft, booking.supplierReference);
+  lookForLostBooking(draft);
   const declined = progress.ending?.code === "payment_declined";
   draft.moveTo(declined ? "payment_failed" : "voided", { text: declined ? progress.ending?.detail : undefined });
   return "again";

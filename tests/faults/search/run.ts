@@ -1,6 +1,7 @@
 import type { Answer, SupplierTraits } from "../../../lib/model/calls";
 import type { Fact, Reply } from "../../../lib/model/change";
 import type { decide } from "../../../lib/model/decision/decide";
+import { RETRIES_AFTER_RESTORE_MS } from "../../../lib/model/decision/timing";
 import { newOrder } from "../../../lib/model/new-order";
 import type { Instruction, Order } from "../../../lib/model/order";
 import { EMPTY_WORLD, PAYMENTS, PRICE, START, serve, type Twist, type World } from "./world";
@@ -23,7 +24,11 @@ export class Run {
   replies: Reply[] = [];
   /** Keys of commands that were given. */
   asked: string[] = [];
-  overridden = false;
+  /** The actions by which a person overrode an unknown outcome. */
+  overrides: unknown[] = [];
+  restoredAt: number | null = null;
+  /** Commands that the restore has lost. */
+  lostRequests = 0;
   /** Waits since anything was done to the order from outside. */
   waits = 0;
 
@@ -67,7 +72,15 @@ export class Run {
   }
 
   get circumstances() {
-    return { now: this.now, jitter: 0.5, supplier: this.setting.supplier, payments: PAYMENTS };
+    const { now, restoredAt, setting } = this;
+    const isRecent = restoredAt !== null && now < restoredAt + RETRIES_AFTER_RESTORE_MS;
+    return {
+      now,
+      jitter: 0.5,
+      supplier: setting.supplier,
+      payments: PAYMENTS,
+      restoredAt: isRecent ? restoredAt : null,
+    };
   }
 
   tell(fact: Fact) {
@@ -76,8 +89,8 @@ export class Run {
     if (!change) return;
     this.order = change.order;
     this.replies.push(...change.replies);
-    for (const { kind, from, to } of change.entries) {
-      if (kind === "override") this.overridden = true;
+    for (const { kind, from, to, facts } of change.entries) {
+      if (kind === "override") this.overrides = [...this.overrides, facts?.action];
       if (from) this.setting.transitions.add(`${from} > ${to}`);
     }
     this.story.push(

@@ -1,8 +1,9 @@
 import type { SupplierTraits } from "../../../lib/model/calls";
 import { decide } from "../../../lib/model/decision/decide";
 import { refundable } from "../../../lib/model/knowledge";
-import type { Instruction } from "../../../lib/model/order";
+import type { Cause, Instruction } from "../../../lib/model/order";
 import { isResting } from "../../../lib/model/states";
+import { STUCK_CAUSES } from "../support/checker";
 import { happenings, instructions } from "./happenings";
 import { Run } from "./run";
 import { live, PRICE, refunded } from "./world";
@@ -22,18 +23,19 @@ export const OPENINGS: Record<string, Instruction | null> = {
   modify: { action: "modify", changes: { remark: "after" } },
 };
 
-function require(run: Run, holds: boolean, promise: string) {
+export function require(run: Run, holds: boolean, promise: string) {
   if (!holds)
     throw new Error(`${promise}\n${run.story.join("\n")}\n${JSON.stringify({ world: run.world, order: run.order })}`);
 }
 
 function checkAlways(run: Run) {
   const { world, order } = run;
-  require(run, live(world).length <= 1 || run.overridden, "Two live bookings, and nobody overrode anything");
+  require(run, live(world).length <= 1 ||
+    run.overrides.includes("retry"), "Two live bookings, and nobody booked again");
   require(run, !world.capturedUnbooked, "Money was captured with no booking");
   require(run, new Set(world.refunds.map(({ operation }) => operation)).size ===
     world.refunds.length, "A refund ran twice");
-  require(run, world.refunds.length <= run.asked.length, "A refund that nobody asked for");
+  require(run, world.refunds.length <= run.asked.length + run.lostRequests, "A refund that nobody asked for");
   require(run, isResting(order.state) || order.dueAt !== null, "The order waits with no due time");
   require(run, new Set(run.replies.map(({ keyId }) => keyId)).size === run.replies.length, "A key was answered twice");
 }
@@ -44,30 +46,41 @@ function checkAtEnd(run: Run) {
   const told = replies.find(({ keyId }) => keyId === "checkout");
   const unanswered = run.asked.filter((key) => key !== amendment?.keyId && !replies.some(({ keyId }) => keyId === key));
   require(run, unanswered.length === 0, "A command was never answered");
-  if (cases.some(({ needsPerson }) => needsPerson)) return;
-  require(run, isResting(order.state) &&
-    !task &&
-    cases.length === 0, "The order neither rests nor has a case for a person");
+  const hasCase = (...causes: Cause[]) => cases.some(({ cause, needsPerson }) => needsPerson && causes.includes(cause));
+  if (!isResting(order.state) || task) {
+    require(run, hasCase(...STUCK_CAUSES), "The order neither rests nor has a case for a person");
+    return;
+  }
+  require(run, cases.every(({ needsPerson }) => needsPerson), "A case waits for checks that have ended");
   require(run, told !== undefined, "The checkout was never answered");
   require(run, world.payment !== "held" && world.payment !== "action_required", "A hold outlived the order");
-  // With no look-up, only a statement can show what a person's guess or the hotel did.
-  const blind = !setting.supplier.canFind && (run.overridden || world.bookings.some((one) => one.cancelledByHotel));
-  if (blind || resolved.length > 0) return;
   const kept = world.payment === "captured" ? PRICE.amount - refunded(world) : 0;
-  require(run, refundable(order).amount === kept, "Our record of the money differs from the provider's");
-  if (order.state === "confirmed") {
+  if (order.terms.card)
+    require(run, refundable(order).amount === kept, "Our record of the money differs from the provider's");
+  const isConfirmed = order.state === "confirmed";
+  if (isConfirmed) {
     require(run, told?.status === 201, "Confirmed, but the client was told otherwise");
-    require(run, live(world).length === 1 || kept === 0, "Paid for, without exactly one booking");
-    require(run, (world.payment === "captured") !== (settledOutside !== null), "Confirmed, but not paid once");
-  } else {
-    require(run, live(world).length === 0, "A live booking belongs to no order and no case");
-    require(run, order.state === "cancelled" ||
-      (kept === 0 && (told?.status ?? 0) >= 400), "Failed, but charged or told otherwise");
+    require(run, (world.payment === "captured" || !order.terms.card) !==
+      (settledOutside !== null), "Confirmed, but not paid once");
+  } else if (order.state !== "cancelled") {
+    require(run, (told?.status ?? 0) >= 400, "Failed, but the client was told otherwise");
   }
+  // With no look-up, only a statement can show what a person's guess or the hotel did.
+  if (!setting.supplier.canFind && (run.overrides.length > 0 || world.bookings.some((one) => one.cancelledByHotel)))
+    return;
+  if (cases.some(({ finding }) => finding === "lost_booking")) return;
+  const unexplained = live(world).filter(({ supplierReference }) => !resolved.includes(supplierReference));
+  require(run, unexplained.length <= (isConfirmed ? 1 : 0) ||
+    hasCase("duplicate_booking", "booked_after_void"), "A live booking belongs to no order and no case");
+  const isEarned = order.state === "cancelled" || (isConfirmed && live(world).length > 0);
+  require(run, kept === 0 ||
+    isEarned ||
+    hasCase("paid_unbooked") ||
+    resolved.includes("payment"), "Paid for, with no booking");
 }
 
 /** Takes the next step in which nothing goes wrong. False at the end of the story. */
-function step(run: Run) {
+export function step(run: Run) {
   if (run.order.progress.flight) run.answer(run.serve());
   else if (run.waits >= LAST_WAIT || (run.order.dueAt === null && run.world.down.length === 0)) return false;
   else {
@@ -80,7 +93,7 @@ function step(run: Run) {
   return true;
 }
 
-function finish(run: Run, visit: () => void = () => {}) {
+export function finish(run: Run, visit: () => void = () => {}) {
   let calls = 0;
   do {
     checkAlways(run);

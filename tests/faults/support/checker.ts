@@ -1,3 +1,4 @@
+import type { Cause } from "../../../lib/model/order";
 import { isResting, type State, TRANSITIONS } from "../../../lib/model/states";
 import type { BookingRecord, Books, PaymentRecord } from "../../../lib/sandbox/records";
 import { entryHash } from "../../../lib/store/chain";
@@ -16,6 +17,19 @@ interface File {
   causes: string[];
   told: number[];
 }
+
+/** The cases that say why an order has not come to rest. A case excuses only what it is about. */
+export const STUCK_CAUSES: Cause[] = [
+  "booking_unknown",
+  "payment_unknown",
+  "change_unknown",
+  "provider_unreachable",
+  "booked_unpaid",
+  "booking_mismatch",
+  "duplicate_booking",
+  "void_blocked",
+  "paid_unbooked",
+];
 
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
@@ -47,11 +61,11 @@ function* violations(file: File) {
     return;
   }
   const { state, progress, terms } = toOrder(row);
-  const overridden = history.some(({ kind }) => kind === "override");
+  const hasCase = (...wanted: Cause[]) => wanted.some((cause) => causes.includes(cause));
+  const bookedAgain = history.some(({ kind, facts }) => kind === "override" && JSON.parse(facts).action === "retry");
   const operations = refunds.flatMap(({ metadata }) => metadata.onceover_operation ?? []);
 
-  if (live.length > 1 && !(overridden && (causes.length > 0 || progress.resolved.length > 0)))
-    yield "1: more than one live booking";
+  if (live.length > 1 && !bookedAgain) yield "1: more than one live booking";
   if (sum(payments.map((payment) => payment.captures)) > 1) yield "1: more than one capture";
   if (refunded > captured) yield "1: refunds exceed the capture";
   if (
@@ -66,21 +80,23 @@ function* violations(file: File) {
   if (told[0] === 201 && !history.some(({ toState }) => toState === "confirmed")) yield "5: a confirmation was lost";
   yield* historyViolations({ ...file, row });
 
-  if (causes.length > 0) return;
-  if (!isResting(state) || progress.task) yield `4: left in ${state} with no case`;
+  if (!isResting(state) || progress.task) {
+    if (!hasCase(...STUCK_CAUSES)) yield `4: left in ${state} with no case`;
+    return;
+  }
   if (held > 0) yield "3: a hold outlives its order";
-  // A person has answered for these, outside the providers' books.
-  if (progress.resolved.length > 0 || progress.settledOutside) return;
   const ours = sum(progress.refunds.map(({ status, amount }) => (status === "failed" ? 0 : amount.amount)));
   if (ours !== refunded) yield "3: the order's refunds are not the provider's";
-  if (state === "confirmed") {
-    if (captured === 0) yield "3: confirmed, but not charged";
-    if (live.length === 0 && captured > refunded) yield "3: confirmed and paid, with no booking";
-  } else {
-    if (live.length > 0) yield `3: a live booking belongs to a ${state} order, with no case`;
-    if (state !== "cancelled" && captured > refunded) yield `3: a charge belongs to a ${state} order, with no case`;
-  }
-  if ((told[0] ?? 0) >= 400 && live.length > 0) yield "3: the client was told that it failed, and a booking is live";
+  const isConfirmed = state === "confirmed";
+  if (isConfirmed && captured === 0 && !progress.settledOutside) yield "3: confirmed, but not charged";
+  const isEarned = state === "cancelled" || (isConfirmed && live.length > 0);
+  if (captured > refunded && !isEarned && !hasCase("paid_unbooked") && !progress.resolved.includes("payment"))
+    yield `3: a ${state} order is paid for, with no booking and no case`;
+  // A person has answered for a resolved booking, outside the providers' books.
+  const unexplained = live.filter(({ id }) => !progress.resolved.includes(id));
+  if (unexplained.length <= (isConfirmed ? 1 : 0) || hasCase("duplicate_booking", "booked_after_void")) return;
+  yield `3: a ${state} order does not account for a live booking, and has no case for it`;
+  if ((told[0] ?? 0) >= 400) yield "3: the client was told that it failed, and a booking is live";
 }
 
 /** Judges the promise, once everything has had time to settle. Each line starts with the point that is broken. */

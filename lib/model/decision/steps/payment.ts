@@ -1,7 +1,8 @@
 import type { RequestOf } from "../../calls";
-import { isBooked, isBookingGone, isCaptured, isHeld, isUnlisted } from "../../knowledge";
+import { followsRestore, isBooked, isBookingGone, isCaptured, isHeld, isUnlisted } from "../../knowledge";
 import { formatMoney, sameMoney } from "../../money";
 import type { Ending, Order } from "../../order";
+import { lookUp } from "../ask";
 import type { Draft } from "../draft";
 import { updateRefund } from "../learn";
 import { setBack } from "../setback";
@@ -130,6 +131,9 @@ export const refund: StepDefinition<"refund"> = {
   request(order, task): RequestOf<"refund"> {
     return { paymentId: paymentId(order), reference: order.reference, amount: refundOf(order, task.subject).amount };
   },
+  // It may have been sent before a restore, under a key that the provider has since forgotten.
+  prepare: (draft, task) =>
+    (followsRestore(draft.circumstances) ? recheck(draft, task, "payment") : lookUp(draft, "payment")) ?? "ready",
   settle: ({ order }, task) => refundOf(order, task.subject).status !== "requested",
   refuse(draft, refusal, task): boolean {
     updateRefund(draft, { ...refundOf(draft.order, task.subject), status: "failed", failure: refusal.detail });

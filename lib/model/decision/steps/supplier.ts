@@ -4,6 +4,7 @@ import { isWithin } from "../../money";
 import type { Ending, Order } from "../../order";
 import type { Draft } from "../draft";
 import { adoptBooking, soleMatch } from "../learn";
+import { isPaidBefore, lookForLostBooking } from "../restore";
 import { ruleOut } from "../setback";
 import { PRICE_GIVE_UP_MS, SEND_WITHIN_MS, SETBACKS_BEFORE_CASE } from "../timing";
 import { expect, type Readiness, type StepDefinition } from "./definition";
@@ -11,9 +12,7 @@ import { recheck, requote } from "./recheck";
 
 function failPricing(draft: Draft, refusal: Ending): true {
   draft.progress.ending = { ...refusal, code: refusal.code === "price_changed" ? "price_changed" : "rate_unavailable" };
-  // An earlier self may have taken the last room.
-  if (followsRestore(draft.circumstances) && draft.circumstances.supplier.canFind)
-    draft.progress.hints.booking = draft.now;
+  lookForLostBooking(draft);
   draft.moveTo("price_failed", { text: refusal.detail });
   return true;
 }
@@ -42,12 +41,6 @@ function isAbsentNow({ order, progress, circumstances }: Draft): boolean {
   return progress.fresh.booking === "known" && isProvenAbsent(order, circumstances);
 }
 
-/** The booking is an earlier self's, whose payment's key has been forgotten. Capturing this one could charge twice. */
-function isPaidBefore({ order, progress, circumstances }: Draft): boolean {
-  const isRetry = order.createdAt > (circumstances.restoredAt ?? Infinity);
-  return isRetry && order.terms.card !== null && !progress.wary && progress.lastBookBy === null;
-}
-
 export const book: StepDefinition<"book"> = {
   changes: true,
   topic: "booking",
@@ -66,7 +59,7 @@ export const book: StepDefinition<"book"> = {
       !staysDiffer(answered.stay, expect(progress.quote, "quote").stay) &&
       isWithin(answered.cost, order.terms.costLimit);
     const booking = acceptable ? answered : soleMatch(draft);
-    if (booking && !isPaidBefore(draft)) {
+    if (booking && !isPaidBefore(draft, task)) {
       adoptBooking(draft, booking);
       draft.moveTo("supplier_booked", { facts: { supplierReference: booking.supplierReference } });
       return true;
@@ -86,7 +79,9 @@ export const book: StepDefinition<"book"> = {
   prepare(draft, task): Readiness {
     const { order } = draft;
     if (draft.progress.others.length > 0) return "blocked";
-    const looksFirst = draft.progress.looksFirst && !task.doubt && draft.circumstances.supplier.replayMs === null;
+    // A supplier that replays may have forgotten the key of an attempt that a restore has lost.
+    const couldRepeat = draft.circumstances.supplier.replayMs === null || followsRestore(draft.circumstances);
+    const looksFirst = draft.progress.looksFirst && !task.doubt && couldRepeat;
     const checking = (looksFirst ? recheck(draft, task, "booking") : null) ?? recheck(draft, task, "payment");
     if (checking) return checking;
     if (!isHeld(order) && !isCaptured(order)) {

@@ -1,0 +1,115 @@
+import type { SupplierTraits } from "../../../lib/model/calls";
+import { decide } from "../../../lib/model/decision/decide";
+import { Run } from "./run";
+import { finish, require, step } from "./search";
+import { HOUR, PRICE, refunded } from "./world";
+
+type Life = (run: Run) => void;
+
+const RESET = { outcome: "unknown", detail: "reset" } as const;
+const PART = { ...PRICE, amount: 1000 };
+
+/** At once, within any window; and after every key that lasts a day has been forgotten. */
+const DOWNTIMES_MS = [1000, 30 * HOUR];
+
+/** How the order's first call of a step goes, before the loss. */
+const PASTS: Record<string, [step: string, Life]> = {
+  "the booking shows late": ["", () => {}],
+  "the booking shows at once": ["book", (run) => run.answer(run.serve())],
+  "the first booking never leaves": ["book", (run) => run.answer({ outcome: "unsent", detail: "down" })],
+  "the first booking never arrives": ["book", (run) => run.answer(RESET)],
+  "the first refund never leaves": ["refund", (run) => run.answer({ outcome: "unsent", detail: "down" })],
+  "the hold lapses after the booking": [
+    "capture",
+    (run) => {
+      run.world.payment = "released";
+      run.answer(run.serve());
+    },
+  ],
+};
+
+/** The request that follows the checkout, which its sender repeats after the restore. */
+const SEQUELS: Record<string, Life | null> = {
+  nothing: null,
+  refund: (run) => run.command({ action: "refund", amount: PART }),
+  cancel: (run) => run.command({ action: "cancel", refund: PART }, "partner"),
+};
+
+/** Every moment of a life, from before its first commit. */
+function momentsOf(first: Run, [twisted, twist]: [string, Life], sequel: Life | null) {
+  const moments = [first.fork("the database is backed up")];
+  const run = first.start();
+  let isTwisted = false;
+  for (let going = true; going; ) {
+    moments.push(run.fork("the database is backed up"));
+    const call = run.order.progress.flight?.step;
+    if (call === twisted && !isTwisted) {
+      isTwisted = true;
+      twist(run);
+    } else if (call === "book") run.answer(run.serve("late"));
+    else if (!call && sequel && run.asked.length === 0 && run.order.state === "confirmed") sequel(run);
+    else going = step(run);
+  }
+  return moments;
+}
+
+/** The backup's order in the later world, carried on to its end and through a further crash. */
+function recover(backup: Run, lost: Run, downtimeMs: number, sequel: Life | null, losesAnswer: boolean) {
+  const run = backup.fork(`it is restored ${downtimeMs} ms after: ${lost.story.slice(0, -1).join(", ")}`);
+  const now = lost.now + downtimeMs;
+  Object.assign(run, { world: structuredClone(lost.world), now: now + 1, restoredAt: now });
+  run.lostRequests = lost.asked.length - backup.asked.length;
+  // With its key forgotten, the next payment is another one.
+  const isForgotten = !backup.order.progress.payment && downtimeMs > 24 * HOUR;
+  const wasCharged = isForgotten && run.world.payment === "captured";
+  if (isForgotten) Object.assign(run.world, { payment: null, refunds: [] });
+  if (run.order.progress.counts.calls === 0) {
+    run.order = { ...run.order, createdAt: run.now };
+    run.start();
+  } else run.tell({ type: "due", ownerGone: true });
+  if (losesAnswer) {
+    while (run.order.progress.flight?.step === "price") step(run);
+    if (run.order.progress.flight?.step !== "create_payment") return;
+    run.serve();
+    run.answer(RESET);
+  }
+  while (step(run));
+  if (sequel && run.asked.length === 0 && run.order.state === "confirmed") sequel(run);
+  finish(run);
+  const later = run.fork("the database crashes");
+  Object.assign(later, { restoredAt: later.now });
+  finish(later);
+  require(later, !(wasCharged && later.world.payment === "captured"), "The guest was charged twice");
+  const isRefunded = refunded(later.world) === PART.amount && later.order.progress.task?.step !== "refund";
+  require(later, lost.world.refunds.length === 0 || isForgotten || isRefunded, "A refund was repeated or is stuck");
+}
+
+/** Restores each moment of an order's life over every `stride`th later one. Throws at the first broken promise. */
+export function searchRestores(supplier: SupplierTraits, onAccount: boolean, stride: number) {
+  let stories = 0;
+  for (const past of Object.values(PASTS)) {
+    for (const sequel of Object.values(SEQUELS)) {
+      const first = new Run({ supplier, decide, transitions: new Set() });
+      if (onAccount) first.order = { ...first.order, terms: { ...first.order.terms, card: null } };
+      const moments = momentsOf(first, past, sequel);
+      for (const [index, backup] of moments.entries()) {
+        for (const lost of moments.filter((_, later) => later > index && (later - index - 1) % stride === 0)) {
+          for (const downtimeMs of DOWNTIMES_MS) {
+            if (isBeyondTelling(backup, downtimeMs)) continue;
+            for (const losesAnswer of backup.order.progress.payment ? [false] : [false, true])
+              recover(backup, lost, downtimeMs, sequel, losesAnswer);
+            stories += 1;
+          }
+        }
+      }
+    }
+  }
+  return stories;
+}
+
+/** The stated limit: the whole order is lost, no payment's key gives it away, and no look-up can be trusted to. */
+function isBeyondTelling({ order, setting: { supplier } }: Run, downtimeMs: number) {
+  const isUnannounced = order.progress.counts.calls === 0 && (!order.terms.card || downtimeMs > 24 * HOUR);
+  const isShown = supplier.canFind && (supplier.visibilityMs !== null || downtimeMs > 24 * HOUR);
+  return isUnannounced && !isShown && (supplier.replayMs ?? 0) < downtimeMs;
+}

@@ -2,9 +2,9 @@ import { coalesce } from "./coalesce";
 import type { Database } from "./database";
 
 /** Every new checkout asks, so that a pause holds in every process from the moment that it is committed. */
-export function createPauseReader({ pool }: Database): (supplier: string) => Promise<boolean> {
+export function createPauseReader({ hot }: Database): (supplier: string) => Promise<boolean> {
   return coalesce(async (suppliers: string[]) => {
-    const { rows } = await pool.query<{ supplier: string }>({
+    const { rows } = await hot.query<{ supplier: string }>({
       name: "paused-suppliers",
       text: "SELECT supplier FROM supplier_pauses",
     });

@@ -3,7 +3,7 @@ import { isBooked, isPaymentStep, isReplayable, isUnlisted, knownBooking, staysD
 import { formatMoney, isWithin, type Money } from "../money";
 import type { EndingCode, Flight, Task } from "../order";
 import type { Draft } from "./draft";
-import { learnBooking, learnPayment, learnRefund, learnSighting } from "./learn";
+import { learnBooking, learnPayment, learnRefund, learnSighting, matchAttested } from "./learn";
 import { noteEarlierSelf } from "./restore";
 import { ruleOut, setBack } from "./setback";
 import { STEPS } from "./steps";
@@ -75,6 +75,7 @@ export function absorbLateAnswer(draft: Draft, flight: Flight, answer: Answer<un
   if (answer.outcome !== "succeeded" || flight.step !== "book") return;
   const booking = answer.value as SupplierBooking;
   if (!knownBooking(draft.order, booking.supplierReference)) learnOwnBooking(draft, booking);
+  matchAttested(draft);
 }
 
 function absorbFailedAttempt(draft: Draft, task: Task, flight: Flight, failure: Failure): void {

@@ -81,15 +81,19 @@ export function adoptBooking(draft: Draft, booking: SupplierBooking, attested?: 
   progress.quote = progress.quote && { ...progress.quote, cost: booking.cost, stay };
 }
 
+/** A hotel reads out its own number, so the supplier's record of an attested booking can bear another. */
+export function matchAttested(draft: Draft): void {
+  const match = draft.progress.booking?.attested ? soleMatch(draft) : null;
+  if (match) adoptBooking(draft, match);
+}
+
 export function learnSighting(draft: Draft, startedAt: number, bookings: SupplierBooking[]): void {
   const { progress } = draft;
   const attested = progress.booking?.attested;
   progress.sighting = { startedAt, at: draft.now, bookings };
   progress.fresh.booking = "known";
   for (const booking of bookings) learnBooking(draft, booking);
-  // A hotel reads out its own number, so the supplier's record of an attested booking can bear another.
-  const match = progress.booking?.attested ? soleMatch(draft) : null;
-  if (match) adoptBooking(draft, match);
+  matchAttested(draft);
   if (attested && progress.booking?.status === "confirmed" && !progress.booking.attested) {
     const { supplierReference, cost } = progress.booking;
     draft.notice(`The supplier now shows the attested booking, as ${supplierReference} for ${formatMoney(cost)}.`);

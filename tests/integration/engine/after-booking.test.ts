@@ -163,3 +163,16 @@ test("an order on account rechecks a delayed booking before it is charged, as on
   expect((await rig.parked(id)).progress.payment?.status).toBe("held");
   expect(await rig.openCases({ id })).toEqual([{ cause: "booking_mismatch", needsPerson: true }]);
 });
+
+test("a booking's late answer verifies a confirmation under the hotel's own number, and is no duplicate", async () => {
+  const rig = await createRig({ supplier: (one) => ({ ...one, operations: { ...one.operations, find: undefined } }) });
+  await rig.control.setFault({ operation: "book", kind: "hang_after" });
+  const { id } = await (await rig.book({ headers: ASYNC })).json();
+  await rig.control.waitForHeld();
+  await rig.pass({ id }, MINUTE);
+  await rig.act({ id }, { action: "confirm", supplierReference: "HX-48213" });
+  await rig.control.clearFaults();
+
+  await expect.poll(async () => (await rig.order(id)).progress.booking?.attested).toBeUndefined();
+  expect([await rig.openCases({ id }), (await rig.control.books()).totals]).toMatchObject([[], PAID_ONCE]);
+});

@@ -5,21 +5,22 @@ import { createContext, type ReactNode, use } from "react";
 import { Tabs } from "@/components/list/tabs";
 import { PageTop } from "@/components/queue/page-top";
 import { address, type Params } from "@/components/ui/address";
+import { may, type Permission, type Role } from "@/lib/model/roles";
 
-const Administers = createContext(false);
+const ReaderRole = createContext<Role | null>(null);
 
-const PARTS = [
+const PARTS: { label: string; path: string; dated?: true; needs?: Permission }[] = [
   { label: "History", path: "/audit", dated: true },
   { label: "Controls", path: "/audit/controls", dated: true },
   { label: "As of", path: "/audit/as-of", dated: true },
-  { label: "Packs", path: "/audit/packs", dated: true },
-  { label: "Checkpoints", path: "/audit/checkpoints" },
-  { label: "Erasure", path: "/audit/erasure", admins: true },
-  { label: "Retention", path: "/audit/retention", admins: true },
+  { label: "Packs", path: "/audit/packs", dated: true, needs: "audit" },
+  { label: "Checkpoints", path: "/audit/checkpoints", needs: "audit" },
+  { label: "Erasure", path: "/audit/erasure", needs: "administer" },
+  { label: "Retention", path: "/audit/retention", needs: "administer" },
 ];
 
-export function AuditAccess({ administers, children }: { administers: boolean; children: ReactNode }): ReactNode {
-  return <Administers value={administers}>{children}</Administers>;
+export function AuditAccess({ reader, children }: { reader: Role | null; children: ReactNode }): ReactNode {
+  return <ReaderRole value={reader}>{children}</ReaderRole>;
 }
 
 interface AuditTopProps {
@@ -31,8 +32,8 @@ interface AuditTopProps {
 /** The heading of every part. The period goes along from tab to tab. */
 export function AuditTop({ params: { from, to }, action, children }: AuditTopProps): ReactNode {
   const here = usePathname();
-  const administers = use(Administers);
-  const tabs = PARTS.filter(({ admins }) => administers || !admins).map(({ label, path, dated }) => ({
+  const role = use(ReaderRole);
+  const tabs = PARTS.filter(({ needs }) => !needs || (role && may(role, needs))).map(({ label, path, dated }) => ({
     label,
     href: address(path, dated ? { from, to } : {}),
     current: path === here,

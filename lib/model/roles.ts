@@ -13,6 +13,8 @@ const GRANTS = {
   note: ["support", "ops", "admin"],
   /** Anything that can move money or a room. */
   act: ["ops", "admin"],
+  /** Packs, checkpoints and verification. */
+  audit: ["auditor", "admin"],
   administer: ["admin"],
 } as const satisfies Record<string, readonly Role[]>;
 

@@ -16,7 +16,7 @@ export interface CheckpointsPage {
 }
 
 export const checkpoints: Entry<unknown, CheckpointsPage> = {
-  permission: "read",
+  permission: "audit",
   input: z.unknown(),
   async handle(runtime): Promise<CheckpointsPage> {
     const { db, signer } = officeOf(runtime);
@@ -32,7 +32,7 @@ export const checkpoints: Entry<unknown, CheckpointsPage> = {
 
 /** With no number, a new one that covers everything so far. */
 export const downloadCheckpoint: Entry<{ number?: number }, AuditFile> = {
-  permission: "read",
+  permission: "audit",
   input: z.object({ number: count(1, 2 ** 31 - 1).optional() }),
   async handle(runtime, _staff, { number }): Promise<AuditFile> {
     const { db } = runtime;
@@ -45,7 +45,7 @@ export const downloadCheckpoint: Entry<{ number?: number }, AuditFile> = {
 
 /** Joins one that is already running, since each reads the whole database. */
 export const verifyAll: Entry<Form, { id: string }> = {
-  permission: "read",
+  permission: "audit",
   input: keyInput,
   handle: ({ engine }, staff, form) =>
     transactOnce(engine, keyedForm(staff, "POST /audit/verifications", form), async (transaction) => {

@@ -33,13 +33,13 @@ export interface PackPage extends RunRow<"pack"> {
 }
 
 export const packs: Entry<Cursor, Page<RunRow<"pack">>> = {
-  permission: "read",
+  permission: "audit",
   input: listInput,
   handle: async ({ db }, _staff, cursor) => toPage(await findRuns(db, "pack", cursor), cursor),
 };
 
 export const pack: Entry<{ id: string }, PackPage> = {
-  permission: "read",
+  permission: "audit",
   input: runInput,
   async handle({ db }, _staff, { id }): Promise<PackPage> {
     const run = await requireRun(db, "pack", id);
@@ -59,7 +59,7 @@ export const pack: Entry<{ id: string }, PackPage> = {
 };
 
 export const drawPack: Entry<z.output<typeof drawInput>, { id: string }> = {
-  permission: "read",
+  permission: "audit",
   input: drawInput,
   handle: ({ engine }, staff, form) =>
     transactOnce(engine, keyedForm(staff, "POST /audit/packs", form), (transaction) => {
@@ -74,7 +74,7 @@ export const drawPack: Entry<z.output<typeof drawInput>, { id: string }> = {
 };
 
 export const downloadPack: Entry<{ id: string }, AuditFile> = {
-  permission: "read",
+  permission: "audit",
   input: runInput,
   async handle(runtime, staff, { id }): Promise<AuditFile> {
     const { input, result } = await requireRun(runtime.db, "pack", id);

@@ -5,6 +5,7 @@ export type Caller = Role | "stranger" | "partner" | "another partner";
 // Written out from the manual, not derived from the code's own permissions, so that a change to those shows here.
 const ADMIN: Caller[] = ["admin"];
 const OPS: Caller[] = ["ops", "admin"];
+const AUDITORS: Caller[] = ["auditor", "admin"];
 const NOT_AUDITOR: Caller[] = ["support", "ops", "admin"];
 const STAFF: Caller[] = [...ROLES];
 /** Only the partner whose booking or endpoint it is. */
@@ -24,16 +25,19 @@ export const ENTRY_POINTS = [
   each("page", STAFF, "/ /search /account /sandbox /orders /orders/[id] /keys /keys/[id] /partners /partners/[id]"),
   each("page", STAFF, "/queue /queue/handover /queue/batches /queue/batches/[id]"),
   each("page", STAFF, "/reconciliation /reconciliation/[id]"),
-  each("page", STAFF, "/audit /audit/controls /audit/as-of /audit/checkpoints /audit/packs /audit/packs/[id]"),
+  each("page", STAFF, "/audit /audit/controls /audit/as-of"),
+  each("page", AUDITORS, "/audit/checkpoints /audit/packs /audit/packs/[id]"),
   each("page", ADMIN, "/settings /audit/erasure /audit/erasure/[id] /audit/retention"),
 
   each("GET", ANYONE, "/icon.svg /api/auth/[...nextauth]"),
-  each("GET", STAFF, "/data/[view] /export/[list] /audit/checkpoints/download /audit/packs/[id]/download"),
+  each("GET", STAFF, "/data/[view] /export/[list]"),
+  each("GET", AUDITORS, "/audit/checkpoints/download /audit/packs/[id]/download"),
   each("POST", OPS, "/statements/[step]"),
 
   each("view", STAFF, "pulse overview search account sandbox orders order related orderEvents keys key"),
   each("view", STAFF, "partners partner queue ownership handover batches batch"),
-  each("view", STAFF, "audit controls asOf checkpoints packs pack"),
+  each("view", STAFF, "audit controls asOf"),
+  each("view", AUDITORS, "checkpoints packs pack"),
   each("view", STAFF, "reconciliation reconciliationRun orderFindings linkSuggestions"),
   each("view", OPS, "cancellationQuote orderWithBooking"),
   each("view", ADMIN, "settings erasure receipt retention"),
@@ -42,9 +46,10 @@ export const ENTRY_POINTS = [
   each("export", OPS, "sample-statement"),
 
   each("file", OPS, "previewUpload importUpload"),
-  each("file", STAFF, "downloadCheckpoint downloadPack"),
+  each("file", AUDITORS, "downloadCheckpoint downloadPack"),
 
-  each("action", STAFF, "changePassword verifyAll drawPack"),
+  each("action", STAFF, "changePassword"),
+  each("action", AUDITORS, "verifyAll drawPack"),
   each("action", NOT_AUDITOR, "act reveal note escalate"),
   each("action", OPS, "approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),
   each("action", OPS, "checkAll captureBooked runPlan steerBatch pauseSupplier"),

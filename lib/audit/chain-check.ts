@@ -11,8 +11,9 @@ export class ChainCheck {
     private readonly report: Report,
     private readonly held: Checkpoint[],
     private readonly first: number,
+    earlierKeys: string[] = [],
   ) {
-    this.keys = new Set([report.publicKey, ...held.map(({ publicKey }) => publicKey)]);
+    this.keys = new Set([report.publicKey, ...earlierKeys, ...held.map(({ publicKey }) => publicKey)]);
   }
 
   fault(problem: Finding["problem"], number: number, what: string): void {

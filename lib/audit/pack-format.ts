@@ -20,6 +20,8 @@ export const manifestSchema = z.object({
   format: z.literal(PACK_FORMAT),
   installation: z.string(),
   publicKey: digestSchema,
+  /** Those that signed checkpoints before the secret changed, by the copies kept outside the database. */
+  earlierKeys: z.array(digestSchema),
   madeAt: z.int(),
   madeBy: z.string(),
   draw: z.object({ from: z.int(), cutOff: z.int(), seed: z.string(), random: z.int(), manual: z.int() }),

@@ -7,6 +7,7 @@ import type { Call, HistoryEntry, IdempotencyKey } from "../store/generated/clie
 import { loadStoredOrder, type StoredOrder } from "../store/orders";
 import { namesOf } from "../store/reads/names";
 import { leafOf, leavesOf } from "./checkpoint";
+import { keptCheckpoints } from "./kept-checkpoints";
 import { treeOf } from "./merkle";
 import {
   CHECKPOINTS,
@@ -83,7 +84,7 @@ async function packedOrder(db: Database, { order, head }: StoredOrder): Promise<
   const [entries, keys, calls] = await Promise.all([
     db.prisma.historyEntry.findMany({ where: { stream: id, seq: { lte: end.seq } }, orderBy: { seq: "asc" } }),
     db.prisma.idempotencyKey.findMany({ where: { orderId: id }, orderBy: { id: "asc" } }),
-    db.prisma.call.findMany({ where: { orderId: id }, orderBy: { seq: "asc" } }),
+    db.prisma.call.findMany({ where: { orderId: id }, orderBy: [{ seq: "asc" }, { late: "asc" }] }),
   ]);
   const people = entries.flatMap(({ actor, facts }) => [actor, ...(facts.match(/usr_\w+/g) ?? [])]);
   const nameOf = await namesOf(db, people);
@@ -108,7 +109,12 @@ async function checkpointLines({ prisma }: Database, orders: PackedOrder[], late
 }
 
 /** A ZIP file, always masked. It is made for each download and stored nowhere, so that erasure has no copy to miss. */
-export async function buildPack(notary: Notary, draw: Draw, sample: Sample, madeBy: string): Promise<Uint8Array> {
+export async function buildPack(
+  notary: Notary & { folder: string },
+  draw: Draw,
+  sample: Sample,
+  madeBy: string,
+): Promise<Uint8Array> {
   const { db, signer } = notary;
   const stored = [];
   for (const id of [...sample.random, ...sample.manual]) {
@@ -118,8 +124,10 @@ export async function buildPack(notary: Notary, draw: Draw, sample: Sample, made
   const orders = [];
   for (const one of stored) orders.push(await packedOrder(db, one));
 
+  const keptKeys = (await keptCheckpoints(notary.folder)).map(({ publicKey }) => publicKey);
   const about = {
     ...{ format: PACK_FORMAT, installation: notary.installationId, publicKey: signer.publicKey },
+    earlierKeys: keptKeys.filter((key) => key !== signer.publicKey),
     ...{ madeAt: Math.floor(notary.now()), madeBy, draw, ...sample },
   } as Omit<Manifest, "files">;
   const files: [string, string][] = [

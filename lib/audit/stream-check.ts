@@ -3,7 +3,7 @@ import { MARK_LENGTH, type Seal } from "./checkpoint";
 import type { Finding } from "./findings";
 
 export interface CheckedEntry extends ChainedEntry {
-  /** The digest of each journalled call with the number that the entry names. Null for one whose bodies are gone. */
+  /** The digests of the call that the entry names, then of its late answer. Null for one whose bodies are gone. */
   evidence: (string | null)[];
   /** Its text is masked, and comes without the salt. */
   masked?: boolean;
@@ -89,7 +89,8 @@ export class StreamCheck {
     if (kind === "text_erased") this.blanked.delete(Number(/"entry":(\d+)/.exec(facts)?.[1]));
 
     const digest = /"evidence":"(\w+)"/.exec(facts)?.[1];
-    if (!digest || evidence.includes(digest) || evidence.includes(null)) return null;
+    // A late answer is never purged before its call, so a blank one excuses nothing.
+    if (!digest || evidence.includes(digest) || evidence[0] === null) return null;
     return evidence.length > 0
       ? this.fault("edited", "rests on a provider's answer that was edited")
       : this.fault("removed", "rests on a provider's answer that was removed");

@@ -75,10 +75,10 @@ function verifyFiles(report: Report, files: Files, manifest: Manifest): void {
   }
 }
 
-function verifyChain(report: Report, files: Files, held: Checkpoint[]): Map<number, Checkpoint> {
+function verifyChain(report: Report, files: Files, manifest: Manifest, held: Checkpoint[]): Map<number, Checkpoint> {
   const lines = String(files.get(CHECKPOINTS) ?? "").split("\n");
   const checkpoints = lines.flatMap((line) => parseCheckpoint(line) ?? []);
-  const chain = new ChainCheck(report, held, checkpoints[0]?.number ?? 1);
+  const chain = new ChainCheck(report, held, checkpoints[0]?.number ?? 1, manifest.earlierKeys);
   for (const checkpoint of checkpoints) chain.read(checkpoint);
   if (held.length > 0 && !held.some(({ publicKey }) => publicKey === report.publicKey))
     addFinding(report, { problem: "edited", message: "The pack is not signed by the key of the checkpoint given." });
@@ -114,7 +114,7 @@ export async function verifyPack(path: string, held: Checkpoint[]): Promise<Repo
   if (!manifest) throw new Error(`${path} is not an audit pack: its ${MANIFEST} is missing or cannot be read.`);
   const report = newReport(manifest.publicKey);
   verifyFiles(report, files, manifest);
-  const checkpoints = verifyChain(report, files, held);
+  const checkpoints = verifyChain(report, files, manifest, held);
   for (const id of [...manifest.random, ...manifest.manual]) {
     const order = readJson(packedOrderSchema, files.get(orderFile(id)));
     if (order) verifyOrder(report, id, order, checkpoints);

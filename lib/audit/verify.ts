@@ -25,7 +25,7 @@ const STREAMS = `
   ) AS value, ARRAY(
     SELECT CASE WHEN num_nonnulls(c.salt, request, answer) > 0 THEN
       convert_to(concat(c.salt, E'\\n'), 'UTF8') || coalesce(request, '') || '\\x0a'::bytea || coalesce(answer, '') END
-    FROM calls c WHERE order_id = stream AND c.seq = substring(facts FROM '"call":(\\d{1,9})')::int
+    FROM calls c WHERE order_id = stream AND c.seq = substring(facts FROM '"call":(\\d{1,9})')::int ORDER BY late
   ) AS calls FROM history
   UNION ALL SELECT stream, after, 'seal', to_json(s), NULL FROM seals s
   UNION ALL SELECT id, -1, 'order', json_build_object('seq', history_seq, 'hash', history_hash), NULL FROM orders

@@ -3,8 +3,17 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
+import type { Checkpoint } from "../../../lib/audit/checkpoint";
+import { buildPack } from "../../../lib/audit/pack";
+import { makeCheckpoint } from "../../../lib/audit/runs";
+import { drawSample } from "../../../lib/audit/sample";
+import { sealHistory } from "../../../lib/audit/sealing";
+import { signerFor } from "../../../lib/audit/signing";
 import { verifyPack } from "../../../lib/audit/verify-pack";
-import { downloadPack, drawPack, pack } from "../../../lib/runtime/desk/packs";
+import { ROLES } from "../../../lib/model/roles";
+import { checkpoints, downloadCheckpoint, verifyAll } from "../../../lib/runtime/desk/checkpoints";
+import type { Entry } from "../../../lib/runtime/desk/entry";
+import { downloadPack, drawPack, pack, packs } from "../../../lib/runtime/desk/packs";
 import { temporaryFolder } from "../../support/folders";
 import { type AuditRig, createAuditRig, DAY, dayOf } from "./support";
 
@@ -96,6 +105,40 @@ test("a pack is masked and verifies, and any change to it or to the history behi
   await rig.tamper(`DELETE FROM history WHERE stream = '${stuck.id}' AND seq = ${last};
     UPDATE orders SET history_seq = ${last - 1}, history_hash = '${order.entries.at(-2).hash}' WHERE id = '${stuck.id}'`);
   expect(await messages(await filesOf(rig, run))).toEqual([expect.stringContaining(`Entry ${last} of ${stuck.id}`)]);
+});
+
+test("a pack verifies after the secret has changed, but not over a checkpoint that a stranger signed", async () => {
+  const rig = await createAuditRig();
+  await rig.place();
+  await makeCheckpoint(rig.office);
+  const office = { ...rig.office, signer: signerFor("the next secret") };
+  const draw = { from: 0, cutOff: Date.now() + DAY, seed: "", random: 1, manual: 0 };
+  const sample = await drawSample(rig.db, draw, async () => {});
+  const verified = async () => {
+    await rig.place();
+    const held = (await sealHistory(office)) as Checkpoint;
+    const path = join(temporaryFolder(), "pack.zip");
+    writeFileSync(path, await buildPack(office, draw, sample, "Audrey"));
+    return verifyPack(path, [held]);
+  };
+  expect(await verified()).toMatchObject({ ok: true, findings: [], checkpoints: 2 });
+
+  await rig.place();
+  await sealHistory({ ...office, signer: signerFor("someone else's secret") });
+  expect((await verified()).findings).toMatchObject([{ message: expect.stringContaining("signed by an unknown key") }]);
+});
+
+test("only auditors and admins draw packs, sign checkpoints and verify", async () => {
+  const rig = await createAuditRig();
+  const entries = { packs, pack, drawPack, downloadPack, checkpoints, downloadCheckpoint, verifyAll };
+  for (const [name, entry] of Object.entries<Entry<unknown, unknown>>(entries)) {
+    const allowed = [];
+    for (const role of ROLES) {
+      const outcome = await rig.attempt(role, entry);
+      if (outcome.ok || outcome.problem !== "forbidden") allowed.push(role);
+    }
+    expect(allowed, name).toEqual(["auditor", "admin"]);
+  }
 });
 
 test("a file that is no pack is refused by name", async () => {

@@ -48,6 +48,14 @@ const TAMPERINGS: [string, string, number, (id: string, rig: AuditRig) => string
   ["a cut order", "removed", 1, (id) => `DELETE FROM history ${at(id, "> 0")}; DELETE FROM orders WHERE id = '${id}'`],
   ["a rehashed stream", "edited", 3, (id, rig) => rewriting(rig, id)],
   ["an edited answer", "edited", 2, (id) => `UPDATE calls SET answer = '{}' WHERE order_id = '${id}' AND seq = 1`],
+  [
+    "an edited answer beside a blank one",
+    "edited",
+    2,
+    (id) => `UPDATE calls SET answer = '{}' WHERE order_id = '${id}' AND seq = 1;
+      INSERT INTO calls (order_id, seq, late, step, provider, key, sent_at, ended_at, outcome)
+      VALUES ('${id}', 1, true, '', '', '', now(), now(), 'unknown')`,
+  ],
   ["a removed answer", "removed", 2, (id) => `DELETE FROM calls WHERE order_id = '${id}' AND seq = 1`],
 ];
 

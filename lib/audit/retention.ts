@@ -1,3 +1,4 @@
+import { UNKNOWN_STAY_MS } from "../model/decision/erasure";
 import { idFloor } from "../model/ids";
 import type { Staff } from "../model/roles";
 import { RESTING_STATES } from "../model/states";
@@ -41,7 +42,8 @@ function isNeeded(now: number, orderId = Prisma.sql`t.order_id`): Prisma.Sql {
   return Prisma.sql`coalesce((
     SELECT o.due_at IS NOT NULL OR o.state <> ALL(${[...RESTING_STATES]})
       OR json_array_length(o.progress -> 'cases') > 0
-      OR (o.state = 'confirmed' AND o.progress #>> '{booking,stay,checkOut}' >= ${yesterday})
+      OR (o.state = 'confirmed' AND coalesce(o.progress #>> '{booking,stay,checkOut}' >= ${yesterday},
+        o.created_at > ${new Date(now - UNKNOWN_STAY_MS)}))
     FROM orders o WHERE o.id = ${orderId}), false)`;
 }
 
@@ -101,8 +103,9 @@ const RULES: Rule[] = [
     prefix: "bat",
     size: 1,
     purge: ({ prisma }, ids) => prisma.$executeRaw`
-      WITH gone AS (DELETE FROM batches WHERE id = ANY(${ids}) AND phase = 'done' RETURNING id)
-      DELETE FROM batch_items WHERE batch_id IN (SELECT id FROM gone)`,
+      WITH gone AS (DELETE FROM batches WHERE id = ANY(${ids}) AND phase = 'done' RETURNING id),
+        items AS (DELETE FROM batch_items WHERE batch_id IN (SELECT id FROM gone))
+      SELECT FROM gone`,
   },
   {
     kind: "reports",
@@ -113,8 +116,8 @@ const RULES: Rule[] = [
         DELETE FROM reconciliation_runs r WHERE id = ANY(${ids}) AND started_at < ${before} AND signed_at IS NULL
           AND NOT EXISTS (SELECT FROM findings WHERE run_id = r.id)
         RETURNING id
-      )
-      DELETE FROM reconciliation_items WHERE run_id IN (SELECT id FROM gone)`,
+      ), items AS (DELETE FROM reconciliation_items WHERE run_id IN (SELECT id FROM gone))
+      SELECT FROM gone`,
   },
 ];
 

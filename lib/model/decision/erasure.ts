@@ -12,7 +12,7 @@ const HOUR_MS = 3_600_000;
 /** From the start of a date in UTC until it has ended in every time zone. */
 const DAY_ENDS_MS = 36 * HOUR_MS;
 /** For a booking whose supplier never told the dates. */
-const UNKNOWN_STAY_MS = 365 * 24 * HOUR_MS;
+export const UNKNOWN_STAY_MS = 365 * 24 * HOUR_MS;
 const SHORTEST_TELLING_WORD = 3;
 
 export type Holdback = { why: "unfinished" | "open_case" | "watched" } | { why: "stay"; until: number };

@@ -44,6 +44,49 @@ test("old bodies, attempts and events go, except an unfinished order's, and a pu
   expect((await rig.verify()).ok).toBe(true);
 });
 
+test("old reports go with their rows, unless they are unfinished, signed off or behind a finding", async () => {
+  const rig = await createAuditRig();
+  const { prisma } = rig.db;
+  const now = Date.now();
+  const [old, recent] = [new Date(now - 401 * DAY), new Date(now - 399 * DAY)];
+  const batch = async (phase: string, createdAt: Date) => {
+    const id = newId("bat", +createdAt);
+    await prisma.batch.create({
+      data: { id, phase, createdAt, nextAt: createdAt, title: "", actorId: "", perSecond: 1 },
+    });
+    await prisma.batchItem.create({
+      data: { batchId: id, orderId: "", position: 1, status: "", amount: 1, currency: "EUR" },
+    });
+    return id;
+  };
+  const run = async (id: string, startedAt: Date, more = {}) => {
+    const about = { provider: "hotelbeds", source: "statement", startedBy: "", status: "complete" };
+    await prisma.reconciliationRun.create({ data: { ...about, id, startedAt, ...more } });
+    if (id !== "empty")
+      await prisma.reconciliationItem.create({ data: { runId: id, seq: 1, outcome: "", detail: {} } });
+  };
+  await batch("done", old);
+  const batches = [await batch("running", old), await batch("done", recent)].sort();
+  for (const id of ["plain", "empty", "found"]) await run(id, old);
+  await Promise.all([run("signed", old, { signedAt: old }), run("recent", recent)]);
+  const finding = { id: "f", provider: "", kind: "", rowKey: "", detail: {}, state: "open", told: true, openedAt: old };
+  await prisma.finding.create({ data: { ...finding, runId: "found" } });
+
+  expect(await purgeExpired(rig.db, now)).toMatchObject({ reports: 3 });
+  const left = async (rows: string) => (await rig.db.pool.query(`SELECT ${rows} ORDER BY 1`)).rows.map(({ id }) => id);
+  for (const rows of ["id FROM batches", "batch_id AS id FROM batch_items"]) expect(await left(rows)).toEqual(batches);
+  for (const rows of ["id FROM reconciliation_runs", "run_id AS id FROM reconciliation_items"])
+    expect(await left(rows)).toEqual(["found", "recent", "signed"]);
+});
+
+test("a booking whose dates were never told keeps its records for a year", async () => {
+  const rig = await createAuditRig();
+  await rig.place();
+  await rig.db.pool.query("UPDATE orders SET progress = (progress::jsonb #- '{booking,stay}')::json");
+  expect(await purgeExpired(rig.db, Date.now() + 364 * DAY)).toMatchObject({ bodies: 0 });
+  expect(await purgeExpired(rig.db, Date.now() + 366 * DAY)).toMatchObject({ bodies: 1 });
+});
+
 test("an admin sets the periods within limits, and a stay that is not over keeps its records", async () => {
   const rig = await createAuditRig();
   expect(await rig.attempt("ops", setRetention, DEFAULT_DAYS)).toMatchObject({ problem: "forbidden" });

@@ -93,7 +93,12 @@ export function openApiDocument(routes: Route[]): object {
     info: {
       title: "Onceover partner API",
       version: "1",
-      description: "Retry 429 and 5xx with the same Idempotency-Key and body. Any other 4xx is final.",
+      description: [
+        "Retry 429 and 5xx with the same Idempotency-Key and body. Any other 4xx is final.",
+        "While a supplier is paused, a new checkout for it gets 503 `unavailable`, and its key stays unused.",
+        "Once a key's bodies are purged or its guest is erased, it replays its status with `redacted: true` and, of the " +
+          "fields below, only the ids, references, state, price, override and problem code.",
+      ].join("\n\n"),
     },
     security: [{ apiKey: [] }],
   });

@@ -4,7 +4,8 @@ import { ERASED, holdbackOf, namesGuest } from "../model/decision/erasure";
 import type { Order } from "../model/order";
 import { searchText } from "../model/search-text";
 import type { Database } from "../store/database";
-import { erasedFingerprint, erasedKey } from "../store/erased-keys";
+import { erasedKey } from "../store/erased-keys";
+import type { Prisma } from "../store/generated/client";
 import { EMAIL } from "../store/reads/guests";
 import { loadOrders } from "../store/reads/orders";
 import { GuestMatcher } from "./guest-matcher";
@@ -53,8 +54,12 @@ export async function holdingsOf({ prisma }: Database, ids: string[]): Promise<H
       (SELECT count(*)::int FROM calls WHERE order_id = ANY(${ids}) AND salt IS NOT NULL) AS calls,
       (SELECT count(text)::int FROM history WHERE stream = ANY(${ids})) AS texts,
       (SELECT count(*)::int FROM approvals WHERE order_id = ANY(${ids})) AS approvals,
-      (SELECT count(reason)::int FROM findings WHERE order_id = ANY(${ids})) AS findings`;
+      (SELECT count(reason)::int FROM findings WHERE order_id = ANY(${ids}) OR linked_to = ANY(${ids})) AS findings`;
   return holdings;
+}
+
+function explainedFindings(ids: string[]): Prisma.FindingWhereInput {
+  return { OR: [{ orderId: { in: ids } }, { linkedTo: { in: ids } }], reason: { not: null } };
 }
 
 async function hideNamingKeys({ prisma }: Database, { id: orderId, terms }: Order): Promise<void> {
@@ -67,13 +72,13 @@ async function hideNamingKeys({ prisma }: Database, { id: orderId, terms }: Orde
 }
 
 /** All that is stored beside an order which the engine has erased. */
-async function eraseRecords(db: Database, { id: orderId, keyId, terms }: Order): Promise<void> {
+async function eraseRecords(db: Database, engine: Engine, orderId: string): Promise<void> {
   const { prisma } = db;
   const where = { orderId };
-  const keys = await prisma.idempotencyKey.findMany({ where, select: { id: true, response: true } });
+  const keys = await prisma.idempotencyKey.findMany({ where, select: { id: true, response: true, fingerprint: true } });
   await redactKeys(
     db,
-    keys.map((key) => ({ ...key, fingerprint: erasedFingerprint(key.id === keyId ? terms : {}) })),
+    keys.map((key) => ({ ...key, fingerprint: engine.keys.erasedFingerprint(key) })),
   );
   await prisma.$transaction([
     prisma.keyAttempt.updateMany({ where: { keyId: { in: keys.map(({ id }) => id) } }, data: BLANK_ATTEMPT }),
@@ -85,7 +90,7 @@ async function eraseRecords(db: Database, { id: orderId, keyId, terms }: Order):
     prisma.$executeRaw`
       UPDATE approvals SET instruction = '{"action":"modify","changes":{}}', closed_at = coalesce(closed_at, now())
       WHERE order_id = ${orderId} AND instruction ->> 'action' = 'modify'`,
-    prisma.finding.updateMany({ where: { orderId, reason: { not: null } }, data: { reason: ERASED } }),
+    prisma.finding.updateMany({ where: explainedFindings([orderId]), data: { reason: ERASED } }),
     prisma.$executeRaw`
       UPDATE batch_items SET message = NULL WHERE batch_id = ANY(ARRAY(SELECT id FROM batches)) AND order_id = ${orderId}`,
   ]);
@@ -114,8 +119,11 @@ export async function runErasure(
   const removed = before?.removed ?? (await holdingsOf(db, []));
   let mentions = before?.mentions ?? 0;
   const guests = ready.filter(hasGuest).map(({ terms }) => terms.guest);
-  if (guests.length > 0)
-    mentions += await eraseMentions({ db, engine, orderIds, entry, guest: new GuestMatcher(guests) });
+  if (guests.length > 0) {
+    const findings = await db.prisma.finding.findMany({ where: explainedFindings(ready.map(({ id }) => id)) });
+    const reasons = findings.map(({ reason }) => reason);
+    mentions += await eraseMentions({ db, engine, orderIds, reasons, entry, guest: new GuestMatcher(guests) });
+  }
 
   for (const [index, order] of ready.entries()) {
     await onProgress(50 + Math.floor((50 * index) / ready.length));
@@ -123,7 +131,7 @@ export async function runErasure(
     const after = hasGuest(order) ? (await engine.tell(order.id, { type: "erase", entry }))?.order : order;
     if (!after || hasGuest(after)) continue;
     const held = await holdingsOf(db, [order.id]);
-    await eraseRecords(db, after);
+    await eraseRecords(db, engine, order.id);
     for (const place of Object.keys(held) as (keyof Holdings)[]) removed[place] += held[place];
     erased.push(order.id);
   }

@@ -3,10 +3,11 @@ import { CHECKOUT_ROUTE } from "../engine/reference";
 import type { Entry } from "../model/change";
 import { ERASED } from "../model/decision/erasure";
 import type { Database } from "../store/database";
-import { erasedFingerprint } from "../store/erased-keys";
+import { ERASED_PREFIX } from "../store/erased-keys";
 import { Prisma } from "../store/generated/client";
 import { appendSystemEntry, SYSTEM_STREAM } from "../store/history";
 import { loadOrder } from "../store/orders";
+import { FINDING_DECISIONS } from "../store/reads/audit";
 import { type GuestMatcher, readableBody } from "./guest-matcher";
 import { redactKeys } from "./key-bodies";
 
@@ -23,7 +24,7 @@ const TYPED_COLUMNS = [
   ["reconciliation_runs", "file_name"],
 ] as const;
 
-export const BLANK_ATTEMPT = { request: null, differences: [], fingerprint: erasedFingerprint({}) };
+export const BLANK_ATTEMPT = { request: null, differences: [], fingerprint: ERASED_PREFIX };
 
 export interface Search {
   db: Database;
@@ -31,6 +32,8 @@ export interface Search {
   guest: GuestMatcher;
   /** The guest's own orders, which are erased whole or held back whole. */
   orderIds: string[];
+  /** Of the findings on the orders that are being erased. The system's history has a copy of each. */
+  reasons: (string | null)[];
   entry: Pick<Entry, "actor" | "facts">;
 }
 
@@ -56,12 +59,13 @@ async function sift<Row>(
 
 function inHistory(search: Search): Promise<number> {
   const { prisma } = search.db;
-  return sift<{ position: bigint; stream: string; seq: number; text: string }>(
+  return sift<{ position: bigint; stream: string; seq: number; kind: string; text: string }>(
     (after) => prisma.$queryRaw`
-      SELECT position, stream, seq, text FROM history WHERE text IS NOT NULL AND position > ${after?.position ?? 0}
+      SELECT position, stream, seq, kind, text FROM history WHERE text IS NOT NULL AND position > ${after?.position ?? 0}
       ORDER BY position LIMIT ${ROWS_AT_ONCE}`,
-    async ({ stream, seq, text }) => {
-      if (!(await mentions(search, text, stream))) return false;
+    async ({ stream, seq, kind, text }) => {
+      const isCopy = FINDING_DECISIONS.includes(kind) && search.reasons.includes(text);
+      if (!isCopy && !(await mentions(search, text, stream))) return false;
       // Recorded first, because verification objects to text that went with no record.
       const entry = { kind: "text_erased", actor: search.entry.actor, facts: { ...search.entry.facts, entry: seq } };
       if (stream === SYSTEM_STREAM) await appendSystemEntry(prisma, entry);
@@ -77,13 +81,13 @@ type Bodies = { id: string; orderId: string | null; request: Uint8Array | null; 
 function inForms(search: Search): Promise<number> {
   // Spelt out, so that the partial index is used.
   const isForm = Prisma.raw(`route <> '${CHECKOUT_ROUTE}'`);
-  return sift<Bodies>(
+  return sift<Bodies & { fingerprint: string }>(
     (after) => search.db.prisma.$queryRaw`
-      SELECT id, order_id AS "orderId", request, response FROM idempotency_keys
+      SELECT id, order_id AS "orderId", request, response, fingerprint FROM idempotency_keys
       WHERE ${isForm} AND id > ${after?.id ?? ""} AND request IS NOT NULL ORDER BY id LIMIT ${ROWS_AT_ONCE}`,
     async (key) => {
       if (!(await mentions(search, readableBody(key.request), key.orderId))) return false;
-      await redactKeys(search.db, [{ ...key, fingerprint: erasedFingerprint({}) }]);
+      await redactKeys(search.db, [{ ...key, fingerprint: search.engine.keys.erasedFingerprint(key) }]);
       await search.db.prisma.keyAttempt.updateMany({ where: { keyId: key.id }, data: BLANK_ATTEMPT });
       return true;
     },

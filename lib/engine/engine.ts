@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { Logger } from "pino";
 import type { Answer } from "../model/calls";
 import type { Circumstances, Fact } from "../model/change";
@@ -34,6 +35,8 @@ export interface EngineOptions {
   providers: Providers;
   installation: Installation;
   log: Logger;
+  /** The installation's. Without it, a key that another engine erased refuses every body. */
+  secret?: string;
   /** In place of the database's clock. */
   now?: () => number;
 }
@@ -79,6 +82,7 @@ export class Engine {
     this.keys = new Keys(
       createKeyStore(db),
       this.now,
+      options.secret ?? randomUUID(),
       async (id) => (await this.tell(id, { type: "hint", about: "payment" }))?.parked,
     );
     this.isPaused = createPauseReader(db);

@@ -37,6 +37,7 @@ export class Keys {
   constructor(
     private readonly store: KeyStore,
     private readonly now: () => number,
+    private readonly secret: string,
     /** Asks whether the guest has authenticated by now, and goes on with the order if so. */
     private readonly askAfterGuest: (orderId: string) => Promise<unknown>,
   ) {}
@@ -79,12 +80,18 @@ export class Keys {
     );
   }
 
+  erasedFingerprint(key: Pick<KeyRecord, "id" | "fingerprint">): string {
+    return erasedFingerprint(this.secret, key);
+  }
+
   private async repeat(request: KeyedRequest, record: KeyRecord): Promise<KeyOutcome> {
     const { id: keyId, orderId } = record;
     const { body } = request;
     const at = this.now();
     const erased = isErased(record.fingerprint);
-    const fingerprint = erased ? erasedFingerprint(body.json) : body.fingerprint;
+    const fingerprint = erased
+      ? this.erasedFingerprint({ id: keyId, fingerprint: body.fingerprint })
+      : body.fingerprint;
     const attempt = { id: newId("att", at), keyId, at, fingerprint };
     if (record.fingerprint !== fingerprint) {
       const first = await this.store.firstRequest(keyId);

@@ -43,8 +43,8 @@ export async function openRuntime(settings: Settings, lifetime: Lifetime, sample
     secretFolder: string,
   ): Promise<Omit<Runtime, "sandbox" | "demoAccess">> => {
     const providers = createProviders(accounts, settings.limits, suppliers);
-    const engine = createEngine({ db, providers, installation, log });
     const secret = settings.secret ?? (await keptSecret(join(secretFolder, "secret")));
+    const engine = createEngine({ db, providers, installation, log, secret });
     return { settings, db, engine, providers, installation, log, secret };
   };
   if (settings.accounts) {

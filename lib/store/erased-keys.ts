@@ -1,26 +1,24 @@
-import { hash } from "node:crypto";
-import { z } from "zod";
-import { moneySchema } from "../model/money-schema";
+import { createHmac, hash } from "node:crypto";
 
 /** What stands in a key's record for the parts that could identify a guest who has been erased. */
 
-const ERASED_PREFIX = "erased:";
-
-const rate = z.object({ rateId: z.string().optional() });
-const purchase = rate.extend({ price: moneySchema.optional(), rooms: z.array(rate).optional() });
-
-/** A body's own fingerprint would confirm a guess at the guest. This one covers only the rates and the price. */
-export function erasedFingerprint(body: unknown): string {
-  const { price, rateId, rooms = [{ rateId }] } = purchase.safeParse(body).data ?? {};
-  const rates = rooms.flatMap((room) => room.rateId ?? []);
-  return ERASED_PREFIX + hash("sha256", JSON.stringify([price?.amount, price?.currency, rates]));
-}
+export const ERASED_PREFIX = "erased";
 
 export function isErased(fingerprint: string): boolean {
   return fingerprint.startsWith(ERASED_PREFIX);
 }
 
+/**
+ * A plain fingerprint would confirm a guess at the guest. This one still tells bodies apart, but only with a secret
+ * that the database lacks. Erasing it again changes nothing.
+ */
+export function erasedFingerprint(secret: string, { id, fingerprint }: { id: string; fingerprint: string }): string {
+  if (isErased(fingerprint)) return fingerprint;
+  return `${ERASED_PREFIX}:${createHmac("sha256", secret).update(`erased key ${id} ${fingerprint}`).digest("hex")}`;
+}
+
 /** For a key whose own text named the guest. Keys are ASCII, so no partner can send this one. */
 export function erasedKey(key: string): string {
+  // With no secret in it, so that a new secret cannot make the key unknown and let it book again.
   return `•••${hash("sha256", key, "base64url")}`;
 }

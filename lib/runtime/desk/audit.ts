@@ -4,7 +4,13 @@ import type { Staff } from "../../model/roles";
 import { STATES } from "../../model/states";
 import { ACTION_LABELS } from "../../model/wording";
 import type { Database } from "../../store/database";
-import { countEntries, findEntries, type HistoryFilter, recordedKinds } from "../../store/reads/audit";
+import {
+  countEntries,
+  FINDING_DECISIONS,
+  findEntries,
+  type HistoryFilter,
+  recordedKinds,
+} from "../../store/reads/audit";
 import { ENTRY_ID } from "../../store/reads/history";
 import { listPartners, namesOf } from "../../store/reads/names";
 import { findOrderIds, loadOrders } from "../../store/reads/orders";
@@ -20,6 +26,7 @@ export type { Control };
 
 const MOST_COUNTED = 10_000;
 const MOST_USERS = 1000;
+const WITHHELD = "The reason is shown with the finding.";
 
 const cursor = id.regex(ENTRY_ID, "must name a history entry").optional();
 const input = listInput.extend({
@@ -70,7 +77,10 @@ async function auditRows(db: Database, staff: Staff, filter: HistoryFilter): Pro
   const [orders, nameOf] = await Promise.all([loadOrders(db, streams), namesOf(db, entries.flatMap(peopleIn))]);
   return entries.map((entry) => {
     const order = orders.get(entry.stream);
-    const line = historyLine(entry, nameOf, maskFor(staff, order));
+    const mask = maskFor(staff, order);
+    // With no order, the mask knows no names to hide.
+    const isWithheld = mask.hides && FINDING_DECISIONS.includes(entry.kind);
+    const line = historyLine(entry, nameOf, isWithheld ? { ...mask, text: () => WITHHELD } : mask);
     return {
       ...line,
       recordedAt: +entry.recordedAt,

@@ -4,6 +4,9 @@ import { type HistoryEntry, Prisma } from "../generated/client";
 import { ENTRY_ID } from "./history";
 import { type Cursor, PAGE_SIZE } from "./paging";
 
+/** Entries in the system's stream whose text is a finding's reason, and so can be about an order's guest. */
+export const FINDING_DECISIONS = ["findings_accepted", "findings_disputed", "row_linked"];
+
 export interface HistoryFilter extends Cursor {
   streams?: string[];
   from?: number;

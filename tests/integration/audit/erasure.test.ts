@@ -1,18 +1,25 @@
 import { randomUUID } from "node:crypto";
+import { Readable } from "node:stream";
 import { expect, test } from "vitest";
 import { balancesBetween } from "../../../lib/audit/as-of";
 import { GuestMatcher } from "../../../lib/audit/guest-matcher";
 import { performRun } from "../../../lib/audit/runs";
 import { addNote } from "../../../lib/cases/notes";
+import { createEngine } from "../../../lib/engine/engine";
 import { readBody } from "../../../lib/engine/fingerprint";
+import { CHECKOUT_ROUTE } from "../../../lib/engine/reference";
 import { SAMPLE_CHECKOUT } from "../../../lib/model/requests";
+import type { Role } from "../../../lib/model/roles";
 import { act } from "../../../lib/runtime/desk/act";
+import { audit } from "../../../lib/runtime/desk/audit";
 import { pauseSupplier } from "../../../lib/runtime/desk/batches";
 import { eraseGuest, erasure, receipt } from "../../../lib/runtime/desk/erasure";
+import { reconciliationFeature } from "../../../lib/runtime/features/reconciliation";
 import { placesHolding } from "../../support/everywhere";
 import { OLIVE, PAID_ONCE } from "../../support/rig";
 import { type AuditRig, createAuditRig, DAY } from "./support";
 
+const { importUpload, settleFindings } = reconciliationFeature.actions;
 const guest = { firstName: "Zuleika", lastName: "Quillfeather", email: "Xanthe@example.org", phone: "+44 7700 900123" };
 const NAME = "Zuleika Quillfeather";
 const DETAILS = ["zuleika", "quillfeather", "xanthe", "7700 ?900123"];
@@ -73,8 +80,7 @@ test("an erased guest is in no column of any table, while history, totals and ol
   const text = await replay.text();
   expect(JSON.parse(text)).toMatchObject({ id: order.id, state: "confirmed", redacted: true });
   expect(text).not.toMatch(new RegExp(DETAILS.join("|"), "i"));
-  // The answer does not depend on the guest, so it confirms no guess. Another purchase is still refused.
-  expect((await rig.book({ key })).status).toBe(201);
+  expect((await rig.book({ key, body: { ...body, guest: { ...guest, firstName: "Another" } } })).status).toBe(409);
   expect((await rig.book({ key, body: { ...body, price: { amount: 20_000, currency: "EUR" } } })).status).toBe(409);
   // The supplier still knows the name, and says it in every answer.
   expect(await rig.act(order, { action: "check" })).toMatchObject({ ok: true });
@@ -85,6 +91,68 @@ test("an erased guest is in no column of any table, while history, totals and ol
   expect(await totals()).toEqual(before);
   expect([await rig.books(order), await rig.openCases(order)]).toEqual([PAID_ONCE, []]);
   expect((await rig.order(other.id)).terms.guest).toEqual(other.terms.guest);
+});
+
+test("an erased key replays only its own body, and only under the secret that it was erased with", async () => {
+  const rig = await createAuditRig();
+  const [order, other] = await Promise.all([rig.place({ guest }, "booked"), rig.place()]);
+  const modify = ({ id }: { id: string }, remark: string) =>
+    rig.request("POST", `/v1/hotels/bookings/${id}/modify`, { key: "change", body: { remark } });
+  for (const one of [order, other]) expect((await modify(one, `For ${NAME}`)).status).toBe(200);
+  await rig.pass(order, 200 * DAY);
+  const run = await erase(rig);
+  // A pass that was cut short is repeated.
+  await rig.db.prisma.auditRun.update({ where: run, data: { status: "failed", result: { erased: [] } } });
+  await performRun(rig.office, run.id);
+
+  expect((await rig.book({ key: "booked" })).status).toBe(409);
+  expect((await rig.book({ key: "booked", body: { guest } })).status).toBe(201);
+  for (const one of [order, other]) {
+    expect((await modify(one, "For someone else")).status).toBe(409);
+    expect(await (await modify(one, `For ${NAME}`)).json()).toMatchObject({ id: one.id, redacted: true });
+  }
+
+  const { providers, installation } = rig.engine;
+  const rotated = createEngine({ db: rig.db, providers, installation, log: rig.office.log, secret: "another" });
+  const first = readBody(Buffer.from(JSON.stringify({ ...SAMPLE_CHECKOUT, guest })));
+  const request = { key: "booked", scope: rig.partner.id, route: CHECKOUT_ROUTE, body: first, waitMs: 0 };
+  expect(await rotated.keys.once(request, () => expect.fail("It booked again"))).toMatchObject({ kind: "reused" });
+  expect(await placesHolding(rig.db, [first.fingerprint])).toEqual([]);
+  expect(await rig.books(order)).toEqual(PAID_ONCE);
+});
+
+test("a statement and the reasons given for its findings leave nothing of the guest", async () => {
+  const rig = await createAuditRig();
+  const order = await rig.place(body);
+  const lines = [
+    "Booking no,Your ref,Guest,Email,Amount,Currency",
+    `${order.progress.booking?.supplierReference},${order.reference},${NAME},${guest.email},1.00,EUR`,
+    `102-1,${NAME},${NAME},${guest.email},2.00,EUR`,
+    `102-2,${guest.email},${NAME},${guest.email},3.00,EUR`,
+  ];
+  const text = lines.join("\n");
+  const file = { name: `${NAME}.csv`, size: text.length, body: Readable.from([Buffer.from(text)]) };
+  await rig.ask("ops", importUpload, { ...file, supplier: "hotelbeds", options: { mapping: {} } });
+  await expect.poll(() => rig.db.prisma.reconciliationRun.findFirst()).toMatchObject({ status: "complete" });
+  expect(await rig.db.prisma.reconciliationItem.count()).toBe(3);
+  const { id } = await rig.db.prisma.finding.findFirstOrThrow({ where: { orderId: order.id } });
+  await rig.ask("ops", settleFindings, {
+    about: { findingId: id },
+    state: "accepted",
+    reason: "Ms Quillfeather's discount",
+  });
+  const trail = async (role: Role) => JSON.stringify(await rig.ask(role, audit, { action: "findings_accepted" }));
+  expect(await trail("ops")).toContain("Quillfeather");
+  expect(await trail("auditor")).not.toContain("Quillfeather");
+  await rig.db.prisma.finding.updateMany({
+    where: { orderId: null },
+    data: { state: "linked", linkedTo: order.id, reason: "Zuleika's row" },
+  });
+
+  await rig.pass(order, 200 * DAY);
+  expect(await rig.ask("admin", receipt, await erase(rig))).toMatchObject({ status: "done" });
+  expect(await placesHolding(rig.db, DETAILS)).toEqual([]);
+  expect((await rig.verify()).ok).toBe(true);
 });
 
 test("orders that are still needed are held back with the reason, and erased once they are not", async () => {

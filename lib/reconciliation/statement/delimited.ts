@@ -23,16 +23,14 @@ function textOf(file: StatementFile): Readable {
 }
 
 /** Numbers records by the line on which each starts, as an editor would. */
-function numberer(): { rowsOf(records: string[][], quoted?: boolean): Row[]; next(): number } {
+function numberer(): { rowsOf(records: string[][]): Row[]; next(): number } {
   let next = 1;
   const rowOf = (cells: string[]): Row => {
     const line = next++;
     for (const cell of cells) if (cell.includes("\n")) next += cell.split("\n").length - 1;
     return { line, cells };
   };
-  // Only a quoted value can hold a line break.
-  const plainRowOf = (cells: string[]): Row => ({ line: next++, cells });
-  return { rowsOf: (records, quoted = true) => records.map(quoted ? rowOf : plainRowOf), next: () => next };
+  return { rowsOf: (records) => records.map(rowOf), next: () => next };
 }
 
 function batchesOf(text: Readable, dialect: Dialect): AsyncIterable<Row[]> {
@@ -41,15 +39,11 @@ function batchesOf(text: Readable, dialect: Dialect): AsyncIterable<Row[]> {
   const lines = numberer();
   const refuse = (line: number, why: string): void => void batches.destroy(new StatementError(`Line ${line} ${why}.`));
   let length = 0;
-  let quoted = false;
-  text.on("data", (chunk: string) => {
-    length += chunk.length;
-    quoted ||= chunk.includes('"');
-  });
+  text.on("data", (chunk: string) => (length += chunk.length));
   Papa.parse<string[]>(text, {
     ...dialect,
     chunk({ data, errors, meta }): void {
-      const rows = lines.rowsOf(data, quoted);
+      const rows = lines.rowsOf(data);
       // An error past the last row is about one that the next chunk completes.
       const broken = errors.map(({ row }) => rows[row ?? 0]).find(Boolean);
       if (broken) refuse(broken.line, "has a quotation mark that is not closed properly");

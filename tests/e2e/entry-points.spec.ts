@@ -64,6 +64,9 @@ const test = base.extend<object, { world: World }>({
   ],
 });
 
+// Each test makes hundreds of requests.
+test.describe.configure({ timeout: 300_000 });
+
 /** Actions that take or give a file have a route instead of a server action. */
 const FILES: Record<string, [method: string, path: string]> = {
   previewUpload: ["POST", "/statements/preview"],

@@ -4,10 +4,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    // Most tests wait on a database or a server, so two keep even two cores busy.
-    maxWorkers: 2,
     // All files share one PostgreSQL and its connections.
-    maxWorkers: Math.min(4, Math.max(1, availableParallelism() - 1)),
+    maxWorkers: Math.min(4, availableParallelism()),
     // The limits only catch a hang. They are wide so that a loaded machine fails nothing.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -22,7 +22,7 @@ export interface Mask {
 // Fields are hidden unless they are listed here, because a refused body or a provider's answer can have any shape.
 const fields = (names: string): Set<string> => new Set(names.trim().split(/\s+/));
 const PLAIN_FIELDS = fields(`
-  id object type code status state outcome reference supplier provider supplierreference clientreference bookingid
+  id object type code status state outcome reference supplier provider supplierreference bookingid
   requestid paymentid paymentintent paymentmethod paymentmethodtypes latestcharge charge customer settlement action
   operation cause resolution fields pointer param currency hotelcurrency rateid rateids ratekey ratetype rateclass
   paymenttype boardcode boardname hotel checkin checkout creationdate from createdat holdexpiresat timestamp
@@ -32,6 +32,10 @@ const PLAIN_FIELDS = fields(`
 const FREE_TEXT_FIELDS = fields("detail message reason failure");
 const PLAIN_NUMBERS =
   /amount|net$|rate$|price|cost|created|at$|before$|since|until|status|version|code$|id$|^(total|from|to|rooms|adults|children|tolerance|allotment)$/;
+/** Surnames too, but in a key or a path they are the API's own words. */
+const OWN_WORDS = /^(guest|price)$/;
+/** Shorter runs of letters turn up by chance in random keys. */
+const SHORTEST_IN_IDENTIFIER = 3;
 const NAMED_THINGS = fields("hotel supplier");
 const INITIALS = fields("firstname lastname name surname");
 
@@ -56,7 +60,9 @@ function digitsOf(text: string): string {
   return text.replace(/\D/g, "");
 }
 
-function textMask(orders: Terms[]): (text: string) => string {
+type Masks = Pick<Mask, "text" | "identifier">;
+
+function textMasks(orders: Terms[]): Masks {
   const people = orders.flatMap(({ guest, rooms }) => [guest, ...rooms.flatMap((room) => room.guests)]);
   const words = people.flatMap(({ firstName, lastName }) => `${firstName} ${lastName}`.match(WORD) ?? []);
   const names = new Set(words.map(searchText).filter((name) => name.length > 1));
@@ -64,20 +70,29 @@ function textMask(orders: Terms[]): (text: string) => string {
   const phrases = [...orders.flatMap(({ remark }) => remark || []), ...words.filter((word) => /\p{Lo}/u.test(word))];
   const phones = orders.flatMap(({ guest }) => digitsOf(guest.phone ?? "").slice(-PHONE_ENDING) || []);
   const isPhone = (run: string): boolean => run.startsWith("+") || phones.some((end) => digitsOf(run).includes(end));
-  return (text) =>
-    phrases
-      .reduce((rest, phrase) => rest.replaceAll(phrase, DOTS), hideEmails(text))
-      .replace(DIGIT_RUN, (run) => (isPhone(run) ? DOTS : run))
-      .replace(WORD, (word) => (names.has(searchText(word)) ? initial(word) : word));
+  const hideName = (word: string): string => (names.has(searchText(word)) ? initial(word) : word);
+  const hidePhones = (text: string): string => text.replace(DIGIT_RUN, (run) => (isPhone(run) ? DOTS : run));
+  return {
+    text: (text) =>
+      hidePhones(phrases.reduce((rest, phrase) => rest.replaceAll(phrase, DOTS), hideEmails(text))).replace(
+        WORD,
+        hideName,
+      ),
+    identifier: (text) =>
+      hidePhones(hideEmails(text)).replace(WORD, (word) =>
+        word.length < SHORTEST_IN_IDENTIFIER || OWN_WORDS.test(word) ? word : hideName(word),
+      ),
+  };
 }
 
-function maskLeaf(value: string | number, path: string[], text: Mask["text"]): string | number {
+function maskLeaf(value: string | number, path: string[], { text, identifier }: Masks): string | number {
   const names = path.filter((part) => !/^\d+$/.test(part)).map((part) => part.toLowerCase().replaceAll("_", ""));
   const [field = "", parent = ""] = names.toReversed();
   if (typeof value === "string" && INSTANT.test(value) && !/birth|dob/.test(field)) return value;
   if (names.includes("metadata") && !field.startsWith("onceover")) return DOTS;
   if (typeof value === "number") return PLAIN_NUMBERS.test(field) ? value : DOTS;
   if (PLAIN_FIELDS.has(field) || (field === "name" && NAMED_THINGS.has(parent))) return hideEmails(value);
+  if (field === "clientreference") return identifier(value);
   if (FREE_TEXT_FIELDS.has(field)) return text(value);
   if (field === "email") return `${DOTS}@${DOTS}`;
   return INITIALS.has(field) ? initial(value) : DOTS;
@@ -88,13 +103,16 @@ function maskField(name: string, text: Mask["text"]): string {
   return /^[a-z]\w*$/.test(name) ? name : text(name);
 }
 
-function maskValue(value: unknown, path: string[], text: Mask["text"]): unknown {
-  if (typeof value === "string" || typeof value === "number") return maskLeaf(value, path, text);
+function maskValue(value: unknown, path: string[], masks: Masks): unknown {
+  if (typeof value === "string" || typeof value === "number") return maskLeaf(value, path, masks);
   if (value === null || typeof value !== "object") return value;
   if (path.length >= MAX_DEPTH) return DOTS;
-  if (Array.isArray(value)) return value.map((item) => maskValue(item, [...path, "0"], text));
+  if (Array.isArray(value)) return value.map((item) => maskValue(item, [...path, "0"], masks));
   return Object.fromEntries(
-    Object.entries(value).map(([field, item]) => [maskField(field, text), maskValue(item, [...path, field], text)]),
+    Object.entries(value).map(([field, item]) => [
+      maskField(field, masks.text),
+      maskValue(item, [...path, field], masks),
+    ]),
   );
 }
 
@@ -109,16 +127,15 @@ export const NO_MASK: Mask = {
 };
 
 export function maskOf(orders: Terms[]): Mask {
-  const text = textMask(orders);
+  const masks = textMasks(orders);
   return {
     hides: true,
-    text,
-    identifier: hideEmails,
-    field: (name) => maskField(name, text),
-    value: (value, path = []) => maskValue(value, path, text) as typeof value,
+    ...masks,
+    field: (name) => maskField(name, masks.text),
+    value: (value, path = []) => maskValue(value, path, masks) as typeof value,
     body: (body) => {
       try {
-        return JSON.stringify(maskValue(JSON.parse(body), [], text));
+        return JSON.stringify(maskValue(JSON.parse(body), [], masks));
       } catch {
         return body && "Hidden: this is not JSON, so guests' details cannot be picked out of it.";
       }

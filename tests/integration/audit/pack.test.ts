@@ -23,7 +23,10 @@ const period = () => ({ from: dayOf(Date.now() - DAY), to: dayOf(Date.now() + DA
 async function populate(rig: AuditRig) {
   const orders = await Promise.all(Array.from({ length: 6 }, () => rig.place({ guest })));
   await rig.seal();
-  const stuck = await rig.place({ guest, rateId: "sandbox-supplier-error" });
+  const stuck = await rig.place(
+    { guest, rateId: "sandbox-supplier-error", clientReference: "QUILLFEATHER/12" },
+    "zuleika-7",
+  );
   await rig.act(stuck, { action: "void" }, { reason: "Zuleika Quillfeather rang <script>alert(1)</script>" });
   return { orders: [...orders, stuck], stuck };
 }

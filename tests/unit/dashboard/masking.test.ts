@@ -21,6 +21,14 @@ describe("free text", () => {
   ])("%s becomes %s", (text, expected) => expect(mask.text(text)).toBe(expected));
 });
 
+it.each([
+  ["stay-ruiz-12", "stay-r•••-12"],
+  ["ZOE_600123456", "Z•••_•••"],
+  ["0b1e5c1e-77aa-4f0e", "0b1e5c1e-77aa-4f0e"],
+])("a key or client reference %s becomes %s", (text, expected) => {
+  expect([mask.identifier(text), masked({ clientReference: text }).clientReference]).toEqual([expected, expected]);
+});
+
 describe("bodies", () => {
   it("hides every field that it does not know", () => {
     const body = { holder: { name: "Ann", surname: "Lee" }, tel: 600999888, extra: [["Ann"]], paxes: [{ age: 7 }] };

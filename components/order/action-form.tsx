@@ -76,7 +76,7 @@ export function ActionForm({ session, input, ready = true, children, ...own }: A
 
   return (
     // The fields scroll by themselves, so that the result and the button are in sight on any screen.
-    <form onSubmit={submit} className="flex max-h-[calc(86dvh-6.5rem)] flex-col gap-4">
+    <form onSubmit={submit} className="flex max-h-[calc(92dvh-6.5rem)] flex-col gap-4">
       <div className="-m-1 grid gap-4 overflow-y-auto p-1">
         <p className="text-soft">{offer.available ? offer.effect : offer.why}</p>
         {children}

@@ -14,7 +14,7 @@ function ReadOut({ reference, guest, hotel, checkIn, checkOut, rooms, cost, pric
       <span className="font-mono">
         {reference.match(/.{1,4}/g)?.map((part, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: the groups of one reference never move
-          <span key={index} className="mr-1.5">
+          <span key={index} className="mr-1.5 inline-block">
             {part}
           </span>
         ))}

@@ -61,6 +61,7 @@ const COLUMNS: Column<Row>[] = [
     cell: (row) => (
       <>
         <span className="block truncate font-medium">{CAUSE_LABELS[row.cause]}</span>
+        <span className="block truncate md:hidden">{row.order.guest}</span>
         <span title={row.verdict} className="line-clamp-2 whitespace-normal text-soft text-xs">
           {row.verdict}
         </span>
@@ -95,7 +96,7 @@ const COLUMNS: Column<Row>[] = [
   { heading: "Owner", width: "w-28", cell: ({ owner }) => owner ?? <span className="text-faint">Nobody</span> },
   {
     heading: "Opened",
-    width: "w-24",
+    width: "w-28",
     right: true,
     spare: true,
     cell: (row) => <Time at={row.openedAt} className="text-faint" />,

@@ -24,7 +24,7 @@ export function Dialog({ title, onClose, children }: DialogProps): ReactNode {
       ref={dialog}
       onClose={onClose}
       aria-labelledby={id}
-      className="mx-auto mt-(--top) max-h-[calc(100dvh-var(--top)-0.75rem)] w-[min(32rem,100%-1.5rem)] max-w-none overflow-y-auto overscroll-contain rounded-2xl border bg-card p-5 text-ink shadow-float [--top:0.75rem] backdrop:bg-[rgb(10_14_13/0.45)] md:[--top:min(14vh,8rem)]"
+      className="mx-auto mt-(--top) max-h-[calc(100dvh-var(--top)-0.75rem)] w-[min(32rem,100%-1.5rem)] max-w-none overflow-y-auto overscroll-contain rounded-2xl border bg-card p-5 text-ink shadow-float [--top:0.75rem] backdrop:bg-[rgb(10_14_13/0.45)] md:[--top:min(8vh,5rem)]"
     >
       <div className="mb-3 flex items-start justify-between gap-3">
         <h2 id={id} className="font-semibold text-lg tracking-tight">

@@ -172,9 +172,9 @@ test("of twelve holds about to lapse, the nine booked ones are captured in two s
   expect((await book(web, stack.partner.apiKey)).status).toBe(503);
   await inspect(page);
   await page.goto("/audit");
-  await expect(page.getByRole("main")).toContainText(
-    /Paused Hotelbeds.*Ran a batch on 9 orders: “Booked, not charged”/,
-  );
+  await expect(page.getByRole("main")).toContainText("Paused Hotelbeds");
+  await page.goto("/audit?action=batch_run");
+  await expect(page.getByRole("main")).toContainText("Ran a batch on 9 orders: “Booked, not charged”");
 });
 
 test("the day shift takes all 23 of the night's cases in two steps", async ({ shift }) => {

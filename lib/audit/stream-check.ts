@@ -89,8 +89,9 @@ export class StreamCheck {
     if (kind === "text_erased") this.blanked.delete(Number(/"entry":(\d+)/.exec(facts)?.[1]));
 
     const digest = /"evidence":"(\w+)"/.exec(facts)?.[1];
+    const named = evidence.at(facts.includes('"late":true') ? -1 : 0);
     // A late answer is never purged before its call, so a blank one excuses nothing.
-    if (!digest || evidence.includes(digest) || evidence[0] === null) return null;
+    if (!digest || named === digest || evidence[0] === null) return null;
     return evidence.length > 0
       ? this.fault("edited", "rests on a provider's answer that was edited")
       : this.fault("removed", "rests on a provider's answer that was removed");

@@ -163,7 +163,11 @@ function callRow(revision: string, orderId: string, { flight, answer, endedAt, l
 /** Entries that an answer caused name that call and its digest, so the evidence cannot be swapped either. */
 function chainEntries(stream: string, from: Head, entries: Entry[], call: CallRow | null): ChainedEntry[] {
   if (entries.length === 0) return [];
-  const evidence = call && { call: call.seq, evidence: saltedDigest(call.salt, `${call.request}\n${call.answer}`) };
+  const evidence = call && {
+    call: call.seq,
+    ...(call.late && { late: true }),
+    evidence: saltedDigest(call.salt, `${call.request}\n${call.answer}`),
+  };
   let head = from;
   return entries.map((entry) => {
     const row = chain(stream, head, entry, evidence);

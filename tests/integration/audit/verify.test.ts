@@ -56,6 +56,17 @@ const TAMPERINGS: [string, string, number, (id: string, rig: AuditRig) => string
       INSERT INTO calls (order_id, seq, late, step, provider, key, sent_at, ended_at, outcome)
       VALUES ('${id}', 1, true, '', '', '', now(), now(), 'unknown')`,
   ],
+  [
+    "an edited answer whose true one was moved to a late row",
+    "edited",
+    2,
+    (
+      id,
+    ) => `INSERT INTO calls (order_id, seq, late, step, provider, key, sent_at, ended_at, outcome, request, answer, salt)
+      SELECT order_id, seq, true, step, provider, key, sent_at, ended_at, outcome, request, answer, salt
+      FROM calls WHERE order_id = '${id}' AND seq = 1;
+      UPDATE calls SET answer = '{}' WHERE order_id = '${id}' AND seq = 1 AND NOT late`,
+  ],
   ["a removed answer", "removed", 2, (id) => `DELETE FROM calls WHERE order_id = '${id}' AND seq = 1`],
 ];
 

@@ -174,15 +174,8 @@ export class Engine {
     } = action;
     const body = readBody(Buffer.from(JSON.stringify({ ...instruction, reason, seenVersion })));
     const route = `POST /orders/${orderId}/${instruction.action}`;
-    const outcome = await this.keys.once({ key, scope: staff.id, route, body, waitMs }, async (newKey) => {
-      const objection = await this.objectionTo(orderId, instruction);
-      return this.command(
-        orderId,
-        newKey,
-        staff,
-        { ...instruction, approvedBy, noOverride },
-        { reason, seenVersion, objection },
-      );
+    const outcome = await this.keys.once({ key, scope: staff.id, route, body, waitMs }, (newKey) => {
+      return this.command(orderId, newKey, staff, { ...instruction, approvedBy, noOverride }, { reason, seenVersion });
     });
     if (outcome.kind === "finished")
       return { ...(JSON.parse(outcome.body.toString()) as CommandResult), replayed: outcome.replayed };
@@ -239,25 +232,10 @@ export class Engine {
     key: NewKey,
     actor: Actor,
     instruction: Instruction & Pick<Command, "approvedBy" | "noOverride">,
-    context: { reason?: string; seenVersion?: number; objection?: string } = {},
+    context: { reason?: string; seenVersion?: number } = {},
   ): Promise<{ orderId: string }> {
     const command = { ...instruction, actor, keyId: key.id, operation: digestOf(this.installation, key) };
     if (await this.runner.tell(orderId, { type: "command", command, ...context }, key)) return { orderId };
     throw new ProblemError("not_found", "There is no such order.");
-  }
-
-  /** A misheard digit must not make two orders pay for one room. */
-  private async objectionTo(orderId: string, instruction: Instruction): Promise<string | undefined> {
-    if (instruction.action !== "confirm") return undefined;
-    const { order: orders } = this.options.db.prisma;
-    const own = await orders.findUnique({ where: { id: orderId }, select: { supplier: true } });
-    const { supplierReference: typed } = instruction;
-    const where = {
-      supplier: own?.supplier,
-      supplierReference: { in: [typed, typed.toUpperCase()] },
-      id: { not: orderId },
-    };
-    const other = await orders.findFirst({ where, select: { reference: true } });
-    return other ? `${typed} is already the booking of order ${other.reference}.` : undefined;
   }
 }

@@ -11,8 +11,8 @@ export type Fact =
   | { type: "due"; ownerGone: boolean }
   /** A provider says that something changed. What changed is found out by asking. */
   | { type: "hint"; about: "payment" | "booking" }
-  /** `seenVersion` is the version on the person's screen. `objection` is a reason to refuse found outside the order. */
-  | { type: "command"; command: Command; reason?: string; seenVersion?: number; objection?: string }
+  /** `seenVersion` is the version on the person's screen. */
+  | { type: "command"; command: Command; reason?: string; seenVersion?: number }
   /** Goes into history and changes nothing else. */
   | { type: "remark"; entry: Omit<Entry, "at"> }
   /** Raises flags and lowers those whose finding is named. A finding that a person has resolved stays resolved. */

@@ -22,7 +22,7 @@ function whoChanged({ progress }: Order, now: number): string {
   return last ? ` ${last.by} chose ${ACTION_LABELS[last.action]} ${spanText(now - last.at)} ago.` : "";
 }
 
-function objectionTo(draft: Draft, { command, seenVersion, objection }: CommandFact): CommandResult | null {
+function objectionTo(draft: Draft, { command, seenVersion }: CommandFact): CommandResult | null {
   const { order, now, circumstances } = draft;
   const running = order.progress.command;
   if (command.action !== "check" && seenVersion !== undefined && seenVersion !== order.version) {
@@ -38,8 +38,7 @@ function objectionTo(draft: Draft, { command, seenVersion, objection }: CommandF
     };
   }
   const offer = offerFor(command.action, order, circumstances);
-  const why = offer.available ? objection : offer.why;
-  return why ? { ok: false, code: "not_allowed", message: why } : null;
+  return offer.available ? null : { ok: false, code: "not_allowed", message: offer.why };
 }
 
 /** Saves the command, or returns why it is refused. */

@@ -120,6 +120,8 @@ function deadlineOf(order: Order, now: number): OpenCase["deadline"] {
 /** Opens, updates and closes cases to match the order, and returns the rows to write. */
 export function reviewCases(draft: Draft): Change["cases"] {
   const { order, progress, now, circumstances } = draft;
+  // A step that a person is retrying is no less stuck, and no differently, until its answer is in.
+  if (progress.command?.acting && progress.flight && progress.task?.stuck) return [];
   const own = [...stuckTask(order, circumstances), ...findings(order, circumstances)];
   const troubles = [...own, ...flagged(draft, own)];
   const rows: Change["cases"] = [];

@@ -84,6 +84,7 @@ describe("Retry", () => {
 
     expect(await rig.act(order, { action: "retry" })).toMatchObject({ ok: true });
     expect(await rig.books(order)).toEqual(PAID_ONCE);
+    expect(await rig.db.prisma.case.count()).toBe(1);
   });
 });
 
@@ -152,7 +153,7 @@ describe("Confirm", () => {
     const order = await stuck(rig, { rateId: "sandbox-lost-request" });
     expect(await rig.act(order, await confirmation(rig, other))).toMatchObject({
       ok: false,
-      message: expect.stringContaining(other.reference),
+      message: expect.stringContaining("a different booking"),
     });
 
     const { id } = await rig.control.addBooking(order.reference, "sandbox-ok");

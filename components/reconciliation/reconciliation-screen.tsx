@@ -4,6 +4,7 @@ import { Scale } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { compareNow } from "@/app/(desk)/reconciliation/actions";
+import { ExportButton } from "@/components/list/export-button";
 import { Pager } from "@/components/list/pager";
 import { type Column, Table } from "@/components/list/table";
 import { useAction } from "@/components/live/use-action";
@@ -124,7 +125,7 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
           </ul>
         </Panel>
       </div>
-      <Panel title="Runs" flush className="overflow-hidden">
+      <Panel title="Runs" aside={<ExportButton name="runs" params={{}} />} flush className="overflow-hidden">
         <Table
           key={snapshot.at}
           label="Runs"

@@ -17,7 +17,7 @@ import {
 import { loadOrders } from "../../store/reads/orders";
 import { byNewest, type Page, toPage } from "../../store/reads/paging";
 import type { Runtime } from "../runtime";
-import { amountColumn, dayColumn, textColumn } from "./csv";
+import { amountColumn, dayColumn, numberColumn, textColumn, timeColumn } from "./csv";
 import { type Entry, Refusal } from "./entry";
 import { type Export, inBatches, type Sheet, sheet } from "./export";
 import { id, listInput } from "./inputs";
@@ -158,3 +158,28 @@ function runExport(filter: { state?: "disputed" }): Export<{ id: string }> {
 
 export const findingsExport = runExport({});
 export const disputesExport = runExport({ state: "disputed" });
+
+export const runsExport: Export<object> = {
+  permission: "read",
+  input: z.object({}),
+  async handle({ db }): Promise<Sheet> {
+    const columns = [
+      textColumn<Run>("Run", (run) => run.id),
+      timeColumn<Run>("Started", (run) => run.startedAt),
+      textColumn<Run>("Started by", (run) => run.startedBy),
+      textColumn<Run>("Provider", (run) => run.provider),
+      textColumn<Run>("Source", (run) => run.source),
+      textColumn<Run>("File", (run) => run.fileName),
+      textColumn<Run>("Status", (run) => run.status),
+      numberColumn<Run>("Rows", (run) => run.rowsRead),
+      textColumn<Run>("Signed off by", (run) => run.signed?.by),
+    ];
+    return sheet(
+      columns,
+      inBatches((cursor) => {
+        const { id: range, ...order } = byNewest(cursor);
+        return findRuns(db, { where: { id: range }, ...order });
+      }),
+    );
+  },
+};

@@ -7,6 +7,7 @@ import {
   orderFindings,
   reconciliation,
   reconciliationRun,
+  runsExport,
 } from "../desk/reconciliation";
 import { importUpload, previewUpload, sampleStatementExport } from "../desk/statements";
 import type { Feature } from "./feature";
@@ -15,6 +16,11 @@ import type { Feature } from "./feature";
 export const reconciliationFeature = {
   views: { reconciliation, reconciliationRun, orderFindings, linkSuggestions },
   actions: { previewUpload, importUpload, compareNow, stopComparing, settleFindings, linkFinding, signOffRun },
-  exports: { findings: findingsExport, disputes: disputesExport, "sample-statement": sampleStatementExport },
+  exports: {
+    runs: runsExport,
+    findings: findingsExport,
+    disputes: disputesExport,
+    "sample-statement": sampleStatementExport,
+  },
   jobs: reconciliationJobs,
 } satisfies Feature;

@@ -42,7 +42,7 @@ export const ENTRY_POINTS = [
   each("view", OPS, "cancellationQuote orderWithBooking"),
   each("view", ADMIN, "settings erasure receipt retention"),
 
-  each("export", STAFF, "orders keys history queue batch batches partners deliveries findings disputes states"),
+  each("export", STAFF, "orders keys history queue batch batches partners deliveries runs findings disputes states"),
   each("export", OPS, "sample-statement"),
 
   each("file", OPS, "previewUpload importUpload"),

@@ -48,14 +48,14 @@ async function bare({ db }: Stack, path: string, rows: number) {
 }
 
 /** The real command, from its start to its exit. Findings are forgotten first, so that every round opens its cases. */
-async function imported({ db, env }: Stack, path: string, rows: number) {
+async function imported({ db, env }: Stack, path: string, rows: number, ...more: string[]) {
   await db.pool.query("TRUNCATE findings");
   const report = join(temporaryFolder(), "peak");
   const onExit = `import { writeFileSync } from "node:fs";
     process.on("exit", () => writeFileSync(${JSON.stringify(report)}, String(process.resourceUsage().maxRSS)));`;
   const NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(onExit)}`;
   const started = performance.now();
-  const ended = await runOnceover(["statement", "import", path, "--supplier", "hotelbeds", "--json"], {
+  const ended = await runOnceover(["statement", "import", path, "--supplier", "hotelbeds", "--json", ...more], {
     env: { ...env, NODE_OPTIONS },
   });
   const seconds = (performance.now() - started) / 1000;
@@ -106,7 +106,8 @@ async function measure(stack: Stack, rows: number) {
     rounds.push({ bare: await bare(stack, path, rows), ...(await imported(stack, path, rows)) });
     console.error(`Round ${round}:`, rounds.at(-1));
   }
-  const small = await imported(stack, smaller, tenth);
+  // Every order has the same stay, so by its stays this file would cover the other nine tenths too.
+  const small = await imported(stack, smaller, tenth, "--by", "booked");
   const checkouts = await checkoutsDuring(stack, () => imported(stack, path, rows));
 
   const [floor, ours] = [median(rounds.map((one) => one.bare)), median(rounds.map((one) => one.seconds))];

@@ -59,6 +59,8 @@ export async function startWorker(options: WorkerOptions): Promise<() => Promise
     const events: WorkerEvents = new EventEmitter();
     const lost = lease.workerPool;
     if (lost) await utils.forceUnlockWorkers([lost]);
+    // graphile-worker's own line quotes the error, and the log drops whatever is quoted.
+    events.on("job:error", ({ job, error }) => log.warn({ task: job.task_identifier, err: error }, "a job failed"));
     events.once("pool:create", ({ workerPool }) => {
       lease.workerPool = workerPool.id;
     });

@@ -40,7 +40,7 @@ test("an auditor draws a sample, downloads one pack and verifies it offline", as
 
   // Step 1: set the period and seed.
   const page = await as("auditor", "/audit/packs");
-  await page.getByLabel("Seed").fill("first quarter");
+  await page.getByRole("textbox", { name: "Seed" }).fill("first quarter");
   // Step 2: draw.
   await page.getByRole("button", { name: "Draw the sample" }).click();
   await expect(verdict(page)).toContainText(`of ${await desk.stack.db.prisma.order.count()} orders drawn`);
@@ -65,7 +65,7 @@ test("an auditor draws a sample, downloads one pack and verifies it offline", as
 
   await desk.confirmedOrder();
   await page.getByRole("link", { name: "Audit packs" }).click();
-  await page.getByLabel("Seed").fill("first quarter");
+  await page.getByRole("textbox", { name: "Seed" }).fill("first quarter");
   await page.getByLabel("Cut-off").fill(new Date(draw.cutOff).toISOString());
   await page.getByRole("button", { name: "Draw the sample" }).click();
   await expect(rows(page, "Sample")).toHaveText(sample);

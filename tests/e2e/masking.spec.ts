@@ -59,10 +59,10 @@ test("support's reveal is logged, and lifts the mask from that order only", asyn
   const { order, keyId } = await orderFullOfDetails(desk);
   const other = await desk.confirmedOrder(PERSONAL);
   const page = await as("support", `/orders/${order.id}`);
-  await expect(page.getByRole("region", { name: "Guest" })).toContainText("Z••• Q•••");
+  await expect(page.getByRole("region", { name: "Guest", exact: true })).toContainText("Z••• Q•••");
   await page.getByRole("button", { name: "Reveal" }).click();
 
-  await expect(page.getByRole("region", { name: "Guest" })).toContainText("zq.private@example.net");
+  await expect(page.getByRole("region", { name: "Guest", exact: true })).toContainText("zq.private@example.net");
   await expect(page.getByRole("region", { name: "Timeline" })).toContainText(/Revealed.*Test support/);
   expect(await everything(page, [`/keys/${keyId}`])).toContain("Zuleika");
   expect(await everything(page, [`/orders/${other.id}`])).not.toContain("Zuleika");

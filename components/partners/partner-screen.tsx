@@ -16,7 +16,7 @@ import { Breadcrumb, Empty, PageHeading, Panel } from "@/components/ui/page";
 import { Time, useNow } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tone";
 import { Deliveries } from "@/components/webhooks/deliveries";
-import { EVENT_TYPES } from "@/lib/model/events";
+import { EVENT_TYPES } from "@/lib/model/event-types";
 import { formatMoney } from "@/lib/model/money";
 import type { Balance, EndpointRow, PartnerPage } from "@/lib/runtime/desk/partners";
 import { Permissions } from "./permissions";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { EVENT_TYPES } from "../model/events";
+import { EVENT_TYPES } from "../model/event-types";
 import { lineSchema } from "../model/requests";
 import type { Actor } from "../model/roles";
 import type { Prisma, WebhookEndpoint } from "../store/generated/client";

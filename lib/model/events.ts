@@ -1,22 +1,10 @@
 import { z } from "zod";
 import { bookingSchema, bookingView } from "./booking-view";
+import { EVENT_TYPES, type EventType } from "./event-types";
 import type { Order } from "./order";
 import { isResting, type State } from "./states";
 
 /** What partners are told of their orders. */
-
-export const EVENT_TYPES = [
-  "booking.confirmed",
-  "booking.failed",
-  "booking.action_required",
-  "booking.pending",
-  "booking.modified",
-  "booking.cancelled",
-  "refund.succeeded",
-  "refund.failed",
-] as const;
-
-export type EventType = (typeof EVENT_TYPES)[number];
 
 const { payment, refunds, failure } = bookingSchema.shape;
 

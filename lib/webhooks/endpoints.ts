@@ -1,4 +1,4 @@
-import type { EventType } from "../model/events";
+import type { EventType } from "../model/event-types";
 import { newId } from "../model/ids";
 import { ProblemError } from "../model/problems";
 import type { Actor } from "../model/roles";

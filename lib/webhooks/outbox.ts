@@ -1,4 +1,5 @@
-import type { EventData, EventType } from "../model/events";
+import type { EventType } from "../model/event-types";
+import type { EventData } from "../model/events";
 import { ProblemError } from "../model/problems";
 import type { Staff } from "../model/roles";
 import type { Database } from "../store/database";

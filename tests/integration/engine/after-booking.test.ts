@@ -176,3 +176,22 @@ test("a booking's late answer verifies a confirmation under the hotel's own numb
   await expect.poll(async () => (await rig.order(id)).progress.booking?.attested).toBeUndefined();
   expect([await rig.openCases({ id }), (await rig.control.books()).totals]).toMatchObject([[], PAID_ONCE]);
 });
+
+test("a booking known only from a late answer is not charged until a look-up shows it", async () => {
+  const rig = await createRig();
+  await rig.control.setFault({ operation: "book", kind: "late", ms: HOUR });
+  await rig.control.setFault({ operation: "book", kind: "hang_after" });
+  await rig.control.setFault({ operation: "find", kind: "hang_before", times: 1 });
+  const { id, reference } = await (await rig.book({ headers: ASYNC })).json();
+  await rig.control.waitForHeld({ operation: "book" });
+  await rig.engine.tell(id, { type: "due", ownerGone: true });
+  await rig.control.waitForHeld({ operation: "find" });
+  await rig.control.releaseHeld({ operation: "book" });
+  await expect.poll(async () => (await rig.order(id)).progress.others).toHaveLength(1);
+  await rig.control.clearFaults();
+  await rig.parked(id);
+  expect((await rig.books({ reference })).captures).toBe(0);
+
+  await rig.pass({ id }, 2 * HOUR);
+  expect(await rig.books({ reference })).toEqual(PAID_ONCE);
+});

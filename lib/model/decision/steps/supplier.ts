@@ -41,6 +41,13 @@ function isAbsentNow({ order, progress, circumstances }: Draft): boolean {
   return progress.fresh.booking === "known" && isProvenAbsent(order, circumstances);
 }
 
+/** A booking known only from a late answer is as old as that answer, so the capture waits for a look-up to show it. */
+function doubtIfUnlisted({ progress }: Draft): void {
+  const { booking, sighting } = progress;
+  const listed = sighting?.bookings?.some(({ supplierReference }) => supplierReference === booking?.supplierReference);
+  if (booking && sighting && !listed) progress.booking = { ...booking, at: sighting.at - 1 };
+}
+
 export const book: StepDefinition<"book"> = {
   changes: true,
   topic: "booking",
@@ -61,6 +68,7 @@ export const book: StepDefinition<"book"> = {
     const booking = acceptable ? answered : soleMatch(draft);
     if (booking && !isPaidBefore(draft, task)) {
       adoptBooking(draft, booking);
+      if (!acceptable) doubtIfUnlisted(draft);
       draft.moveTo("supplier_booked", { facts: { supplierReference: booking.supplierReference } });
       return true;
     }

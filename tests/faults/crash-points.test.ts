@@ -119,7 +119,10 @@ async function runThrough(site: Site, operation: Operation, key: string, fuses: 
   const { totals, bookings } = await site.control.books(site.referenceOf(key));
   const { state, progress } = toOrder((await find()) as OrderRow);
   const blown = fuses.filter((one) => one.state.blown).length;
-  expect([state, totals], key).toMatchObject([operation.state, operation.books]);
+  // Two crashes can each lose a booking attempt, and after the second the order is voided.
+  const gaveUp = operation === OPERATIONS.checkout && blown === 2 && state === "voided";
+  const nothing = { bookings: 0, liveHolds: 0, captures: 0 };
+  expect([state, totals], key).toMatchObject(gaveUp ? ["voided", nothing] : [operation.state, operation.books]);
   // A change is never sent twice, so a crash can lose it. The order must then not show it either.
   const changes = operation !== OPERATIONS.modify ? [0] : blown > 0 ? [0, 1] : [1];
   expect(changes, key).toContain(bookings[0]?.modifications ?? 0);
@@ -138,17 +141,15 @@ test.each(Object.entries(OPERATIONS))(
     )
       counts.lost++;
 
-    for (let first = 0, blown = 2; blown > 0; first++) {
+    for (let first = 0; counts.single === first; first++) {
       // The quick form tries one second crash for each first, at a point that moves along.
       for (let second = LONG ? 0 : (first * 5) % 11; ; second++) {
-        blown = await runThrough(site, operation, `${name} dies at ${first} and ${second}`, [
-          fuse(first, "die"),
-          fuse(second, "die"),
-        ]);
+        const fuses = [fuse(first, "die"), fuse(second, "die")];
+        const blown = await runThrough(site, operation, `${name} dies at ${first} and ${second}`, fuses);
+        if (fuses[0]?.state.blown) counts.single = first + 1;
         if (blown === 2) counts.double++;
         if (blown < 2 || !LONG) break;
       }
-      if (blown > 0) counts.single++;
     }
 
     expect(await site.check()).toEqual([]);

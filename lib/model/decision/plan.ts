@@ -42,7 +42,17 @@ export function plan(draft: Draft): Move {
 
 /** The card must not stay held, or be charged later, for an order that was settled another way. */
 function confirmUncharged(draft: Draft): Move {
-  if (isHeld(draft.order)) return draft.begin("release");
+  const { order, progress } = draft;
+  if (isHeld(order)) return draft.begin("release");
+  if (isCaptured(order)) {
+    if (progress.settledOutside === "paid_elsewhere") {
+      const text = "The card was charged although the guest has paid another way, so one payment is owed back.";
+      draft.escalate("paid_twice", order.terms.price, text, draft.circumstances.payments.name);
+    }
+    progress.settledOutside = null;
+    finishCheckout(draft);
+    return "again";
+  }
   draft.moveTo("confirmed", { facts: { settled: draft.progress.settledOutside ?? "" } });
   return "again";
 }

@@ -195,3 +195,15 @@ test("a booking known only from a late answer is not charged until a look-up sho
   await rig.pass({ id }, 2 * HOUR);
   expect(await rig.books({ reference })).toEqual(PAID_ONCE);
 });
+
+test("a card that is charged elsewhere after the guest paid another way opens a case", async () => {
+  const rig = await createRig();
+  await rig.control.setFault({ operation: "capture", kind: "refuse", times: 1 });
+  await rig.control.setFault({ operation: "release", kind: "throttle", times: 1 });
+  const order = await rig.place();
+  await rig.act(order, { action: "resolve", cause: "booked_unpaid", resolution: "paid_elsewhere" });
+  await captureElsewhere(rig, order.progress.payment?.id, 18_400);
+
+  expect((await rig.pass(order, MINUTE)).state).toBe("confirmed");
+  expect(await rig.openCases(order)).toEqual([{ cause: "escalated", needsPerson: true }]);
+});

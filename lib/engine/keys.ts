@@ -102,10 +102,14 @@ export class Keys {
     }
     return this.listening(keyId, async (heard) => {
       await this.store.recordAttempt({ ...attempt, verdict: record.status === null ? "waited" : "replayed" });
-      if (!record.awaitsGuest || !orderId) return outcomeOf(record, true) ?? this.wait(request, orderId, heard, true);
+      if (!record.guest || !orderId) return outcomeOf(record, true) ?? this.wait(request, orderId, heard, true);
       // A storefront sends the request again when the guest comes back, often before Stripe's event does.
+      const giveUpAt = performance.now() + request.waitMs;
       await waitAtMost(request.waitMs, this.askAfterGuest(orderId));
-      return this.wait({ ...request, waitMs: 0 }, orderId, heard, true);
+      // If the event did come first, the order is moving under another run, which is waited for like any other.
+      const asked = await this.store.find(request);
+      const waitMs = giveUpAt - performance.now();
+      return (asked && outcomeOf(asked, true)) ?? this.wait({ ...request, waitMs }, orderId, heard, true);
     });
   }
 
@@ -143,7 +147,7 @@ export class Keys {
 }
 
 /** Null while it is worth waiting. */
-function outcomeOf({ status, response, orderId, awaitsGuest }: KeyRecord, replayed: boolean): KeyOutcome | null {
+function outcomeOf({ status, response, orderId, guest }: KeyRecord, replayed: boolean): KeyOutcome | null {
   if (status !== null) return { kind: "finished", orderId, status, body: response ?? "{}", replayed };
-  return awaitsGuest ? { kind: "running", orderId, replayed } : null;
+  return guest === "awaited" ? { kind: "running", orderId, replayed } : null;
 }

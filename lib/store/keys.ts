@@ -28,8 +28,8 @@ export interface KeyRecord {
   /** Null while the work is running. */
   status: number | null;
   response: Buffer | null;
-  /** The key's checkout cannot go on until the guest authenticates the card. */
-  awaitsGuest: boolean | null;
+  /** Set while the key's checkout needs the guest to authenticate the card. `asking`: a call to find out is in flight. */
+  guest: "awaited" | "asking" | null;
 }
 
 export interface Attempt {
@@ -45,8 +45,9 @@ export interface Attempt {
 const FIND = `
   SELECT (wanted.position - 1)::int AS position, k.id, k.fingerprint, k.order_id AS "orderId", k.status, k.response,
     CASE WHEN k.status IS NULL THEN (
-      SELECT state = 'payment_action_required' AND key_id = k.id FROM orders WHERE id = k.order_id
-    ) END AS "awaitsGuest"
+      SELECT CASE WHEN owner IS NULL THEN 'awaited' ELSE 'asking' END FROM orders
+      WHERE id = k.order_id AND key_id = k.id AND state = 'payment_action_required'
+    ) END AS guest
   FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS wanted(key, scope, route, position)
   CROSS JOIN LATERAL (
     SELECT * FROM idempotency_keys WHERE (key, scope, route) = (wanted.key, wanted.scope, wanted.route) LIMIT 1

@@ -148,6 +148,26 @@ test("sending the checkout again after 3-D Secure finishes it, without waiting f
   expect((await rig.book({ key: "k", body })).status).toBe(201);
 });
 
+test.each(["find_payment", "book"] as const)(
+  "sending it again waits for the result when Stripe's event came first, and %s is in flight",
+  async (operation) => {
+    const rig = await createRig();
+    const body = { paymentMethod: "pm_card_threeDSecure2Required", returnUrl: "https://shop.example/return" };
+    const order = await rig.place(body, "k");
+    await rig.control.authenticate(order.reference, true);
+    await rig.control.setFault({ operation, kind: "hang_before", times: 1 });
+    await rig.engine.tell(order.id, { type: "hint", about: "payment" });
+    await rig.control.waitForHeld();
+
+    const told = vi.spyOn(rig.engine, "tell");
+    const again = rig.book({ key: "k", body });
+    await expect.poll(() => rig.db.prisma.keyAttempt.count()).toBe(1);
+    await Promise.all(told.mock.results.map(({ value }) => value));
+    await rig.control.releaseHeld();
+    expect([(await again).status, await rig.books(order)]).toEqual([201, PAID_ONCE]);
+  },
+);
+
 test("an order on account rechecks a delayed booking before it is charged, as one by card does", async () => {
   const rig = await createRig();
   await rig.db.prisma.partner.updateMany({ data: { mayUseAccount: true } });

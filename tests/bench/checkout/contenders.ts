@@ -1,12 +1,13 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { build } from "esbuild";
 import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
 import { freePort } from "../../../lib/runtime/ports";
 import { openSession } from "../../../lib/store/database";
+import { cpuMs, residentMb } from "../support/usage";
 
 const PEERS = join(ROOT, "tests/bench/peers");
 
@@ -30,19 +31,6 @@ export interface Place {
   clusterUrl: string;
   postmaster: number;
   folder: string;
-}
-
-/** Milliseconds of CPU that these processes and their children have used, at Linux's 100 ticks a second. */
-function cpuMs(pids: number[]): number {
-  return pids.reduce((sum, pid) => {
-    try {
-      const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1]?.split(" ") ?? [];
-      const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean).map(Number);
-      return sum + fields.slice(11, 15).reduce((ticks, field) => ticks + Number(field) * 10, 0) + cpuMs(children);
-    } catch {
-      return sum;
-    }
-  }, 0);
 }
 
 export type Contender = Awaited<ReturnType<typeof startContender>>;
@@ -80,7 +68,7 @@ export async function startContender(name: Name, place: Place, delayMs: number) 
     path: path as string,
     apiKey: apiKey as string,
     cpuMs: () => ({ server: cpuMs([pid]), database: cpuMs([place.postmaster]) }),
-    residentMb: () => Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024,
+    residentMb: () => residentMb(pid),
     async stop() {
       child.kill();
       await exited;

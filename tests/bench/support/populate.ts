@@ -1,0 +1,100 @@
+import { hash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pino } from "pino";
+import { sealHistory } from "../../../lib/audit/sealing";
+import { signerFor } from "../../../lib/audit/signing";
+import { RESTING_STATES } from "../../../lib/model/states";
+import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import { exclusively } from "../../../lib/runtime/bootstrap/lock.js";
+import { joinCluster } from "../../../lib/runtime/cluster/cluster";
+import { stopPostmaster } from "../../../lib/runtime/cluster/postmaster";
+import { keptSecret } from "../../../lib/runtime/kept";
+import { MIGRATIONS_FOLDER } from "../../../lib/runtime/paths";
+import { type DemoAccess, openDemoAccess } from "../../../lib/runtime/sandbox/demo-access";
+import { findSandboxHome } from "../../../lib/runtime/sandbox/home";
+import { closeDatabase, type Database, openDatabase, openSession } from "../../../lib/store/database";
+import { type Installation, openInstallation } from "../../../lib/store/installation";
+import { readMigrations } from "../../../lib/store/migrate";
+import { startOnceover } from "../../support/onceover";
+import { copyOrders } from "./populate-load";
+
+/** A sandbox installation with a year of orders. It is the cached one itself, so what a benchmark writes stays. */
+export interface Populated {
+  url: string;
+  db: Database;
+  installation: Installation;
+  secret: string;
+  /** A sign-in for each role, and the API key of the partner with about half of the orders. */
+  access: DemoAccess;
+  /** Points `startOnceover` and `runOnceover` at it. */
+  command: { cwd: string; env: Record<string, string> };
+  close(): Promise<void>;
+}
+
+const CACHE = process.env.BENCH_CACHE ?? join(ROOT, ".bench-cache");
+const WHILE_LOADING = ["fsync = off", "wal_level = minimal", "max_wal_senders = 0", "autovacuum = off", "jit = off"];
+
+function commandIn(folder: string) {
+  return { cwd: folder, env: { ONCEOVER_DATA_DIR: folder, ONCEOVER_RATE_LIMIT: "0" } };
+}
+
+async function open(folder: string): Promise<Populated> {
+  const { url, leave } = await joinCluster(folder, pino({ level: "error" }));
+  const db = openDatabase(url);
+  const installation = await openInstallation(db, "sandbox");
+  const home = await findSandboxHome(db, installation, folder);
+  const [secret, access] = [await keptSecret(join(home, "secret")), await openDemoAccess(db, home)];
+  const close = () => closeDatabase(db).then(leave);
+  return { url, db, installation, secret, access, command: commandIn(folder), close };
+}
+
+async function administer(url: string, ...statements: string[]) {
+  const session = await openSession(url);
+  for (const statement of statements) await session.query(statement);
+  await session.end();
+}
+
+async function fill({ url, db, installation, secret }: Populated, orders: number) {
+  const partners = await db.prisma.partner.findMany({ orderBy: { id: "asc" } });
+  const partnerIds = partners.flatMap(({ id }, index) => (index === 0 ? [id, id, id] : id));
+  await copyOrders(url, orders, { installation, partnerIds });
+  await administer(
+    url,
+    "TRUNCATE tallies",
+    `INSERT INTO tallies (hour, state, orders) SELECT date_trunc('hour', created_at, 'UTC'), state, count(*) FROM orders
+    WHERE state = ANY('{${[...RESTING_STATES]}}') GROUP BY 1, 2 ORDER BY 1`,
+    "ANALYZE",
+  );
+  console.error("Sealing their history…");
+  await sealHistory({ db, signer: signerFor(secret), installationId: installation.id, now: Date.now });
+  await administer(url, "VACUUM", "ANALYZE seals, open_spans, checkpoints", "ALTER SYSTEM RESET ALL");
+}
+
+/** The real engine makes the sandbox's sample orders, and those are then copied. */
+async function build(folder: string, orders: number) {
+  console.error(`Making ${orders} orders in ${folder}. Later runs reuse them until a migration changes.`);
+  await stopPostmaster(join(folder, "postgres"));
+  await rm(folder, { recursive: true, force: true });
+  await mkdir(folder);
+  const cluster = await joinCluster(folder, pino({ level: "error" }));
+  await administer(cluster.url, ...WHILE_LOADING.map((setting) => `ALTER SYSTEM SET ${setting}`));
+  await cluster.leave();
+  await (await startOnceover({ ...commandIn(folder), samples: true, args: ["--role", "web"] })).stop();
+  const populated = await open(folder);
+  await fill(populated, orders).finally(populated.close);
+}
+
+/** Starts the database with that many orders, after building it if the cache has none for today's migrations. */
+export async function populate(orders: number): Promise<Populated> {
+  const schema = hash("sha256", JSON.stringify(readMigrations(MIGRATIONS_FOLDER))).slice(0, 10);
+  const folder = join(CACHE, `${orders}-${schema}`);
+  await mkdir(CACHE, { recursive: true });
+  await exclusively(`${folder}.lock`, async () => {
+    if (existsSync(join(folder, "built"))) return;
+    await build(folder, orders);
+    await writeFile(join(folder, "built"), "");
+  });
+  return open(folder);
+}

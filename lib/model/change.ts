@@ -15,8 +15,8 @@ export type Fact =
   | { type: "command"; command: Command; reason?: string; seenVersion?: number }
   /** Goes into history and changes nothing else. */
   | { type: "remark"; entry: Omit<Entry, "at"> }
-  /** Raises flags and lowers those whose finding is named. A finding that a person has resolved stays resolved. */
-  | { type: "flags"; raise?: Flag[]; lower?: string[]; entry?: Omit<Entry, "at"> }
+  /** Raises flags, and lowers those whose finding is named. One that a person's word `resolve`s is never raised again. */
+  | { type: "flags"; raise?: Flag[]; lower?: string[]; resolve?: string[]; entry?: Omit<Entry, "at"> }
   /**
    * What a comparison showed of one booking: it is `extra`, an extra one is `gone`, or an attested one is `verified`.
    * `listed` means that the supplier's own list said so, rather than a file.

@@ -94,7 +94,8 @@ async function close(context: Context, order: Order, finding: Finding): Promise<
     facts: { finding: id, found: kind, run: runId },
     text: state === "cleared" ? "A later comparison no longer shows it." : (reason ?? undefined),
   };
-  let fact: Fact = { type: "flags", lower: [flagName(id, detail)], entry };
+  const named = [flagName(id, detail)];
+  let fact: Fact = { type: "flags", ...(state === "cleared" ? { lower: named } : { resolve: named }), entry };
   const booking = extraBookings(order).find((one) => one.supplierReference === detail.supplierReference);
   if (booking && isExtraBooking(kind, detail)) {
     const run = await context.db.prisma.reconciliationRun.findUnique({ where: { id: runId } });

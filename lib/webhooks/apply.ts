@@ -1,4 +1,5 @@
 import type { Engine } from "../engine/engine";
+import type { Fact } from "../model/change";
 import { isPaymentStep } from "../model/knowledge";
 import { formatMoney } from "../model/money";
 import type { Order } from "../model/order";
@@ -36,33 +37,40 @@ function judge(event: Stored, order: Order | undefined, ageMs: number): EventOut
   return flight && isPaymentStep(flight.step) ? "parked" : "applied";
 }
 
-/** Reads every event about the payment, so that the order in which they came does not matter. */
-async function reviewStray(db: Database, engine: Engine, orderId: string, paymentId: string): Promise<void> {
+/** How far the payment has gone, by every event about it, so that the order in which they came does not matter. */
+async function furthestClaim(db: Database, orderId: string, paymentId: string): Promise<PaymentClaim | undefined> {
   const events = (await db.prisma.stripeEvent.findMany({ where: { orderId, paymentId } })) as Stored[];
   const said = (status: PaymentClaim["status"]): PaymentClaim | undefined =>
     events.find((event) => statusOf(event) === status)?.claim as PaymentClaim | undefined;
-  const exposure = said("captured") ?? (said("released") ? undefined : said("held"));
-  const hold = `held:${paymentId}`;
-  const provider = engine.providers.payments.name;
-  const raise = exposure
-    ? [
-        {
-          cause: "payment_differs",
-          finding: `${exposure.status}:${paymentId}`,
-          provider,
-          atRisk: exposure.amount,
-        } as const,
-      ]
-    : [];
-  const text = exposure
-    ? `Stripe reports ${formatMoney(exposure.amount)} ${exposure.status} on ${paymentId}, which this order does not account for.`
-    : `Stripe reports that the hold on ${paymentId} was released.`;
-  await engine.tell(orderId, {
+  return said("captured") ?? said("released") ?? said("held");
+}
+
+function strayFact(provider: string, paymentId: string, { status, amount }: PaymentClaim): Fact {
+  const isReleased = status === "released";
+  const text = isReleased
+    ? `Stripe reports that the hold on ${paymentId} was released.`
+    : `Stripe reports ${formatMoney(amount)} ${status} on ${paymentId}, which this order does not account for.`;
+  return {
     type: "flags",
-    raise,
-    lower: exposure?.status === "held" ? [] : [hold],
+    raise: isReleased
+      ? []
+      : [{ cause: "payment_differs", finding: `${status}:${paymentId}`, provider, atRisk: amount }],
+    lower: status === "held" ? [] : [`held:${paymentId}`],
     entry: { kind: "notice", actor: { type: "system" }, text },
-  });
+  };
+}
+
+async function reviewStray(db: Database, engine: Engine, { id, progress }: Order, paymentId: string): Promise<void> {
+  // A comparison has shown the capture, so any other event about the payment is older.
+  const findings = [...progress.resolved, ...progress.flags.map(({ finding }) => finding)];
+  const isCharged = findings.includes(`captured:${paymentId}`);
+  // Another job may have told the order of a later event meanwhile, so the events are read again afterwards.
+  for (let told: PaymentClaim | undefined; ; ) {
+    const claim = await furthestClaim(db, id, paymentId);
+    if (!claim || claim.status === told?.status || (isCharged && claim.status === "held")) return;
+    await engine.tell(id, strayFact(engine.providers.payments.name, paymentId, claim));
+    told = claim;
+  }
 }
 
 async function ordersOf({ prisma }: Database, events: Stored[]): Promise<(event: Stored) => Order | undefined> {
@@ -76,8 +84,9 @@ async function ordersOf({ prisma }: Database, events: Stored[]): Promise<(event:
 
 async function mark(
   { pool }: Database,
-  rows: { id: string; orderId?: string; outcome: EventOutcome }[],
+  judged: { event: Stored; order?: Order; outcome: EventOutcome }[],
 ): Promise<void> {
+  const rows = judged.map(({ event, order, outcome }) => ({ id: event.id, orderId: order?.id, outcome }));
   const text = `
     UPDATE stripe_events e SET order_id = r."orderId", outcome = r.outcome
     FROM json_to_recordset($1) AS r(id text, "orderId" text, outcome text) WHERE e.id = r.id`;
@@ -93,25 +102,25 @@ export async function applyEvents(db: Database, engine: Engine, ids: string[]): 
   const judged = events.map((event) => {
     const order = orderOf(event);
     const ageMs = now - event.receivedAt.getTime();
-    return { id: event.id, paymentId: event.paymentId, orderId: order?.id, ageMs, outcome: judge(event, order, ageMs) };
+    return { event, order, ageMs, outcome: judge(event, order, ageMs) };
   });
   const having = (...outcomes: EventOutcome[]): typeof judged =>
     judged.filter(({ outcome }) => outcomes.includes(outcome));
 
-  for (const orderId of new Set(having("applied").flatMap(({ orderId }) => orderId ?? []))) {
+  for (const orderId of new Set(having("applied").flatMap(({ order }) => order?.id ?? []))) {
     await engine.tell(orderId, { type: "hint", about: "payment" });
   }
   const strays = having("stray", "unused");
   await mark(
     db,
-    strays.map(({ id, orderId }) => ({ id, orderId, outcome: "waiting" })),
+    strays.map((stray) => ({ ...stray, outcome: "waiting" })),
   );
-  for (const { orderId, paymentId } of strays)
-    if (orderId && paymentId) await reviewStray(db, engine, orderId, paymentId);
+  for (const { order, event } of strays)
+    if (order && event.paymentId) await reviewStray(db, engine, order, event.paymentId);
 
   await mark(db, judged);
   const parked = having("parked");
   if (parked.length === 0) return;
   const afterMs = Math.min(LONGEST_PARK_MS, Math.max(SHORTEST_PARK_MS, (parked[0]?.ageMs ?? 0) / 4));
-  await addJob(db.prisma, APPLY_EVENTS_TASK, { ids: parked.map(({ id }) => id) }, { afterMs });
+  await addJob(db.prisma, APPLY_EVENTS_TASK, { ids: parked.map(({ event }) => event.id) }, { afterMs });
 }

@@ -4,14 +4,16 @@ import type { Draft } from "./draft";
 /** False if every flag already stands as it is asked to, so that a finding seen again leaves no trace. */
 export function absorbFlags(
   draft: Draft,
-  { raise = [], lower = [], entry }: Extract<Fact, { type: "flags" }>,
+  { raise = [], lower = [], resolve = [], entry }: Extract<Fact, { type: "flags" }>,
 ): boolean {
   const { progress } = draft;
+  const resolved = resolve.filter((finding) => !progress.resolved.includes(finding));
   const known = [...progress.resolved, ...progress.flags.map(({ finding }) => finding)];
   const raised = raise.filter(({ finding }) => !known.includes(finding));
-  const kept = progress.flags.filter(({ finding }) => !lower.includes(finding));
-  if (raised.length === 0 && kept.length === progress.flags.length) return false;
+  const kept = progress.flags.filter(({ finding }) => !lower.includes(finding) && !resolved.includes(finding));
+  if (raised.length === 0 && resolved.length === 0 && kept.length === progress.flags.length) return false;
   progress.flags = [...kept, ...raised];
+  progress.resolved = [...progress.resolved, ...resolved];
   if (entry) draft.record(entry);
   return true;
 }

@@ -4,7 +4,8 @@ import { compareWithList } from "../../../lib/reconciliation/lists";
 import { countOrderlessFindings } from "../../../lib/reconciliation/orderless";
 import { createRun } from "../../../lib/reconciliation/runs";
 import { queueListRun } from "../../../lib/reconciliation/schedule";
-import { stopRun } from "../../../lib/reconciliation/settle";
+import { decideFindings, stopRun } from "../../../lib/reconciliation/settle";
+import { applyEvents } from "../../../lib/webhooks/apply";
 import { createRig, MINUTE, PAID_ONCE, type RigOptions } from "../../support/rig";
 import { comparer, costOf, rowOf } from "../../support/statements";
 
@@ -144,15 +145,59 @@ test("Stripe's payments and refunds are compared both ways", async () => {
   expect(await rig.openCases(behindOurBack)).toEqual([]);
 });
 
-test("a stray hold that an event has reported is resolved once, and its capture is a new case", async () => {
-  const { rig, list } = await setUp({ webhooks: true });
+/** An order, and a second hold under its reference. */
+async function withStrayHold(options: RigOptions = {}) {
+  const desk = await setUp(options);
+  const { rig } = desk;
   const order = await rig.place();
   const { operations } = rig.engine.providers.payments;
   const call = () => ({ key: crypto.randomUUID(), maySend: () => true, signal: new AbortController().signal });
   const made = await operations.create_payment({ reference: order.reference, amount: order.terms.price }, call());
   const paymentId = made.outcome === "succeeded" ? made.value.id : "";
-  const flags = async () => (await rig.order(order.id)).progress.flags.map(({ finding }) => finding);
   await operations.authorise({ paymentId, paymentMethod: "pm_card_visa" }, call());
+  return {
+    ...desk,
+    order,
+    paymentId,
+    capture: () => operations.capture({ paymentId, amount: order.terms.price }, call()),
+    flags: async () => (await rig.order(order.id)).progress.flags.map(({ finding }) => finding),
+    /** Lets Stripe's events in, and applies the stray payment's of one type. */
+    async hear(type: string) {
+      await rig.control.sendEventsTo(`${rig.url}/webhooks/stripe`);
+      const events = () => rig.db.prisma.stripeEvent.findMany({ where: { paymentId, type: `payment_intent.${type}` } });
+      await expect.poll(events).toHaveLength(1);
+      await applyEvents(
+        rig.db,
+        rig.engine,
+        (await events()).map(({ id }) => id),
+      );
+    },
+  };
+}
+
+test.each(["hold", "charge"])("a stray %s that a person has accepted is flagged by no later event", async (kind) => {
+  const { rig, list, byHand, order, capture, hear } = await withStrayHold();
+  if (kind === "charge") await capture();
+  const about = { runId: (await list("stripe")).id, kind: "duplicate_booking" } as const;
+  await byHand((transaction, staff) =>
+    decideFindings(transaction, staff, { about, state: "accepted", reason: "Ours" }),
+  );
+
+  await hear("amount_capturable_updated");
+  expect(await rig.openCases(order)).toEqual([]);
+  if (kind === "charge") await hear("succeeded");
+  expect(await rig.db.prisma.case.findMany()).toMatchObject([{ closedAt: expect.any(Date) }]);
+});
+
+test("a stray hold that a list has shown is not cleared by the late event of its creation", async () => {
+  const { list, paymentId, flags, hear } = await withStrayHold();
+  await list("stripe");
+  await hear("created");
+  expect(await flags()).toEqual([`held:${paymentId}`]);
+});
+
+test("a stray hold that an event has reported is resolved once, and its capture is a new case", async () => {
+  const { rig, list, order, paymentId, capture, flags } = await withStrayHold({ webhooks: true });
   await expect.poll(flags).toEqual([`held:${paymentId}`]);
 
   await list("stripe");
@@ -160,7 +205,7 @@ test("a stray hold that an event has reported is resolved once, and its capture 
   expect((await list("stripe")).items).toMatchObject([{ state: "settled" }]);
   expect(await rig.openCases(order)).toEqual([]);
 
-  await operations.capture({ paymentId, amount: order.terms.price }, call());
+  await capture();
   expect((await list("stripe")).items).toMatchObject([{ state: "open" }]);
   expect(await flags()).toEqual([`captured:${paymentId}`]);
 });

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import Stripe from "stripe";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { MAX_EVENT_BYTES } from "../../../lib/api/stripe-events";
 import type { Order } from "../../../lib/model/order";
 import { applyEvents } from "../../../lib/webhooks/apply";
@@ -248,5 +248,21 @@ describe("events that bring news", () => {
     expect(await say("pi_a", "canceled", "canceled")).toBe(0);
     expect(await say("pi_b", "canceled", "canceled")).toBe(0);
     expect(await say("pi_b", "amount_capturable_updated", "requires_capture")).toBe(0);
+  });
+
+  it("close the case of a stray hold whose release is applied by another job in the meantime", async () => {
+    const rig = await createRig();
+    const order = await rig.place();
+    const apply = async (type: string, status: string) => {
+      const body = eventOf(`payment_intent.${type}`, intent("pi_a", order.reference, status));
+      await deliver(rig, body);
+      await applyEvents(rig.db, rig.engine, [JSON.parse(body).id]);
+    };
+    vi.spyOn(rig.engine, "tell").mockImplementationOnce(async (orderId, fact) => {
+      await apply("canceled", "canceled");
+      return rig.engine.tell(orderId, fact);
+    });
+    await apply("amount_capturable_updated", "requires_capture");
+    expect(await rig.db.prisma.case.findMany()).toMatchObject([{ closedAt: expect.any(Date) }]);
   });
 });

@@ -7,7 +7,7 @@ import { loadOrder } from "../store/orders";
 import { stakeOf } from "./approvals-rule";
 import type { Workplace } from "./keyed";
 import { type OrderForm, recordOnce } from "./notes";
-import type { Performed } from "./perform";
+import { carryOut, type Performed } from "./perform";
 import { bookingTaken } from "./taken-booking";
 
 export type Decision = Omit<OrderForm, "key"> & { approvalId: string };
@@ -80,7 +80,9 @@ export async function approve(workplace: Workplace, decision: Decision): Promise
     const entry = { kind: "approval_granted", actor, facts };
     await recordOnce(engine, { ...decision, key: id }, `approvals/${id}/approve`, {}, { type: "remark", entry });
   }
-  const result = await engine.act({
+  const order = await loadOrder(db, orderId);
+  if (!order) throw new ProblemError("not_found", "There is no such order.");
+  const result = await carryOut(workplace, order, {
     orderId,
     key: id,
     staff: { type: "staff", id: requester.id, name: requester.name, role: requester.role as Role },

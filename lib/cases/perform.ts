@@ -14,7 +14,7 @@ import { isOverride, isOverThreshold, stakeOf } from "./approvals-rule";
 import type { Workplace } from "./keyed";
 import { recordOnce } from "./notes";
 import { claim } from "./ownership";
-import { bookingTaken } from "./taken-booking";
+import { bookingTaken, claimBooking, claimOf, releaseBooking } from "./taken-booking";
 
 export type Request = Omit<StaffAction, "approvedBy">;
 
@@ -70,7 +70,22 @@ export async function perform(workplace: Workplace, request: Request): Promise<P
   if (stake && isOverThreshold(stake, thresholds) && !ruledOut && !(await wasSent(db, request))) {
     return askForApproval(workplace, request, order, stake);
   }
-  return engine.act({ ...request, noOverride });
+  return carryOut(workplace, order, { ...request, noOverride });
+}
+
+/** Hands the action to the engine. Of Confirms that give one number to several orders, only one gets there. */
+export async function carryOut(workplace: Workplace, order: Order, action: StaffAction): Promise<Performed> {
+  const { db, engine } = workplace;
+  const { instruction, key, seenVersion = order.version } = action;
+  if (instruction.action !== "confirm") return engine.act(action);
+  const typed = instruction.supplierReference;
+  const claimed = claimOf(order, typed, key, seenVersion);
+  // In this order, because a rival's claim lapses in the commit that gives it the booking.
+  const taken = (await claimBooking(db, claimed, typed)) ?? (await bookingTaken(db, order, instruction));
+  const isRefused = taken !== null && !(await wasSent(db, action));
+  const result = await (isRefused ? turnDown(workplace, action, taken) : engine.act(action));
+  await releaseBooking(db, claimed);
+  return result;
 }
 
 /** These need approval only as overrides, which `noOverride` rules out on any version of the order. */

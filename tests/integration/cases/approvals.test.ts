@@ -167,6 +167,44 @@ test("a booking that another order has is refused in any letter case, alone or a
   expect([await desk.books(second), await desk.books(third)]).toEqual([ONLY_HELD, ONLY_HELD]);
 });
 
+describe("one booking number", () => {
+  const confirm = (supplierReference: string) => ({ action: "confirm", supplierReference }) as const;
+
+  test("goes to one of many orders that are confirmed with it at once", async () => {
+    const desk = await createDesk(null);
+    const orders = [];
+    for (let count = 0; count < 6; count++) orders.push(await desk.stuck(LOST));
+    const results = await Promise.all(
+      orders.map((order, index) => desk.ask(order, confirm(index % 2 ? "HX-48213" : "hx-48213"))),
+    );
+    expect(results.filter(({ ok }) => ok)).toHaveLength(1);
+    expect((await desk.control.books()).totals.captures).toBe(1);
+  });
+
+  test("is kept from other orders, and their approvals, while a Confirm outlasts its request", async () => {
+    const desk = await createDesk();
+    const [first, second, third] = [await desk.stuck(LOST), await desk.stuck(LOST), await desk.stuck(LOST)];
+    await desk.ask(second, confirm("HX-48213"));
+    await desk.setThreshold({ currency: "EUR", amount: null });
+    await desk.control.setFault({ operation: "find_payment", reference: first.reference, kind: "hang_before" });
+    expect(await desk.ask(first, confirm("HX-48213"), { waitMs: 0 })).toMatchObject({ code: "in_progress" });
+
+    const refusal = `being confirmed as the booking of order ${first.reference}`;
+    expect((await approve(desk, await desk.decision(second))).message).toContain(refusal);
+    expect((await desk.ask(third, confirm("HX-48213"))).message).toContain(refusal);
+    await desk.control.clearFaults();
+    await desk.engine.idle();
+    expect((await desk.control.books()).totals.captures).toBe(1);
+  });
+
+  test("is free again once the Confirm that had it is refused", async () => {
+    const desk = await createDesk(null);
+    const [paid, stuck] = [await desk.place(), await desk.stuck(LOST)];
+    expect(await desk.ask(paid, confirm("HX-48213"))).toMatchObject({ code: "not_allowed" });
+    expect(await desk.ask(stuck, confirm("HX-48213"))).toMatchObject({ ok: true });
+  });
+});
+
 describe("a request", () => {
   async function waiting() {
     const desk = await createDesk();

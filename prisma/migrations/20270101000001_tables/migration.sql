@@ -235,6 +235,17 @@ CREATE TABLE "batch_items" (
 );
 
 -- CreateTable
+CREATE TABLE "booking_claims" (
+    "supplier" TEXT NOT NULL,
+    "number" TEXT NOT NULL,
+    "order_id" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+
+    CONSTRAINT "booking_claims_pkey" PRIMARY KEY ("supplier","number","order_id","key")
+);
+
+-- CreateTable
 CREATE TABLE "supplier_pauses" (
     "supplier" TEXT NOT NULL,
     "actor_id" TEXT NOT NULL,

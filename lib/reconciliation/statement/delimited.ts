@@ -1,6 +1,6 @@
-import { pipeline, Readable } from "node:stream";
-import Decoder from "autodetect-decoder-stream";
+import { PassThrough, pipeline, Readable } from "node:stream";
 import Papa from "papaparse";
+import toUtf8 from "to-utf-8";
 import { MAX_ROW_LENGTH } from "./limits";
 import { type Row, StatementError, type StatementFile } from "./mapping";
 
@@ -18,8 +18,8 @@ export interface Table {
 type Dialect = { delimiter: string; newline: "\n" | "\r" };
 
 function textOf(file: StatementFile): Readable {
-  // A failure reaches whoever reads the decoder.
-  return pipeline(file.bytes(), new Decoder({ consumeSize: HEAD_LENGTH }), () => {});
+  // A failure reaches whoever reads the last stream.
+  return pipeline(file.bytes(), toUtf8({ newline: false }), new PassThrough({ encoding: "utf8" }), () => {});
 }
 
 /** Numbers records by the line on which each starts, as an editor would. */
@@ -60,14 +60,9 @@ function batchesOf(text: Readable, dialect: Dialect): AsyncIterable<Row[]> {
 /** The file under each usual delimiter. Its headings decide between them. */
 export async function delimitedTables(file: StatementFile): Promise<Table[]> {
   let head = "";
-  try {
-    for await (const chunk of textOf(file)) {
-      head += chunk;
-      if (head.length >= HEAD_LENGTH) break;
-    }
-  } catch (error) {
-    if (!String(error).includes("Encoding not recognized")) throw error;
-    throw new StatementError("The file is not text in an encoding that can be read. Save it as UTF-8 CSV, or as xlsx.");
+  for await (const chunk of textOf(file)) {
+    head += chunk;
+    if (head.length >= HEAD_LENGTH) break;
   }
   const newline = head.includes("\n") ? "\n" : "\r";
   return DELIMITERS.map((delimiter) => ({

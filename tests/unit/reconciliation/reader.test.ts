@@ -82,11 +82,16 @@ describe("the same statement", () => {
     ["clean", CLEAN],
     ["with a byte order mark", `\uFEFF${CLEAN}`],
     ["in UTF-16 with tabs", Buffer.from(`\uFEFF${CLEAN.replaceAll(",", "\t")}`, "utf16le")],
+    ["in UTF-16 with no byte order mark", Buffer.from(CLEAN, "utf16le")],
     ["with old Macintosh line ends", CLEAN.replaceAll("\n", "\r")],
     ["with every value quoted", CLEAN.replace(/[^,\n]+/g, '"$&"').replaceAll("\n", "\r\n")],
     ["a few bytes at a time", fileOf(CLEAN, 7)],
     ["with a title, semicolons, decimal commas, brackets and a total", continental],
     ["in Windows-1252", Buffer.from(continental.replaceAll("€", "\x80"), "latin1")],
+    [
+      "in Windows-1252, with names that could pass for another alphabet",
+      Buffer.from(CLEAN.replace(/José Müller|Zoë Lefèvre/g, "José Ibáñez").replaceAll("EUR", "\x80"), "latin1"),
+    ],
     ["with a total that has no label, and a footnote", `${CLEAN},,,,1748.50,\nPayable within 30 days\n`],
     ["with its headings repeated", CLEAN.replace("\n1-38", `\n${CLEAN.split("\n")[0]}\n1-38`)],
     [

@@ -16,17 +16,29 @@ describe("free text", () => {
     ["田中様 arrived", "•••様 arrived"],
     ["Rang 600-123-456 and +1 (555) 010 9999", "Rang ••• and •••"],
     ["Write to someone.else@example.org.", "Write to •••@•••."],
+    ["Her sister is on 07700 900456 or 01 42 68 53 00", "Her sister is on ••• or •••"],
+    ["Read out 4242 4242 4242 4242", "Read out •••"],
+    ["From 01.02.2027 - 05.02.2027", "From 01.02.2027 - 05.02.2027"],
+    ["Posted as ZoeRuiz", "Posted as Z•••"],
     ["Note: Nut allergy", "Note: •••"],
+    ["She has a nut allergy", "She has a •••"],
     ["Booking 102-4421337 of 2027-01-31 at the Zoetrope", "Booking 102-4421337 of 2027-01-31 at the Zoetrope"],
   ])("%s becomes %s", (text, expected) => expect(mask.text(text)).toBe(expected));
 });
 
 it.each([
   ["stay-ruiz-12", "stay-r•••-12"],
+  ["zoeobrien-2027", "z•••-2027"],
+  ["stayForMsRuiz7", "s•••7"],
   ["ZOE_600123456", "Z•••_•••"],
   ["0b1e5c1e-77aa-4f0e", "0b1e5c1e-77aa-4f0e"],
 ])("a key or client reference %s becomes %s", (text, expected) => {
   expect([mask.identifier(text), masked({ clientReference: text }).clientReference]).toEqual([expected, expected]);
+});
+
+it("hides a mailbox that is not a name, without its domain", () => {
+  const { identifier } = maskOf([{ ...terms, guest: { ...terms.guest, email: "sun.flower84@example.com" } }]);
+  expect(identifier("Sun.Flower84-2")).toBe("•••-2");
 });
 
 describe("bodies", () => {
@@ -37,6 +49,13 @@ describe("bodies", () => {
       tel: "•••",
       extra: [["•••"]],
       paxes: [{ age: "•••" }],
+    });
+  });
+
+  it("hides a name in a field that is meant for an id", () => {
+    expect(masked({ customer: "Zoë Ruiz", reference: "ruiz-1" })).toEqual({
+      customer: "Z••• R•••",
+      reference: "r•••-1",
     });
   });
 

@@ -1,0 +1,80 @@
+/** Finds guests' details in text that has no fields to go by. */
+import type { Terms } from "../model/order";
+import { searchText } from "../model/search-text";
+
+export const DOTS = "•••";
+
+export interface TextMasks {
+  /** Free text: the details of the guests it was made for, and anything shaped like an email, a phone or a card. */
+  text(text: string): string;
+  /** A name that a partner made up, such as a key. */
+  identifier(text: string): string;
+}
+
+const EMAIL = /[\p{L}\p{N}._%+'-]{1,64}(?:@|%40)[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1,63}){1,8}/gu;
+const DIGIT_RUN = /\+?\d[\d ().-]{5,24}\d/g;
+const NATIONAL_PHONE = /\b0\d(?:[ )-]{0,2}\d){7,12}\b(?![.-]\d)/g;
+const CARD_NUMBER = /\b[3-6]\d{3}(?:[ -]?\d){11,15}\b/g;
+const WORD = /[\p{L}\p{M}]+/gu;
+const PHONE_ENDING = 7;
+/** These hold surnames too, but in a key or a path they are the API's own words. */
+const OWN_WORDS = /^(guests?|price|remark)$/;
+/** Shorter runs of letters turn up by chance in random keys, and inside other words. */
+const SHORTEST_IN_IDENTIFIER = 3;
+const SHORTEST_INSIDE_WORD = 4;
+
+export function initial(word: string): string {
+  const [first, second] = word;
+  return second ? first + DOTS : DOTS;
+}
+
+export function hideEmails(text: string): string {
+  return text.replace(EMAIL, `${DOTS}@${DOTS}`);
+}
+
+function digitsOf(text: string): string {
+  return text.replace(/\D/g, "");
+}
+
+function hidePhrases(text: string, phrases: string[]): string {
+  const patternOf = (phrase: string): RegExp => new RegExp(phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
+  return phrases.reduce((rest, phrase) => rest.replace(patternOf(phrase), DOTS), text);
+}
+
+/** Whether the word is one name, or up to three run together. */
+function isMadeOf(word: string, names: string[], most = 3): boolean {
+  if (word === "" || most === 0) return word === "";
+  return names.some((name) => word.startsWith(name) && isMadeOf(word.slice(name.length), names, most - 1));
+}
+
+export function textMasks(orders: Terms[]): TextMasks {
+  const people = orders.flatMap(({ guest, rooms }) => [guest, ...rooms.flatMap((room) => room.guests)]);
+  const words = people.flatMap(({ firstName, lastName }) => `${firstName} ${lastName}`.match(WORD) ?? []);
+  const names = [...new Set(words.map(searchText))].filter((name) => name.length > 1);
+  // Some scripts put no space between a name and the next word.
+  const unspaced = words.filter((word) => /\p{Lo}/u.test(word));
+  const remarks = orders.flatMap(({ remark }) => remark || []);
+  // One that is a plain word is either a name, or too common to mean anything.
+  const mailboxes = orders.flatMap(({ guest }) => /^(?=[^@]*[\d._])[^@]{6,}/.exec(guest.email) ?? []);
+  const phones = orders.flatMap(({ guest }) => digitsOf(guest.phone ?? "").slice(-PHONE_ENDING) || []);
+
+  const isPhone = (run: string): boolean => run.startsWith("+") || phones.some((end) => digitsOf(run).includes(end));
+  const holdsName = (word: string): boolean =>
+    isMadeOf(word, names) || names.some((name) => name.length >= SHORTEST_INSIDE_WORD && word.includes(name));
+  const hideContacts = (text: string): string =>
+    hidePhrases(hideEmails(text), [...mailboxes, ...unspaced]).replace(DIGIT_RUN, (run) => (isPhone(run) ? DOTS : run));
+
+  return {
+    text: (text) =>
+      hideContacts(hidePhrases(hideEmails(text), remarks))
+        .replace(CARD_NUMBER, DOTS)
+        .replace(NATIONAL_PHONE, DOTS)
+        .replace(WORD, (word) => (isMadeOf(searchText(word), names) ? initial(word) : word)),
+    identifier: (text) =>
+      hideContacts(text).replace(WORD, (word) =>
+        word.length >= SHORTEST_IN_IDENTIFIER && !OWN_WORDS.test(word) && holdsName(searchText(word))
+          ? initial(word)
+          : word,
+      ),
+  };
+}

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Jobs } from "../engine/worker";
-import { idFloor } from "../model/ids";
 import type { Prisma } from "../store/generated/client";
 import { addJobSql } from "../store/jobs";
 import { deliverFindings } from "./deliver";
@@ -8,7 +7,6 @@ import { compareWithList, listSources, RECENT_DAYS } from "./lists";
 import { type Context, createRun, type NewRun, WORKING } from "./runs";
 
 const COMPARE_TASK = "compare_with_list";
-const KEEP_ROUTINE_MS = 90 * 86_400_000;
 
 /** Queues a run against a provider's list and gives its id, or the id of the one that is already waiting. */
 export async function queueListRun(transaction: Prisma.TransactionClient, at: number, run: NewRun): Promise<string> {
@@ -22,17 +20,6 @@ export async function queueListRun(transaction: Prisma.TransactionClient, at: nu
     id,
   );
   return id;
-}
-
-/** Scheduled runs that nobody signed off are routine. Their findings stay. */
-async function forgetOldRuns({ db, engine }: Context): Promise<void> {
-  await db.prisma.$executeRaw`
-    WITH old AS (
-      DELETE FROM reconciliation_runs r
-      WHERE id < ${idFloor("run", engine.now() - KEEP_ROUTINE_MS)} AND started_by = 'system' AND signed_by IS NULL
-        AND source <> 'statement' AND id NOT IN (SELECT run_id FROM findings WHERE kind <> 'made_elsewhere')
-      RETURNING id)
-    DELETE FROM reconciliation_items WHERE run_id IN (SELECT id FROM old)`;
 }
 
 /** graphile-worker runs each crontab line once, however many processes there are. */
@@ -51,7 +38,6 @@ export function reconciliationJobs(context: Context): Jobs {
             queueListRun(transaction, engine.now(), { ...source, actor: { type: "system" } }),
           );
         }
-        await forgetOldRuns(context);
       },
       deliver_findings: () => deliverFindings(context),
     },

@@ -1,11 +1,12 @@
-import type { Detail, Figures, Kind, Outcome } from "../model/findings";
+import type { Detail, Figures, Kind, Outcome, Period } from "../model/findings";
 import { formatMoney, type Money } from "../model/money";
 import { providerLabel } from "../model/wording";
 
 interface Described {
   provider: string;
   outcome: Outcome;
-  detail: Detail;
+  /** `billedIn` is the period of another statement that has billed the booking. */
+  detail: Detail & { billedIn?: Period };
 }
 
 const ASIDE: Readonly<Record<Exclude<Outcome, Kind>, string>> = {
@@ -26,24 +27,32 @@ function money(figures: Figures | null): string {
   return figures ? formatMoney({ ...figures, amount: Math.abs(figures.amount) }) : "nothing";
 }
 
+function nounFor({ source, theirs, ours }: Detail): string {
+  if (source !== "payments") return "booking";
+  return theirs?.status === "refunded" || ours?.status === "refunded" ? "refund" : "payment";
+}
+
+function verbFor({ source, theirs }: Detail): string {
+  if (source === "payments") return "shows";
+  return source === "statement" && (theirs?.amount ?? 0) < 0 ? "credits" : "bills";
+}
+
 /** One sentence, with no guest's details, for a page, an order's history and a dispute. */
 export function explain({ provider, outcome, detail }: Described): string {
-  const { source, supplierReference, theirs, ours, extra } = detail;
+  const { source, supplierReference, theirs, ours, extra, billedIn } = detail;
   const where = `The ${providerLabel(provider)} ${source === "statement" ? "statement" : "list"}`;
-  const noun =
-    source !== "payments"
-      ? "booking"
-      : (theirs ?? ours)?.status === "refunded" || ours?.status === "refunded"
-        ? "refund"
-        : "payment";
+  const noun = nounFor(detail);
   const it = supplierReference ? `${noun} ${supplierReference}` : `a ${noun}`;
-  const verb =
-    (theirs?.amount ?? 0) < 0 && source === "statement" ? "credits" : source === "payments" ? "shows" : "bills";
+  const verb = verbFor(detail);
+  const other = billedIn && `statement for ${billedIn.from} to ${billedIn.to}`;
   const ourStatus = source === "payments" && ours?.status === "cancelled" ? "released or failed" : ours?.status;
   switch (outcome) {
     case "missing_at_supplier":
       return `${where} leaves out ${it}, for ${money(ours)}.`;
+    case "near_edge":
+      return other ? `It is not there, but the ${other} billed it.` : ASIDE.near_edge;
     case "duplicate_booking":
+      if (other) return `${where} bills ${money(theirs)} for ${it}, which the ${other} also billed.`;
       return extra
         ? `${where} shows a second ${noun} for this order, ${supplierReference}, for ${money(theirs)}.`
         : `${where} bills ${it} more than once: ${money(theirs)} in all, for a cost of ${money(ours)}.`;

@@ -56,6 +56,13 @@ function figures(side: Sql): Sql {
 
 const OURS = sql`CASE WHEN o.amount IS NOT NULL THEN ${figures(sql`o`)} END`;
 
+/** The claim is the booking's whole cost, which another statement has already billed. */
+const AGAIN = sql`o.billed_in IS NOT NULL AND c.own_key IS NOT NULL AND c.amount > 0 AND agreed.amount`;
+
+function billedIn(condition: Sql): Sql {
+  return sql`CASE WHEN ${condition} THEN jsonb_build_object('billedIn', o.billed_in) ELSE '{}' END`;
+}
+
 /** `o` is the order's own record of the claim or, for an extra one, its main row. No outcome means a match. */
 function outcomes({ source, currentAt }: Terms): Sql {
   // A list does not always give the fee of a cancelled booking. The statement will.
@@ -84,7 +91,8 @@ function outcomes({ source, currentAt }: Terms): Sql {
     WHEN o.modified AND o.made_at <= ${currentAt}::timestamptz AND (${moved} OR NOT agreed.amount) AND NOT (${twice})
       THEN '{changed_since}'
     ELSE array_remove(ARRAY[
-      CASE WHEN agreed.amount THEN NULL WHEN ${twice} THEN 'duplicate_booking' ELSE 'amount_differs' END,
+      CASE WHEN ${AGAIN} THEN 'duplicate_booking' WHEN agreed.amount THEN NULL
+        WHEN ${twice} THEN 'duplicate_booking' ELSE 'amount_differs' END,
       CASE WHEN ${moved} THEN 'dates_differ' END], NULL)
     END`;
 }
@@ -97,17 +105,17 @@ function verdicts(terms: Terms, nearEdge: Sql): Sql {
       c.amount > 0 OR ${source !== "statement"}::bool AS telling,
       jsonb_build_object('source', ${source}::text, 'reference', coalesce(o.reference, c.reference),
         'supplierReference', coalesce(c.their_id, o.their_id), 'rows', c.rows, 'theirs', ${figures(sql`c`)},
-        'ours', ${OURS}, 'extra', c.order_id IS NOT NULL AND c.own_key IS NULL) AS detail
+        'ours', ${OURS}, 'extra', c.order_id IS NOT NULL AND c.own_key IS NULL) || ${billedIn(AGAIN)} AS detail
     FROM paired c
     LEFT JOIN mine o ON o.order_id = c.order_id AND coalesce(o.their_key = c.own_key, c.own_key IS NULL AND o.main),
     LATERAL (SELECT (c.amount = 0 AND o.amount = 0) OR (c.currency = o.currency AND abs(c.amount - o.amount)
       <= coalesce((${JSON.stringify(tolerances)}::jsonb ->> c.currency)::bigint, 0)) AS amount) agreed
     UNION ALL
     SELECT NULL, o.order_id, '', 0,
-      ARRAY[CASE WHEN o.in_flight THEN 'in_flight' WHEN ${nearEdge} THEN 'near_edge'
+      ARRAY[CASE WHEN o.in_flight THEN 'in_flight' WHEN o.billed_in IS NOT NULL OR ${nearEdge} THEN 'near_edge'
         ELSE 'missing_at_supplier' END], false, true,
       jsonb_build_object('source', ${source}::text, 'reference', o.reference, 'supplierReference', o.their_id,
-        'rows', '[]'::jsonb, 'theirs', NULL, 'ours', ${OURS}, 'extra', false)
+        'rows', '[]'::jsonb, 'theirs', NULL, 'ours', ${OURS}, 'extra', false) || ${billedIn(sql`o.billed_in IS NOT NULL`)}
     FROM mine o
     WHERE ${isExpected(terms)} AND NOT EXISTS (
       SELECT FROM paired c WHERE c.order_id = o.order_id AND (c.own_key = o.their_key OR o.in_flight))`;

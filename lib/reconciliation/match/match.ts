@@ -2,6 +2,7 @@ import type { Detail, Period, Summary } from "../../model/findings";
 import { exponentOf } from "../../model/money";
 import { nearEdgeOf } from "./edges";
 import { examine } from "./examine";
+import { recallOtherStatements } from "./other-statements";
 import { record } from "./record";
 import { type Session, sql } from "./session";
 import { sieve } from "./sieve";
@@ -76,6 +77,7 @@ export async function match(session: Session, comparison: Comparison): Promise<M
   );
   // One snapshot, so that an order which moves meanwhile is seen in one state.
   await session.query(sql`BEGIN ISOLATION LEVEL REPEATABLE READ`);
+  await recallOtherStatements(session, terms, surveyed);
   await sieve(session, terms, surveyed);
   const nearEdge = await nearEdgeOf(session, terms);
   await session.query(sql`COMMIT`);

@@ -35,7 +35,10 @@ export function upsertFindings(
         AND (f.seen_by @> excluded.seen_by OR f.state <> 'open'))`;
 }
 
-/** An open finding is cleared once every source that showed it has looked at the same thing again, and agrees. */
+/**
+ * An open finding is cleared once every source that showed it has looked at the same thing again, and agrees. One that
+ * lies between two statements is not, since either agrees by itself.
+ */
 function clearFindings(terms: Terms): Sql {
   const { runId, provider, source, period } = terms;
   const edge = source === "statement" ? sql`false` : isNearListEdge({ ...terms, settledBy: terms.startedAt });
@@ -44,7 +47,7 @@ function clearFindings(terms: Terms): Sql {
       state = CASE cardinality(seen_by) WHEN 1 THEN 'cleared' ELSE 'open' END,
       told = order_id IS NULL OR (told AND cardinality(seen_by) > 1)
     WHERE provider = ${provider} AND state = 'open' AND kind <> 'made_elsewhere' AND ${source}::text = ANY(seen_by)
-      AND id IN (
+      AND detail -> 'billedIn' IS NULL AND id IN (
         SELECT f.id FROM findings f JOIN (
           SELECT order_id FROM verdicts JOIN mine o USING (order_id) GROUP BY order_id
           HAVING bool_and(NOT outcomes && ${ASIDES}::text[] AND NOT ${edge}) AND bool_or(telling)
@@ -68,7 +71,8 @@ const ROW_COUNTS = sql`
 const IN_QUESTION = sql`
   SELECT coalesce(detail #>> '{theirs,currency}', detail #>> '{ours,currency}') AS currency,
     sum(abs(coalesce((detail #>> '{theirs,amount}')::bigint, 0) - CASE
-      WHEN detail -> 'extra' = 'true' OR detail #> '{theirs,currency}' <> detail #> '{ours,currency}' THEN 0
+      WHEN detail -> 'extra' = 'true' OR detail -> 'billedIn' IS NOT NULL
+        OR detail #> '{theirs,currency}' <> detail #> '{ours,currency}' THEN 0
       ELSE coalesce((detail #>> '{ours,amount}')::bigint, 0) END))::float8 AS amount
   FROM items WHERE finding_id IS NOT NULL AND outcome NOT IN ('made_elsewhere', 'dates_differ') GROUP BY 1`;
 

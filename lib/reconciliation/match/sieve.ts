@@ -40,6 +40,7 @@ export async function sieve(session: Session, terms: Terms, { key: column }: Sur
     UNION SELECT o.id FROM doubts d JOIN orders o USING (reference)
     UNION SELECT o.id FROM doubts d, unnest(ARRAY[d.their_id, upper(d.their_id), lower(d.their_id)]) spelling
       JOIN orders o ON o.${theirId} = spelling
+    UNION SELECT order_id FROM billed_before
     UNION SELECT linked_to FROM findings WHERE provider = ${provider} AND linked_to IS NOT NULL
     UNION SELECT order_id FROM findings
       WHERE provider = ${provider} AND state = 'open' AND kind <> 'made_elsewhere' AND order_id IS NOT NULL`,
@@ -48,14 +49,15 @@ export async function sieve(session: Session, terms: Terms, { key: column }: Sur
   await session.keep(
     "mine",
     sql`
-    SELECT o.*, upper(o.their_id) AS their_key, NOT o.settled OR EXISTS (
+    SELECT o.*, upper(o.their_id) AS their_key, b.billed_in, NOT o.settled OR EXISTS (
       SELECT FROM calls c WHERE c.order_id = o.order_id AND c.ended_at > ${terms.startedAt}::timestamptz
         AND c.step IN ('book', 'capture', 'release', 'cancel', 'modify', 'refund')
     ) AS in_flight, EXISTS (
       SELECT FROM calls c WHERE c.order_id = o.order_id AND c.ended_at > ${terms.currentAt}::timestamptz
         AND c.step = 'modify' AND c.outcome IN ('succeeded', 'unknown')
     ) AS modified
-    FROM suspects s, LATERAL (SELECT * FROM (${ours}) o WHERE o.order_id = s.order_id OFFSET 0) o`,
+    FROM suspects s LEFT JOIN billed_before b USING (order_id),
+      LATERAL (SELECT * FROM (${ours}) o WHERE o.order_id = s.order_id OFFSET 0) o`,
   );
   await session.keep(
     "keys",

@@ -2,7 +2,8 @@ import type { Logger } from "pino";
 import type { Answer, Step, SupplierTraits } from "../model/calls";
 import { isPaymentStep } from "../model/knowledge";
 import type { Flight } from "../model/order";
-import type { Operation, Providers, Supplier } from "../providers/provider";
+import { storable } from "../model/storable";
+import type { CallContext, Operation, Providers, Supplier } from "../providers/provider";
 
 export function supplierTraits(name: string, supplier: Supplier | undefined): SupplierTraits {
   // Orders outlive settings. With these traits every call waits, and nothing is concluded, until it is set up again.
@@ -19,17 +20,6 @@ export function supplierTraits(name: string, supplier: Supplier | undefined): Su
   const { timeoutMs, replayMs, visibilityMs, operations } = supplier;
   const { find, cancel, modify } = operations;
   return { name, timeoutMs, replayMs, visibilityMs, canFind: !!find, canCancel: !!cancel, canModify: !!modify };
-}
-
-const UNSTORABLE = /\\u(0000|d[89a-f][0-9a-f]{2})/;
-
-/** PostgreSQL takes neither NUL nor half a surrogate pair, and an answer that cannot be recorded would be lost. */
-function storable(answer: Answer<unknown>): Answer<unknown> {
-  const json = JSON.stringify(answer);
-  if (!UNSTORABLE.test(json)) return answer;
-  return JSON.parse(json, (_, value) =>
-    typeof value === "string" ? value.replaceAll("\0", "").toWellFormed() : value,
-  );
 }
 
 export type Intent = Omit<Flight, "seq" | "at" | "deadline">;
@@ -55,17 +45,27 @@ export class Caller {
     if (!maySend()) return { outcome: "unsent", detail: "The time to send it had passed." };
 
     const deadline = new AbortController();
+    const context: CallContext = {
+      key,
+      maySend,
+      // Node builds the signal on first use, which costs more than a decision.
+      get signal(): AbortSignal {
+        return deadline.signal;
+      },
+    };
     let timer: NodeJS.Timeout | undefined;
-    const timedOut = new Promise<Answer<unknown>>((resolve) => {
-      timer = setTimeout(() => {
-        deadline.abort();
-        // The adapter gets a moment to say more exactly how far the call came.
-        timer = setTimeout(resolve, 100, { outcome: "unknown", detail: `No answer within ${provider.timeoutMs} ms.` });
-      }, provider.timeoutMs);
-    });
     try {
+      // An answer that cannot be recorded would be lost.
       return storable(
-        await Promise.race([operation(JSON.parse(request), { key, maySend, signal: deadline.signal }), timedOut]),
+        await new Promise<Answer<unknown>>((resolve, reject) => {
+          timer = setTimeout(() => {
+            deadline.abort();
+            // The adapter gets a moment to say more exactly how far the call came.
+            const detail = `No answer within ${provider.timeoutMs} ms.`;
+            timer = setTimeout(resolve, 100, { outcome: "unknown", detail });
+          }, provider.timeoutMs);
+          operation(JSON.parse(request), context).then(resolve, reject);
+        }),
       );
     } catch (error) {
       // Only the error's name is logged, because its message can quote the request.

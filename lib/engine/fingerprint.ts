@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import canonicalize from "canonicalize";
 import diff from "microdiff";
+import { storableText } from "../model/storable";
 
 const MAX_DEPTH = 32;
 const MAX_DIFFERENCES = 20;
@@ -44,5 +45,5 @@ export function differingFields(first: Body, second: Body): string[] {
   if (first.flaw !== undefined || second.flaw !== undefined) return [];
   const changes = diff({ body: first.json }, { body: second.json }, { cyclesFix: false }).slice(0, MAX_DIFFERENCES);
   const paths = changes.map(({ path }) => path.slice(1).join(".") || "(the whole body)");
-  return paths.map((path) => path.slice(0, 200).replaceAll("\0", "").toWellFormed());
+  return paths.map((path) => storableText(path.slice(0, 200)));
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { moneySchema } from "./money-schema";
 import { STATES } from "./states";
+import { isStorable } from "./storable";
 
 /** What partners send. Unknown fields are refused, so that a misspelt `maxCost` cannot be silently ignored. */
 
@@ -8,12 +9,8 @@ const MAX_ROOMS = 10;
 const MAX_GUESTS_PER_ROOM = 12;
 const MAX_METADATA_ENTRIES = 50;
 
-/** PostgreSQL cannot store NUL or half a surrogate pair. */
 export function textSchema(maxLength: number): z.ZodString {
-  return z
-    .string()
-    .max(maxLength)
-    .refine((text) => !text.includes("\0") && text.isWellFormed(), "must be valid Unicode with no NUL");
+  return z.string().max(maxLength).refine(isStorable, "must be valid Unicode with no NUL");
 }
 
 export function lineSchema(maxLength: number): z.ZodString {

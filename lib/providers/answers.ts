@@ -2,6 +2,7 @@ import { StringDecoder } from "node:string_decoder";
 import { z } from "zod";
 import { retryAfterMs } from "../client/rules";
 import type { Answer, Evidence, Failure, RefusalReason } from "../model/calls";
+import { storableText } from "../model/storable";
 import type { Exchange, HttpResponse } from "./transport";
 
 const MAX_EVIDENCE_BYTES = 16 * 1024;
@@ -9,15 +10,10 @@ const MAX_DETAIL_LENGTH = 500;
 /** Turned away before any work: bad credentials, no permission, an unreadable format, throttling. */
 const NEVER_RAN = new Set([401, 403, 406, 415, 429]);
 
-/** PostgreSQL stores neither NUL nor half of a surrogate pair. */
-function storable(text: string): string {
-  return text.replaceAll("\0", "\uFFFD").toWellFormed();
-}
-
-export const textSchema = z.string().transform(storable);
+export const textSchema = z.string().transform(storableText);
 
 export function detailOf(text: string): string {
-  return storable(text.slice(0, MAX_DETAIL_LENGTH));
+  return storableText(text.slice(0, MAX_DETAIL_LENGTH));
 }
 
 export function refused(reason: RefusalReason, detail: string): Failure {
@@ -50,7 +46,7 @@ function jsonOf(body: string): unknown {
 }
 
 function evidenceOf(response: HttpResponse, json: unknown, dialect: Dialect): Evidence {
-  const bytes = Buffer.from(storable(dialect.redact(response.body)));
+  const bytes = Buffer.from(storableText(dialect.redact(response.body)));
   // The decoder holds back a character that the cap cuts in two.
   const body = new StringDecoder().write(bytes.subarray(0, MAX_EVIDENCE_BYTES));
   return { target: response.target, status: response.status, body, ...dialect.identify(response, json) };

@@ -3,23 +3,25 @@ import type { Change, EndedCall, Entry } from "../model/change";
 import { eventsOf } from "../model/events";
 import { newId } from "../model/ids";
 import { isHeld } from "../model/knowledge";
+import type { Order } from "../model/order";
 import { orderSearchText } from "../model/search-text";
 import { isResting } from "../model/states";
 import { accountMovement } from "./accounts";
 import { type ChainedEntry, chain, EMPTY_STREAM, type Head, saltedDigest } from "./chain";
 import { coalesce } from "./coalesce";
-import { COMMIT_STATEMENT } from "./commit-statement";
+import { commitQuery, type Row, type Rows } from "./commit-statement";
 import type { Database } from "./database";
 import type { NewKey } from "./keys";
 import type { StoredOrder } from "./orders";
+
+const HOUR_MS = 3_600_000;
 
 /** A change made ready to commit. Committing it twice writes it once. */
 export interface Write {
   change: Change;
   /** The order as it stands if this write is applied. */
   after: StoredOrder;
-  /** The rows for each of the statement's parameters. */
-  rows: object[][];
+  rows: Rows;
 }
 
 export interface WriteContext {
@@ -41,8 +43,7 @@ export function createCommit({ hot }: Database): Commit {
     const sorted = writes.toSorted((left, right) =>
       left.after.order.reference < right.after.order.reference ? -1 : 1,
     );
-    const values = (sorted[0]?.rows ?? []).map((_, table) => JSON.stringify(sorted.flatMap(({ rows }) => rows[table])));
-    const { rows } = await hot.query<{ revision: string }>({ name: "commit", text: COMMIT_STATEMENT, values });
+    const { rows } = await hot.query<{ revision: string }>(commitQuery(sorted.map((write) => write.rows)));
     const applied = new Set(rows.map(({ revision }) => revision));
     return writes.map(({ after }) => applied.has(after.revision));
   });
@@ -51,93 +52,83 @@ export function createCommit({ hot }: Database): Commit {
 // The rows of every checkout are built without spreads, which cost more here than the decision itself.
 
 export function prepareWrite(change: Change, context: WriteContext): Write {
-  const { order, replies } = change;
-  const { before, revision, owner, now: at, key } = context;
-  const { id: orderId, partnerId } = order;
+  const { order } = change;
+  const { before, revision, owner, now: at } = context;
+  const { id: orderId, partnerId, terms } = order;
+  const was = before?.order;
   const call = change.ended && callRow(revision, orderId, change.ended);
   const history = chainEntries(orderId, before?.head ?? EMPTY_STREAM, change.entries, call);
   const { seq, hash } = history.at(-1) ?? before?.head ?? EMPTY_STREAM;
   const after = { order, revision, owner, head: { seq, hash } };
-  // One statement cannot update a row that it inserts, so a new key is inserted with its reply.
-  const ownReply = replies.find(({ keyId }) => keyId === key?.id);
-  const movement = accountMovement(before?.order, order);
-  const rows = [
-    [orderRow(before, after)],
-    key ? [Object.assign({ revision, orderId, at }, key, ownReply, { request: key.request.toString("base64") })] : [],
-    replies
-      .filter((reply) => reply !== ownReply)
+  const movement = accountMovement(was, order);
+  const rows: Rows = {
+    created: before ? undefined : [newOrderRow(after)],
+    updated: before ? [orderRow(before, after)] : undefined,
+    searchable: terms === was?.terms ? undefined : [{ revision, orderId, text: orderSearchText(terms) }],
+    keyed: context.key && [keyRow(change, context, context.key)],
+    journalled: call ? [call] : undefined,
+    recorded: history.map((entry) => Object.assign(entry, { revision })),
+    tallied: tallyRows(revision, was, order),
+    replied: change.replies
+      .filter(({ keyId }) => keyId !== context.key?.id)
       .map(({ keyId, status, body }) => ({ revision, keyId, status, body, at })),
-    call ? [call] : [],
-    history.map((entry) => Object.assign(entry, { revision })),
-    change.cases.map((one) => ({
-      revision,
-      orderId,
-      ...one,
-      ...one.atRisk,
-      deadline: one.deadline?.at,
-      deadlineKind: one.deadline?.kind,
-    })),
-    eventsOf(before?.order ?? order, order).map(({ type, data }) => ({
-      revision,
-      orderId,
-      partnerId,
-      type,
-      data,
-      id: newId("msg", at),
-      at,
-    })),
-    movement ? [{ revision, partnerId, ...movement }] : [],
-  ];
+    announced: eventsOf(was ?? order, order).map(({ type, data }) => {
+      return { revision, id: newId("msg", at), partnerId, orderId, type, data, at };
+    }),
+    queued: change.cases.map(({ atRisk, deadline, ...one }) => {
+      return { revision, orderId, ...one, ...atRisk, deadline: deadline?.at, deadlineKind: deadline?.kind };
+    }),
+    posted: movement ? [{ revision, partnerId, ...movement }] : undefined,
+  };
   return { change, after, rows };
 }
 
-function orderRow(before: StoredOrder | null, { order, revision, owner, head }: StoredOrder): object {
-  const { id, state, version, dueAt, createdAt, changedAt, terms, metadata, progress } = order;
-  const was = before?.order;
-  const moved = was?.state !== state;
-  const row = {
-    id,
+function orderRow(before: StoredOrder | null, { order, revision, owner, head }: StoredOrder): Row<"updated"> {
+  const { id, state, version, dueAt, changedAt, terms, metadata, progress } = order;
+  return {
     revision,
-    expected: before?.revision,
+    id,
     state,
     version,
     owner,
     dueAt,
-    createdAt,
     changedAt,
     supplierReference: progress.booking?.supplierReference,
     paymentId: terms.card ? progress.payment?.id : undefined,
     held: terms.card !== null && isHeld(order),
-    terms: terms === was?.terms ? undefined : terms,
-    search: terms === was?.terms ? undefined : orderSearchText(terms),
-    metadata: metadata === was?.metadata ? undefined : metadata,
+    terms: terms === before?.order.terms ? undefined : terms,
+    metadata: metadata === before?.order.metadata ? undefined : metadata,
     progress,
     historySeq: head.seq,
     historyHash: head.hash,
-    leftRest: moved && was && isResting(was.state) ? was.state : undefined,
-    reachedRest: moved && isResting(state) ? state : undefined,
+    expected: before?.revision,
   };
-  if (before) return row;
-  const { partnerId, reference, keyId } = order;
-  const { supplier, clientReference, price } = terms;
-  return Object.assign(row, { partnerId, reference, keyId, supplier, clientReference }, price);
 }
 
-interface CallRow {
-  revision: string;
-  orderId: string;
-  seq: number;
-  late: boolean;
-  step: string;
-  provider: string;
-  key: string;
-  sentAt: number;
-  endedAt: number;
-  outcome: string;
-  request: string;
-  answer: string;
-  salt: string;
+function newOrderRow(stored: StoredOrder): Row<"created"> {
+  const { partnerId, reference, keyId, createdAt, terms } = stored.order;
+  const { supplier, clientReference, price } = terms;
+  const fixed = { partnerId, reference, keyId, createdAt, supplier, clientReference };
+  return Object.assign(orderRow(null, stored), fixed, price);
 }
+
+/** One statement cannot update a row that it inserts, so a new key is inserted with its reply. */
+function keyRow({ order, replies }: Change, { revision, now: at }: WriteContext, newKey: NewKey): Row<"keyed"> {
+  const { id, key, scope, route, fingerprint, request } = newKey;
+  const { status, body } = replies.find(({ keyId }) => keyId === id) ?? newKey;
+  return { revision, id, key, scope, route, fingerprint, request, orderId: order.id, status, body, at };
+}
+
+function tallyRows(revision: string, was: Order | undefined, { state, createdAt }: Order): Row<"tallied">[] {
+  const rows: Row<"tallied">[] = [];
+  if (was?.state === state) return rows;
+  const hour = Math.floor(createdAt / HOUR_MS) * HOUR_MS;
+  if (was && isResting(was.state)) rows.push({ revision, hour, state: was.state, orders: -1 });
+  if (isResting(state)) rows.push({ revision, hour, state, orders: 1 });
+  return rows;
+}
+
+type CallRow = Row<"journalled"> & { seq: number; salt: string };
 
 function callRow(revision: string, orderId: string, { flight, answer, endedAt, late }: EndedCall): CallRow {
   const { seq, step, provider, key, request, at: sentAt } = flight;

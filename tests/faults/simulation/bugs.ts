@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Answer, Step } from "../../../lib/model/calls";
 import type { Supplier } from "../../../lib/providers/provider";
-import { COMMIT_STATEMENT } from "../../../lib/store/commit-statement";
 import type { Bug } from "./simulate";
 import type { Storm } from "./subject";
 
@@ -24,13 +23,10 @@ function claiming(traits: Partial<Supplier>): Bug {
   };
 }
 
+/** An edit that no longer matches plants nothing, and the test that expects the bug to be caught then fails. */
 function rewriting(...edits: [sound: string | RegExp, flawed: string][]): Bug {
-  const text = edits.reduce((statement, [sound, flawed]) => {
-    const edited = statement.replace(sound, flawed);
-    if (edited === statement) throw new Error(`The commit statement no longer has ${sound}`);
-    return edited;
-  }, COMMIT_STATEMENT);
-  return { commit: ({ query, send }) => send({ ...query, text }) };
+  const flawed = (text: string) => edits.reduce((statement, edit) => statement.replace(...edit), text);
+  return { commit: ({ query, send }) => send({ ...query, text: flawed(query.text) }) };
 }
 
 /** Mistakes that other systems have shipped, each with the point that it breaks and the trouble that brings it out. */
@@ -114,7 +110,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm]> = {
     { book: "slow answer" },
   ],
   "cases that close as they open": [
-    rewriting([`to_timestamp("closedAt" / 1000.0)`, "now()"]),
+    rewriting([/"openedAt",\s+"closedAt"/, '"openedAt", now()']),
     /^4: left in/,
     { book: "lost answer", capture: "refused" },
   ],

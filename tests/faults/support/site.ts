@@ -75,7 +75,9 @@ export async function openSite(visibilityMs: number | null) {
     engine(tap: Wiretap, behind = providers) {
       const send = (query: pg.QueryConfig) => db.hot.query(query);
       const query = (given: pg.QueryConfig, values?: unknown[]) =>
-        given.name === "commit" && tap.commit ? tap.commit({ query: given, send }) : db.hot.query(given, values);
+        given.name?.startsWith("commit") && tap.commit
+          ? tap.commit({ query: given, send })
+          : db.hot.query(given, values);
       const tapped = { ...db, hot: { query } as unknown as pg.Pool };
       return createEngine({
         db: tapped,

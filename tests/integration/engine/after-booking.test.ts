@@ -115,7 +115,7 @@ test("a booking whose intent lost its acknowledgement under a later write is sti
   let commits = 0;
   vi.spyOn(rig.db.hot, "query").mockImplementation((async (...given: [{ name?: string }]) => {
     const result = await query(...given);
-    if (given[0].name !== "commit" || ++commits !== 4) return result;
+    if (!given[0].name?.startsWith("commit") || ++commits !== 4) return result;
     await rig.engine.tell((await rig.db.prisma.order.findFirstOrThrow()).id, {
       type: "metadata",
       metadata: { a: "b" },

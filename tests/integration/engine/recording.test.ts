@@ -76,7 +76,8 @@ test.each([1, 2, 3, 4, 5, 6])(
     let commits = 0;
     vi.spyOn(rig.db.hot, "query").mockImplementation((async (...given: [{ name?: string }]) => {
       const result = await query(...given);
-      if (given[0].name === "commit" && ++commits === lost) throw new Error("Connection terminated unexpectedly");
+      if (given[0].name?.startsWith("commit") && ++commits === lost)
+        throw new Error("Connection terminated unexpectedly");
       return result;
     }) as never);
 

@@ -1,0 +1,78 @@
+/**
+ * Rows as one array parameter for each column, in PostgreSQL's binary form (`array_recv` in its source). As JSON, the
+ * same rows took a fifth of a checkout's time to write and parse, and `pg` sends arrays only as text.
+ */
+
+const TYPE_IDS = { bool: 16, bytea: 17, int8: 20, text: 25, json: 114, timestamptz: 1184 } as const;
+
+/** A time is in Unix milliseconds. Null and undefined are NULL. */
+interface Values {
+  bool: boolean;
+  bytea: string | Buffer;
+  int8: number;
+  text: string;
+  json: object;
+  timestamptz: number;
+}
+
+type Type = keyof Values;
+export type Columns = Readonly<Record<string, Type>>;
+export type RowOf<Of extends Columns> = { [Name in keyof Of]: Values[Of[Name]] | null | undefined };
+
+const POSTGRES_EPOCH_MS = Date.UTC(2000, 0);
+const MOST_BYTES_PER_CHARACTER = 3;
+
+let scratch = Buffer.allocUnsafe(64 * 1024);
+let view = new DataView(scratch.buffer, scratch.byteOffset);
+let end = 0;
+
+function makeRoom(bytes: number): void {
+  if (end + bytes <= scratch.length) return;
+  scratch = Buffer.concat([scratch], 2 * (end + bytes));
+  view = new DataView(scratch.buffer, scratch.byteOffset);
+}
+
+function putInt32(value: number): void {
+  view.setInt32(end, value);
+  end += 4;
+}
+
+function putInt64(value: number): void {
+  if (!Number.isInteger(value)) throw new RangeError(`${value} is not a whole number`);
+  putInt32(8);
+  putInt32(Math.floor(value / 2 ** 32));
+  putInt32(value >>> 0);
+}
+
+function putBytes(value: string | Buffer): void {
+  makeRoom(4 + value.length * MOST_BYTES_PER_CHARACTER);
+  const length = typeof value === "string" ? scratch.write(value, end + 4) : value.copy(scratch, end + 4);
+  putInt32(length);
+  end += length;
+}
+
+function put(type: Type, value: unknown): void {
+  makeRoom(12);
+  if (value === null || value === undefined) putInt32(-1);
+  else if (type === "text" || type === "bytea") putBytes(value as Values[typeof type]);
+  else if (type === "json") putBytes(JSON.stringify(value));
+  else if (type === "int8") putInt64(value as number);
+  else if (type === "timestamptz") putInt64((Math.round(value as number) - POSTGRES_EPOCH_MS) * 1000);
+  else putBytes(value ? "\u0001" : "\u0000");
+}
+
+export function packColumns(columns: Columns, rows: Record<string, unknown>[]): Buffer[] {
+  return Object.entries(columns).map(([name, type]) => {
+    end = 0;
+    // One dimension, which may hold NULLs, then the elements' type, their count and the first index.
+    for (const field of [1, 1, TYPE_IDS[type], rows.length, 1]) putInt32(field);
+    for (const row of rows) put(type, row[name]);
+    return Buffer.from(scratch.subarray(0, end));
+  });
+}
+
+/** The query that turns those parameters, numbered from `first`, back into rows. */
+export function unpackColumnsSql(columns: Columns, first: number): string {
+  const arrays = Object.entries(columns).map(([name, type], at) => `unnest($${first + at}::${type}[]) AS "${name}"`);
+  return `(SELECT ${arrays.join(", ")})`;
+}

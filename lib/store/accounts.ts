@@ -1,6 +1,7 @@
 import { isCaptured, isHeld } from "../model/knowledge";
 import type { Order } from "../model/order";
 import type { Database } from "./database";
+import { fold } from "./fold";
 
 /** A partner's account in one currency, in minor units. It owes what is charged less what is refunded. */
 export interface Account {
@@ -52,14 +53,10 @@ export async function readAccounts(
   }));
 }
 
-/** Commits only append movements, so that they never wait for each other. This keeps the sums short. */
-export async function foldAccounts({ prisma }: Database): Promise<void> {
-  await prisma.$executeRaw`
-    WITH folded AS (
-      DELETE FROM account_movements WHERE (partner_id, currency) IN (
-        SELECT partner_id, currency FROM account_movements GROUP BY partner_id, currency HAVING count(*) > 1)
-      RETURNING *
-    )
-    INSERT INTO account_movements (partner_id, currency, reserved, charged, refunded)
-    SELECT partner_id, currency, sum(reserved), sum(charged), sum(refunded) FROM folded GROUP BY partner_id, currency`;
+export function foldAccounts(db: Database): Promise<void> {
+  const [keys, sums] = [
+    ["partner_id", "currency"],
+    ["reserved", "charged", "refunded"],
+  ];
+  return fold(db, { table: "account_movements", keys, sums, keepsZeros: true });
 }

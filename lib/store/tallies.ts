@@ -1,12 +1,21 @@
 import type { Database } from "./database";
+import { fold, type Ledger } from "./fold";
 
-/** Commits only append to the tallies, so that they never wait for each other. This keeps the sums short. */
-export async function foldTallies({ prisma }: Database): Promise<void> {
-  await prisma.$executeRaw`
-    WITH folded AS (
-      DELETE FROM tallies
-      WHERE (hour, state) IN (SELECT hour, state FROM tallies GROUP BY hour, state HAVING count(*) > 1)
-      RETURNING hour, state, orders
-    )
-    INSERT INTO tallies (hour, state, orders) SELECT hour, state, sum(orders) FROM folded GROUP BY hour, state`;
+/** The overview's longest chart is 30 days. */
+const BY_ORDER = { hoursKept: "32 days" };
+const CASE_KEYS = ["cause", "provider", "shadowed"];
+
+const TALLIES: Ledger[] = [
+  { table: "tallies", keys: ["hour", "state"], sums: ["orders"], ...BY_ORDER },
+  { table: "detour_tallies", keys: ["hour", "state", "held", "currency"], sums: ["orders", "amount"], ...BY_ORDER },
+  {
+    table: "case_tallies",
+    keys: [...CASE_KEYS, "needs_person", "owner_id", "waiting_for", "currency"],
+    sums: ["cases", "amount"],
+  },
+  { table: "deadline_tallies", keys: [...CASE_KEYS, "hour"], sums: ["cases"], hoursKept: "0" },
+];
+
+export async function foldTallies(db: Database): Promise<void> {
+  for (const ledger of TALLIES) await fold(db, ledger);
 }

@@ -2,13 +2,8 @@ import { z } from "zod";
 import { type SupplierState, supplierStates } from "../../cases/pauses";
 import type { Cause } from "../../model/order";
 import { isResting, type State } from "../../model/states";
-import {
-  countOpenCases,
-  findIncidents,
-  type Incident,
-  type OpenCaseCounts,
-  oldestOpenCase,
-} from "../../store/reads/cases";
+import { countOpenCases, type OpenCaseCounts } from "../../store/reads/case-counts";
+import { findIncidents, type Incident, oldestOpenCase } from "../../store/reads/cases";
 import {
   countByHour,
   countByState,

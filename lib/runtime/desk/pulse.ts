@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Staff } from "../../model/roles";
 import type { Mode } from "../../store/installation";
-import { countOpenCases } from "../../store/reads/cases";
+import { countOpenCases } from "../../store/reads/case-counts";
 import { countWorkers } from "../../store/reads/totals";
 import type { Entry } from "./entry";
 
@@ -19,7 +19,7 @@ export const pulse: Entry<unknown, Pulse> = {
   async handle({ db, engine, installation }, staff): Promise<Pulse> {
     const [workers, counts] = await Promise.all([
       countWorkers(db),
-      countOpenCases(db, { userId: staff.id, now: engine.now() }),
+      countOpenCases(db, { userId: staff.id, now: engine.now() }, ["person"]),
     ]);
     return { staff, mode: installation.mode, workers, needPerson: counts.person };
   },

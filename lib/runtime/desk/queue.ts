@@ -10,20 +10,12 @@ import { verdict } from "../../model/verdict";
 import { CAUSE_LABELS } from "../../model/wording";
 import { countOrderlessFindings } from "../../reconciliation/orderless";
 import { type BatchSummary, findBatches, UNFINISHED } from "../../store/reads/batches";
-import {
-  type CaseFilter,
-  countOpenCases,
-  countOrdersMatching,
-  findIncidents,
-  findOpenCases,
-  type Incident,
-  type OpenCaseCounts,
-  type QueuedCase,
-} from "../../store/reads/cases";
+import { countOpenCases, countOrdersMatching, type OpenCaseCounts } from "../../store/reads/case-counts";
+import { type CaseFilter, findIncidents, findOpenCases, type Incident, type QueuedCase } from "../../store/reads/cases";
 import { namesOf } from "../../store/reads/names";
 import { findOrderIds, loadOrders } from "../../store/reads/orders";
 import { type Cursor, type Page, toPage } from "../../store/reads/paging";
-import { sumHeld, type Total } from "../../store/reads/totals";
+import { sumHeldAmong, type Total } from "../../store/reads/totals";
 import type { Runtime } from "../runtime";
 import { amountColumn, type Column, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
@@ -145,7 +137,7 @@ export const queue: Entry<Input, Queue> = {
         countOpenCases(db, filter),
         countOrdersMatching(db, filter),
         filter.except ?? findIncidents(db),
-        filter.cause && filter.provider ? sumHeld(db, filter) : [],
+        filter.cause && filter.provider ? sumHeldAmong(db, filter) : [],
         filter.tab === "expiring" ? capturable(runtime, filter) : [],
         waitingApprovals(db),
         findBatches(db, UNFINISHED),

@@ -5,7 +5,6 @@ import {
   NEAR_DEADLINE_MS,
   type Origin,
   type Party,
-  QUEUE_TABS,
   type QueueTab,
 } from "../../model/queue";
 import type { Database } from "../database";
@@ -27,16 +26,14 @@ export function queueOrder(direction: "ASC" | "DESC" = "ASC"): Prisma.Sql {
  * Nothing has to wake a case: it is asleep only while the order and the deadline are as they were. The subquery runs
  * once. One for each row would be costed so high that PostgreSQL would stop to compile the statement.
  */
-function asleep(now: number): Prisma.Sql {
+export function asleep(now: number): Prisma.Sql {
   return sql`(snoozed_until IS NOT NULL AND id IN (
     SELECT snoozed.id FROM cases snoozed JOIN orders ON orders.id = snoozed.order_id AND version = snoozed.snoozed_version
     WHERE snoozed.snoozed_until > ${new Date(now)} AND snoozed.snoozed_until < coalesce(snoozed.deadline, 'infinity')))`;
 }
 
 /** An order whose hold has lapsed has no such deadline any more, and belongs with those that are about to. */
-function expiring(now: number): Prisma.Sql {
-  return sql`(deadline < ${new Date(now + EXPIRING_MS)} OR cause = 'booked_unpaid')`;
-}
+export const LAPSED = sql`cause = 'booked_unpaid'`;
 
 /** Who is looking, and when. */
 export interface Viewpoint {
@@ -46,30 +43,25 @@ export interface Viewpoint {
 
 function onTab(tab: QueueTab, { userId, now }: Viewpoint): Prisma.Sql {
   return {
-    person: sql`needs_person AND NOT ${asleep(now)}`,
-    expiring: expiring(now),
+    // Spelt so that an index on the queue's order can stop where this half ends.
+    person: sql`(NOT needs_person) < true AND NOT ${asleep(now)}`,
+    expiring: sql`(deadline < ${new Date(now + EXPIRING_MS)} OR ${LAPSED})`,
     mine: sql`owner_id = ${userId}`,
-    check: sql`NOT needs_person AND NOT ${asleep(now)}`,
+    check: sql`(NOT needs_person) > false AND NOT ${asleep(now)}`,
     snoozed: asleep(now),
     all: sql`true`,
   }[tab];
 }
 
-export type OpenCaseCounts = Record<QueueTab, number>;
+/** Each cause and provider that has an open case. */
+const ORIGINS = sql`SELECT cause, provider FROM case_tallies GROUP BY 1, 2 HAVING sum(cases) > 0`;
 
-export async function countOpenCases({ prisma }: Database, viewpoint: Viewpoint): Promise<OpenCaseCounts> {
-  const counts = QUEUE_TABS.map(
-    (tab) => sql`(count(*) FILTER (WHERE ${onTab(tab, viewpoint)}))::int AS ${Prisma.raw(`"${tab}"`)}`,
-  );
-  const [row] = await prisma.$queryRaw<[OpenCaseCounts]>`
-    SELECT ${Prisma.join(counts)} FROM cases WHERE closed_at IS NULL`;
-  return row;
-}
+const OF_ORIGIN = sql`closed_at IS NULL AND cause = origin.cause AND provider = origin.provider`;
+const FIRST_OPENED = sql`SELECT id, opened_at FROM cases WHERE ${OF_ORIGIN} ORDER BY opened_at LIMIT 1`;
 
 export async function oldestOpenCase({ prisma }: Database): Promise<Case | null> {
   const [oldest] = await prisma.$queryRaw<{ id: string }[]>`
-    WITH open AS MATERIALIZED (SELECT id, opened_at FROM cases WHERE closed_at IS NULL)
-    SELECT id FROM open ORDER BY opened_at LIMIT 1`;
+    SELECT id FROM (${ORIGINS}) AS origin, LATERAL (${FIRST_OPENED}) AS first ORDER BY opened_at LIMIT 1`;
   return oldest ? prisma.case.findUnique({ where: oldest }) : null;
 }
 
@@ -81,17 +73,25 @@ export interface CaseFilter extends Viewpoint, Partial<Origin> {
   bookedAndHeld?: boolean;
 }
 
+export function fromOrigins({ cause, provider, except = [] }: CaseFilter): Prisma.Sql {
+  const conditions = [
+    sql`true`,
+    cause && sql`cause = ${cause}`,
+    provider && sql`provider = ${provider}`,
+    ...except.map((origin) => sql`NOT (cause = ${origin.cause} AND provider = ${origin.provider})`),
+  ];
+  return Prisma.join(conditions.filter(Boolean), " AND ");
+}
+
 export function matching(filter: CaseFilter): Prisma.Sql {
-  const { tab, cause, provider, orderIds, bookedAndHeld, except = [] } = filter;
+  const { tab, orderIds, bookedAndHeld } = filter;
   const conditions = [
     sql`closed_at IS NULL`,
     onTab(tab, filter),
-    cause && sql`cause = ${cause}`,
-    provider && sql`provider = ${provider}`,
+    fromOrigins(filter),
     orderIds && sql`order_id = ANY(${orderIds})`,
     bookedAndHeld &&
       sql`EXISTS (SELECT FROM orders WHERE orders.id = order_id AND held AND supplier_reference IS NOT NULL)`,
-    ...except.map((origin) => sql`NOT (cause = ${origin.cause} AND provider = ${origin.provider})`),
   ];
   return Prisma.join(conditions.filter(Boolean), " AND ");
 }
@@ -113,18 +113,19 @@ export function findOpenCases({ prisma }: Database, filter: CaseFilter & Cursor)
   const { before, after, now, size = PAGE_SIZE + 1 } = filter;
   const mark = before ?? after;
   const marked = Prisma.join(RANK.map((part) => sql`(SELECT ${Prisma.raw(part)} FROM cases WHERE id = ${mark})`));
+  const beyond = mark ? sql`(${RANK_ROW}) ${Prisma.raw(before ? "<" : ">")} (${marked})` : sql`true`;
+  const nearest = sql`ORDER BY ${queueOrder(before ? "DESC" : "ASC")} LIMIT ${size}`;
+  // Origins are read one by one, since the few that are wanted can lie behind a whole incident.
+  const found =
+    filter.except?.length || filter.cause || filter.provider
+      ? sql`SELECT own.* FROM (${ORIGINS} AND ${fromOrigins(filter)}) AS origin, LATERAL (
+          SELECT * FROM cases WHERE ${OF_ORIGIN} AND ${matching({ ...filter, except: [] })} AND ${beyond} ${nearest}
+        ) AS own`
+      : sql`SELECT * FROM cases WHERE ${matching(filter)} AND ${beyond}`;
   return prisma.$queryRaw`
     SELECT id, order_id AS "orderId", owner_id AS "ownerId", waiting_for AS "waitingFor",
       CASE WHEN ${asleep(now)} THEN (extract(epoch FROM snoozed_until) * 1000)::float8 END AS "snoozedUntil"
-    FROM cases WHERE ${matching(filter)}
-      ${mark ? sql`AND (${RANK_ROW}) ${Prisma.raw(before ? "<" : ">")} (${marked})` : Prisma.empty}
-    ORDER BY ${queueOrder(before ? "DESC" : "ASC")} LIMIT ${size}`;
-}
-
-export async function countOrdersMatching({ prisma }: Database, filter: CaseFilter): Promise<number> {
-  const [{ orders }] = await prisma.$queryRaw<[{ orders: number }]>`
-    SELECT count(*)::int AS orders FROM (SELECT FROM cases WHERE ${matching(filter)} GROUP BY order_id) AS matched`;
-  return orders;
+    FROM (${found}) AS cases ${nearest}`;
 }
 
 export interface Incident extends Origin {
@@ -135,24 +136,30 @@ export interface Incident extends Origin {
   atRisk: Total[];
 }
 
+const DEADLINE = sql`json_build_object('at', extract(epoch FROM deadline) * 1000, 'kind', deadline_kind)`;
+
 /** Each case that a person raised is a story of its own, so those never fold into an incident. */
 export function findIncidents({ prisma }: Database): Promise<Incident[]> {
   return prisma.$queryRaw`
     WITH parts AS (
-      SELECT cause, provider, currency, deadline_kind, count(*) AS cases, sum(amount) AS amount,
-        count(*) FILTER (WHERE needs_person) AS people, min(opened_at) AS opened_at, min(deadline) AS deadline
-      FROM cases WHERE closed_at IS NULL AND cause NOT IN ('escalated', 'probable_duplicate') GROUP BY 1, 2, 3, 4
+      SELECT cause, provider, currency, sum(cases) AS cases, sum(amount) AS amount,
+        sum(cases * needs_person::int) AS people
+      FROM case_tallies WHERE cause NOT IN ('escalated', 'probable_duplicate') GROUP BY 1, 2, 3 HAVING sum(cases) > 0
+    ), origin AS (
+      SELECT cause, provider, sum(cases)::int AS cases, sum(people)::int AS "needPerson",
+        json_agg(json_build_object('currency', currency, 'amount', amount, 'orders', cases)
+          ORDER BY cases DESC, currency) AS "atRisk"
+      FROM parts GROUP BY 1, 2 HAVING sum(cases) >= ${INCIDENT_SIZE}
     )
-    SELECT cause, provider, sum(cases)::int AS cases, sum(people)::int AS "needPerson",
-      (extract(epoch FROM min(opened_at)) * 1000)::float8 AS "startedAt",
-      json_agg(json_build_object('at', extract(epoch FROM deadline) * 1000, 'kind', deadline_kind) ORDER BY deadline)
-        FILTER (WHERE deadline IS NOT NULL) -> 0 AS deadline,
-      (SELECT json_agg(total ORDER BY orders DESC, currency) FROM (
-        SELECT currency, sum(amount) AS amount, sum(cases) AS orders FROM parts own
-        WHERE own.cause = parts.cause AND own.provider = parts.provider GROUP BY currency
-      ) AS total) AS "atRisk"
-    FROM parts GROUP BY cause, provider HAVING sum(cases) >= ${INCIDENT_SIZE}
-    ORDER BY min(deadline), cause, provider`;
+    SELECT origin.*, (extract(epoch FROM opened_at) * 1000)::float8 AS "startedAt",
+      CASE WHEN deadline IS NOT NULL THEN ${DEADLINE} END AS deadline
+    FROM origin, LATERAL (${FIRST_OPENED}) AS first, LATERAL (
+      SELECT soonest.* FROM (VALUES (true), (false)) AS half (checking), LATERAL (
+        SELECT deadline, deadline_kind FROM cases WHERE ${OF_ORIGIN} AND (NOT needs_person) = checking
+        ORDER BY coalesce(deadline, 'infinity') LIMIT 1
+      ) AS soonest ORDER BY deadline LIMIT 1
+    ) AS next
+    ORDER BY next.deadline, cause, provider`;
 }
 
 export interface NearDeadline extends Origin {
@@ -165,7 +172,7 @@ export interface NearDeadline extends Origin {
 export function findNearDeadlines({ prisma }: Database, filter: CaseFilter): Promise<NearDeadline[]> {
   return prisma.$queryRaw`
     SELECT id, order_id AS "orderId", cause, provider, (SELECT reference FROM orders WHERE orders.id = order_id),
-      json_build_object('at', extract(epoch FROM deadline) * 1000, 'kind', deadline_kind) AS deadline
+      ${DEADLINE} AS deadline
     FROM cases WHERE ${matching(filter)} AND needs_person AND deadline < ${new Date(filter.now + NEAR_DEADLINE_MS)}
     ORDER BY ${queueOrder()}`;
 }

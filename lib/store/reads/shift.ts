@@ -18,8 +18,8 @@ export interface Holding {
 /** A case that is still being checked, and that nobody has taken, is nobody's to hand over. */
 export function countHoldings({ prisma }: Database): Promise<Holding[]> {
   return prisma.$queryRaw`
-    SELECT owner_id AS "ownerId", waiting_for AS "waitingFor", count(*)::int AS cases FROM cases
-    WHERE closed_at IS NULL AND (needs_person OR owner_id IS NOT NULL) GROUP BY 1, 2 ORDER BY cases DESC`;
+    SELECT owner_id AS "ownerId", waiting_for AS "waitingFor", sum(cases)::int AS cases FROM case_tallies
+    WHERE needs_person OR owner_id IS NOT NULL GROUP BY 1, 2 HAVING sum(cases) > 0 ORDER BY cases DESC`;
 }
 
 export interface LastNote {

@@ -1,11 +1,21 @@
 import type { Money } from "../../model/money";
-import { isResting, STATES, type State } from "../../model/states";
+import { HAPPY_PATH, isResting, STATES, type State } from "../../model/states";
 import type { Database } from "../database";
 import { Prisma } from "../generated/client";
 import { type CaseFilter, matching } from "./cases";
 
-/** Orders at rest are summed from their tallies. Only those still moving, which are few, are counted row by row. */
 export const MOVING_STATES = STATES.filter((state) => !isResting(state));
+
+/** Orders at rest or on a detour are summed from tallies. Those passing through, which are few, are read row by row. */
+const PASSING = Prisma.sql`
+  SELECT date_trunc('hour', created_at) AS hour, state, held, currency, 1 AS orders, amount FROM orders
+  WHERE state = ANY(${HAPPY_PATH.filter((state) => !isResting(state))})`;
+
+/** One statement, so that an order that moves meanwhile is counted once. */
+const EVERY_ORDER = Prisma.sql`(
+  SELECT hour, state, orders FROM tallies
+  UNION ALL SELECT hour, state, orders FROM detour_tallies
+  UNION ALL SELECT hour, state, orders FROM (${PASSING}) AS passing) AS parts`;
 
 export async function countWorkers({ prisma }: Database): Promise<number> {
   const [row] = await prisma.$queryRaw<{ workers: number }[]>`
@@ -14,12 +24,9 @@ export async function countWorkers({ prisma }: Database): Promise<number> {
   return row?.workers ?? 0;
 }
 
-/** One statement, so that an order coming to rest is counted once. */
 export async function countByState({ prisma }: Database): Promise<Record<State, number>> {
   const rows = await prisma.$queryRaw<{ state: State; orders: number }[]>`
-    SELECT state, sum(orders)::int AS orders FROM tallies GROUP BY state
-    UNION ALL
-    SELECT state, count(*)::int FROM orders WHERE state = ANY(${MOVING_STATES}) GROUP BY state`;
+    SELECT state, sum(orders)::int AS orders FROM ${EVERY_ORDER} GROUP BY state`;
   const counts = Object.fromEntries(STATES.map((state) => [state, 0])) as Record<State, number>;
   for (const { state, orders } of rows) counts[state] += orders;
   return counts;
@@ -34,29 +41,36 @@ export interface HourlyCount {
 /** Orders by the hour that they were created in and the state that they are in now. */
 export function countByHour({ prisma }: Database, since: Date): Promise<HourlyCount[]> {
   return prisma.$queryRaw`
-    SELECT hour, state, sum(orders)::int AS orders FROM tallies WHERE hour >= ${since} GROUP BY 1, 2
-    UNION ALL
-    SELECT date_trunc('hour', created_at), state, count(*)::int FROM orders
-    WHERE state = ANY(${MOVING_STATES}) AND created_at >= ${since} GROUP BY 1, 2`;
+    SELECT hour, state, sum(orders)::int AS orders FROM ${EVERY_ORDER} WHERE hour >= ${since} GROUP BY 1, 2`;
 }
 
 /** A sum in one currency, and how many orders make it up. */
 export type Total = Money & { orders: number };
 
-/** With a filter, only for the orders that have such a case. */
-export function sumHeld({ prisma }: Database, filter?: CaseFilter): Promise<Total[]> {
-  const among = filter ? Prisma.sql`AND id IN (SELECT order_id FROM cases WHERE ${matching(filter)})` : Prisma.empty;
+function byCurrency({ prisma }: Database, parts: Prisma.Sql): Promise<Total[]> {
   return prisma.$queryRaw`
-    SELECT currency, sum(amount)::float8 AS amount, count(*)::int AS orders FROM orders
-    WHERE state = ANY(${MOVING_STATES}) AND held ${among} GROUP BY currency ORDER BY orders DESC, currency`;
+    SELECT currency, sum(amount)::float8 AS amount, sum(orders)::int AS orders FROM (${parts}) AS parts
+    GROUP BY currency HAVING sum(orders) > 0 ORDER BY orders DESC, currency`;
+}
+
+export function sumHeld(db: Database): Promise<Total[]> {
+  return byCurrency(
+    db,
+    Prisma.sql`SELECT currency, amount, orders FROM detour_tallies WHERE held
+      UNION ALL SELECT currency, amount, orders FROM (${PASSING}) AS passing WHERE held`,
+  );
+}
+
+/** For the orders that have such a case. */
+export function sumHeldAmong(db: Database, filter: CaseFilter): Promise<Total[]> {
+  return byCurrency(
+    db,
+    Prisma.sql`SELECT currency, amount, 1 AS orders FROM orders
+      WHERE state = ANY(${MOVING_STATES}) AND held AND id IN (SELECT order_id FROM cases WHERE ${matching(filter)})`,
+  );
 }
 
 /** An order with several open cases counts once, for the largest. */
-export function sumAtRisk({ prisma }: Database): Promise<Total[]> {
-  return prisma.$queryRaw`
-    SELECT currency, sum(amount)::float8 AS amount, count(*)::int AS orders
-    FROM (
-      SELECT DISTINCT ON (order_id) currency, amount FROM cases WHERE closed_at IS NULL ORDER BY order_id, amount DESC
-    ) AS largest
-    GROUP BY currency ORDER BY orders DESC, currency`;
+export function sumAtRisk(db: Database): Promise<Total[]> {
+  return byCurrency(db, Prisma.sql`SELECT currency, amount, cases AS orders FROM case_tallies WHERE NOT shadowed`);
 }

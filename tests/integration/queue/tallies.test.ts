@@ -1,0 +1,117 @@
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { EXPIRING_MS, QUEUE_TABS } from "../../../lib/model/queue";
+import { isResting, STATES } from "../../../lib/model/states";
+import type { Database } from "../../../lib/store/database";
+import type { Case } from "../../../lib/store/generated/client";
+import { countOpenCases, countOrdersMatching } from "../../../lib/store/reads/case-counts";
+import { type CaseFilter, findIncidents, findOpenCases, oldestOpenCase } from "../../../lib/store/reads/cases";
+import { countHoldings } from "../../../lib/store/reads/shift";
+import { countByHour, countByState, sumAtRisk, sumHeld } from "../../../lib/store/reads/totals";
+import { foldTallies } from "../../../lib/store/tallies";
+import { createDatabase } from "../../support/database";
+import { createRig, HOUR } from "../../support/rig";
+
+const now = Date.now();
+const viewpoint = { userId: "usr_ops", now };
+const DEADLINES = [-900 * HOUR, -2 * HOUR, HOUR, EXPIRING_MS - 1, EXPIRING_MS, 900 * HOUR];
+
+const anyCase = fc.record({
+  number: fc.nat(24),
+  needsPerson: fc.boolean(),
+  amount: fc.nat(3),
+  provider: fc.constantFrom("stripe", "hotelbeds"),
+  deadline: fc.constantFrom(null, ...DEADLINES.map((ms) => new Date(now + ms))),
+  ownerId: fc.constantFrom(null, "usr_ops", "usr_admin"),
+  closedAt: fc.constantFrom(null, null, null, new Date(now)),
+});
+
+const least = (times: (Date | null)[]) => Math.min(...times.map((time) => time?.getTime() ?? Infinity));
+const ordersIn = (cases: { orderId: string }[]) => [...new Set(cases.map(({ orderId }) => orderId))];
+
+async function expectCountsOf(db: Database, open: Case[]) {
+  const tabs = {
+    person: open.filter((one) => one.needsPerson),
+    check: open.filter((one) => !one.needsPerson),
+    expiring: open.filter((one) => one.cause === "booked_unpaid" || least([one.deadline]) < now + EXPIRING_MS),
+    mine: open.filter((one) => one.ownerId === viewpoint.userId),
+    snoozed: [],
+    all: open,
+  };
+  const [counts, incidents] = [await countOpenCases(db, viewpoint), await findIncidents(db)];
+  const from = (origin: { cause: string; provider: string }) => (one: Case) =>
+    one.cause === origin.cause && one.provider === origin.provider;
+  const narrowings: [Partial<CaseFilter>, (one: Case) => boolean][] = [
+    [{}, () => true],
+    [{ provider: "stripe" }, (one) => one.provider === "stripe"],
+    [{ except: incidents }, (one) => open.filter(from(one)).length < 5],
+  ];
+  for (const tab of QUEUE_TABS) {
+    expect(counts[tab], tab).toBe(tabs[tab].length);
+    for (const [narrowing, keeps] of narrowings) {
+      const [filter, wanted] = [{ ...viewpoint, tab, ...narrowing }, tabs[tab].filter(keeps)];
+      expect(await countOrdersMatching(db, filter), tab).toBe(ordersIn(wanted).length);
+      const inOrder = (await findOpenCases(db, { ...viewpoint, tab })).map(({ id }) => id);
+      const listed = (await findOpenCases(db, filter)).map(({ id }) => id);
+      expect(listed).toEqual(inOrder.filter((id) => wanted.some((one) => one.id === id)));
+    }
+  }
+  for (const incident of incidents) {
+    const own = open.filter(from(incident));
+    expect([incident.cases, incident.startedAt, incident.deadline?.at ?? Infinity]).toEqual([
+      own.length,
+      least(own.map((one) => one.openedAt)),
+      least(own.map((one) => one.deadline)),
+    ]);
+  }
+  const largest = ordersIn(open).map((id) =>
+    Math.max(...open.map((one) => (one.orderId === id ? Number(one.amount) : 0))),
+  );
+  const amount = largest.reduce((sum, one) => sum + one, 0);
+  expect(await sumAtRisk(db)).toEqual([{ currency: "EUR", amount, orders: largest.length }]);
+  expect((await oldestOpenCase(db))?.openedAt.getTime()).toBe(least(open.map((one) => one.openedAt)));
+  const unowned = (await countHoldings(db)).find(({ ownerId }) => ownerId === null);
+  expect(unowned?.cases ?? 0).toBe(tabs.person.filter(({ ownerId }) => ownerId === null).length);
+}
+
+test("the queue's counts equal its cases as they open, change and close, before and after folding", async () => {
+  const db = await createDatabase();
+  onTestFinished(db.drop);
+  for (const changes of fc.sample(fc.array(anyCase, { minLength: 40, maxLength: 40 }), { numRuns: 2, seed: 1 })) {
+    for (const { number, ...update } of changes) {
+      const id = `case_${number}`;
+      const cause = number % 4 ? "disputed" : "booked_unpaid";
+      const fixed = { id, cause, orderId: `ord_${number % 9}`, currency: "EUR", openedAt: new Date(number) };
+      await db.prisma.case.upsert({ where: { id }, create: { ...fixed, ...update }, update });
+    }
+    const open = await db.prisma.case.findMany({ where: { closedAt: null } });
+    await expectCountsOf(db, open);
+    await foldTallies(db);
+    await expectCountsOf(db, open);
+  }
+});
+
+test("an order that is not at rest counts once, in whichever state, with its hold", async () => {
+  const rig = await createRig();
+  const { id, terms } = await rig.place({ rateId: "sandbox-lookup-down" });
+  for (const state of STATES.filter((one) => !isResting(one))) {
+    for (const held of [true, false]) {
+      await rig.db.prisma.order.update({ where: { id }, data: { state, held } });
+      if (held) await foldTallies(rig.db);
+      expect(Object.entries(await countByState(rig.db)).filter(([, orders]) => orders)).toEqual([[state, 1]]);
+      const hourly = await countByHour(rig.db, new Date(now - HOUR));
+      expect(hourly.filter(({ orders }) => orders)).toMatchObject([{ state, orders: 1 }]);
+      expect(await sumHeld(rig.db)).toEqual(held ? [{ ...terms.price, orders: 1 }] : []);
+    }
+  }
+});
+
+test("hours beyond the longest chart fold into one row, and later ones stay apart", async () => {
+  const db = await createDatabase();
+  onTestFinished(db.drop);
+  const data = [1, 30, 40, 400].map((days) => ({ hour: new Date(now - days * 24 * HOUR), state: "voided", orders: 2 }));
+  await db.prisma.tally.createMany({ data });
+  await foldTallies(db);
+  expect([await db.prisma.tally.count(), (await countByState(db)).voided]).toEqual([3, 8]);
+  expect(await countByHour(db, new Date(now - 31 * 24 * HOUR))).toHaveLength(2);
+});

@@ -23,4 +23,13 @@ program
   .option("--json", "end with the 256-client case as one line of JSON", false)
   .action(async (options) => (await import("./checkout/index")).run(options));
 
+program
+  .command("pages")
+  .description("every page, view and list route on a large database, against 10,000 orders")
+  .option("--orders <count>", "orders in the large database", count, 1_000_000)
+  .option("--rounds <count>", "interleaved requests to each route", count, 9)
+  .option("--only <pattern>", "only the routes that match a regular expression", "")
+  .option("--browser", "also load each page in Chromium", false)
+  .action(async (options) => (await import("./pages/index")).run(options));
+
 await program.parseAsync();

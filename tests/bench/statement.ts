@@ -10,6 +10,7 @@ import setUp from "../support/global-setup";
 import { monthOfOrders } from "../support/month-of-orders";
 import { runOnceover } from "../support/onceover";
 import { book, createStack, type Stack } from "../support/stack";
+import { median } from "./support/median";
 
 const ROUNDS = 3;
 /** One row in this many bills another amount. */
@@ -82,10 +83,6 @@ async function checkoutsDuring(stack: Stack, work: () => Promise<unknown>) {
   }
   await done;
   return times;
-}
-
-function median(values: number[]) {
-  return values.toSorted((left, right) => left - right)[Math.floor(values.length / 2)] ?? 0;
 }
 
 async function measure(stack: Stack, rows: number) {

@@ -16,8 +16,10 @@ import { type DemoAccess, openDemoAccess } from "../../../lib/runtime/sandbox/de
 import { findSandboxHome } from "../../../lib/runtime/sandbox/home";
 import { closeDatabase, type Database, openDatabase, openSession } from "../../../lib/store/database";
 import { type Installation, openInstallation } from "../../../lib/store/installation";
-import { readMigrations } from "../../../lib/store/migrate";
+import { migrate, readMigrations } from "../../../lib/store/migrate";
+import { foldTallies } from "../../../lib/store/tallies";
 import { startOnceover } from "../../support/onceover";
+import { addCasework } from "./populate-casework";
 import { copyOrders } from "./populate-load";
 
 /** A sandbox installation with a year of orders. It is the cached one itself, so what a benchmark writes stays. */
@@ -42,6 +44,7 @@ function commandIn(folder: string) {
 
 async function open(folder: string): Promise<Populated> {
   const { url, leave } = await joinCluster(folder, pino({ level: "error" }));
+  await migrate(url, readMigrations(MIGRATIONS_FOLDER));
   const db = openDatabase(url);
   const installation = await openInstallation(db, "sandbox");
   const home = await findSandboxHome(db, installation, folder);
@@ -65,16 +68,19 @@ async function fill({ url, db, installation, secret }: Populated, orders: number
     "TRUNCATE tallies",
     `INSERT INTO tallies (hour, state, orders) SELECT date_trunc('hour', created_at, 'UTC'), state, count(*) FROM orders
     WHERE state = ANY('{${[...RESTING_STATES]}}') GROUP BY 1, 2 ORDER BY 1`,
+    "CALL recount_tallies()",
     "ANALYZE",
   );
+  await addCasework(url);
+  await foldTallies(db);
   console.error("Sealing their history…");
   await sealHistory({ db, signer: signerFor(secret), installationId: installation.id, now: Date.now });
-  await administer(url, "VACUUM", "ANALYZE seals, open_spans, checkpoints", "ALTER SYSTEM RESET ALL");
+  await administer(url, "VACUUM ANALYZE", "ALTER SYSTEM RESET ALL");
 }
 
 /** The real engine makes the sandbox's sample orders, and those are then copied. */
 async function build(folder: string, orders: number) {
-  console.error(`Making ${orders} orders in ${folder}. Later runs reuse them until a migration changes.`);
+  console.error(`Making ${orders} orders in ${folder}. Later runs reuse them until a migration is edited.`);
   await stopPostmaster(join(folder, "postgres"));
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder);
@@ -84,17 +90,20 @@ async function build(folder: string, orders: number) {
   await (await startOnceover({ ...commandIn(folder), samples: true, args: ["--role", "web"] })).stop();
   const populated = await open(folder);
   await fill(populated, orders).finally(populated.close);
+  await writeFile(join(folder, "built"), "");
+  return folder;
 }
 
-/** Starts the database with that many orders, after building it if the cache has none for today's migrations. */
+/** Starts the database with that many orders. It is built unless the cache has one that today's migrations extend. */
 export async function populate(orders: number): Promise<Populated> {
-  const schema = hash("sha256", JSON.stringify(readMigrations(MIGRATIONS_FOLDER))).slice(0, 10);
-  const folder = join(CACHE, `${orders}-${schema}`);
-  await mkdir(CACHE, { recursive: true });
-  await exclusively(`${folder}.lock`, async () => {
-    if (existsSync(join(folder, "built"))) return;
-    await build(folder, orders);
-    await writeFile(join(folder, "built"), "");
+  const migrations = readMigrations(MIGRATIONS_FOLDER);
+  const folders = migrations.map((_, index) => {
+    const schema = hash("sha256", JSON.stringify(migrations.slice(0, index + 1))).slice(0, 10);
+    return join(CACHE, `${orders}-${schema}`);
+  });
+  const newest = folders.at(-1) as string;
+  const folder = await exclusively(`${newest}.lock`, async () => {
+    return folders.findLast((one) => existsSync(join(one, "built"))) ?? build(newest, orders);
   });
   return open(folder);
 }

@@ -1,0 +1,124 @@
+import { CONTROLS } from "../../../lib/audit/controls";
+import { QUEUE_TABS } from "../../../lib/model/queue";
+import type { Role } from "../../../lib/model/roles";
+import { STATES } from "../../../lib/model/states";
+import type { Samples } from "./samples";
+
+export interface Route {
+  /** The same at every size. */
+  name: string;
+  path: string;
+  caller: Role | "partner";
+}
+
+/** Each page, and the view that it paints. */
+const PAGES: Record<string, string> = {
+  "/": "overview",
+  "/search": "search",
+  "/account": "account",
+  "/sandbox": "sandbox",
+  "/orders": "orders",
+  "/orders/{order}": "order",
+  "/keys": "keys",
+  "/keys/{keyId}": "key",
+  "/partners": "partners",
+  "/partners/{partner}": "partner",
+  "/queue": "queue",
+  "/queue/handover": "handover",
+  "/queue/batches": "batches",
+  "/queue/batches/{batch}": "batch",
+  "/reconciliation": "reconciliation",
+  "/reconciliation/{run}": "reconciliationRun",
+  "/audit": "audit",
+  "/audit/controls": "controls",
+  "/audit/as-of": "asOf",
+  "/audit/checkpoints": "checkpoints",
+  "/audit/packs": "packs",
+  "/audit/packs/{pack}": "pack",
+  "/audit/erasure": "erasure",
+  "/audit/erasure/{erasure}": "receipt",
+  "/audit/retention": "retention",
+  "/settings": "settings",
+};
+
+export const PAGE_PATHS = ["/reference", ...Object.keys(PAGES)];
+
+const words = (text: string) => text.trim().split(/\s+/);
+const each = (start: string, ends: readonly string[]) => ends.map((end) => start + end);
+
+const IDENTIFIERS = words("{order} {reference} {key} {supplierReference} {payment} {clientReference}");
+const GUESTS = words("{email} {rareName} {rareSurname} garcia maya+garcia example.com ma nobody+qxzw");
+const STATE_FILTERS = each("state=", STATES);
+
+const VIEWS = [
+  ...Object.entries(PAGES).map(([path, view]) => view + (/{\w+}/.exec(path)?.[0].replace("{", "?id={") ?? "")),
+  ...words(
+    "pulse overview?period=7d overview?period=30d orderFindings?orderId={stuck} linkSuggestions?findingId={finding}",
+  ),
+  ...words("order related orderEvents ownership").map((view) => `${view}?id={stuck}`),
+  ...["search", "orders", "keys", "audit", "queue"].flatMap((view) => each(`${view}?q=`, [...IDENTIFIERS, ...GUESTS])),
+  ...each("erasure?q=", words("{email} {rareName} garcia")),
+  ...each("orders?", [
+    ...STATE_FILTERS,
+    ...words(`state=open state=held partner={partner} partner={idlePartner} from={day}&to={day} after={order}
+      before={order} state=cancelled&after={order} state=voiding&partner={partner} state=open&partner={idlePartner}
+      q=garcia&state=cancelled q=garcia&state=modifying q=garcia&after={order} q=garcia&partner={idlePartner}`),
+  ]),
+  "keys?after={keyId}",
+  ...each("partner?id={partner}&", words("status=pending status=delivered status=failed after={delivery}")),
+  ...each("queue?tab=", QUEUE_TABS),
+  ...each(
+    "queue?",
+    words(`tab=all&after={case} tab=all&before={case} tab=person&after={case} provider=stripe
+    cause=disputed cause=booking_unknown&provider=hotelbeds cause=disputed&provider=stripe&tab=expiring`),
+  ),
+  ...each("handover?", words("hours=168 after={case}")),
+  ...each("batch?id={batch}&", words("group=person status=done after=300")),
+  ...each("audit?", [
+    ...STATE_FILTERS,
+    ...words(`after={order}.1 from={day}&to={day} actor=system actor={ops} actor={partner} actor={idlePartner} action=void
+      action=cancel_extra action=case_opened action=transition actor={ops}&state=priced actor={partner}&state=confirmed`),
+  ]),
+  ...each("controls?", [...each("control=", CONTROLS), "from={day}&to={day}"]),
+  ...each("asOf?", words("to={day} to={day}&time=12:00 from={day}")),
+];
+
+/** This role may not search by guest, which takes another path. */
+const AUDITORS_VIEWS = each("orders?q=", [...IDENTIFIERS, "nobody"]);
+
+const API = [
+  ...words("bookings bookings/{order} bookings/{order}/transitions webhook-endpoints"),
+  ...each("bookings?", [
+    ...STATE_FILTERS,
+    ...words(`limit=100 cursor={order} clientReference={clientReference} idempotencyKey={key} createdFrom={day}
+      createdTo={day} createdFrom={day}&createdTo={day} state=cancelled&cursor={order}`),
+  ]),
+];
+
+export function fillIn(name: string, samples: Samples): string {
+  return name.replace(/{(\w+)}/g, (_, sample) => encodeURIComponent(samples[sample] as string));
+}
+
+export function routesFor(samples: Samples): Route[] {
+  const as = (caller: Route["caller"], names: string[], note = "") =>
+    names.map((name) => ({ name: name + note, path: fillIn(name, samples), caller }));
+  return [
+    ...as("admin", PAGE_PATHS),
+    ...as(
+      "ops",
+      each(
+        "/data/",
+        VIEWS.filter((view) => view.startsWith("queue")),
+      ),
+    ),
+    ...as(
+      "admin",
+      each(
+        "/data/",
+        VIEWS.filter((view) => !view.startsWith("queue")),
+      ),
+    ),
+    ...as("auditor", each("/data/", AUDITORS_VIEWS), " (auditor)"),
+    ...as("partner", each("/v1/", API)),
+  ];
+}

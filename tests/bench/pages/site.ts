@@ -1,0 +1,51 @@
+import type { Role } from "../../../lib/model/roles";
+import { startOnceover } from "../../support/onceover";
+import { populate } from "../support/populate";
+import { type Route, routesFor } from "./routes";
+import { samplesIn } from "./samples";
+
+export type Site = Awaited<ReturnType<typeof openSite>>;
+
+function cookiesOf(response: Response) {
+  return response.headers
+    .getSetCookie()
+    .map((cookie) => cookie.split(";")[0])
+    .join("; ");
+}
+
+async function signIn(url: string, { email, password }: { email: string; password: string }) {
+  const form = await fetch(`${url}/api/auth/csrf`);
+  const body = new URLSearchParams({ ...(await form.json()), email, password, json: "true" });
+  const headers = { cookie: cookiesOf(form) };
+  return cookiesOf(await fetch(`${url}/api/auth/callback/credentials`, { method: "POST", headers, body }));
+}
+
+/** The built server on that many orders. It has no worker, whose jobs would purge and change them. */
+export async function openSite(orders: number) {
+  const { db, access, command, close } = await populate(orders);
+  const samples = await samplesIn(db);
+  const server = await startOnceover({ ...command, dashboard: true, args: ["--role", "web"] });
+  const cookies = {} as Record<Role, string>;
+  for (const account of access.signIns) cookies[account.role] = await signIn(server.url, account);
+  return {
+    url: server.url,
+    samples,
+    cookies,
+    routes: routesFor(samples),
+    /** Milliseconds to the last byte. */
+    async time({ path, caller }: Route) {
+      const [name, value] =
+        caller === "partner" ? ["authorization", `Bearer ${access.apiKey}`] : ["cookie", cookies[caller]];
+      const started = performance.now();
+      const response = await fetch(server.url + path, { headers: { [name]: value }, redirect: "manual" });
+      const body = await response.text();
+      const ms = performance.now() - started;
+      // A page that could not read its view still answers 200.
+      const isPainted = path.startsWith("/data/") || caller === "partner" || body.includes("<h1");
+      if (response.status !== 200 || !isPainted)
+        throw new Error(`${path} got ${response.status}: ${body.slice(0, 200)}`);
+      return ms;
+    },
+    close: () => server.stop().then(close),
+  };
+}

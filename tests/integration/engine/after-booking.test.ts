@@ -66,6 +66,20 @@ test("a stuck refund does not hold up a cancellation, and is not sent twice beca
   });
 });
 
+test("a refund in doubt ends as failed when its key is forgotten and a dispute refuses it", async () => {
+  const rig = await createRig();
+  const order = await rig.place();
+  await rig.control.setFault({ operation: "refund", kind: "stored_error_before", times: 1 });
+  await rig.act(order, { action: "refund", amount: euros(1000) });
+  await rig.control.dispute(order.reference);
+  await rig.pass(order, 25 * HOUR, 3);
+
+  await rig.act(order, { action: "retry" });
+  expect((await rig.order(order.id)).progress).toMatchObject({ task: null, refunds: [{ status: "failed" }] });
+  expect((await rig.openCases(order)).map(({ cause }) => cause).sort()).toEqual(["disputed", "refund_failed"]);
+  expect(await rig.books(order)).toEqual(PAID_ONCE);
+});
+
 test("an order that was captured elsewhere with no booking can be voided and refunded", async () => {
   const rig = await createRig();
   const order = await rig.pass(await rig.place({ rateId: "sandbox-supplier-error" }), MINUTE);

@@ -1,5 +1,5 @@
 import type { RequestOf } from "../../calls";
-import { followsRestore, isBooked, isBookingGone, isCaptured, isHeld, isUnlisted } from "../../knowledge";
+import { followsRestore, isBooked, isBookingGone, isCaptured, isHeld, isReplayable, isUnlisted } from "../../knowledge";
 import { formatMoney, sameMoney } from "../../money";
 import type { Ending, Order } from "../../order";
 import { lookUp } from "../ask";
@@ -135,6 +135,11 @@ export const refund: StepDefinition<"refund"> = {
   prepare: (draft, task) =>
     (followsRestore(draft.circumstances) ? recheck(draft, task, "payment") : lookUp(draft, "payment")) ?? "ready",
   settle: ({ order }, task) => refundOf(order, task.subject).status !== "requested",
+  // With its key forgotten there is no replay to wait for, and a disputed or fully refunded charge refuses for ever.
+  isDisproved: ({ progress, now, circumstances }, doubt) =>
+    progress.fresh.payment === "known" &&
+    now >= doubt.quietAt &&
+    !isReplayable(expect(progress.task, "task"), circumstances),
   refuse(draft, refusal, task): boolean {
     updateRefund(draft, { ...refundOf(draft.order, task.subject), status: "failed", failure: refusal.detail });
     return true;

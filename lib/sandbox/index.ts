@@ -10,6 +10,7 @@ import { controlServer } from "./control-server";
 import { Gateway } from "./gateway";
 import { HotelbedsProtocol } from "./hotelbeds/protocol";
 import { Rejection, type Reply, type WireRequest } from "./protocol";
+import type { Event } from "./stripe/events";
 import { IdempotencyKeys } from "./stripe/idempotency";
 import { StripeProtocol } from "./stripe/protocol";
 import { randomId, World } from "./world";
@@ -27,6 +28,8 @@ export interface SandboxOptions {
   now?: () => number;
   /** Guards the controls, and gives the providers' credentials. By default made once and kept with the books. */
   token?: string;
+  /** Takes each of Stripe's events as it happens, to deliver it when it chooses. The sandbox then sends none. */
+  courier?: (event: Event) => void;
 }
 
 export interface Sandbox extends SandboxAccess {
@@ -68,6 +71,7 @@ function send(response: ServerResponse, { status, headers, body, lost }: Reply):
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
   const { dataDir, port = 0, now = (): number => Date.now() } = options;
   const world = new World(now);
+  world.events.courier = options.courier;
   const gateway = new Gateway(world);
   const tokens = world.journal.table<{ id: "token"; value: string }>("tokens");
   const keys = new IdempotencyKeys(world);

@@ -3,7 +3,7 @@ import type { Engine } from "../../lib/engine/engine";
 import type { Order as OrderRow } from "../../lib/store/generated/client";
 import { toOrder } from "../../lib/store/orders";
 import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
-import { HOUR, MINUTE, openSite, PRICE, type Site, type Wiretap } from "./support/site";
+import { HOUR, MINUTE, ON_ACCOUNT, openSite, PRICE, type Site, type Wiretap } from "./support/site";
 
 interface Operation {
   /** Brings a new order to where the operation starts, with no crash. */
@@ -26,6 +26,11 @@ const OPERATIONS: Record<string, Operation> = {
     send: (site, engine, key) => site.checkout(engine, key, "sold_out_at_booking"),
     state: "voided",
     books: { bookings: 0, liveHolds: 0, captures: 0 },
+  },
+  "checkout on account": {
+    send: (site, engine, key) => site.checkout(engine, key, "ok", ON_ACCOUNT),
+    state: "confirmed",
+    books: { bookings: 1, liveBookings: 1, payments: 0 },
   },
   void: {
     prepare: (site, engine, key) => site.checkout(engine, key, "ok", { paymentMethod: "pm_sandbox_captureRefused" }),
@@ -120,7 +125,7 @@ async function runThrough(site: Site, operation: Operation, key: string, fuses: 
   const { state, progress } = toOrder((await find()) as OrderRow);
   const blown = fuses.filter((one) => one.state.blown).length;
   // Two crashes can each lose a booking attempt, and after the second the order is voided.
-  const gaveUp = operation === OPERATIONS.checkout && blown === 2 && state === "voided";
+  const gaveUp = !operation.prepare && blown === 2 && state === "voided";
   const nothing = { bookings: 0, liveHolds: 0, captures: 0 };
   expect([state, totals], key).toMatchObject(gaveUp ? ["voided", nothing] : [operation.state, operation.books]);
   // A change is never sent twice, so a crash can lose it. The order must then not show it either.

@@ -11,7 +11,9 @@ test(
   `the decision keeps the promise in every story of up to ${FAULTS} faults, which reach exactly the table's transitions`,
   () => {
     const results = Object.values(SUPPLIERS).flatMap((supplier) =>
-      Object.values(OPENINGS).map((opening) => search(supplier, opening, FAULTS)),
+      Object.values(OPENINGS).flatMap((opening) =>
+        [false, true].map((onAccount) => search(supplier, opening, onAccount, FAULTS)),
+      ),
     );
     const table = Object.entries(TRANSITIONS).flatMap(([from, targets]) => targets.map((to) => `${from} > ${to}`));
 

@@ -11,16 +11,16 @@ const SEEDS = process.env.SEED
 test(
   "every simulated order keeps the promise, and ends at rest or with a case",
   async () => {
-    const total = { calls: 0, cases: 0 };
+    const totals = new Map<string, number>();
     for (const seed of SEEDS) {
-      const { violations, calls, cases } = await simulate(seed, ORDERS);
+      const { violations, counts } = await simulate(seed, ORDERS);
       expect(violations, `SEED=${seed}`).toEqual([]);
-      total.calls += calls;
-      total.cases += cases;
+      for (const [name, count] of Object.entries(counts)) totals.set(name, (totals.get(name) ?? 0) + count);
       report(`seed ${seed}: ${ORDERS} orders`);
     }
-    expect(total.cases).toBeGreaterThan(0);
-    report(`simulation: ${SEEDS.length * ORDERS} orders, ${total.calls} provider calls, ${total.cases} cases`);
+    expect([...totals].filter(([, count]) => !count)).toEqual([]);
+    const met = [...totals].map(([name, count]) => `${count} ${name}`);
+    report(`simulation: ${SEEDS.length * ORDERS} orders, ${met.join(", ")}`);
   },
   TIME_LIMIT_MS,
 );

@@ -10,13 +10,21 @@ const ANSWER_WITHIN_MS = 10_000;
 /** Events that are to arrive out of order are gathered for this long, and sent newest first. */
 const GATHER_MS = 1000;
 
-interface Event extends SentEvent {
+export interface Event extends SentEvent {
   body: string;
+}
+
+/** Each delivery is signed afresh, by the wall clock that the receiver checks it against. */
+export function deliveryHeaders({ body }: Event, secret: string): Record<string, string> {
+  const time = Math.floor(Date.now() / 1000);
+  const signature = createHmac("sha256", secret).update(`${time}.${body}`).digest("hex");
+  return { "content-type": "application/json; charset=utf-8", "stripe-signature": `t=${time},v1=${signature}` };
 }
 
 /** Stripe's side of its webhooks. Like the faults, these are not kept with the books. */
 export class Events {
   disturbance: Disturbance = { lateMs: 0, twice: false, reversed: false, held: false };
+  courier?: (event: Event) => void;
   private endpoint: { url: string; secret: string } | null = null;
   private readonly log: Event[] = [];
   private queue: Event[] = [];
@@ -34,7 +42,8 @@ export class Events {
     if (this.log.push(event) >= 2 * LOG_LIMIT) this.log.splice(0, LOG_LIMIT);
     const { lateMs, twice } = this.disturbance;
     const copies = twice ? [event, event] : [event];
-    if (lateMs > 0) setTimeout(() => this.enqueue(copies), lateMs).unref();
+    if (this.courier) this.courier(event);
+    else if (lateMs > 0) setTimeout(() => this.enqueue(copies), lateMs).unref();
     else this.enqueue(copies);
   }
 
@@ -107,12 +116,9 @@ export class Events {
 
   private async post(event: Event): Promise<boolean> {
     if (!this.endpoint) return false;
-    // Each delivery is signed afresh, by the wall clock that the receiver checks it against.
-    const time = Math.floor(Date.now() / 1000);
-    const signature = createHmac("sha256", this.endpoint.secret).update(`${time}.${event.body}`).digest("hex");
     const { statusCode, body } = await request(this.endpoint.url, {
       method: "POST",
-      headers: { "content-type": "application/json; charset=utf-8", "stripe-signature": `t=${time},v1=${signature}` },
+      headers: deliveryHeaders(event, this.endpoint.secret),
       body: event.body,
       dispatcher: this.agent,
     });

@@ -3,7 +3,7 @@ import { extraBookings } from "../../../lib/model/knowledge";
 import { offerFor, resolutionsFor } from "../../../lib/model/offers";
 import type { Instruction } from "../../../lib/model/order";
 import type { Run } from "./run";
-import { HOUR, isChanging, live, PRICE, type Twist } from "./world";
+import { HOUR, isChanging, live, PRICE, refunded, type Twist } from "./world";
 
 /** Everything that can happen next other than an honest answer or the next timer. Each costs one fault. */
 export type Happening = [name: string, apply: (run: Run) => void];
@@ -74,6 +74,13 @@ function providerNews({ world }: Run): Happening[] {
       payment("the guest fails to authenticate", to("declined")),
     );
   }
+  if (world.payment === "captured" && !world.disputed) {
+    news.push(payment("the guest disputes the charge", (r) => void Object.assign(r.world, { disputed: true })));
+    const amount = { ...PRICE, amount: Math.min(10_000, PRICE.amount - refunded(world)) };
+    const refund = { id: `re_${world.refunds.length}`, operation: null, amount, status: "succeeded" } as const;
+    if (amount.amount > 0)
+      news.push(payment("staff refund in the provider's dashboard", (r) => void r.world.refunds.push({ ...refund })));
+  }
   if (world.refunds.at(-1)?.status === "succeeded") {
     news.push(
       payment("the refund fails", (r) => void Object.assign(r.world.refunds.at(-1) ?? {}, { status: "failed" })),
@@ -104,11 +111,11 @@ export function instructions({ order, world, circumstances }: Run): Instruction[
     ...(booking ? [{ action: "confirm", supplierReference: booking.supplierReference } as const] : []),
     ...(extra ? [{ action: "cancel_extra", supplierReference: extra.supplierReference } as const] : []),
     { action: "cancel" },
+    { action: "modify", changes: { remark: "after" } },
     { action: "refund", amount: { ...PRICE, amount: 10_000 } },
     ...order.progress.cases.flatMap(({ cause }) =>
       resolutionsFor(order, cause)
         .filter((resolution) => resolution !== (done ? "change_not_applied" : "change_applied"))
-        .slice(0, 1)
         .map((resolution) => ({ action: "resolve", cause, resolution }) as const),
     ),
   ];

@@ -2,7 +2,7 @@ import type { SupplierTraits } from "../../../lib/model/calls";
 import { decide } from "../../../lib/model/decision/decide";
 import { Run } from "./run";
 import { finish, require, step } from "./search";
-import { HOUR, PRICE, refunded } from "./world";
+import { copyOf, HOUR, PRICE, refunded } from "./world";
 
 type Life = (run: Run) => void;
 
@@ -57,7 +57,7 @@ function momentsOf(first: Run, [twisted, twist]: [string, Life], sequel: Life | 
 function recover(backup: Run, lost: Run, downtimeMs: number, sequel: Life | null, losesAnswer: boolean) {
   const run = backup.fork(`it is restored ${downtimeMs} ms after: ${lost.story.slice(0, -1).join(", ")}`);
   const now = lost.now + downtimeMs;
-  Object.assign(run, { world: structuredClone(lost.world), now: now + 1, restoredAt: now });
+  Object.assign(run, { world: copyOf(lost.world), now: now + 1, restoredAt: now });
   run.lostRequests = lost.asked.length - backup.asked.length;
   // With its key forgotten, the next payment is another one.
   const isForgotten = !backup.order.progress.payment && downtimeMs > 24 * HOUR;
@@ -89,8 +89,7 @@ export function searchRestores(supplier: SupplierTraits, onAccount: boolean, str
   let stories = 0;
   for (const past of Object.values(PASTS)) {
     for (const sequel of Object.values(SEQUELS)) {
-      const first = new Run({ supplier, decide, transitions: new Set() });
-      if (onAccount) first.order = { ...first.order, terms: { ...first.order.terms, card: null } };
+      const first = new Run({ supplier, decide, transitions: new Set() }, onAccount);
       const moments = momentsOf(first, past, sequel);
       for (const [index, backup] of moments.entries()) {
         for (const lost of moments.filter((_, later) => later > index && (later - index - 1) % stride === 0)) {

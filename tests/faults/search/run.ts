@@ -4,7 +4,7 @@ import type { decide } from "../../../lib/model/decision/decide";
 import { RETRIES_AFTER_RESTORE_MS } from "../../../lib/model/decision/timing";
 import { newOrder } from "../../../lib/model/new-order";
 import type { Instruction, Order } from "../../../lib/model/order";
-import { EMPTY_WORLD, PAYMENTS, PRICE, START, serve, type Twist, type World } from "./world";
+import { copyOf, EMPTY_WORLD, PAYMENTS, PRICE, START, serve, type Twist, type World } from "./world";
 
 const PARTNER = { type: "partner", id: "par_1", name: "Storefront" } as const;
 const OPERATOR = { type: "staff", id: "usr_1", name: "Operator", role: "ops" } as const;
@@ -18,7 +18,7 @@ export interface Setting {
 /** One order in one world, part of the way through one story. */
 export class Run {
   order: Order;
-  world: World = structuredClone(EMPTY_WORLD);
+  world: World = copyOf(EMPTY_WORLD);
   now = START;
   story: string[] = [];
   replies: Reply[] = [];
@@ -32,9 +32,12 @@ export class Run {
   /** Waits since anything was done to the order from outside. */
   waits = 0;
 
-  constructor(readonly setting: Setting) {
+  constructor(
+    readonly setting: Setting,
+    onAccount = false,
+  ) {
     const guest = { firstName: "Test", lastName: "Guest", email: "guest@example.com" };
-    const card = { paymentMethod: "pm", returnUrl: "https://shop.example/return" };
+    const card = onAccount ? null : { paymentMethod: "pm", returnUrl: "https://shop.example/return" };
     const terms = {
       supplier: "supplier",
       rooms: [{ rateId: "rate", guests: [] }],
@@ -62,7 +65,7 @@ export class Run {
   fork(happening: string) {
     const { world, story, replies, asked } = this;
     const copy = {
-      world: structuredClone(world),
+      world: copyOf(world),
       story: [...story, `* ${happening}`],
       replies: [...replies],
       asked: [...asked],

@@ -33,9 +33,9 @@ function checkAlways(run: Run) {
   require(run, live(world).length <= 1 ||
     run.overrides.includes("retry"), "Two live bookings, and nobody booked again");
   require(run, !world.capturedUnbooked, "Money was captured with no booking");
-  require(run, new Set(world.refunds.map(({ operation }) => operation)).size ===
-    world.refunds.length, "A refund ran twice");
-  require(run, world.refunds.length <= run.asked.length + run.lostRequests, "A refund that nobody asked for");
+  const operations = world.refunds.flatMap(({ operation }) => operation ?? []);
+  require(run, new Set(operations).size === operations.length, "A refund ran twice");
+  require(run, operations.length <= run.asked.length + run.lostRequests, "A refund that nobody asked for");
   require(run, isResting(order.state) || order.dueAt !== null, "The order waits with no due time");
   require(run, new Set(run.replies.map(({ keyId }) => keyId)).size === run.replies.length, "A key was answered twice");
 }
@@ -47,6 +47,7 @@ function checkAtEnd(run: Run) {
   const unanswered = run.asked.filter((key) => key !== amendment?.keyId && !replies.some(({ keyId }) => keyId === key));
   require(run, unanswered.length === 0, "A command was never answered");
   const hasCase = (...causes: Cause[]) => cases.some(({ cause, needsPerson }) => needsPerson && causes.includes(cause));
+  require(run, !world.disputed || hasCase("disputed") || resolved.includes("dispute"), "A dispute has no case");
   if (!isResting(order.state) || task) {
     require(run, hasCase(...STUCK_CAUSES), "The order neither rests nor has a case for a person");
     return;
@@ -112,7 +113,7 @@ function canBeSettled(run: Run, actionsLeft: number): boolean {
   return [
     ...instructions(run)
       .reverse()
-      .filter(({ action }) => action !== "refund"),
+      .filter(({ action }) => action !== "refund" && action !== "modify"),
     refund,
   ].some((instruction) => {
     const next = run.fork(`to settle it, staff: ${JSON.stringify(instruction)}`);
@@ -123,7 +124,7 @@ function canBeSettled(run: Run, actionsLeft: number): boolean {
 }
 
 /** Tries every story with up to `faults` faults against the decision, and throws at the first broken promise. */
-export function search(supplier: SupplierTraits, opening: Instruction | null, faults: number, decision = decide) {
+export function search(supplier: SupplierTraits, opening: Instruction | null, onAccount: boolean, faults: number) {
   const transitions = new Set<string>();
   let stories = 0;
 
@@ -145,7 +146,7 @@ export function search(supplier: SupplierTraits, opening: Instruction | null, fa
     require(run, [1, 2, 3].some((actions) => canBeSettled(run, actions)), "A dead end");
   }
 
-  const run = new Run({ supplier, decide: decision, transitions }).start();
+  const run = new Run({ supplier, decide, transitions }, onAccount).start();
   if (opening) {
     finish(run);
     run.command(opening, "partner");

@@ -40,6 +40,16 @@ export const EMPTY_WORLD: World = {
   capturedUnbooked: false,
 };
 
+/** Stored answers are never changed, so they are shared. `structuredClone` would take most of the search's time. */
+export function copyOf(world: World): World {
+  const { bookings, refunds, stored, down } = world;
+  return { ...world, bookings: copies(bookings), refunds: copies(refunds), stored: { ...stored }, down: [...down] };
+}
+
+function copies<Item>(items: Item[]) {
+  return items.map((item) => ({ ...item }));
+}
+
 export function live(world: World) {
   return world.bookings.filter(({ status }) => status === "confirmed");
 }
@@ -99,7 +109,7 @@ function execute(world: World, flight: Flight, now: number, supplier: SupplierTr
       if (twist === "captured elsewhere" && world.payment === "held") world.payment = "captured";
       return movePayment(world, ["new", "declined", "action_required", "held"], "released");
     case "refund": {
-      if (refunded(world) + request.amount.amount > PRICE.amount) return REFUSAL;
+      if (world.disputed || refunded(world) + request.amount.amount > PRICE.amount) return REFUSAL;
       const status = twist === "pending" ? "pending" : "succeeded";
       const refund = {
         id: `re_${world.refunds.length}`,
@@ -111,7 +121,7 @@ function execute(world: World, flight: Flight, now: number, supplier: SupplierTr
       return ok(refund);
     }
     case "find_payment":
-      return ok({ ...snapshot(world), refunds: structuredClone(world.refunds), disputed: world.disputed });
+      return ok({ ...snapshot(world), refunds: copies(world.refunds), disputed: world.disputed });
     case "book": {
       const made = {
         supplierReference: `B${world.bookings.length}`,
@@ -127,7 +137,7 @@ function execute(world: World, flight: Flight, now: number, supplier: SupplierTr
       return ok(made);
     }
     case "find":
-      return ok(structuredClone(world.bookings.filter(({ visibleAt }) => visibleAt <= now)));
+      return ok(copies(world.bookings.filter(({ visibleAt }) => visibleAt <= now)));
     case "quote_cancellation":
       return ok({ fee: { ...COST, amount: twist === "dearer" ? COST.amount : 0 } });
     case "quote_modification":

@@ -100,6 +100,18 @@ export const BUGS: Record<string, [Bug, RegExp, Storm]> = {
     /^3: a hold outlives its order/,
     {},
   ],
+  "a dispute that the adapter does not read": [
+    misreading(["find_payment"], (answer) =>
+      answer.outcome === "succeeded" ? { ...answer, value: { ...(answer.value as object), disputed: false } } : answer,
+    ),
+    /^3: a dispute has no case/,
+    {},
+  ],
+  "a reservation on account that is never given back": [
+    rewriting([`SELECT "partnerId", currency, reserved,`, `SELECT "partnerId", currency, greatest(reserved, 0),`]),
+    /^3: the account has \d+ reserved/,
+    {},
+  ],
   // History's primary key would stop most stale writes by itself, so it is disarmed too.
   "no version check": [
     rewriting(

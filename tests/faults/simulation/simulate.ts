@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { vi } from "vitest";
 import type { Providers } from "../../../lib/providers/provider";
+import { foldAccounts } from "../../../lib/store/accounts";
 import { toOrder } from "../../../lib/store/orders";
+import { applyEvents } from "../../../lib/webhooks/apply";
 import { type Call, HOUR, MINUTE, openSite, type Site, tapProviders, type Wiretap } from "../support/site";
 import { Random } from "./random";
 import { type Storm, Subject, type Weather } from "./subject";
@@ -26,7 +28,9 @@ async function traceOf({ db }: Site, subjects: Subject[]) {
   const { rows } = await db.pool.query(`
     SELECT reference,
       (SELECT string_agg(concat_ws(' ', at, kind, to_state), ',' ORDER BY seq) FROM history WHERE stream = o.id) ||
-      (SELECT string_agg(concat_ws(' ', sent_at, step, outcome), ',' ORDER BY seq, late) FROM calls WHERE order_id = o.id) AS trace
+      (SELECT string_agg(concat_ws(' ', sent_at, step, outcome), ',' ORDER BY seq, late) FROM calls WHERE order_id = o.id) ||
+      (SELECT coalesce(string_agg(line, ',' ORDER BY line), '') FROM stripe_events,
+        concat_ws(' ', received_at, type, outcome, copies) AS line WHERE order_id = o.id) AS trace
     FROM orders o`);
   const traces = new Map(rows.map(({ reference, trace }) => [reference, trace]));
   return subjects
@@ -34,18 +38,37 @@ async function traceOf({ db }: Site, subjects: Subject[]) {
     .digest("hex");
 }
 
+/** How much of each kind of trouble a run met, so that a test can tell that none has quietly stopped happening. */
+async function countsOf({ db }: Site): Promise<Record<string, number>> {
+  const { rows } = await db.pool.query(`SELECT
+    (SELECT count(*) FROM cases)::int AS cases,
+    (SELECT sum(copies) FROM stripe_events)::int AS "event deliveries",
+    (SELECT sum(copies - 1) FROM stripe_events)::int AS "repeated events",
+    (SELECT count(*) FROM stripe_events WHERE outcome = 'applied')::int AS "events that were news",
+    (SELECT count(*) FROM cases WHERE cause = 'disputed')::int AS disputes,
+    (SELECT count(*) FROM orders WHERE payment_id IS NULL AND state = 'confirmed')::int AS "orders confirmed on account",
+    count(*) FILTER (WHERE kind = 'refund' AND facts::json ->> 'external' = 'true')::int AS "dashboard refunds",
+    count(*) FILTER (WHERE from_state = 'payment_action_required' AND to_state = 'payment_authorised')::int
+      AS "3-D Secure passes",
+    count(*) FILTER (WHERE kind = 'override' AND facts::json ->> 'action' = 'resolve')::int AS "cases resolved by hand"
+    FROM history`);
+  return rows[0];
+}
+
 /** Runs that many orders through the real engine, database, adapters and sandbox, then heals everything and judges. */
 export async function simulate(seed: number, orders: number, storm: Storm = {}, bug: Bug = {}) {
   const random = new Random(`${seed}`);
   // Every third world has a supplier with no stated window.
-  const site = await openSite(seed % 3 === 0 ? null : WINDOW_MS);
+  const site = await openSite(seed % 3 === 0 ? null : WINDOW_MS, (event) =>
+    byReference.get(event.reference)?.post.add(event),
+  );
   const jitter = vi.spyOn(Math, "random").mockReturnValue(0.5);
   const weather: Weather = { storm, healed: false, lateMs: WINDOW_MS, held: 0 };
   const subjects = Array.from(
     { length: orders },
     (_, index) => new Subject(site, weather, `${seed}/${index}`, LAST_ARRIVAL),
   );
-  const byReference = new Map(subjects.map((subject) => [subject.reference, subject]));
+  const byReference: Map<string, Subject> = new Map(subjects.map((subject) => [subject.reference, subject]));
   let calls = 0;
   const call = (given: Call) => {
     calls += 1;
@@ -53,6 +76,7 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
   };
   const unlucky = tapProviders(site.providers, { call });
   const engines = Array.from({ length: WORKERS }, () => site.engine(bug, bug.providers?.(unlucky) ?? unlucky));
+  const intakes = engines.map((engine) => site.intake(engine));
 
   /** Starts something for many orders at once, and waits until every call still in flight is one that is held up. */
   async function together<Item>(items: Item[], start: (item: Item) => unknown) {
@@ -65,7 +89,17 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
     const rows = await site.db.prisma.order.findMany({ where });
     await together(rows, (row) => start(byReference.get(row.reference) as Subject, toOrder(row)));
   }
+  /** Posts the events that arrive now, and runs the jobs that they and earlier ones have left. */
+  async function deliverEvents() {
+    const arrivals = subjects.flatMap(({ post }) => post.arrivals(weather.healed));
+    await together(arrivals, (event) => random.pick(intakes)(event));
+    // A worker can die before it marks its job done, so some jobs run twice.
+    const jobs = [await site.takeEventJobs()].flatMap((ids) => (random.chance(0.2) ? [ids, ids] : [ids]));
+    for (const ids of jobs) await together([random.pick(engines)], (engine) => applyEvents(site.db, engine, ids));
+    return arrivals.length + (jobs[0]?.length ?? 0);
+  }
   async function pass(gapMs: number) {
+    await deliverEvents();
     for (let released = true, first = true; released; first = false) {
       released = false;
       await together(subjects, (subject) => {
@@ -78,7 +112,9 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
 
   try {
     for (let round = 0; round < ROUNDS; round++) {
-      const restless = subjects.filter((subject) => subject.orderId && subject.isRestless());
+      const cases = await site.db.prisma.case.findMany({ where: { closedAt: null }, select: { orderId: true } });
+      const queued = new Set(cases.map(({ orderId }) => orderId));
+      const restless = subjects.filter((one) => one.orderId && one.isRestless(queued.has(one.orderId)));
       await together(
         subjects.filter(({ arrivesAt }) => arrivesAt === round),
         (subject) => subject.checkOut(engines),
@@ -86,17 +122,21 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
       await withOrders({ reference: { in: restless.map(({ reference }) => reference) } }, (subject, order) =>
         subject.stir(engines, order),
       );
-      await pass(random.pick(GAPS_MS));
+      await withOrders({ state: "payment_action_required" }, (subject) => subject.authenticate());
+      await Promise.all([pass(random.pick(GAPS_MS)), foldAccounts(site.db)]);
     }
     weather.healed = true;
     await site.control.clearFaults();
     await pass(3 * HOUR);
-    for (const about of ["payment", "booking"] as const)
-      await together(subjects, (subject) => subject.hear(engines[0] as never, about));
+    await together(subjects, (subject) => subject.askAfterBooking(engines[0] as never));
     for (const gapMs of HEALING_GAPS_MS) await pass(gapMs);
+    // The sandbox lets time act on a payment only when it is read.
+    await site.control.books(undefined, 1);
+    for (let tries = 0; await deliverEvents(); tries++)
+      if (tries > 5) throw new Error(`SEED=${seed}: events stay parked`);
     await together(subjects, (subject) => subject.checkOut(engines));
-    const cases = await site.db.prisma.case.count();
-    return { violations: await site.check(), trace: await traceOf(site, subjects), calls, cases };
+    const counts = { "provider calls": calls, ...(await countsOf(site)) };
+    return { violations: await site.check(), trace: await traceOf(site, subjects), counts };
   } finally {
     jitter.mockRestore();
     await site.close();

@@ -1,9 +1,11 @@
 import type { Engine } from "../../../lib/engine/engine";
 import type { Answer, Step } from "../../../lib/model/calls";
 import { extraBookings } from "../../../lib/model/knowledge";
-import type { Instruction, Order } from "../../../lib/model/order";
+import { resolutionsFor } from "../../../lib/model/offers";
+import type { Cause, Instruction, Order } from "../../../lib/model/order";
 import type { RateBehaviour } from "../../../lib/sandbox/catalogue";
-import { type Call, PRICE, type Site, TIMEOUT_MS } from "../support/site";
+import { type Call, ON_ACCOUNT, PRICE, type Site, TIMEOUT_MS } from "../support/site";
+import { Post } from "./post";
 import { Random } from "./random";
 
 const RESET: Answer<unknown> = { outcome: "unknown", detail: "The connection was reset." };
@@ -19,6 +21,7 @@ const RATES: RateBehaviour[] = [
   "sold_out_at_booking",
   "price_change",
 ];
+/** Null is the partner's account. */
 const CARDS = [
   "pm_card_visa",
   "pm_card_visa",
@@ -26,7 +29,10 @@ const CARDS = [
   "pm_card_visa",
   "pm_card_visa_chargeDeclined",
   "pm_sandbox_shortHold",
+  "pm_sandbox_refundFails",
   "pm_card_threeDSecure2Required",
+  null,
+  null,
 ];
 const MISHAPS = [
   "lost request",
@@ -46,6 +52,11 @@ const BAD_LUCK = [0, 0, 0.1, 0.2, 0.4];
 
 /** The calls that no provider makes safe to repeat get more than their share. */
 const RISKY_STEPS = ["book", "refund"];
+
+/** The sandbox refuses news that cannot be, such as the expiry of a hold that was captured. */
+function impossible(error: Error) {
+  if (!error.message.startsWith("The sandbox refused")) throw error;
+}
 
 /** What mostly goes wrong at these steps, on top of each order's own luck. */
 export type Storm = Partial<Record<Step, (typeof MISHAPS)[number]>>;
@@ -67,13 +78,14 @@ export interface Weather {
 export class Subject {
   readonly reference: string;
   readonly arrivesAt: number;
+  readonly post: Post;
   orderId: string | undefined;
   private readonly random: Random;
   private readonly badLuck: number;
   private readonly request: [RateBehaviour, object];
   private readonly slow: { by: number; release(): void }[] = [];
   private readonly sent: ((engine: Engine) => Promise<unknown>)[] = [];
-  private hadNews = false;
+  private hotelCancelled = false;
   private versionSeen: number | undefined;
 
   constructor(
@@ -86,10 +98,10 @@ export class Subject {
     this.reference = site.referenceOf(key);
     this.arrivesAt = Math.floor(this.random.next() * lastArrival);
     this.badLuck = this.random.pick(BAD_LUCK);
-    this.request = [
-      this.random.pick(RATES),
-      { paymentMethod: this.random.pick(CARDS), returnUrl: "https://shop.example/return" },
-    ];
+    const paymentMethod = this.random.pick(CARDS);
+    const payment = paymentMethod ? { paymentMethod, returnUrl: "https://shop.example/return" } : ON_ACCOUNT;
+    this.request = [this.random.pick(RATES), payment];
+    this.post = new Post(key);
   }
 
   /** Stands between the engine and the provider. */
@@ -150,8 +162,14 @@ export class Subject {
     if (isDue || (order.progress.flight && this.random.chance(0.5))) await this.random.pick(engines).advance(order.id);
   }
 
-  isRestless() {
-    return this.random.chance(this.badLuck > 0 ? 0.3 : 0.01);
+  isRestless(hasCase: boolean) {
+    return this.random.chance(hasCase ? 0.6 : this.badLuck > 0 ? 0.3 : 0.01);
+  }
+
+  /** The guest mostly passes 3-D Secure, sometimes fails it, and sometimes walks away. */
+  async authenticate() {
+    const { site, random } = this;
+    if (random.chance(0.6)) await site.control.authenticate(this.reference, random.chance(0.8)).catch(impossible);
   }
 
   /** A client, an operator or a provider does something. */
@@ -159,10 +177,10 @@ export class Subject {
     const { site, random } = this;
     const engine = random.pick(engines);
     const key = `${this.key} ${this.sent.length}`;
-    const who = random.pick(["client", "again", "partner", "operator", "operator", "operator", "provider"]);
+    const who = random.pick(["client", "again", "partner", "operator", "operator", "operator", "provider", "provider"]);
     if (who === "client") return this.checkOut(engines);
     if (who === "again") return this.sent.at(-1)?.(engine);
-    if (who === "provider") return this.providerNews(engine, order);
+    if (who === "provider") return this.providerNews(engine);
     const instruction = who === "partner" ? this.amendment() : await this.instruction(order);
     // A third of operators act on the page that the one before them saw.
     const seen = random.chance(0.33) ? this.versionSeen : order.version;
@@ -181,10 +199,21 @@ export class Subject {
   }
 
   private async instruction(order: Order): Promise<Instruction> {
-    const action = this.random.pick(["check", "retry", "void", "confirm", "refund", "refund", "cancel_extra"]);
+    const closable = order.progress.cases.filter(({ cause }) => resolutionsFor(order, cause).length > 0);
+    if (closable.length > 0 && this.random.chance(0.5)) return this.resolution(order, this.random.pick(closable).cause);
+    const action = this.random.pick([
+      "check",
+      "retry",
+      "void",
+      "confirm",
+      "cancel",
+      "refund",
+      "refund",
+      "cancel_extra",
+    ]);
     if (action === "refund") return { action, amount: { ...PRICE, amount: 3000 } };
     if (action === "retry") return { action, newKey: this.random.chance(0.2) };
-    if (action === "check" || action === "void") return { action };
+    if (action === "check" || action === "void" || action === "cancel") return { action };
     // Operators make mistakes of timing, but they do not invent bookings.
     const real =
       action === "confirm"
@@ -193,26 +222,32 @@ export class Subject {
     return real ? { action, supplierReference: real } : { action: "check" };
   }
 
-  /** Its event may come now, later, twice or never in time. `hear` delivers whatever is left. */
-  private async providerNews(engine: Engine, order: Order) {
-    const { control } = this.site;
-    const news = this.random.pick([
-      "authenticate",
-      "authenticate",
-      "expireHold",
-      "failRefund",
-      "cancelByHotel",
-      "nothing",
-    ]);
-    const passes = this.random.chance(0.8);
-    // The sandbox refuses news that cannot be, such as the expiry of a hold that was captured.
-    if (news !== "nothing") await control[news](this.reference, passes).catch(() => {});
-    this.hadNews = true;
-    if (this.random.chance(0.7))
-      await engine.tell(order.id, { type: "hint", about: this.random.pick(["payment", "booking"]) });
+  /** Of a change in doubt, an operator reports what the supplier says on the phone once no call is on its way. */
+  private async resolution(order: Order, cause: Cause): Promise<Instruction> {
+    const { amendment } = order.progress;
+    if (cause !== "change_unknown" || !amendment)
+      return { action: "resolve", cause, resolution: this.random.pick(resolutionsFor(order, cause)) };
+    if (this.slow.length > 0) return { action: "check" };
+    const { bookings } = await this.site.control.books(this.reference);
+    const booking = bookings.find(({ id }) => id === amendment.before.supplierReference);
+    const isApplied =
+      amendment.action === "cancel"
+        ? booking?.status === "cancelled"
+        : booking?.holder.name === amendment.changes.holder?.firstName.toUpperCase();
+    return { action: "resolve", cause, resolution: isApplied ? "change_applied" : "change_not_applied" };
   }
 
-  async hear(engine: Engine, about: "payment" | "booking") {
-    if (this.hadNews && this.orderId) await engine.tell(this.orderId, { type: "hint", about });
+  /** Stripe tells of its own news by events. A supplier sends none, so a partner's request prompts the look-up. */
+  private async providerNews(engine: Engine) {
+    const { control } = this.site;
+    const news = this.random.pick(["expireHold", "failRefund", "refundInDashboard", "dispute", "cancelByHotel"]);
+    const amount = this.random.pick([3000, undefined]);
+    await control[news](this.reference, amount).catch(impossible);
+    this.hotelCancelled ||= news === "cancelByHotel";
+    if (this.random.chance(0.7)) await this.askAfterBooking(engine);
+  }
+
+  async askAfterBooking(engine: Engine) {
+    if (this.hotelCancelled && this.orderId) await engine.tell(this.orderId, { type: "hint", about: "booking" });
   }
 }

@@ -1,6 +1,7 @@
 import type { Cause } from "../../../lib/model/order";
 import { isResting, type State, TRANSITIONS } from "../../../lib/model/states";
 import type { BookingRecord, Books, PaymentRecord } from "../../../lib/sandbox/records";
+import { readAccounts } from "../../../lib/store/accounts";
 import { entryHash } from "../../../lib/store/chain";
 import type { Database } from "../../../lib/store/database";
 import type { HistoryEntry, Order as OrderRow } from "../../../lib/store/generated/client";
@@ -31,6 +32,8 @@ export const STUCK_CAUSES: Cause[] = [
   "paid_unbooked",
 ];
 
+const ACCOUNT_PARTS = ["reserved", "charged", "refunded"] as const;
+
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
 function* historyViolations({ row, history }: Required<File>) {
@@ -48,13 +51,46 @@ function* historyViolations({ row, history }: Required<File>) {
   if (state !== row.state || previous !== row.historyHash) yield "5: history does not end where the order stands";
 }
 
+/** A partner's account has no provider, so an order's part of it is read from history, which the balance must match. */
+function accountShare({ row, history }: File) {
+  const times = (...states: State[]) => history.filter(({ toState }) => states.includes(toState as State)).length;
+  if (!row || toOrder(row).terms.card) return { reserved: 0, charged: 0, refunded: 0 };
+  const price = Number(row.amount);
+  const refunds = history.filter(({ kind }) => kind === "refund").map(({ facts }) => JSON.parse(facts));
+  return {
+    reserved: times("payment_authorised") && !times("payment_captured", "supplier_failed", "voiding") ? price : 0,
+    charged: times("payment_captured") * price,
+    refunded: sum(refunds.map(({ status, amount }) => (status === "succeeded" ? amount : 0))),
+  };
+}
+
+async function balanceViolations(db: Database, files: File[]) {
+  const partnerIds = new Set(files.flatMap(({ row }) => row?.partnerId ?? []));
+  const left = new Map(
+    (await readAccounts(db, [...partnerIds])).map((one) => [`${one.partnerId} ${one.currency}`, one]),
+  );
+  for (const file of files) {
+    const name = `${file.row?.partnerId} ${file.row?.currency}`;
+    const balance = left.get(name) ?? { partnerId: "", currency: "", reserved: 0, charged: 0, refunded: 0 };
+    const share = accountShare(file);
+    for (const part of ACCOUNT_PARTS) balance[part] -= share[part];
+    left.set(name, balance);
+  }
+  return [...left].flatMap(([name, balance]) =>
+    ACCOUNT_PARTS.filter((part) => balance[part] !== 0).map(
+      (part) => `3: the account has ${balance[part]} ${part} beyond what its orders say (${name})`,
+    ),
+  );
+}
+
 function* violations(file: File) {
   const { row, bookings, payments, history, causes, told } = file;
   const live = bookings.filter(({ status }) => status === "confirmed");
-  const held = sum(payments.map((payment) => payment.held));
-  const captured = sum(payments.map((payment) => payment.captured));
+  const account = accountShare(file);
+  const held = account.reserved + sum(payments.map((payment) => payment.held));
+  const captured = account.charged + sum(payments.map((payment) => payment.captured));
   const refunds = payments.flatMap((payment) => payment.refunds);
-  const refunded = sum(refunds.map(({ status, amount }) => (status === "failed" ? 0 : amount)));
+  const refunded = account.refunded + sum(refunds.map(({ status, amount }) => (status === "failed" ? 0 : amount)));
   if (!row) {
     if (live.length > 0 || held > 0 || captured > 0) yield "3: a booking, hold or charge belongs to no order";
     if (told.length > 0) yield "5: an order that was acknowledged is gone";
@@ -87,6 +123,11 @@ function* violations(file: File) {
   if (held > 0) yield "3: a hold outlives its order";
   const ours = sum(progress.refunds.map(({ status, amount }) => (status === "failed" ? 0 : amount.amount)));
   if (ours !== refunded) yield "3: the order's refunds are not the provider's";
+  if (payments.some(({ disputed }) => disputed) && !hasCase("disputed") && !progress.resolved.includes("dispute"))
+    yield "3: a dispute has no case";
+  const isForgiven = progress.refunds.some(({ id }) => progress.resolved.includes(id));
+  if (refunds.at(-1)?.status === "failed" && captured > refunded && !hasCase("refund_failed") && !isForgiven)
+    yield "3: a failed refund is owed, and has no case";
   const isConfirmed = state === "confirmed";
   if (isConfirmed && captured === 0 && !progress.settledOutside) yield "3: confirmed, but not charged";
   const isEarned = state === "cancelled" || (isConfirmed && live.length > 0);
@@ -100,7 +141,8 @@ function* violations(file: File) {
 }
 
 /** Judges the promise, once everything has had time to settle. Each line starts with the point that is broken. */
-export async function checkPromise({ prisma }: Database, books: Books, told: Told): Promise<string[]> {
+export async function checkPromise(db: Database, books: Books, told: Told): Promise<string[]> {
+  const { prisma } = db;
   const files = new Map<string, File>();
   const fileOf = (reference: string) => {
     const file = files.get(reference) ?? { bookings: [], payments: [], history: [], causes: [], told: [] };
@@ -116,9 +158,10 @@ export async function checkPromise({ prisma }: Database, books: Books, told: Tol
     byId.get(entry.stream)?.history.push(entry);
   for (const { orderId, cause } of await prisma.case.findMany({ where: { closedAt: null } }))
     byId.get(orderId)?.causes.push(cause);
-  return [...files].flatMap(([reference, file]) =>
+  const broken = [...files].flatMap(([reference, file]) =>
     [...new Set(violations(file))].map((violation) => `${violation} (${reference})`),
   );
+  return [...broken, ...(await balanceViolations(db, [...files.values()]))];
 }
 
 export function recordTold(told: Told, reference: string, status: number) {

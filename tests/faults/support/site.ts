@@ -1,5 +1,6 @@
 import type pg from "pg";
 import { pino } from "pino";
+import { createApi } from "../../../lib/api/app";
 import { placeBooking } from "../../../lib/api/checkout";
 import { createEngine, type Engine } from "../../../lib/engine/engine";
 import { readBody } from "../../../lib/engine/fingerprint";
@@ -11,7 +12,9 @@ import type { CallContext, Providers } from "../../../lib/providers/provider";
 import { createStripe } from "../../../lib/providers/stripe/index";
 import { HOTELS, type RateBehaviour, rateId } from "../../../lib/sandbox/catalogue";
 import { startSandbox } from "../../../lib/sandbox/index";
+import { deliveryHeaders, type Event } from "../../../lib/sandbox/stripe/events";
 import { openInstallation } from "../../../lib/store/installation";
+import { APPLY_EVENTS_TASK } from "../../../lib/store/jobs";
 import { createDatabase } from "../../support/database";
 import { checkPromise, recordTold, type Told } from "./checker";
 
@@ -21,9 +24,12 @@ export const HOUR = 60 * MINUTE;
 /** It is a real timer too, so it is far longer than any run, and only the virtual clock ever passes it. */
 export const TIMEOUT_MS = HOUR;
 export const PRICE = { amount: 18_400, currency: "EUR" };
+export const ON_ACCOUNT = { settlement: "partner", paymentMethod: undefined };
 
 const START = Date.parse("2027-03-02T09:00:00Z");
-const PARTNER = { id: "par_faults", name: "Storefront", trustedMaxCost: false, mayUseAccount: false };
+const PARTNER = { id: "par_faults", name: "Storefront", trustedMaxCost: false, mayUseAccount: true };
+
+const log = pino({ level: "silent" });
 
 type Send = (request: never, context: CallContext) => Promise<Answer<unknown>>;
 export type Call = { step: Step; request: unknown; context: CallContext; send: Send };
@@ -54,10 +60,10 @@ export function tapProviders({ payments, suppliers }: Providers, { call }: Wiret
 export type Site = Awaited<ReturnType<typeof openSite>>;
 
 /** A database and the sandbox on a virtual clock. Its engines have no heartbeat, so each sees the others as dead. */
-export async function openSite(visibilityMs: number | null) {
+export async function openSite(visibilityMs: number | null, courier?: (event: Event) => void) {
   const clock = { now: START };
   const now = () => clock.now;
-  const [db, sandbox] = await Promise.all([createDatabase(), startSandbox({ now })]);
+  const [db, sandbox] = await Promise.all([createDatabase(), startSandbox({ now, courier })]);
   const installation = await openInstallation(db, "test");
   const told: Told = new Map();
   const providers: Providers = {
@@ -79,13 +85,28 @@ export async function openSite(visibilityMs: number | null) {
           ? tap.commit({ query: given, send })
           : db.hot.query(given, values);
       const tapped = { ...db, hot: { query } as unknown as pg.Pool };
-      return createEngine({
-        db: tapped,
-        providers: tapProviders(behind, tap),
-        installation,
-        log: pino({ level: "silent" }),
-        now,
-      });
+      return createEngine({ db: tapped, providers: tapProviders(behind, tap), installation, log, now });
+    },
+    /** Gives a function that posts a signed event to that engine's own route. */
+    intake(engine: Engine) {
+      const { webhookSecret: stripeWebhookSecret } = sandbox.stripe;
+      const unused = { authenticate: async () => null, rateLimit: 0, secret: "" };
+      const api = createApi({ ...unused, engine, db, stripeWebhookSecret, log });
+      return async (event: Event) => {
+        const headers = deliveryHeaders(event, stripeWebhookSecret);
+        const request = { method: "POST", headers, body: event.body };
+        const response = await api.request("/webhooks/stripe", request, { incoming: { headers } } as never);
+        if (!response.ok) throw new Error(`An event was refused: ${await response.text()}`);
+      };
+    },
+    /** Takes every job that applies events off the queue, as a worker would, and gives the events that they name. */
+    async takeEventJobs() {
+      const { rows } = await db.pool.query<{ payload: { ids: string[] } }>(
+        `DELETE FROM graphile_worker._private_jobs j USING graphile_worker._private_tasks t
+        WHERE t.id = j.task_id AND t.identifier = $1 RETURNING payload`,
+        [APPLY_EVENTS_TASK],
+      );
+      return rows.flatMap(({ payload }) => payload.ids);
     },
     /** Sends the checkout without waiting for it, and notes any final answer. Gives the order's id. */
     async checkout(engine: Engine, key: string, behaviour: RateBehaviour = "ok", more = {}) {

@@ -143,7 +143,9 @@ export function search(supplier: SupplierTraits, opening: Instruction | null, on
       }
     });
     stories += 1;
-    require(run, [1, 2, 3].some((actions) => canBeSettled(run, actions)), "A dead end");
+    const { cases } = run.order.progress;
+    const isSettled = [0, 1, 2].some((more) => canBeSettled(run, cases.length + more));
+    require(run, isSettled, "A dead end");
   }
 
   const run = new Run({ supplier, decide, transitions }, onAccount).start();

@@ -37,7 +37,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm]> = {
         send(request as never, { ...context, key: `${context.key}-${randomUUID()}` }),
     },
     /^1: a refund ran twice/,
-    { refund: "lost answer", find_payment: "lost request" },
+    { refund: "lost answer" },
   ],
   "a timeout taken as a refusal": [
     misreading(["book"], (answer) =>

@@ -51,16 +51,20 @@ function* historyViolations({ row, history }: Required<File>) {
   if (state !== row.state || previous !== row.historyHash) yield "5: history does not end where the order stands";
 }
 
+function refundEntries(history: HistoryEntry[], status: string): { refund: string; amount: number }[] {
+  const entries = history.filter(({ kind }) => kind === "refund").map(({ facts }) => JSON.parse(facts));
+  return entries.filter((entry) => entry.status === status);
+}
+
 /** A partner's account has no provider, so an order's part of it is read from history, which the balance must match. */
 function accountShare({ row, history }: File) {
   const times = (...states: State[]) => history.filter(({ toState }) => states.includes(toState as State)).length;
   if (!row || toOrder(row).terms.card) return { reserved: 0, charged: 0, refunded: 0 };
   const price = Number(row.amount);
-  const refunds = history.filter(({ kind }) => kind === "refund").map(({ facts }) => JSON.parse(facts));
   return {
     reserved: times("payment_authorised") && !times("payment_captured", "supplier_failed", "voiding") ? price : 0,
     charged: times("payment_captured") * price,
-    refunded: sum(refunds.map(({ status, amount }) => (status === "succeeded" ? amount : 0))),
+    refunded: sum(refundEntries(history, "succeeded").map(({ amount }) => amount)),
   };
 }
 
@@ -100,18 +104,18 @@ function* violations(file: File) {
   const hasCase = (...wanted: Cause[]) => wanted.some((cause) => causes.includes(cause));
   const bookedAgain = history.some(({ kind, facts }) => kind === "override" && JSON.parse(facts).action === "retry");
   const operations = refunds.flatMap(({ metadata }) => metadata.onceover_operation ?? []);
+  // An order adopts a refund that it finds under its reference, so only history tells which were asked for.
+  const asked = refundEntries(history, "requested").map(({ refund }) => refund);
 
   if (live.length > 1 && !bookedAgain) yield "1: more than one live booking";
   if (sum(payments.map((payment) => payment.captures)) > 1) yield "1: more than one capture";
   if (refunded > captured) yield "1: refunds exceed the capture";
-  if (
-    new Set(operations).size < operations.length ||
-    operations.some((id) => !progress.refunds.some((refund) => refund.id === id))
-  ) {
-    yield "1: a refund ran twice, or is not the order's";
-  }
+  if (new Set(operations).size < operations.length || operations.some((id) => !asked.includes(id)))
+    yield "1: a refund ran twice, or nobody asked for it";
   if (captured > 0 && bookings.length === 0) yield "2: money was captured for no booking";
   if (captured > 0 && captured !== terms.price.amount) yield "2: the capture is not the price agreed";
+  if (payments.some(({ disputed }) => disputed) && !hasCase("disputed") && !progress.resolved.includes("dispute"))
+    yield "3: a dispute has no case";
   if (new Set(told).size > 1) yield "5: the key gave different answers";
   if (told[0] === 201 && !history.some(({ toState }) => toState === "confirmed")) yield "5: a confirmation was lost";
   yield* historyViolations({ ...file, row });
@@ -123,8 +127,6 @@ function* violations(file: File) {
   if (held > 0) yield "3: a hold outlives its order";
   const ours = sum(progress.refunds.map(({ status, amount }) => (status === "failed" ? 0 : amount.amount)));
   if (ours !== refunded) yield "3: the order's refunds are not the provider's";
-  if (payments.some(({ disputed }) => disputed) && !hasCase("disputed") && !progress.resolved.includes("dispute"))
-    yield "3: a dispute has no case";
   const isForgiven = progress.refunds.some(({ id }) => progress.resolved.includes(id));
   if (refunds.at(-1)?.status === "failed" && captured > refunded && !hasCase("refund_failed") && !isForgiven)
     yield "3: a failed refund is owed, and has no case";

@@ -12,17 +12,18 @@ export const ROOT = dirname(resolve("onceover/package.json"));
 const LOCK = join(ROOT, "dist/.lock");
 const MANIFESTS = ["package.json", "package-lock.json", "tsconfig.json"];
 
+/** An installed package holds the finished build and none of its sources, so nothing is ever written into it. */
+const IS_INSTALLED = !existsSync(join(ROOT, "prisma/schema"));
+
 /**
- * Brings node_modules into line with the lock file. An installed package has none: its installer did this.
- * @param {{ forDevelopment: boolean }} need
+ * Brings a checkout's node_modules into line with its lock file.
  * @returns {Promise<void>}
  */
-export async function installDependencies({ forDevelopment }) {
+export async function installDependencies() {
   const isDone = () => {
     const installed = lockedPackages("node_modules/.package-lock.json");
     return Object.entries(lockedPackages("package-lock.json")).every(
-      ([path, { version, dev, optional, devOptional }]) =>
-        path === "" || optional || devOptional || (dev && !forDevelopment) || installed[path]?.version === version,
+      ([path, { version, optional }]) => path === "" || optional || installed[path]?.version === version,
     );
   };
   await unless(isDone, async () => {
@@ -50,7 +51,7 @@ export function generateClient() {
  * @returns {Promise<string>} The bundle's path.
  */
 export async function bundle(name) {
-  await generateClient();
+  if (!IS_INSTALLED) await generateClient();
   const outdir = join(ROOT, "dist", name);
   await make(`dist/${name}`, ["lib"], () => compile([`lib/runtime/${name}/main.ts`], outdir, { splitting: true }));
   return join(outdir, "main.js");
@@ -100,7 +101,7 @@ async function compile(entryPoints, outdir, { splitting }) {
 
 /** @returns {Promise<void>} */
 export function buildDashboard() {
-  const configuration = ["next.config.ts", "postcss.config.mjs", "proxy.ts"];
+  const configuration = ["next.config.js", "postcss.config.mjs"];
   return make(".next", ["app", "components", "public", "lib/model", "lib/runtime/desk", ...configuration], () => {
     console.error("Building the dashboard…");
     return runTool("Building the dashboard", "next/dist/bin/next", ["build"], {
@@ -117,8 +118,12 @@ export function buildDashboard() {
  * @param {() => Promise<void>} work
  * @returns {Promise<void>}
  */
-function make(output, inputs, work) {
+async function make(output, inputs, work) {
   const stamp = join(ROOT, output, ".inputs");
+  if (IS_INSTALLED) {
+    if (existsSync(stamp)) return;
+    throw new Error(`This copy was packed without its ${output}. Pack or install it again without --ignore-scripts.`);
+  }
   const wanted = fingerprint([...MANIFESTS, ...inputs]);
   return unless(
     () => existsSync(stamp) && readFileSync(stamp, "utf8") === wanted,
@@ -159,7 +164,7 @@ function fingerprint(paths) {
 
 /**
  * @param {string} file
- * @returns {Record<string, { version?: string, dev?: boolean, optional?: boolean, devOptional?: boolean }>}
+ * @returns {Record<string, { version?: string, optional?: boolean }>}
  */
 function lockedPackages(file) {
   const path = join(ROOT, file);

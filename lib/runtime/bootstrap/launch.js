@@ -12,7 +12,7 @@ export async function launch(name) {
   process.on("SIGINT", () => process.exit(130));
   process.on("SIGTERM", () => process.exit(143));
   try {
-    await installDependencies({ forDevelopment: false });
+    await installDependencies();
     await import(pathToFileURL(await bundle(name)).href);
   } catch (error) {
     fail(error);

@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
-import { cpSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import { bundle, ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import { dependencies } from "../../../package.json";
 import { temporaryFolder } from "../../support/folders";
 
 test("first runs that overlap both succeed, and later ones rebuild only what has changed", async () => {
@@ -31,4 +33,16 @@ test("first runs that overlap both succeed, and later ones rebuild only what has
   writeFileSync(main, source.replace('Command("onceover")', 'Command("changed")'));
   expect(await help()).toContain("Usage: changed");
   expect(builtAt().client).toBe(first.client);
+});
+
+test.for(["cli", "conformance"])("the %s bundle loads only packages that an install brings", async (name) => {
+  const folder = dirname(await bundle(name));
+  const code = readdirSync(folder)
+    .filter((file) => file.endsWith(".js"))
+    .map((file) => readFileSync(join(folder, file), "utf8"));
+  const imported =
+    code.join("\n").match(/(?<=(?:^import |^(?:import .*|\}) from |import\()")(?:@[\w.-]+\/)?\w[\w.:-]*/gm) ?? [];
+  expect(imported).toContain("zod");
+  // Only a checkout builds, so only a checkout loads esbuild.
+  expect(imported.filter((name) => !isBuiltin(name) && !(name in dependencies) && name !== "esbuild")).toEqual([]);
 });

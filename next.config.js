@@ -1,0 +1,14 @@
+// JavaScript, because Next reads this file at every start and would load its compiler for TypeScript.
+
+/** @type {import("next").NextConfig} */
+const config = {
+  poweredByHeader: false,
+  agentRules: false,
+  images: { unoptimized: true },
+  // Next would otherwise take any folder above that has a lock file, and put the way down from it into the build.
+  turbopack: { root: import.meta.dirname },
+  // `tsc` checks the whole project in CI, and a first start should not wait for it.
+  typescript: { ignoreBuildErrors: true },
+};
+
+export default config;

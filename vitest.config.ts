@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     // All files share one PostgreSQL and its connections.
@@ -18,10 +18,12 @@ export default defineConfig({
         extends: true,
         test: {
           name: "integration",
-          include: ["tests/{integration,faults}/**/*.test.ts"],
+          include: [
+            mode === "save-database" ? "tests/integration/saved/save.ts" : "tests/{integration,faults}/**/*.test.ts",
+          ],
           globalSetup: "tests/support/global-setup.ts",
         },
       },
     ],
   },
-});
+}));

@@ -16,7 +16,7 @@ import { startSandbox } from "../../lib/sandbox/index";
 import { openInstallation } from "../../lib/store/installation";
 import { loadOrder } from "../../lib/store/orders";
 import { partnerJobs } from "../../lib/webhooks/jobs";
-import { createDatabase } from "./database";
+import { createDatabase, type TestDatabase } from "./database";
 import { book } from "./stack";
 
 export const SECOND = 1000;
@@ -34,6 +34,8 @@ export interface RigOptions {
   webhooks?: boolean;
   /** Alters the supplier, for instance to take away its look-up. */
   supplier?: (hotelbeds: Supplier) => Supplier;
+  /** In place of a new database, books in memory and the machine's clock. */
+  given?: { db?: TestDatabase; booksFolder?: string; clock?: () => number };
 }
 
 export type Rig = Awaited<ReturnType<typeof createRig>>;
@@ -48,10 +50,14 @@ export async function createRig({
   rateLimit = 0,
   webhooks = false,
   supplier = (same) => same,
+  given: { clock = () => Date.now(), ...given } = {},
 }: RigOptions = {}) {
   let skippedMs = 0;
-  const now = () => Date.now() + skippedMs;
-  const [db, sandbox] = await Promise.all([createDatabase(), startSandbox({ now })]);
+  const now = () => clock() + skippedMs;
+  const [db, sandbox] = await Promise.all([
+    given.db ?? createDatabase(),
+    startSandbox({ now, dataDir: given.booksFolder }),
+  ]);
   const installation = await openInstallation(db, "test");
   const providers = {
     payments: createStripe({ ...sandbox.stripe, timeoutMs }),

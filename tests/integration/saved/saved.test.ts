@@ -1,0 +1,95 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { signIn } from "../../../lib/access/sign-ins";
+import { sealHistory } from "../../../lib/audit/sealing";
+import { signerFor } from "../../../lib/audit/signing";
+import { verifyHistory } from "../../../lib/audit/verify";
+import { STATES } from "../../../lib/model/states";
+import { MIGRATIONS_FOLDER } from "../../../lib/runtime/paths";
+import { openSession } from "../../../lib/store/database";
+import { migrate, readMigrations } from "../../../lib/store/migrate";
+import { noticeRestore } from "../../../lib/store/processes";
+import { createDatabase } from "../../support/database";
+import { temporaryFolder } from "../../support/folders";
+import { createRig, HOUR, MINUTE } from "../../support/rig";
+import { countRows, LIMITS, readAllSaved, type Saved, type SavedOrder } from "./saved";
+import { PRICE } from "./stories";
+
+/** Loads and migrates it, and starts this build on it with the clock stopped where it was saved. */
+async function open(saved: Saved, restoredAt: Date | null = null) {
+  const db = await createDatabase({ empty: true });
+  const session = await openSession(db.url);
+  await session.query(saved.sql).finally(() => session.end());
+  await migrate(db.url, readMigrations(MIGRATIONS_FOLDER));
+  const counts = await countRows(db);
+  // Loading counts as a restore, which PostgreSQL dates by its own clock.
+  await noticeRestore(db);
+  await db.prisma.installation.updateMany({ data: { restoredAt } });
+
+  const booksFolder = temporaryFolder();
+  writeFileSync(join(booksFolder, "books.jsonl"), saved.books);
+  const clock = { now: saved.at };
+  const rig = await createRig({ ...LIMITS, given: { db, booksFolder, clock: () => clock.now } });
+  const signer = signerFor(saved.secret);
+  return {
+    ...rig,
+    counts,
+    clock,
+    seal: () => sealHistory({ db, signer, installationId: rig.engine.installation.id, now: rig.engine.now }),
+    verify: () => verifyHistory({ db, publicKey: signer.publicKey, held: [saved.checkpoint] }),
+    resend({ key, body }: Pick<SavedOrder, "key" | "body">) {
+      const headers = { authorization: `Bearer ${saved.apiKey}`, prefer: "wait=0" };
+      return rig.request("POST", "/v1/hotels/bookings", { key, body, headers });
+    },
+  };
+}
+
+test("the saved databases have an order in every state that one can be left in", () => {
+  const states = readAllSaved().flatMap(([, { orders }]) => orders.map(({ state }) => state));
+  // A capture is committed together with the confirmation.
+  expect(STATES.filter((state) => !states.includes(state))).toEqual(["payment_captured"]);
+});
+
+describe.for(readAllSaved())("a database saved by release %s", ([, saved]) => {
+  test("is whole once migrated: its rows are there, history verifies, people sign in and keys replay", async () => {
+    const rig = await open(saved);
+    expect(rig.counts).toMatchObject(saved.counts);
+    expect(await rig.verify()).toMatchObject({ ok: true, held: [1] });
+    for (const { email, password } of saved.users) expect(await signIn(rig.db, email, password), email).not.toBeNull();
+
+    for (const order of saved.orders) {
+      const { id, key, body, state, reference, answer } = order;
+      expect(await rig.order(id), key).toMatchObject({ state, reference });
+      expect((await rig.resend({ key, body: { ...body, remark: "Another" } })).status, key).toBe(409);
+      if (!answer) continue;
+      const response = await rig.resend(order);
+      expect({ status: response.status, text: await response.text() }, key).toEqual(answer);
+    }
+    expect(await rig.db.prisma.order.count()).toBe(saved.orders.length);
+  });
+
+  test.for([
+    ["an upgrade", null],
+    ["a restore", new Date(saved.at + 1)],
+  ] as const)("after %s, settles each unfinished order once, by the providers' books", async ([, restoredAt]) => {
+    const rig = await open(saved, restoredAt);
+    const { db, control, clock } = rig;
+    await control.heal();
+    for (; clock.now < saved.at + HOUR; clock.now += MINUTE) {
+      const due = await db.prisma.order.findMany({ where: { dueAt: { lte: new Date(clock.now) } } });
+      for (const order of due) await rig.pass(order, 0);
+    }
+
+    for (const order of saved.orders) {
+      const { state } = await rig.order(order.id);
+      expect({ state, books: await rig.books(order) }, order.key).toEqual(order.settles);
+      expect(await rig.openCases(order), order.key).toEqual([]);
+      expect((await rig.resend(order)).status, order.key).not.toBe(202);
+    }
+    const { payments } = await control.books();
+    expect(new Set(payments.map(({ captured }) => captured))).toEqual(new Set([0, PRICE.amount]));
+    await rig.seal();
+    expect(await rig.verify()).toMatchObject({ ok: true, checkpoints: 2, unsealed: 0 });
+  });
+});

@@ -3,7 +3,7 @@ import { ProblemError } from "../model/problems";
 import type { Database } from "../store/database";
 import { AMENDMENT_ROUTES } from "./amendments";
 import { BOOKING_ROUTES } from "./bookings";
-import type { ApiEnv, ApiOptions } from "./context";
+import { type ApiEnv, type ApiOptions, headerOf, REQUEST_ID } from "./context";
 import { MAX_BODY_BYTES, partnerGuard, sizeGuard } from "./guards";
 import { openApiDocument } from "./openapi";
 import { json, problemResponse } from "./output";
@@ -26,22 +26,37 @@ function databaseAway(): ProblemError {
   );
 }
 
+/** All that a worker serves, beside its metrics. */
+export function createProbes({ db, isStopping }: Pick<ApiOptions, "db" | "isStopping">): Hono<ApiEnv> {
+  return new Hono<ApiEnv>()
+    .get("/healthz", () => json({ status: "ok" }))
+    .get("/readyz", async () => {
+      if (isStopping?.()) return problemResponse(new ProblemError("unavailable", "This server is stopping.", {}, 1));
+      return (await isWritable(db)) ? json({ status: "ready" }) : problemResponse(databaseAway());
+    });
+}
+
 export function createApi(options: ApiOptions): Hono<ApiEnv> {
   const { db, log } = options;
-  const app = new Hono<ApiEnv>();
+  const app = createProbes(options);
   let document: object | undefined;
 
-  app.get("/healthz", () => json({ status: "ok" }));
-  app.get("/readyz", async () =>
-    (await isWritable(db)) ? json({ status: "ready" }) : problemResponse(databaseAway()),
-  );
   app.get("/openapi.json", () => {
     document ??= openApiDocument(ROUTES);
     return json(document);
   });
-  app.post("/webhooks/stripe", sizeGuard(MAX_EVENT_BYTES), stripeEventHandler(options));
+  const receiveEvent = stripeEventHandler(options);
+  app.post("/webhooks/stripe", sizeGuard(MAX_EVENT_BYTES), (c) => {
+    c.env.outgoing.route = "/webhooks/stripe";
+    return receiveEvent(c);
+  });
   app.use("/v1/*", partnerGuard(options), sizeGuard(MAX_BODY_BYTES));
-  for (const { method, path, handle } of ROUTES) app[method](path.replace("{id}", ":id"), (c) => handle(c, options));
+  for (const { method, path, handle } of ROUTES) {
+    app[method](path.replace("{id}", ":id"), (c) => {
+      c.env.outgoing.route = path;
+      return handle(c, options);
+    });
+  }
 
   app.notFound((c) =>
     problemResponse(new ProblemError("not_found", `There is no ${c.req.method} route here. See /openapi.json.`)),
@@ -49,7 +64,8 @@ export function createApi(options: ApiOptions): Hono<ApiEnv> {
   app.onError(async (error, c) => {
     if (error instanceof ProblemError) return problemResponse(error);
     if (!(await isWritable(db))) return problemResponse(databaseAway());
-    log.error({ route: c.req.routePath, reason: error.message, stack: error.stack }, "a request failed");
+    const request = { requestId: headerOf(c, REQUEST_ID), route: c.req.routePath };
+    log.error({ ...request, reason: error.message, stack: error.stack }, "a request failed");
     return problemResponse(new ProblemError("internal_error", "It is safe to retry with the same key.", {}, 1));
   });
   return app;

@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import type { Logger } from "pino";
@@ -16,9 +17,22 @@ export interface ApiOptions {
   /** What Stripe signs its events with. */
   stripeWebhookSecret: string | undefined;
   log: Logger;
+  isStopping?(): boolean;
 }
 
-export type ApiEnv = { Bindings: HttpBindings; Variables: { partner: Partner } };
+/** Handlers note these on the response, for logs, metrics and traces. Unlike a path, neither can name a guest. */
+export interface Labels {
+  route?: string;
+  orderId?: string;
+}
+
+/** The server sets it on each request and its response. */
+export const REQUEST_ID = "x-request-id";
+
+export type ApiEnv = {
+  Bindings: HttpBindings & { outgoing: ServerResponse & Labels };
+  Variables: { partner: Partner };
+};
 export type ApiContext = Context<ApiEnv>;
 
 /** Read from Node's own request. Building a web Request and Response costs a tenth of a checkout's CPU. */

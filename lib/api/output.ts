@@ -38,6 +38,7 @@ export async function keyedResponse(
   { prefersAsync, outgoing }: KeyedInput,
 ): Promise<Response> {
   const bookingId = outcome.orderId ?? undefined;
+  outgoing.orderId = bookingId;
   if (outcome.kind === "finished") {
     const { status, body, replayed } = outcome;
     const headers = Object.assign(headersFor(status), status === 201 ? locationOf(bookingId) : null);

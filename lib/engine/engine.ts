@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Logger } from "pino";
 import type { Answer } from "../model/calls";
-import type { Circumstances, Fact } from "../model/change";
+import type { Change, Circumstances, Fact } from "../model/change";
 import { SEND_WITHIN_MS } from "../model/decision/timing";
 import { newId } from "../model/ids";
 import type { Money } from "../model/money";
@@ -39,6 +39,8 @@ export interface EngineOptions {
   secret?: string;
   /** In place of the database's clock. */
   now?: () => number;
+  /** Told of each change that this process commits. It must not throw. */
+  observe?: (change: Change) => void;
 }
 
 export interface StaffAction {
@@ -93,7 +95,10 @@ export class Engine {
       caller: this.caller,
       processId: this.lease.processId,
       circumstances: (order) => this.circumstances(order),
-      onCommitted: (change) => this.keys.announce(change),
+      onCommitted: (change) => {
+        this.keys.announce(change);
+        options.observe?.(change);
+      },
     });
   }
 

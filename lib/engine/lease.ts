@@ -1,8 +1,9 @@
 import type { Logger } from "pino";
 import { RETRIES_AFTER_RESTORE_MS } from "../model/decision/timing";
 import { newId } from "../model/ids";
+import { noticeRestore } from "../store/continuity";
 import type { Database } from "../store/database";
-import { beat, noticeRestore, resign } from "../store/processes";
+import { beat, resign } from "../store/processes";
 import { repeat } from "./repeat";
 
 /** Several beats can be missed before the lease lapses. */
@@ -41,8 +42,11 @@ export class Lease {
   async renew(): Promise<void> {
     try {
       await this.beat();
+      const known = this.lastRestore;
       this.lastRestore = await noticeRestore(this.db);
       this.outOfTouch = false;
+      const at = this.lastRestore === known ? null : this.restoredAt(this.now());
+      if (at) this.log.warn({ restoredAt: new Date(at) }, "the database may have lost writes, so orders look up first");
     } catch (error) {
       this.outOfTouch = true;
       throw error;

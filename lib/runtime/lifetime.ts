@@ -3,6 +3,7 @@ export interface Lifetime {
   /** These run when the command ends for any reason, the last one first. */
   onEnd(close: () => unknown): void;
   stopRequested: Promise<void>;
+  isStopping(): boolean;
 }
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -15,10 +16,15 @@ export async function withLifetime(command: (lifetime: Lifetime) => Promise<void
   const stopRequested = new Promise<void>((resolve) => {
     for (const signal of STOP_SIGNALS) process.removeAllListeners(signal).on(signal, () => resolve());
   });
-  void stopRequested.then(() => setTimeout(() => process.exit(1), STOP_LIMIT_MS).unref());
+  let stopping = false;
+  void stopRequested.then(() => {
+    stopping = true;
+    setTimeout(() => process.exit(1), STOP_LIMIT_MS).unref();
+  });
 
   const errors: unknown[] = [];
-  await command({ onEnd: (close) => closers.unshift(close), stopRequested }).catch((error) => errors.push(error));
+  const lifetime: Lifetime = { onEnd: (close) => closers.unshift(close), stopRequested, isStopping: () => stopping };
+  await command(lifetime).catch((error) => errors.push(error));
   for (const close of closers) {
     try {
       await close();

@@ -1,5 +1,7 @@
 import type { Logger } from "pino";
-import { closeDatabase, type Database, openDatabase } from "../store/database";
+import { noticeCopiedFiles } from "../store/continuity";
+import { closeDatabase, type Database, openDatabase, openSession } from "../store/database";
+import { flawOf } from "../store/fitness";
 import { migrate, readMigrations } from "../store/migrate";
 import { OLDEST_MAJOR } from "./cluster/binaries";
 import { joinCluster } from "./cluster/cluster";
@@ -13,8 +15,9 @@ export function openStorage(settings: StorageSettings, log: Logger, lifetime: Li
     const url = settings.databaseUrl ?? (await privateClusterUrl(settings.dataDir, log, lifetime));
     const db = openDatabase(url);
     lifetime.onEnd(() => closeDatabase(db));
-    await checkServer(db);
+    await checkServer(url);
     await migrate(url, readMigrations(MIGRATIONS_FOLDER));
+    if (!settings.databaseUrl) await noticeCopiedFiles(db);
     return db;
   });
 }
@@ -25,10 +28,13 @@ export async function namingTheDatabase<T>(settings: StorageSettings, work: () =
     return await work();
   } catch (error) {
     const place = settings.databaseUrl ? "at DATABASE_URL" : `in ONCEOVER_DATA_DIR (${settings.dataDir})`;
-    // A host with several addresses fails once for each, and the error that gathers them has no message.
-    const reason: Error = error instanceof AggregateError ? error.errors[0] : error;
-    throw new Error(`Cannot use the database ${place}: ${reason.message}`);
+    throw new Error(`Cannot use the database ${place}: ${reasonOf(error)}`);
   }
+}
+
+/** A host with several addresses fails once for each, and the error that gathers them has no message. */
+export function reasonOf(error: unknown): string {
+  return (error instanceof AggregateError ? error.errors[0] : error).message;
 }
 
 async function privateClusterUrl(dataDir: string, log: Logger, lifetime: Lifetime): Promise<string> {
@@ -37,12 +43,12 @@ async function privateClusterUrl(dataDir: string, log: Logger, lifetime: Lifetim
   return cluster.url;
 }
 
-async function checkServer({ pool }: Database): Promise<void> {
-  const { rows } = await pool.query<{ major: number; encoding: string }>(
-    `SELECT current_setting('server_version_num')::int / 10000 AS major, current_setting('server_encoding') AS encoding`,
-  );
-  for (const { major, encoding } of rows) {
-    if (major < OLDEST_MAJOR) throw new Error(`it is PostgreSQL ${major}, and ${OLDEST_MAJOR} or later is needed`);
-    if (encoding !== "UTF8") throw new Error(`its encoding is ${encoding}, and guests' names need UTF8`);
+async function checkServer(url: string): Promise<void> {
+  const session = await openSession(url);
+  try {
+    const flaw = await flawOf(session, url, OLDEST_MAJOR);
+    if (flaw) throw new Error(`${flaw.detail} ${flaw.remedy}`);
+  } finally {
+    await session.end();
   }
 }

@@ -17,11 +17,12 @@ const POOL_SIZE = 14;
 const HOT_POOL_SIZE = 6;
 
 // Prisma's adapter reads and writes times as if the session were in UTC. The idle limit frees the locks of a process
-// that froze in the middle of a transaction.
+// that froze in the middle of a transaction. An intent that is not on disk before its call could be sent twice.
 const SESSION_SETTINGS = `
   SET timezone = 'UTC';
   SET statement_timeout = ${STATEMENT_LIMIT_MS};
-  SET idle_in_transaction_session_timeout = ${STATEMENT_LIMIT_MS}`;
+  SET idle_in_transaction_session_timeout = ${STATEMENT_LIMIT_MS};
+  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
 
 // These statements are planned once, perhaps while the tables are empty, and must use their indexes when they are not.
 const HOT_SETTINGS = "SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan";

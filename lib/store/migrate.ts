@@ -39,7 +39,7 @@ export async function migrate(url: string, migrations: Migration[]): Promise<voi
   try {
     await session.query("SELECT pg_advisory_lock($1)", [MIGRATION_LOCK]);
     await session.query(CREATE_LEDGER);
-    for (const migration of await pending(session, migrations)) await apply(session, migration);
+    for (const migration of await pendingMigrations(session, migrations)) await apply(session, migration);
     await runMigrations({ connectionString: url, logger: new Logger(() => () => {}) });
   } finally {
     // This also frees the lock, and rolls back a migration that failed.
@@ -47,7 +47,8 @@ export async function migrate(url: string, migrations: Migration[]): Promise<voi
   }
 }
 
-async function pending(session: pg.Client, migrations: Migration[]): Promise<Migration[]> {
+/** Throws if the database has a migration that this build does not. */
+export async function pendingMigrations(session: pg.Client, migrations: Migration[]): Promise<Migration[]> {
   const { rows: applied } = await session.query<{ name: string; checksum: string }>(
     "SELECT migration_name AS name, checksum FROM _prisma_migrations WHERE finished_at IS NOT NULL",
   );

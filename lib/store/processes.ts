@@ -15,28 +15,6 @@ export async function beat({ hot }: Database, id: string, workerPool: string | n
   return (rows[0] as { at: Date }).at.getTime();
 }
 
-/** A dump that is loaded, or a database that is copied, gets new object ids. */
-const LINEAGE = `(SELECT oid FROM pg_database WHERE datname = current_database()) || ':' || 'continuity'::regclass::oid`;
-
-/**
- * When this database was last found not to continue the one before it, if ever. The `continuity` table is unlogged,
- * so it is also empty after a failover, a recovery to a point in time, a disk snapshot and a crash.
- */
-export async function noticeRestore({ pool }: Database): Promise<number | null> {
-  const { rows } = await pool.query<{ at: Date | null }>(`
-    WITH marked AS (
-      INSERT INTO continuity (lineage) SELECT ${LINEAGE}
-      WHERE NOT EXISTS (SELECT FROM continuity WHERE lineage = ${LINEAGE})
-      ON CONFLICT DO NOTHING RETURNING lineage
-    ), noticed AS (
-      UPDATE installation SET started_at = coalesce(started_at, now()),
-        restored_at = CASE WHEN started_at IS NOT NULL THEN clock_timestamp() END
-      WHERE EXISTS (SELECT FROM marked) RETURNING restored_at
-    )
-    SELECT coalesce((SELECT restored_at FROM noticed), (SELECT restored_at FROM installation)) AS at`);
-  return rows[0]?.at?.getTime() ?? null;
-}
-
 /** Ends the lease now, so that the next sweep hands over whatever the process still owns. */
 export async function resign({ prisma }: Database, id: string): Promise<void> {
   await prisma.process.updateMany({ where: { id }, data: { beatAt: new Date(0) } });

@@ -47,6 +47,13 @@ program
     withLifetime(async (lifetime) => (await import("./accounts")).userAdd({ email, ...options }, lifetime)),
   );
 
+program
+  .command("doctor")
+  .description("check the settings, database, workers and provider credentials, changing nothing")
+  .option("--sandbox", "for an installation that is started with --sandbox", false)
+  .addOption(json)
+  .action(async (options) => (await import("./doctor")).doctor(options));
+
 addReconciliationCommands(program, json);
 addAuditCommands(program, json);
 

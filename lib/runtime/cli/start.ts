@@ -1,12 +1,14 @@
+import type { RequestListener } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createAuthenticator } from "../../access/partners";
-import { createApi } from "../../api/app";
+import { createApi, createProbes } from "../../api/app";
 import { buildDashboard } from "../bootstrap/build.js";
 import { openDashboard } from "../dashboard";
 import { FEATURES } from "../features/index";
 import type { Lifetime } from "../lifetime";
 import { openRuntime, type Runtime } from "../runtime";
 import { receiveSandboxEvents } from "../sandbox/events";
-import { apiListener, listen, type WebServer } from "../server";
+import { apiListener, listen } from "../server";
 import { readFields, serverSettings } from "../settings/settings";
 import { type Welcome, welcomeText } from "./welcome";
 
@@ -24,33 +26,43 @@ const LAST_ANSWERS_MS = 3000;
 export async function start(options: StartOptions, lifetime: Lifetime): Promise<void> {
   // Everything that a setting can spoil comes before the build, which is slow.
   const settings = serverSettings(readFields(), options);
-  const server = options.role === "worker" ? null : await listen(settings.host, settings.port);
+  const isWeb = options.role !== "worker";
+  const withDashboard = isWeb && options.dashboard;
+  const server = isWeb || settings.metricsToken ? await listen(settings.host, settings.port) : null;
   const runtime = await openRuntime(settings, lifetime, options.samples);
-  if (server && options.dashboard) {
+  const { engine, db, log, telemetry } = runtime;
+  if (withDashboard) {
     const interrupted = await Promise.race([buildDashboard(), lifetime.stopRequested.then(() => true)]);
     if (interrupted) return;
   }
 
   const jobs = FEATURES.flatMap((feature) => feature.jobs?.(runtime) ?? []);
-  await runtime.engine.start({ worker: options.role !== "web", jobs });
+  await engine.start({ worker: options.role !== "web", jobs });
   lifetime.onEnd(async () => {
     server?.refuseConnections();
-    await runtime.engine.stop();
+    await engine.stop();
     await server?.drain(LAST_ANSWERS_MS);
   });
-  if (server) await serve(server, runtime, options.dashboard, lifetime);
+  if (server) {
+    const { isStopping } = lifetime;
+    const api = isWeb ? await openApi(runtime, lifetime) : apiListener(createProbes({ db, isStopping }));
+    server.serve(telemetry.withMetrics(api), withDashboard ? await openDashboard(runtime) : api, telemetry);
+  }
 
   const welcome: Welcome = {
     mode: settings.mode,
-    url: server && settings.publicUrl,
-    hasUsers: (await runtime.db.prisma.user.count()) > 0,
+    url: isWeb ? settings.publicUrl : null,
+    hasUsers: (await db.prisma.user.count()) > 0,
     ...runtime.demoAccess,
   };
   console.log(options.json ? JSON.stringify(welcome) : welcomeText(welcome));
   await lifetime.stopRequested;
+  log.debug({ callsInFlight: engine.running }, "stopping");
+  // A load balancer goes on sending requests until it has seen /readyz fail.
+  if (isWeb) await sleep(settings.drainMs);
 }
 
-async function serve(server: WebServer, runtime: Runtime, withDashboard: boolean, lifetime: Lifetime): Promise<void> {
+async function openApi(runtime: Runtime, lifetime: Lifetime): Promise<RequestListener> {
   const { engine, db, log, secret, settings } = runtime;
   const stripeWebhookSecret =
     settings.accounts?.stripe?.webhookSecret ?? (await receiveSandboxEvents(runtime, lifetime));
@@ -62,7 +74,7 @@ async function serve(server: WebServer, runtime: Runtime, withDashboard: boolean
     secret,
     stripeWebhookSecret,
     log,
+    isStopping: lifetime.isStopping,
   });
-  const api = apiListener(app);
-  server.serve(api, withDashboard ? await openDashboard(runtime) : api);
+  return apiListener(app);
 }

@@ -6,7 +6,7 @@ import type { DemoAccess } from "../sandbox/demo-access";
 /** What `start` prints once it is ready. With --json, this is the output. */
 export interface Welcome extends Partial<DemoAccess> {
   mode: Mode;
-  /** Null for a worker, which does not listen. */
+  /** Null for a worker. */
   url: string | null;
   hasUsers: boolean;
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Environment } from "./environment";
 
 // Every message follows the setting's name, and none repeats its value, which may be a secret.
 
@@ -7,7 +8,7 @@ function wholeNumber(least: number, most: number): z.ZodType<number, string> {
   return z.string().regex(/^\d+$/, message).transform(Number).pipe(z.number().min(least, message).max(most, message));
 }
 
-function address(message: string, accepts: (url: URL) => boolean): z.ZodString {
+export function address(message: string, accepts: (url: URL) => boolean): z.ZodString {
   return z.string().refine((text) => URL.canParse(text) && accepts(new URL(text)), message);
 }
 
@@ -64,6 +65,8 @@ export const fields = z.object({
   ONCEOVER_SECRET: z.string().min(16, "must be at least 16 characters. Try: openssl rand -hex 32").optional(),
   ONCEOVER_RATE_LIMIT: wholeNumber(0, 1_000_000).default(200),
   ONCEOVER_LOG_LEVEL: z.enum(["debug", "info", "warn", "error"], "must be debug, info, warn or error").default("info"),
+  ONCEOVER_METRICS_TOKEN: credential.min(16, "must be at least 16 characters. Try: openssl rand -hex 32").optional(),
+  ONCEOVER_DRAIN_MS: wholeNumber(0, 30_000).default(0),
   OIDC_ISSUER: providerUrl
     .refine((url) => !url.includes("/.well-known/"), "must be the issuer itself, without /.well-known/…")
     .optional(),
@@ -92,7 +95,7 @@ export const fields = z.object({
 export type SupplierFields = z.infer<typeof supplierFields>;
 
 /** `suppliers` is keyed by `SUPPLIER_<NAME>`. */
-export type Fields = z.infer<typeof fields> & { suppliers: Record<string, SupplierFields> };
+export type Fields = z.infer<typeof fields> & { suppliers: Record<string, SupplierFields>; otel: Environment };
 
 export function parseFields<Schema extends z.ZodType>(schema: Schema, values: unknown, prefix = ""): z.output<Schema> {
   const result = schema.safeParse(values);

@@ -10,6 +10,7 @@ import {
   type SupplierSettings,
   supplierSettings,
 } from "./suppliers";
+import { OTEL_SETTING, type TraceSettings, traceSettings } from "./traces";
 
 /** All that a command needs if it calls no provider. */
 export interface StorageSettings {
@@ -43,6 +44,11 @@ export interface Settings extends StorageSettings {
   alertUrl: string | null;
   /** Requests a second for each partner, or 0 for no limit. */
   rateLimit: number;
+  /** Null turns metrics off. */
+  metricsToken: string | null;
+  traces: TraceSettings | null;
+  /** How long a stopping server goes on serving after /readyz starts to fail. */
+  drainMs: number;
   /** Null in the sandbox, which brings its own. */
   accounts: ProviderAccounts | null;
   /** Those beside Hotelbeds. None in the sandbox. */
@@ -61,7 +67,8 @@ const SANDBOX_VISIBILITY_MS = 30_000;
 
 export function readFields(variables: Environment = process.env, file = ".env"): Fields {
   const environment = readEnvironment(Object.keys(fields.shape), SUPPLIER_SETTING, variables, file);
-  return { ...parseFields(fields, environment), suppliers: readSupplierFields(environment) };
+  const otel = readEnvironment([], OTEL_SETTING, variables, file);
+  return { ...parseFields(fields, environment), suppliers: readSupplierFields(environment), otel };
 }
 
 export function storageSettings(given: Fields): StorageSettings {
@@ -90,6 +97,9 @@ export function serverSettings(given: Fields, { sandbox }: { sandbox: boolean })
     oidc: oidcSettings(given),
     alertUrl: given.ALERT_WEBHOOK_URL ?? null,
     rateLimit: given.ONCEOVER_RATE_LIMIT,
+    metricsToken: given.ONCEOVER_METRICS_TOKEN ?? null,
+    traces: traceSettings(given.otel),
+    drainMs: given.ONCEOVER_DRAIN_MS,
     accounts,
     suppliers,
     limits: {

@@ -1,0 +1,74 @@
+import { waitAtMost } from "../../engine/repeat";
+import type { Answer } from "../../model/calls";
+import type { CallContext, PaymentProvider, Providers, Supplier } from "../../providers/provider";
+import type { Settings } from "../settings/settings";
+import { CHECK_LIMIT_MS, type Check, failure, ok, warning } from "./check";
+
+/** No order has it, since references have no I or O in their prefix. */
+const REFERENCE = "ONCEOVERDOCTOR";
+
+type Question = (context: CallContext) => Promise<Answer<unknown>>;
+
+/** Asks each provider what the engine asks when it is unsure, which changes nothing. */
+export async function checkProviders({ accounts }: Settings, { payments, suppliers }: Providers): Promise<Check[]> {
+  const checks = [
+    ...(accounts?.stripe
+      ? [checkStripe(payments), checkWebhookSecret(accounts.stripe.webhookSecret)]
+      : [warning("stripe", "Without it, bookings can only go on a partner's account.", "Set STRIPE_SECRET_KEY.")]),
+    ...[...suppliers.values()].flatMap((supplier) => {
+      const isBuiltIn = supplier.name === "hotelbeds" && accounts?.hotelbeds;
+      return checkSupplier(supplier, `${isBuiltIn ? "" : "SUPPLIER_"}${supplier.name.toUpperCase()}`);
+    }),
+  ];
+  return Promise.all(checks);
+}
+
+function checkStripe({ name, lists }: PaymentProvider): Promise<Check> {
+  const period = { since: Date.now(), until: Date.now() };
+  return ask(name, "STRIPE", lists ? [lists.payments(period), lists.refunds(period)] : []);
+}
+
+function checkWebhookSecret(secret: string | undefined): Check {
+  const name = "stripe events";
+  if (secret?.startsWith("whsec_")) return ok(name, "STRIPE_WEBHOOK_SECRET is set.");
+  return warning(
+    name,
+    `STRIPE_WEBHOOK_SECRET ${secret ? "does not start with whsec_" : "is not set"}, so disputes and failed refunds show late.`,
+    "Add the endpoint /webhooks/stripe at Stripe, and set its signing secret.",
+  );
+}
+
+function checkSupplier(supplier: Supplier, prefix: string): (Check | Promise<Check>)[] {
+  const { name, operations, replayMs, visibilityMs } = supplier;
+  const { find } = operations;
+  if (!find) {
+    const detail = "It has no look-up, so its credentials were not tried, and a person settles each unknown booking.";
+    return [warning(name, detail, `Export find from ${prefix}_MODULE, if the supplier has one.`)];
+  }
+  const request = { reference: REFERENCE, email: "doctor@example.com", since: Date.now(), until: Date.now() };
+  const credentials = ask(name, prefix, [(context) => find(request, context)]);
+  if (replayMs !== null) return [credentials];
+  if (visibilityMs !== null) return [credentials, ok(`${name} window`, `A booking shows within ${visibilityMs} ms.`)];
+  const detail = "No visibility window is set, so a person decides whenever a booking cannot be found.";
+  const remedy = `Ask the supplier how late a booking can appear in its look-up, and set ${prefix}_VISIBILITY_MS.`;
+  return [credentials, warning(`${name} window`, detail, remedy)];
+}
+
+async function ask(name: string, prefix: string, questions: Question[]): Promise<Check> {
+  for (const question of questions) {
+    const context = { key: REFERENCE, maySend: () => false, signal: AbortSignal.timeout(CHECK_LIMIT_MS) };
+    const answer = await waitAtMost(CHECK_LIMIT_MS, question(context));
+    if (answer?.outcome === "succeeded") continue;
+    const status = answer?.evidence?.status;
+    const remedy =
+      status === 401 || status === 403
+        ? `Check the credentials in the ${prefix}_ settings, and the account's permissions and quota.`
+        : `Check the ${prefix}_ settings, that this machine can reach the provider, and that it is up.`;
+    return failure(
+      name,
+      `A look-up failed: ${(answer?.detail ?? "No answer came in time").replace(/\.$/, "")}.`,
+      remedy,
+    );
+  }
+  return ok(name, "It accepts the credentials and answers a look-up.");
+}

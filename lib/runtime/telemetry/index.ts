@@ -1,0 +1,34 @@
+import type { RequestListener } from "node:http";
+import type { Logger } from "pino";
+import type { Providers } from "../../providers/provider";
+import type { Database } from "../../store/database";
+import type { Lifetime } from "../lifetime";
+import type { Settings } from "../settings/settings";
+import { logObserver } from "./logs";
+import type { Observer } from "./observer";
+
+export interface Telemetry extends Observer {
+  /** Answers /metrics, if metrics are on, and passes everything else on. */
+  withMetrics(next: RequestListener): RequestListener;
+}
+
+/** OpenTelemetry is loaded only for what the settings ask for. */
+export async function openTelemetry(
+  { settings, db, providers, log }: { settings: Settings; db: Database; providers: Providers; log: Logger },
+  lifetime: Lifetime,
+): Promise<Telemetry> {
+  const token = settings.metricsToken;
+  const metrics = token ? (await import("./metrics")).createMetrics(token, db, providers) : null;
+  const traces = settings.traces && (await (await import("./traces")).openTraces(settings.traces, log, lifetime));
+  const observers = [logObserver(log), metrics, traces].filter((observer) => observer !== null);
+  return {
+    around: traces?.around,
+    ended(exchange): void {
+      for (const observer of observers) observer.ended(exchange);
+    },
+    committed(change): void {
+      for (const observer of observers) observer.committed(change);
+    },
+    withMetrics: metrics?.withMetrics ?? ((next) => next),
+  };
+}

@@ -27,3 +27,17 @@ test("times are exact and statements are limited, whatever the server's own defa
   const { rows } = await db.pool.query("SELECT created_at, current_setting('statement_timeout') AS cap FROM partners");
   expect(rows).toEqual([{ created_at: createdAt, cap: "30s" }]);
 });
+
+test("commits wait for the disk even where the server's default does not, and a stricter default is kept", async () => {
+  for (const [given, used] of [
+    ["off", "on"],
+    ["remote_apply", "remote_apply"],
+  ]) {
+    const db = await createDatabase();
+    onTestFinished(db.drop);
+    await administer(`ALTER DATABASE ${db.name} SET synchronous_commit = ${given}`);
+    for (const pool of [db.pool, db.hot]) {
+      expect((await pool.query("SHOW synchronous_commit")).rows).toEqual([{ synchronous_commit: used }]);
+    }
+  }
+});

@@ -124,6 +124,14 @@ describe("with providers set", () => {
     expect(await stack.db.prisma.call.findMany({ where: { step: "book" } })).toMatchObject([{ outcome: "succeeded" }]);
   });
 
+  test("with a drain time, SIGTERM fails /readyz while requests are still served", async () => {
+    const stack = await newStack();
+    const server = await stack.start({ env: { ONCEOVER_DRAIN_MS: "30000" } });
+    process.kill(server.pid, "SIGTERM");
+    await expect.poll(async () => (await fetch(`${server.url}/readyz`)).status).toBe(503);
+    expect((await book(server, stack.partner.apiKey)).status).toBe(201);
+  });
+
   test("a web process runs no jobs, and a worker takes no port", async () => {
     const stack = await newStack();
     const web = await stack.start({ args: ["--role", "web"] });

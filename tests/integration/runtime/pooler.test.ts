@@ -12,10 +12,13 @@ async function flawAt(url: string) {
   return flawOf(session, url, 15).finally(() => session.end());
 }
 
-test.each(["newest", "oldest"] as const)("pooling modes are told apart when the %s backend is reused", async (reuse) => {
-  expect(await flawAt(await startPooler(db.url, "session", reuse))).toBeNull();
-  expect((await flawAt(await startPooler(db.url, "transaction", reuse)))?.detail).toContain("transaction mode");
-});
+test.each(["newest", "oldest"] as const)(
+  "pooling modes are told apart when the %s backend is reused",
+  async (reuse) => {
+    expect(await flawAt(await startPooler(db.url, "session", reuse))).toBeNull();
+    expect((await flawAt(await startPooler(db.url, "transaction", reuse)))?.detail).toContain("transaction mode");
+  },
+);
 
 test.each([[["start", "--sandbox", "--role", "worker"]], [["partner", "add", "Shop"]], [["doctor", "--sandbox"]]])(
   "%s refuses a pooler in transaction mode",

@@ -65,7 +65,7 @@ groups:
           summary: "{{ $value }} bookings, payments or changes may or may not have happened. Open the queue."
 
       - alert: OnceoverCaseWaiting
-        expr: max by (job) (onceover_oldest_case_age_seconds{needs_person="true"}) > 4 * 3600
+        expr: max by (job) (onceover_oldest_case_age_seconds) > 4 * 3600
         labels: { severity: ticket }
         annotations:
-          summary: "A case that needs a person has been open for {{ $value | humanizeDuration }}."
+          summary: "A case has been open for {{ $value | humanizeDuration }}."

@@ -3,6 +3,7 @@ import { waitAtMost } from "../../engine/repeat";
 import { CAUSES, type Cause } from "../../model/order";
 import { STATES } from "../../model/states";
 import type { Database } from "../../store/database";
+import { oldestOpenCase } from "../../store/reads/cases";
 import { groupOpenCases, readBacklog } from "../../store/reads/health";
 import { countByState, countWorkers } from "../../store/reads/totals";
 
@@ -34,21 +35,19 @@ export function addGauges(meter: Meter, db: Database): void {
   ) as Record<Name, ObservableGauge>;
 
   meter.addBatchObservableCallback(async (result) => {
-    const reading = Promise.all([countByState(db), groupOpenCases(db), readBacklog(db), countWorkers(db)]);
+    const reading = Promise.all([countByState(db), groupOpenCases(db), oldestOpenCase(db), readBacklog(db), countWorkers(db)]);
     const read = await waitAtMost(READ_LIMIT_MS, reading).catch(() => undefined);
     result.observe(gauges.database_up, read ? 1 : 0);
     if (!read) return;
-    const [orders, groups, backlog, workers] = read;
+    const [orders, groups, oldest, backlog, workers] = read;
     for (const state of STATES) result.observe(gauges.orders, orders[state], { state });
-    for (const needs_person of [true, false]) {
-      const own = groups.filter(({ needsPerson }) => needsPerson === needs_person);
-      const oldest = Math.max(0, ...own.map(({ oldestSeconds }) => oldestSeconds));
-      result.observe(gauges.oldest_case_age_seconds, oldest, { needs_person });
-      for (const cause of CAUSES) {
-        const cases = own.find((group) => group.cause === cause)?.cases ?? 0;
-        result.observe(gauges.open_cases, cases, { cause, needs_person });
+    for (const cause of CAUSES) {
+      for (const needs_person of [true, false]) {
+        const group = groups.find((one) => one.cause === cause && one.needsPerson === needs_person);
+        result.observe(gauges.open_cases, group?.cases ?? 0, { cause, needs_person });
       }
     }
+    result.observe(gauges.oldest_case_age_seconds, oldest ? (Date.now() - oldest.openedAt.getTime()) / 1000 : 0);
     const unknown = groups.reduce((sum, { cause, cases }) => sum + (UNKNOWN_CAUSES.includes(cause) ? cases : 0), 0);
     result.observe(gauges.unknown_outcomes, unknown);
     result.observe(gauges.overdue_seconds, backlog.overdueSeconds);

@@ -1,6 +1,6 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
-import { MeterProvider } from "@opentelemetry/sdk-metrics";
+import { AggregationTemporality, InstrumentType, MeterProvider } from "@opentelemetry/sdk-metrics";
 import type { Providers } from "../../providers/provider";
 import type { Database } from "../../store/database";
 import { addGauges } from "./gauges";
@@ -14,8 +14,15 @@ const advice = { explicitBucketBoundaries: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1
 
 const digestOf = (text: string): Buffer => hash("sha256", text, "buffer");
 
+/** Left cumulative, a gauge that could not be read would go on showing its last value. */
+class Exporter extends PrometheusExporter {
+  override selectAggregationTemporality(type: InstrumentType): AggregationTemporality {
+    return type === InstrumentType.OBSERVABLE_GAUGE ? AggregationTemporality.DELTA : AggregationTemporality.CUMULATIVE;
+  }
+}
+
 export function createMetrics(token: string, db: Database, { payments, suppliers }: Providers): Telemetry {
-  const exporter = new PrometheusExporter({
+  const exporter = new Exporter({
     prefix: "onceover",
     preventServerStart: true,
     withoutScopeInfo: true,

@@ -5,14 +5,11 @@ export interface CaseGroup {
   cause: Cause;
   needsPerson: boolean;
   cases: number;
-  oldestSeconds: number;
 }
 
 export function groupOpenCases({ prisma }: Database): Promise<CaseGroup[]> {
   return prisma.$queryRaw`
-    SELECT cause, needs_person AS "needsPerson", count(*)::int AS cases,
-      extract(epoch FROM now() - min(opened_at))::float8 AS "oldestSeconds"
-    FROM cases WHERE closed_at IS NULL GROUP BY 1, 2`;
+    SELECT cause, needs_person AS "needsPerson", sum(cases)::int AS cases FROM case_tallies GROUP BY 1, 2`;
 }
 
 export interface Backlog {

@@ -75,9 +75,9 @@ test("metrics need the token, follow the orders and workers, and cover what the 
       workers: 0,
       worker_heartbeat_age_seconds: Infinity,
     });
-  await stack.db.pool.query("UPDATE cases SET opened_at = now() - interval '1 hour', needs_person = true");
+  await stack.db.pool.query("UPDATE cases SET opened_at = now() - interval '1 hour'");
   const samples = await scrape(web);
-  expect(samples['oldest_case_age_seconds{needs_person="true"}']).toBeGreaterThanOrEqual(3599);
+  expect(samples.oldest_case_age_seconds).toBeGreaterThanOrEqual(3599);
   const used = readFileSync(join(ROOT, "docs/alert-rules.yml"), "utf8").match(/(?<=onceover_)\w+/g) ?? ["none"];
   expect(Object.keys(samples).map((name) => name.split("{")[0])).toEqual(expect.arrayContaining(used));
 

@@ -35,7 +35,13 @@ export function addGauges(meter: Meter, db: Database): void {
   ) as Record<Name, ObservableGauge>;
 
   meter.addBatchObservableCallback(async (result) => {
-    const reading = Promise.all([countByState(db), groupOpenCases(db), oldestOpenCase(db), readBacklog(db), countWorkers(db)]);
+    const reading = Promise.all([
+      countByState(db),
+      groupOpenCases(db),
+      oldestOpenCase(db),
+      readBacklog(db),
+      countWorkers(db),
+    ]);
     const read = await waitAtMost(READ_LIMIT_MS, reading).catch(() => undefined);
     result.observe(gauges.database_up, read ? 1 : 0);
     if (!read) return;

@@ -123,7 +123,7 @@ async function importWithTypes(project: string) {
   const compilerOptions = { strict: true, module: "nodenext", noEmit: true, checkJs: true, ...types };
   writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions }));
   const tsc = join(ROOT, "node_modules/typescript/bin/tsc");
-  const complaints = await run(project, process.execPath, tsc).catch((error) => error.stdout);
+  const complaints = await run(project, process.execPath, tsc, "--pretty", "false").catch((error) => error.stdout);
   expect(complaints).toMatch(/^wrong\.ts.*'"done"' is not assignable.*\n$/);
 }
 

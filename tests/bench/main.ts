@@ -32,4 +32,17 @@ program
   .option("--browser", "also load each page in Chromium", false)
   .action(async (options) => (await import("./pages/index")).run(options));
 
+program
+  .command("wide")
+  .description("everything else that a user waits for, on the real server with the sandbox's providers")
+  .argument("[parts...]", "checkout, actions, batch, stripe-events, deliveries, exports, audit, start-up, overload")
+  .option("--whole", "run the 10,000-order batch to its end, which takes seven minutes", false)
+  .action(async (parts, options) => (await import("./wide/index")).run(parts, options));
+
+program
+  .command("processes")
+  .description("one, two and four servers on one database, under the same load")
+  .option("--seconds <count>", "the length of each case", count, 8)
+  .action(async (options) => (await import("./processes")).run(options));
+
 await program.parseAsync();

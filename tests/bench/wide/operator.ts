@@ -1,0 +1,59 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { request } from "undici";
+import { addUser } from "../../../lib/access/users";
+import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import type { ActionData, ActionName, ViewData, ViewName } from "../../../lib/runtime/desk/facade";
+import type { Database } from "../../../lib/store/database";
+
+type Manifest = { node: Record<string, { exportedName?: string }> };
+
+function cookiesOf(response: Response) {
+  return response.headers.getSetCookie().map((cookie) => cookie.split(";")[0]);
+}
+
+async function signIn(url: string, { email, password }: { email: string; password: string }) {
+  const form = await fetch(`${url}/api/auth/csrf`);
+  const signedIn = await fetch(`${url}/api/auth/callback/credentials`, {
+    method: "POST",
+    headers: { cookie: cookiesOf(form).join("; ") },
+    body: new URLSearchParams({ ...(await form.json()), email, password, json: "true" }),
+  });
+  return cookiesOf(signedIn).join("; ");
+}
+
+export type Operator = Awaited<ReturnType<typeof signInOperator>>;
+
+/** Sends what a signed-in browser sends, without the browser. */
+export async function signInOperator(db: Database, { url }: { url: string }) {
+  const cookie = await signIn(url, await addUser(db, { email: `${randomUUID()}@example.com`, role: "ops" }));
+  const manifest: Manifest = JSON.parse(
+    readFileSync(join(ROOT, ".next/server/server-reference-manifest.json"), "utf8"),
+  );
+  async function get(path: string) {
+    const { statusCode, body } = await request(url + path, { headers: { cookie } });
+    if (statusCode !== 200) throw new Error(`${path} answered ${statusCode}: ${await body.text()}`);
+    return body;
+  }
+  return {
+    get,
+    async read<Name extends ViewName>(name: Name, params: Record<string, string>) {
+      return ((await (await get(`/data/${name}?${new URLSearchParams(params)}`)).json()) as { data: ViewData<Name> })
+        .data;
+    },
+    /** A server action, from the page at `path`. */
+    async run<Name extends ActionName>(path: string, name: Name, input: object): Promise<ActionData<Name>> {
+      const id = Object.keys(manifest.node).find((id) => manifest.node[id]?.exportedName === name);
+      const { body } = await request(url + path, {
+        method: "POST",
+        headers: { cookie, origin: url, "next-action": id, accept: "text/x-component" },
+        body: JSON.stringify([{ key: randomUUID(), ...input }]),
+      });
+      const answer = await body.text();
+      const outcome = /^1:(\{"ok":true.*)$/m.exec(answer)?.[1];
+      if (!outcome) throw new Error(`${name} failed: ${answer.slice(0, 500)}`);
+      return JSON.parse(outcome).data;
+    },
+  };
+}

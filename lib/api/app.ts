@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { ProblemError } from "../model/problems";
 import type { Database } from "../store/database";
+import { capacityGuard } from "./admission";
 import { AMENDMENT_ROUTES } from "./amendments";
 import { BOOKING_ROUTES } from "./bookings";
 import { type ApiEnv, type ApiOptions, headerOf, REQUEST_ID } from "./context";
@@ -50,7 +51,7 @@ export function createApi(options: ApiOptions): Hono<ApiEnv> {
     c.env.outgoing.route = "/webhooks/stripe";
     return receiveEvent(c);
   });
-  app.use("/v1/*", partnerGuard(options), sizeGuard(MAX_BODY_BYTES));
+  app.use("/v1/*", capacityGuard(), partnerGuard(options), sizeGuard(MAX_BODY_BYTES));
   for (const { method, path, handle } of ROUTES) {
     app[method](path.replace("{id}", ":id"), (c) => {
       c.env.outgoing.route = path;

@@ -2,6 +2,7 @@ import Stripe from "stripe";
 import { ProblemError } from "../model/problems";
 import { readEvent } from "../webhooks/claims";
 import { createInbox } from "../webhooks/inbox";
+import { createAdmission, MOST_AT_ONCE } from "./admission";
 import type { ApiContext, ApiOptions } from "./context";
 import { json } from "./output";
 
@@ -25,6 +26,8 @@ export function stripeEventHandler({
   stripeWebhookSecret,
 }: ApiOptions): (c: ApiContext) => Promise<Response> {
   const store = createInbox(db);
+  // Only a verified event takes a place. Anyone could hold them all with bodies that never end.
+  const admit = createAdmission(MOST_AT_ONCE.events);
   return async (c) => {
     // Stripe retries for three days, so events are not lost while someone sets it.
     if (!stripeWebhookSecret) {
@@ -34,7 +37,7 @@ export function stripeEventHandler({
     const sent = verified(body, c.req.header("stripe-signature") ?? "", stripeWebhookSecret);
     const event = readEvent(sent, engine.installation.prefix);
     if (!event) throw new ProblemError("invalid_request", "The body must be a snapshot event, with an id and a type.");
-    await store({ ...event, at: engine.now() });
+    await admit(() => store({ ...event, at: engine.now() }));
     return json({ received: true });
   };
 }

@@ -1,0 +1,33 @@
+import type { MiddlewareHandler } from "hono";
+import { ProblemError } from "../model/problems";
+import type { ApiEnv } from "./context";
+
+/**
+ * How many of each one process works on at once. They are counted apart, so that checkouts that wait for a slow
+ * supplier shut out neither reads nor Stripe's events.
+ */
+export const MOST_AT_ONCE = { changes: 4096, reads: 1024, events: 1024 };
+
+export type Admit = <Result>(work: () => Promise<Result>) => Promise<Result>;
+
+/** Work holds its place until it ends, even if its client has hung up, so no queue behind this can outgrow `most`. */
+export function createAdmission(most: number): Admit {
+  const detail = "This server is at capacity. This request changed nothing: send it again.";
+  const refusal = new ProblemError("unavailable", detail, {}, 1);
+  let underWay = 0;
+  return async (work) => {
+    if (underWay >= most) throw refusal;
+    underWay++;
+    try {
+      return await work();
+    } finally {
+      underWay--;
+    }
+  };
+}
+
+/** Comes first, so that a refusal reads no body and asks the database nothing. */
+export function capacityGuard(): MiddlewareHandler<ApiEnv> {
+  const [change, read] = [createAdmission(MOST_AT_ONCE.changes), createAdmission(MOST_AT_ONCE.reads)];
+  return (c, next) => (c.req.method === "GET" ? read : change)(next);
+}

@@ -2,6 +2,7 @@ import { figure } from "./report";
 import { timed, withCluster } from "./site";
 
 export interface Options {
+  orders: number;
   whole: boolean;
 }
 
@@ -11,6 +12,8 @@ const PARTS: Record<string, () => Promise<{ run(options: Options): Promise<void>
   batch: () => import("./batch"),
   "stripe-events": () => import("./stripe-events"),
   deliveries: () => import("./deliveries"),
+  exports: () => import("./exports"),
+  audit: () => import("./audit"),
   "start-up": () => import("./start-up"),
   overload: () => import("./overload"),
 };

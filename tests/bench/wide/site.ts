@@ -7,8 +7,10 @@ import setUp from "../../support/global-setup";
 import type { Onceover } from "../../support/onceover";
 import { createStack, type Stack } from "../../support/stack";
 import type { Contender } from "../checkout/contenders";
+import { type Populated, populate } from "../support/populate";
 import { cpuMs, residentMb } from "../support/usage";
 
+const SMALL_INSTALLATION = 2000;
 const PATIENCE_MS = 300_000;
 
 /** The tests' PostgreSQL, but with fsync on. */
@@ -28,6 +30,17 @@ export async function withStack(work: (stack: Stack) => Promise<void>) {
     await work(stack);
   } finally {
     await stack.close();
+  }
+}
+
+/** A small installation and a large one, each with a year of realistic orders. */
+export async function forEachSize(
+  { orders: large }: { orders: number },
+  work: (populated: Populated, orders: number) => Promise<void>,
+) {
+  for (const orders of [SMALL_INSTALLATION, large]) {
+    const populated = await populate(orders);
+    await work(populated, orders).finally(populated.close);
   }
 }
 

@@ -2,6 +2,7 @@ import type { EventType } from "../model/event-types";
 import type { EventData } from "../model/events";
 import { ProblemError } from "../model/problems";
 import type { Staff } from "../model/roles";
+import { coalesce } from "../store/coalesce";
 import type { Database } from "../store/database";
 import type { Prisma } from "../store/generated/client";
 import { appendSystemEntry } from "../store/history";
@@ -56,11 +57,26 @@ const CLAIM = `
   FROM claimed ORDER BY id`;
 
 /** A success always counts. A failure does not undo what a later attempt, a resend or a deletion has decided. */
-const RECORD = `
-  UPDATE webhook_deliveries SET attempts = attempts || $3::jsonb,
-    status = CASE WHEN $4 = 'delivered' OR (started = $2 AND status = 'pending') THEN $4 ELSE status END,
-    due_at = CASE WHEN $4 = 'delivered' OR (started = $2 AND status = 'pending') THEN $5 ELSE due_at END
-  WHERE id = $1`;
+const DECIDES = "r.status = 'delivered' OR (d.started = r.started AND d.status = 'pending')";
+
+const recordSql = (whenLocked: "SKIP LOCKED" | ""): string => `
+  WITH input AS (
+    SELECT DISTINCT ON (id) *
+    FROM json_to_recordset($1) AS r(position int, id text, started int, attempts jsonb, status text, "dueAt" float8)
+  )
+  UPDATE webhook_deliveries d
+  SET attempts = CASE WHEN d.attempts @> r.attempts THEN d.attempts ELSE d.attempts || r.attempts END,
+    status = CASE WHEN ${DECIDES} THEN r.status ELSE d.status END,
+    due_at = CASE WHEN ${DECIDES} THEN to_timestamp(r."dueAt" / 1000) ELSE d.due_at END
+  FROM input r
+  WHERE d.id = r.id AND d.id = ANY (ARRAY(
+    SELECT id FROM webhook_deliveries WHERE id = ANY (ARRAY(SELECT id FROM input)) FOR UPDATE ${whenLocked}
+  ))
+  RETURNING position`;
+
+type Result = Pick<Claimed, "id" | "started"> & Pick<Next, "status" | "dueAt"> & { attempts: [Attempt] };
+
+export type Recorder = (delivery: Claimed, attempt: Attempt, next: Next) => Promise<void>;
 
 /** Takes up to `most` of the endpoint's due deliveries, and leaves a job that comes back for them after a crash. */
 export async function claim({ pool }: Database, endpointId: string, most: number, now: number): Promise<Claimed[]> {
@@ -68,8 +84,25 @@ export async function claim({ pool }: Database, endpointId: string, most: number
   return (await pool.query<Claimed>({ name: "claim-deliveries", text: CLAIM, values })).rows;
 }
 
-export async function record(db: Database, delivery: Claimed, attempt: Attempt, next: Next): Promise<void> {
-  const { status, dueAt, pausedUntil } = next;
+export function createRecorder(db: Database): Recorder {
+  async function write(text: string, results: Result[]): Promise<boolean[]> {
+    const input = results.map((result, position) => ({ ...result, position }));
+    const { rows } = await db.pool.query<{ position: number }>(text, [JSON.stringify(input)]);
+    const written = new Set(rows.map(({ position }) => position));
+    return input.map(({ position }) => written.has(position));
+  }
+  // A statement that waited for one row while it held others could deadlock with an endpoint's deletion.
+  const writeUnlessLocked = coalesce((results: Result[]) => write(recordSql("SKIP LOCKED"), results));
+  return async (delivery, attempt, next) => {
+    await followUp(db, delivery, attempt, next);
+    const { id, started } = delivery;
+    const result: Result = { id, started, attempts: [attempt], status: next.status, dueAt: next.dueAt };
+    if (!(await writeUnlessLocked(result))) await write(recordSql(""), [result]);
+  };
+}
+
+async function followUp(db: Database, delivery: Claimed, attempt: Attempt, next: Next): Promise<void> {
+  const { dueAt, pausedUntil } = next;
   const endpointId = delivery.endpoint.id;
   // Before the row, so that a crash in between repeats the attempt and so comes here again.
   if (attempt.status === 410) {
@@ -80,8 +113,6 @@ export async function record(db: Database, delivery: Claimed, attempt: Attempt, 
     await db.prisma.webhookEndpoint.update({ where: { id: endpointId }, data: { pausedUntil: new Date(pausedUntil) } });
   }
   for (const at of new Set([dueAt, pausedUntil])) if (at) await addJob(db.prisma, DELIVER_TASK, { endpointId }, { at });
-  const values = [delivery.id, delivery.started, JSON.stringify([attempt]), status, dueAt && new Date(dueAt)];
-  await db.pool.query({ name: "record-delivery", text: RECORD, values });
 }
 
 /** Sends it again at once, under the same id. */

@@ -1,6 +1,6 @@
-import { request as httpRequest } from "node:http";
+import { type Agent, request as httpRequest } from "node:http";
 import { request as httpsRequest } from "node:https";
-import { useAgent as guardedAgent } from "request-filtering-agent";
+import { RequestFilteringHttpAgent, RequestFilteringHttpsAgent } from "request-filtering-agent";
 import { lookupInDns } from "./names";
 
 /** The least that the Standard Webhooks specification advises. */
@@ -12,6 +12,17 @@ const MAX_RESPONSE_BYTES = 16 * 1024;
 /** A developer's own machine and network. */
 const LOCAL_ADDRESSES = ["127.0.0.0/8", "::1", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
 
+/** Sooner than servers close an idle connection, and long enough to spare a busy endpoint a handshake for each event. */
+const IDLE_MS = 2000;
+
+function guardedAgents(allowIPAddressList: string[]): Record<"http" | "https", Agent> {
+  const options = { allowIPAddressList, keepAlive: true, timeout: IDLE_MS };
+  return { http: new RequestFilteringHttpAgent(options), https: new RequestFilteringHttpsAgent(options) };
+}
+
+const PUBLIC_AGENTS = guardedAgents([]);
+const LOCAL_AGENTS = guardedAgents(LOCAL_ADDRESSES);
+
 export type Posted = { status: number; retryAfter?: string } | { status: null; error: string };
 
 function explain({ code, name, message }: NodeJS.ErrnoException): string {
@@ -22,16 +33,24 @@ function explain({ code, name, message }: NodeJS.ErrnoException): string {
 }
 
 /** Checks the address that the socket connects to, so a name cannot change its answer in between. Follows no redirect. */
-export function post(url: string, headers: Record<string, string>, body: string, allowLocal: boolean): Promise<Posted> {
+export function post(
+  url: string,
+  headers: Record<string, string>,
+  body: string,
+  allowLocal: boolean,
+  signal: AbortSignal = AbortSignal.timeout(POST_TIMEOUT_MS),
+): Promise<Posted> {
   return new Promise((resolve) => {
     let posted: Posted | undefined;
-    const request = (url.startsWith("https:") ? httpsRequest : httpRequest)(url, {
+    const { protocol, hostname } = new URL(url);
+    const { http, https } = allowLocal ? LOCAL_AGENTS : PUBLIC_AGENTS;
+    const request = (protocol === "https:" ? httpsRequest : httpRequest)(url, {
       method: "POST",
       headers: { "content-type": "application/json", "user-agent": "Onceover", ...headers },
-      agent: guardedAgent(url, { allowIPAddressList: allowLocal ? LOCAL_ADDRESSES : [] }),
+      agent: protocol === "https:" ? https : http,
       // Local names are in the hosts file, which only the system reads.
-      lookup: allowLocal || new URL(url).hostname === "localhost" ? undefined : lookupInDns,
-      signal: AbortSignal.timeout(POST_TIMEOUT_MS),
+      lookup: allowLocal || hostname === "localhost" ? undefined : lookupInDns,
+      signal,
     });
     request.on("response", (response) => {
       posted = { status: response.statusCode ?? 0, retryAfter: response.headers["retry-after"] };
@@ -41,7 +60,13 @@ export function post(url: string, headers: Record<string, string>, body: string,
         if (bytes > MAX_RESPONSE_BYTES) request.destroy();
       });
     });
-    request.on("error", (error) => resolve(posted ?? { status: null, error: explain(error) }));
+    request.on("error", (error: NodeJS.ErrnoException) => {
+      // The endpoint may have closed a kept connection just as it was used, which is no fault of its own.
+      const wasStale = request.reusedSocket && (error.code === "ECONNRESET" || error.code === "EPIPE");
+      resolve(
+        posted ?? (wasStale ? post(url, headers, body, allowLocal, signal) : { status: null, error: explain(error) }),
+      );
+    });
     request.on("close", () => resolve(posted ?? { status: null, error: "The connection closed with no answer" }));
     request.end(body);
   });

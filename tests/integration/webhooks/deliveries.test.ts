@@ -2,9 +2,11 @@ import type { ServerResponse } from "node:http";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, it } from "vitest";
 import { webhookSchema } from "../../../lib/model/events";
+import { openSession } from "../../../lib/store/database";
 import { addJob } from "../../../lib/store/jobs";
 import { LANE_WIDTH } from "../../../lib/webhooks/deliverer";
 import { resend } from "../../../lib/webhooks/outbox";
+import { post } from "../../../lib/webhooks/post";
 import { createRig, HOUR, MINUTE, OLIVE, type Rig, SECOND } from "../../support/rig";
 import { receiving, subscribe } from "./support";
 
@@ -181,6 +183,31 @@ describe("an endpoint in trouble", () => {
     for (const endpoint of slow) endpoint.answer = (response) => response.end();
     for (const response of hanging) response.end();
     await expect.poll(() => statuses(rig)).not.toContain("pending");
+  });
+
+  it("loses no attempt by closing a kept connection", async () => {
+    const endpoint = await receiving();
+    const used = new Set<unknown>();
+    endpoint.answer = (response) =>
+      used.has(response.socket) ? response.destroy() : used.add(response.socket) && response.end();
+    for (const _ of [1, 2, 3]) expect(await post(endpoint.url, {}, "{}", true)).toMatchObject({ status: 200 });
+    expect(endpoint.connections).toBe(3);
+  });
+
+  it("has each answer recorded once, and one whose row is locked holds up no other", async () => {
+    const rig = await createRig({ webhooks: true });
+    const endpoint = await subscribe(rig);
+    const hanging: ServerResponse[] = [];
+    endpoint.answer = (response) => hanging.push(response);
+    await Promise.all([rig.book(), rig.book(), rig.book()]);
+    await expect.poll(() => hanging.length).toBe(3);
+    const session = await openSession(rig.db.url);
+    await session.query("BEGIN; SELECT FROM webhook_deliveries ORDER BY id LIMIT 1 FOR UPDATE");
+    for (const response of hanging) response.end();
+    await expect.poll(() => statuses(rig)).toEqual(["pending", "delivered", "delivered"]);
+    await session.end();
+    await expect.poll(() => statuses(rig)).toEqual(["delivered", "delivered", "delivered"]);
+    expect(await attemptCounts(rig)).toEqual([1, 1, 1]);
   });
 
   it("is tried again when an attempt is never recorded", async () => {

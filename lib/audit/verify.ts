@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { PoolClient } from "pg";
+import type { PoolClient, QueryResult } from "pg";
 import type { Head } from "../store/chain";
 import type { Database } from "../store/database";
 import { SYSTEM_STREAM } from "../store/history";
@@ -13,26 +13,31 @@ const CHECKPOINTS_AT_ONCE = 4;
 const ROWS_AT_ONCE = 1000;
 
 const CHECKPOINTS = `
-  SELECT number, document, moves, ARRAY(SELECT to_json(s) FROM seals s WHERE checkpoint = number) AS seals
+  SELECT number, document, moves, to_json(ARRAY(SELECT s FROM seals s WHERE checkpoint = number)) AS seals
   FROM checkpoints ORDER BY number`;
 
-/** A call's salt, request and answer as the bytes that its digest covers. The hashing is not left to the database. */
+/**
+ * A call's salt, request and answer as the bytes that its digest covers. The hashing is not left to the database. They
+ * come as JSON because the driver reads an array one character at a time.
+ */
 const STREAMS = `
   SELECT stream, seq, 'entry' AS part, json_build_object(
     'stream', stream, 'seq', seq, 'at', (extract(epoch FROM at) * 1000)::float8, 'kind', kind, 'fromState', from_state,
     'toState', to_state, 'actor', actor, 'role', role, 'keyId', key_id, 'facts', facts, 'text', text, 'salt', salt,
     'textDigest', text_digest, 'hash', hash, 'position', position
-  ) AS value, ARRAY(
-    SELECT CASE WHEN num_nonnulls(c.salt, request, answer) > 0 THEN
-      convert_to(concat(c.salt, E'\\n'), 'UTF8') || coalesce(request, '') || '\\x0a'::bytea || coalesce(answer, '') END
+  ) AS value, to_json(ARRAY(
+    SELECT CASE WHEN num_nonnulls(c.salt, request, answer) > 0 THEN encode(
+      convert_to(concat(c.salt, E'\\n'), 'UTF8') || coalesce(request, '') || '\\x0a'::bytea || coalesce(answer, ''),
+      'base64'
+    ) END
     FROM calls c WHERE order_id = stream AND c.seq = substring(facts FROM '"call":(\\d{1,9})')::int ORDER BY late
-  ) AS calls FROM history
+  )) AS calls FROM history
   UNION ALL SELECT stream, after, 'seal', to_json(s), NULL FROM seals s
   UNION ALL SELECT id, -1, 'order', json_build_object('seq', history_seq, 'hash', history_hash), NULL FROM orders
   ORDER BY 1, 2`;
 
 type StreamRow = { stream: string } & (
-  | { part: "entry"; value: CheckedEntry & { position: number }; calls: (Buffer | null)[] }
+  | { part: "entry"; value: CheckedEntry & { position: number }; calls: (string | null)[] }
   | { part: "seal"; value: Seal }
   | { part: "order"; value: Head }
 );
@@ -48,9 +53,13 @@ export interface Verification {
 
 async function* batchesOf<Row extends object>(client: PoolClient, query: string, size: number): AsyncGenerator<Row[]> {
   await client.query(`DECLARE reading NO SCROLL CURSOR FOR ${query}`);
-  for (;;) {
-    const { rows } = await client.query<Row>(`FETCH ${size} FROM reading`);
+  const fetch = (): Promise<QueryResult<Row>> => client.query<Row>(`FETCH ${size} FROM reading`);
+  for (let next = fetch(); ; ) {
+    const { rows } = await next;
     if (rows.length === 0) break;
+    // The database reads the next batch while this one is hashed. If the reader gives up first, nobody awaits it.
+    next = fetch();
+    next.catch(() => {});
     yield rows;
   }
   await client.query("CLOSE reading");
@@ -112,7 +121,7 @@ async function verifyStreams(
       if (row.part === "order") check.recorded = row.value;
       else if (row.part === "seal") check.expect(row.value);
       else {
-        const evidence = row.calls.map((bytes) => bytes && hash("sha256", bytes));
+        const evidence = row.calls.map((bytes) => bytes && hash("sha256", Buffer.from(bytes, "base64")));
         check.read(Object.assign(row.value, { evidence, due: row.value.position <= sealedTo }));
         report.entries += 1;
       }

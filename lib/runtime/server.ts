@@ -4,6 +4,7 @@ import { createServer, type RequestListener, type ServerResponse } from "node:ht
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { type Labels, REQUEST_ID } from "../api/context";
+import { noteConnection } from "../store/turns";
 
 /** A response, with what is known about its request. */
 export interface Exchange extends ServerResponse, Labels {
@@ -35,6 +36,8 @@ const PROBE_PATH = /^\/(?:healthz|readyz|metrics)(?:\?|$)/;
 const WELL_FORMED_ID = /^[\w.=-]{8,128}$/;
 /** Longer than the 60 seconds for which common proxies keep an idle connection, so that they close it first. */
 const KEEP_ALIVE_MS = 65_000;
+/** Linux's own default limit. Past Node's 511, a burst's connections are dropped and their clients wait for seconds. */
+const BACKLOG = 4096;
 
 /** Next shares this process, and needs the standard Request and Response. */
 export function apiListener(app: { fetch: Parameters<typeof getRequestListener>[0] }): RequestListener {
@@ -58,7 +61,8 @@ export async function listen(host: string, port: number): Promise<WebServer> {
     if (!server.listening) response.setHeader("Connection", "close");
     route(identified(response));
   });
-  await once(server.listen(port, host), "listening").catch((error) => {
+  server.on("connection", noteConnection);
+  await once(server.listen(port, host, BACKLOG), "listening").catch((error) => {
     throw new Error(explainListenError(error, host, port));
   });
 

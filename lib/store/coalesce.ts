@@ -1,3 +1,5 @@
+import { afterConnections } from "./turns";
+
 /** Two let one batch be written while the next is parsed and planned. More would only make each smaller. */
 const BATCHES_IN_FLIGHT = 2;
 const MAX_BATCH = 256;
@@ -31,7 +33,7 @@ export function coalesce<Item, Result>(run: (items: Item[]) => Promise<Result[]>
   function schedule(): void {
     if (scheduled || queue.length === 0 || inFlight >= BATCHES_IN_FLIGHT) return;
     scheduled = true;
-    setImmediate(async () => {
+    afterConnections(async () => {
       scheduled = false;
       inFlight += 1;
       const settled = settle(queue.splice(0, MAX_BATCH));

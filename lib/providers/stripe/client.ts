@@ -35,7 +35,8 @@ export function stripeSender(secretKey: string, baseUrl: string): Send {
         getHeaders: () => result.headers as Record<string, string>,
         getRawResponse: () => result,
         toStream: () => undefined,
-        toJSON: async () => JSON.parse(result.body),
+        // What the SDK makes of the body is never used.
+        toJSON: async () => ({}),
       };
     },
   };

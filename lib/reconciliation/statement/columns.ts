@@ -1,5 +1,6 @@
 import { currencyIn } from "./amounts";
-import { type Cell, FIELDS, type Field, type Mapping, type Row, StatementError } from "./mapping";
+import { FIELDS } from "./choices";
+import { type Cell, type Field, type Mapping, type Row, StatementError } from "./mapping";
 
 const REF = "(ref(erence)?|id|no|nr|num(ber)?|code)";
 

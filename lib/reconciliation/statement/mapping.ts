@@ -1,24 +1,9 @@
 import { z } from "zod";
 import { currencySchema } from "../../model/money-schema";
 import { textSchema } from "../../model/requests";
-
-export const FIELDS = [
-  "reference",
-  "supplierReference",
-  "amount",
-  "credit",
-  "currency",
-  "status",
-  "type",
-  "booked",
-  "checkIn",
-  "checkOut",
-] as const;
+import { DATE_ORDERS, DECIMAL_MARKS, FIELDS } from "./choices";
 
 export type Field = (typeof FIELDS)[number];
-
-export const DECIMAL_MARKS = ["point", "comma"] as const;
-export const DATE_ORDERS = ["day-first", "month-first"] as const;
 export type DecimalMark = (typeof DECIMAL_MARKS)[number];
 export type DateOrder = (typeof DATE_ORDERS)[number];
 

@@ -3,8 +3,9 @@ import { compareWithList, listSources, RECENT_DAYS } from "../../reconciliation/
 import { type ImportOptions, importOptions } from "../../reconciliation/options";
 import { createRun } from "../../reconciliation/runs";
 import { saveSettings, settingsFor } from "../../reconciliation/settings";
+import { FIELDS } from "../../reconciliation/statement/choices";
 import { openFile } from "../../reconciliation/statement/files";
-import { FIELDS, type Mapping, StatementError } from "../../reconciliation/statement/mapping";
+import { type Mapping, StatementError } from "../../reconciliation/statement/mapping";
 import { compareWithStatement } from "../../reconciliation/statements";
 import type { Lifetime } from "../lifetime";
 import { openRuntime, type Runtime } from "../runtime";

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { DATE_ORDERS, DECIMAL_MARKS, FIELDS } from "../../reconciliation/statement/mapping";
+import { DATE_ORDERS, DECIMAL_MARKS, FIELDS } from "../../reconciliation/statement/choices";
 import { withLifetime } from "../lifetime";
 
 export function addReconciliationCommands(program: Command, json: Option): void {

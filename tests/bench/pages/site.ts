@@ -1,24 +1,11 @@
 import type { Role } from "../../../lib/model/roles";
 import { startOnceover } from "../../support/onceover";
 import { populate } from "../support/populate";
+import { signIn } from "../support/sign-in";
 import { type Route, routesFor } from "./routes";
 import { samplesIn } from "./samples";
 
 export type Site = Awaited<ReturnType<typeof openSite>>;
-
-function cookiesOf(response: Response) {
-  return response.headers
-    .getSetCookie()
-    .map((cookie) => cookie.split(";")[0])
-    .join("; ");
-}
-
-async function signIn(url: string, { email, password }: { email: string; password: string }) {
-  const form = await fetch(`${url}/api/auth/csrf`);
-  const body = new URLSearchParams({ ...(await form.json()), email, password, json: "true" });
-  const headers = { cookie: cookiesOf(form) };
-  return cookiesOf(await fetch(`${url}/api/auth/callback/credentials`, { method: "POST", headers, body }));
-}
 
 /** The built server on that many orders. It has no worker, whose jobs would purge and change them. */
 export async function openSite(orders: number) {

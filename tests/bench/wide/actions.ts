@@ -1,7 +1,7 @@
 import type { Booking } from "../../../lib/model/booking-view";
 import { placeStuck } from "../../support/outage";
 import { book, type Stack } from "../../support/stack";
-import { quantile } from "../checkout/load";
+import { median } from "../support/median";
 import { type Operator, signInOperator } from "./operator";
 import { against, latency, report } from "./report";
 import { timeEach, times, withStack } from "./site";
@@ -52,9 +52,9 @@ export function run() {
 
     await act(stack, operator, warming, "confirmed", () => ({ action: "retry" }));
     const note = ({ id }: Booking) => operator.run(`/orders/${id}`, "note", { orderId: id, text: "Rang the hotel" });
-    const floor = quantile(await timeEach(warming, 1, note), 0.5);
+    const floor = median(await timeEach(warming, 1, note));
     const show = (label: string, timesMs: number[]) =>
-      report(label, latency(timesMs), against("a note", quantile(timesMs, 0.5), floor, "ms"));
+      report(label, latency(timesMs), against("a note", median(timesMs), floor, "ms"));
     const refund = () => ({ action: "refund", amount: "10.00" });
     show("check now", await act(stack, operator, toCheck, "confirmed", () => ({ action: "check" })));
     show("retry", await act(stack, operator, toRetry, "confirmed", () => ({ action: "retry" })));

@@ -6,22 +6,9 @@ import { addUser } from "../../../lib/access/users";
 import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
 import type { ActionData, ActionName, ViewData, ViewName } from "../../../lib/runtime/desk/facade";
 import type { Database } from "../../../lib/store/database";
+import { signIn } from "../support/sign-in";
 
 type Manifest = { node: Record<string, { exportedName?: string }> };
-
-function cookiesOf(response: Response) {
-  return response.headers.getSetCookie().map((cookie) => cookie.split(";")[0]);
-}
-
-async function signIn(url: string, { email, password }: { email: string; password: string }) {
-  const form = await fetch(`${url}/api/auth/csrf`);
-  const signedIn = await fetch(`${url}/api/auth/callback/credentials`, {
-    method: "POST",
-    headers: { cookie: cookiesOf(form).join("; ") },
-    body: new URLSearchParams({ ...(await form.json()), email, password, json: "true" }),
-  });
-  return cookiesOf(signedIn).join("; ");
-}
 
 export type Operator = Awaited<ReturnType<typeof signInOperator>>;
 

@@ -6,14 +6,14 @@ import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
 import { temporaryFolder } from "../../support/folders";
 import { runOnceover } from "../../support/onceover";
 import { book } from "../../support/stack";
-import { quantile } from "../checkout/load";
+import { median } from "../support/median";
 import { against, figure, report } from "./report";
 import { timed, timeEach, times, withStack } from "./site";
 
 const ROUNDS = 5;
 
 async function medianMs(work: (round: number) => Promise<unknown>) {
-  return quantile(await timeEach(times(ROUNDS), 1, work), 0.5);
+  return median(await timeEach(times(ROUNDS), 1, work));
 }
 
 export async function command(env: Record<string, string>, ...args: string[]) {

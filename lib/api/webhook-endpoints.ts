@@ -84,7 +84,7 @@ async function answerWithSecret(
     body: endpointView(await work(transaction, input)),
   }));
   if (outcome.kind !== "finished") return keyedResponse(db, outcome, input);
-  const endpoint = endpointSchema.safeParse(JSON.parse(outcome.body.toString())).data;
+  const endpoint = endpointSchema.safeParse(JSON.parse(outcome.body)).data;
   // A purged answer no longer says which secret it gave.
   if (!endpoint) return keyedResponse(db, outcome, input);
   const body = JSON.stringify({ ...endpoint, secret: endpointSecret(secret, endpoint.id, endpoint.secretVersion) });

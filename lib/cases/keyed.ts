@@ -39,5 +39,5 @@ export async function transactOnce<Result>(
     body: await work(transaction),
   }));
   if (outcome.kind !== "finished") refuse("This form was already sent with other values, so nothing more was done.");
-  return JSON.parse(outcome.body.toString());
+  return JSON.parse(outcome.body);
 }

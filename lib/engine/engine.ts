@@ -183,7 +183,7 @@ export class Engine {
       return this.command(orderId, newKey, staff, { ...instruction, approvedBy, noOverride }, { reason, seenVersion });
     });
     if (outcome.kind === "finished")
-      return { ...(JSON.parse(outcome.body.toString()) as CommandResult), replayed: outcome.replayed };
+      return { ...(JSON.parse(outcome.body) as CommandResult), replayed: outcome.replayed };
     if (outcome.kind === "reused") {
       const message =
         "This form was already sent with other values, so nothing more was done. The timeline shows what it did.";

@@ -18,7 +18,7 @@ export interface KeyedRequest extends KeyAddress {
 }
 
 export type KeyOutcome = { orderId: string | null } & (
-  | { kind: "finished"; status: number; body: string | Buffer; replayed: boolean }
+  | { kind: "finished"; status: number; body: string; replayed: boolean }
   | { kind: "running"; replayed: boolean }
   | { kind: "reused"; fields: string[] }
 );
@@ -92,17 +92,29 @@ export class Keys {
     const fingerprint = erased
       ? this.erasedFingerprint({ id: keyId, fingerprint: body.fingerprint })
       : body.fingerprint;
-    const attempt = { id: newId("att", at), keyId, at, fingerprint };
+    const id = newId("att", at);
     if (record.fingerprint !== fingerprint) {
       const first = await this.store.firstRequest(keyId);
       const fields = first ? differingFields(readBody(Buffer.from(first)), body) : [];
       const kept = erased ? undefined : body.bytes;
-      await this.store.recordAttempt({ ...attempt, verdict: "refused", request: kept, differences: fields });
+      await this.store.recordAttempt({
+        id,
+        keyId,
+        at,
+        fingerprint,
+        verdict: "refused",
+        request: kept,
+        differences: fields,
+      });
       return { kind: "reused", orderId, fields };
     }
+    if (record.status !== null) {
+      await this.store.recordAttempt({ id, keyId, at, fingerprint, verdict: "replayed" });
+      return outcomeOf(record, true) as KeyOutcome;
+    }
     return this.listening(keyId, async (heard) => {
-      await this.store.recordAttempt({ ...attempt, verdict: record.status === null ? "waited" : "replayed" });
-      if (!record.guest || !orderId) return outcomeOf(record, true) ?? this.wait(request, orderId, heard, true);
+      await this.store.recordAttempt({ id, keyId, at, fingerprint, verdict: "waited" });
+      if (!record.guest || !orderId) return this.wait(request, orderId, heard, true);
       // A storefront sends the request again when the guest comes back, often before Stripe's event does.
       const giveUpAt = performance.now() + request.waitMs;
       await waitAtMost(request.waitMs, this.askAfterGuest(orderId));

@@ -61,12 +61,12 @@ function put(type: Type, value: unknown): void {
   else putBytes(value ? "\u0001" : "\u0000");
 }
 
-export function packColumns(columns: Columns, rows: Record<string, unknown>[]): Buffer[] {
+export function packColumns(columns: Columns, rows: object[]): Buffer[] {
   return Object.entries(columns).map(([name, type]) => {
     end = 0;
     // One dimension, which may hold NULLs, then the elements' type, their count and the first index.
     for (const field of [1, 1, TYPE_IDS[type], rows.length, 1]) putInt32(field);
-    for (const row of rows) put(type, row[name]);
+    for (const row of rows) put(type, (row as Record<string, unknown>)[name]);
     return Buffer.from(scratch.subarray(0, end));
   });
 }

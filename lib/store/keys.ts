@@ -1,5 +1,6 @@
 import pg from "pg";
 import { coalesce } from "./coalesce";
+import { packColumns, unpackColumnsSql } from "./columns";
 import type { Database } from "./database";
 import { erasedKey } from "./erased-keys";
 import type { Prisma } from "./generated/client";
@@ -27,7 +28,7 @@ export interface KeyRecord {
   orderId: string | null;
   /** Null while the work is running. */
   status: number | null;
-  response: Buffer | null;
+  response: string | null;
   /** Set while the key's checkout needs the guest to authenticate the card. `asking`: a call to find out is in flight. */
   guest: "awaited" | "asking" | null;
 }
@@ -42,22 +43,38 @@ export interface Attempt {
   differences?: string[];
 }
 
+const ADDRESS = { position: "int8", key: "text", erased: "text", scope: "text", route: "text" } as const;
+
 const FIND = `
-  SELECT (wanted.position - 1)::int AS position, k.id, k.fingerprint, k.order_id AS "orderId", k.status, k.response,
+  SELECT wanted.position::int, k.id, k.fingerprint, k.order_id AS "orderId", k.status,
+    convert_from(k.response, 'UTF8') AS response,
     CASE WHEN k.status IS NULL THEN (
       SELECT CASE WHEN owner IS NULL THEN 'awaited' ELSE 'asking' END FROM orders
       WHERE id = k.order_id AND key_id = k.id AND state = 'payment_action_required'
     ) END AS guest
-  FROM unnest($1::text[], $2::text[], $3::text[]) WITH ORDINALITY AS wanted(key, scope, route, position)
+  FROM ${unpackColumnsSql(ADDRESS, 1)} AS wanted
   CROSS JOIN LATERAL (
-    SELECT * FROM idempotency_keys WHERE (key, scope, route) = (wanted.key, wanted.scope, wanted.route) LIMIT 1
+    SELECT * FROM idempotency_keys WHERE (key, scope, route) = (wanted.key, wanted.scope, wanted.route)
+    UNION ALL
+    SELECT * FROM idempotency_keys WHERE (key, scope, route) = (wanted.erased, wanted.scope, wanted.route)
+    LIMIT 1
   ) AS k`;
+
+const ATTEMPT = {
+  id: "text",
+  keyId: "text",
+  at: "timestamptz",
+  verdict: "text",
+  fingerprint: "text",
+  request: "bytea",
+  differences: "json",
+} as const;
 
 const RECORD_ATTEMPTS = `
   INSERT INTO key_attempts (id, key_id, at, verdict, fingerprint, request, differences)
-  SELECT id, "keyId", to_timestamp(at / 1000.0), verdict, fingerprint, decode(request, 'base64'), coalesce(differences, '{}')
-  FROM json_to_recordset($1) AS r(id text, "keyId" text, at float8, verdict text, fingerprint text, request text,
-    differences text[])
+  SELECT id, "keyId", at, verdict, fingerprint, request,
+    CASE WHEN differences IS NULL THEN '{}' ELSE ARRAY(SELECT json_array_elements_text(differences)) END
+  FROM ${unpackColumnsSql(ATTEMPT, 1)} AS r
   ON CONFLICT DO NOTHING`;
 
 /** Work that changes no order and calls nobody. If it throws, the key stays unused. */
@@ -76,10 +93,12 @@ export interface KeyStore {
 export function createKeyStore({ hot, prisma }: Database): KeyStore {
   return {
     find: coalesce(async (addresses: KeyAddress[]) => {
-      const wanted = [...addresses, ...addresses.map((address) => ({ ...address, key: erasedKey(address.key) }))];
-      const values = (["key", "scope", "route"] as const).map((part) => wanted.map((address) => address[part]));
+      const values = packColumns(
+        ADDRESS,
+        addresses.map(({ key, scope, route }, position) => ({ position, key, erased: erasedKey(key), scope, route })),
+      );
       const { rows } = await hot.query<KeyRecord & { position: number }>({ name: "find-keys", text: FIND, values });
-      const found = new Map(rows.map((row) => [row.position % addresses.length, row]));
+      const found = new Map(rows.map((row) => [row.position, row]));
       return addresses.map((_, position) => found.get(position));
     }),
     async firstRequest(id): Promise<Uint8Array | null> {
@@ -98,8 +117,7 @@ export function createKeyStore({ hot, prisma }: Database): KeyStore {
         return true;
       }),
     recordAttempt: coalesce(async (attempts: Attempt[]) => {
-      const rows = attempts.map((attempt) => ({ ...attempt, request: attempt.request?.toString("base64") }));
-      await hot.query({ name: "record-attempts", text: RECORD_ATTEMPTS, values: [JSON.stringify(rows)] });
+      await hot.query({ name: "record-attempts", text: RECORD_ATTEMPTS, values: packColumns(ATTEMPT, attempts) });
       return attempts.map(() => undefined);
     }),
   };

@@ -46,4 +46,18 @@ program
   .option("--seconds <count>", "the length of each case", count, 8)
   .action(async (options) => (await import("./processes")).run(options));
 
+program
+  .command("stored")
+  .description("checkouts with many orders stored, beside an empty database")
+  .option("--orders <count>", "orders stored", count, 1_000_000)
+  .option("--rounds <count>", "interleaved rounds", count, 5)
+  .option("--seconds <count>", "the length of a round", count, 6)
+  .action(async (options) => (await import("./checkout/stored")).run(options));
+
+program
+  .command("memory")
+  .description("the server's memory under the checkout benchmark's load")
+  .option("--minutes <count>", "how long to keep it up", count, 10)
+  .action(async (options) => (await import("./checkout/memory")).run(options));
+
 await program.parseAsync();

@@ -82,7 +82,7 @@ test("an auditor finds a departed colleague's override and rebuilds the moment b
   browser,
 }) => {
   const { db } = desk.stack;
-  const leaver = await addUser(db, { email: "leaver@example.com", name: "Lee Ver", role: "ops" });
+  const leaver = await addUser(db, { email: "lee.ver@example.com", name: "Lee Ver", role: "ops" });
   const theirs = await openAs(browser, desk.server, leaver);
   const stillOpen = await desk.stuckOrder();
   const second = Math.ceil(Date.now() / 1000) * 1000;

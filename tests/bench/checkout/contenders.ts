@@ -4,9 +4,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { build } from "esbuild";
+import { pino } from "pino";
 import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import { joinCluster } from "../../../lib/runtime/cluster/cluster";
+import { runningPostmaster } from "../../../lib/runtime/cluster/postmaster";
 import { freePort } from "../../../lib/runtime/ports";
 import { openSession } from "../../../lib/store/database";
+import { createRunFolder } from "../../support/folders";
 import { cpuMs, residentMb } from "../support/usage";
 
 const PEERS = join(ROOT, "tests/bench/peers");
@@ -35,14 +39,21 @@ export interface Place {
 
 export type Contender = Awaited<ReturnType<typeof startContender>>;
 
-/** A process of its own, on a new database. */
-export async function startContender(name: Name, place: Place, delayMs: number) {
+/** A PostgreSQL in that folder, or in a new one. */
+export async function atPlace<Value>(work: (place: Place) => Promise<Value>, folder = createRunFolder()) {
+  const { url, leave } = await joinCluster(folder, pino({ level: "error" }));
+  const postmaster = runningPostmaster(join(folder, "postgres"))?.pid as number;
+  return work({ folder, clusterUrl: url, postmaster }).finally(leave);
+}
+
+/** A process of its own, on a new database unless one is named. */
+export async function startContender(name: Name, place: Place, delayMs: number, existing?: string) {
   const [source, outfile] = SOURCES[name];
   await build({ entryPoints: [source], outfile, bundle: true, packages: "external", platform: "node", format: "esm" });
   const [port, ...spare] = [await freePort(), await freePort(), await freePort(), await freePort()];
-  const database = `${name}_${port}`;
+  const database = existing ?? `${name}_${port}`;
   const session = await openSession(place.clusterUrl);
-  await session.query(`CREATE DATABASE ${database}`);
+  if (!existing) await session.query(`CREATE DATABASE ${database}`);
   const env = {
     PORT: String(port),
     SPARE_PORTS: spare.join(),
@@ -72,7 +83,7 @@ export async function startContender(name: Name, place: Place, delayMs: number) 
     async stop() {
       child.kill();
       await exited;
-      await session.query(`DROP DATABASE ${database} WITH (FORCE)`);
+      if (!existing) await session.query(`DROP DATABASE ${database} WITH (FORCE)`);
       await session.end();
     },
   };

@@ -1,22 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { networkInterfaces } from "node:os";
-import { join } from "node:path";
-import { pino } from "pino";
-import { joinCluster } from "../../../lib/runtime/cluster/cluster";
-import { runningPostmaster } from "../../../lib/runtime/cluster/postmaster";
-import { createRunFolder } from "../../support/folders";
-import { type Contender, installPeers, NAMES, type Name, type Place, startContender } from "./contenders";
-import { load, newCheckout, quantile, type Sent } from "./load";
-
-interface Options {
-  rounds: number;
-  seconds: number;
-  json: boolean;
-}
-
-type Result = Awaited<ReturnType<typeof load>>;
-
-const WARM_UP_SECONDS = 3;
+import { atPlace, type Contender, installPeers, NAMES, type Name, type Place, startContender } from "./contenders";
+import { load, newCheckout, type Sent } from "./load";
+import { interleave, type Requests, type Result, type Rounds, WARM_UP_SECONDS } from "./rounds";
 
 /** Restate tries an outside connection at start even with telemetry off, so everything runs where there is no outside. */
 function rerunOnLoopbackOnly(): never {
@@ -29,29 +15,8 @@ function rerunOnLoopbackOnly(): never {
   process.exit(status ?? 1);
 }
 
-/** Rounds are interleaved, and each figure is the median of its rounds. */
-async function compare(
-  contenders: Contender[],
-  clients: number,
-  { rounds, seconds }: Options,
-  next: (contender: Contender) => () => Sent,
-) {
-  const results = contenders.map((): Result[] => []);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, contender] of contenders.entries())
-      results[index]?.push(await load(contender, clients, seconds, next(contender)));
-  }
-  const medians = results.map((all) =>
-    Object.fromEntries(
-      Object.keys(all[0] ?? {}).map((figure) => [
-        figure,
-        quantile(
-          all.map((one) => one[figure as keyof Result]),
-          0.5,
-        ),
-      ]),
-    ),
-  );
+async function compare(contenders: Contender[], ...rest: [clients: number, rounds: Rounds, next: Requests]) {
+  const medians = await interleave(contenders, ...rest);
   return Object.fromEntries(contenders.map(({ name }, index) => [name, medians[index]])) as Record<Name, Result>;
 }
 
@@ -96,19 +61,12 @@ async function withContenders<Value>(
   }
 }
 
-export async function run(options: Options) {
+export async function run(options: Rounds & { json: boolean }) {
   installPeers();
   if (Object.values(networkInterfaces()).some((addresses) => addresses?.some(({ internal }) => !internal)))
     rerunOnLoopbackOnly();
-  const folder = createRunFolder();
-  const cluster = await joinCluster(folder, pino({ level: "error" }));
-  const place = {
-    folder,
-    clusterUrl: cluster.url,
-    postmaster: runningPostmaster(join(folder, "postgres"))?.pid as number,
-  };
   const fresh = () => newCheckout;
-  try {
+  await atPlace(async (place) => {
     const busy = await withContenders(place, 0, async (contenders, sent) => {
       const repeated = (contender: Contender) => {
         const requests = sent.get(contender) ?? [];
@@ -135,7 +93,5 @@ export async function run(options: Options) {
     );
     const checkoutsPerSecond = Object.fromEntries(NAMES.map((name) => [name, Math.round(busy[name].perSecond)]));
     if (options.json) console.log(JSON.stringify({ checkoutsPerSecond }));
-  } finally {
-    await cluster.leave();
-  }
+  });
 }

@@ -44,7 +44,7 @@ const providers: Providers = {
 const url = process.env.DATABASE_URL as string;
 await migrate(url, readMigrations(MIGRATIONS_FOLDER));
 const [db, log] = [openDatabase(url), pino({ level: "warn" }, process.stderr)];
-const engine = createEngine({ db, providers, installation: await openInstallation(db, "test"), log });
+const engine = createEngine({ db, providers, installation: await openInstallation(db, "sandbox"), log });
 await engine.start({ worker: true });
 const { apiKey } = await addPartner(db, { name: `Storefront ${process.pid}` });
 const api = apiListener(

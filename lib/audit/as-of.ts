@@ -85,13 +85,15 @@ export interface PastOrder {
   stateNow: State;
 }
 
+function lastMove(stream: Prisma.Sql, moment: number): Prisma.Sql {
+  return Prisma.sql`SELECT to_state, at FROM history
+    WHERE stream = ${stream} AND to_state IS NOT NULL AND at < ${new Date(moment)} ORDER BY seq DESC LIMIT 1`;
+}
+
 function pastOrders({ prisma }: Database, moment: number, where: Prisma.Sql, size: number): Promise<PastOrder[]> {
   return prisma.$queryRaw`
     SELECT o.id, reference, amount::float8, currency, past.to_state AS state, past.at AS since, o.state AS "stateNow"
-    FROM orders o, LATERAL (
-      SELECT to_state, at FROM history WHERE stream = o.id AND to_state IS NOT NULL AND at < ${new Date(moment)}
-      ORDER BY seq DESC LIMIT 1
-    ) AS past
+    FROM orders o, LATERAL (${lastMove(Prisma.sql`o.id`, moment)}) AS past
     WHERE ${where} ORDER BY o.id LIMIT ${size}`;
 }
 
@@ -105,7 +107,9 @@ export async function openOrdersAt(db: Database, moment: number, size: number): 
   const { base, from, to } = await approach(db, moment);
   const [number, resting] = [base?.number ?? 0, [...RESTING_STATES]];
   const where = Prisma.sql`past.to_state <> ALL(${resting}) AND o.id = ANY(ARRAY(
-    SELECT stream FROM open_spans WHERE since <= ${number} AND (until IS NULL OR until > ${number})
+    (SELECT stream FROM open_spans span WHERE since <= ${number} AND (until IS NULL OR until > ${number})
+      AND (SELECT to_state FROM (${lastMove(Prisma.sql`span.stream`, moment)}) AS past) <> ALL(${resting})
+      ORDER BY stream LIMIT ${size})
     UNION
     SELECT stream FROM history
     WHERE position > ${from} AND position <= ${to} AND to_state IS NOT NULL AND at < ${new Date(moment)}

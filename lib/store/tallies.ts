@@ -13,6 +13,7 @@ const TALLIES: Ledger[] = [
     keys: [...CASE_KEYS, "needs_person", "owner_id", "waiting_for", "currency"],
     sums: ["cases", "amount"],
   },
+  { table: "hold_tallies", keys: ["cause", "provider", "currency"], sums: ["orders", "amount"] },
   { table: "deadline_tallies", keys: [...CASE_KEYS, "hour"], sums: ["cases"], hoursKept: "0" },
 ];
 

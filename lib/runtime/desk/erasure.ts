@@ -8,8 +8,8 @@ import type { Money } from "../../model/money";
 import type { Order } from "../../model/order";
 import type { State } from "../../model/states";
 import type { Database } from "../../store/database";
-import { findOrderIds, loadOrders } from "../../store/reads/orders";
-import { type Page, toPage } from "../../store/reads/paging";
+import { findOrders, loadOrders, MOST_IDS } from "../../store/reads/orders";
+import { PAGE_SIZE, type Page, toPage } from "../../store/reads/paging";
 import { findRuns, keyInput, type RunRow, requireRun, runInput } from "./audit-runs";
 import type { Entry } from "./entry";
 import { id, listInput } from "./inputs";
@@ -68,20 +68,26 @@ function erasureOrder(order: Order, erased: boolean, now: number): ErasureOrder 
   return { id, reference, state, price: terms.price, erased, holdback: erased ? null : holdbackOf(order, now) };
 }
 
-async function search(db: Database, q: string | undefined): Promise<Order[]> {
-  return [...(await loadOrders(db, (await findOrderIds(db, { q, byGuest: true })) ?? [])).values()];
+/** The newest orders that match and are wanted. Reading stops once they make a full list of people. */
+async function search(db: Database, q: string | undefined, wanted = (_: Order): boolean => true): Promise<Order[]> {
+  if (!q) return [];
+  const first = await findOrders(db, { q, byGuest: true, size: PAGE_SIZE });
+  const isEnough = first.length < PAGE_SIZE || peopleOf(first.filter(wanted)).length === MOST_PEOPLE;
+  return (isEnough ? first : await findOrders(db, { q, byGuest: true, size: MOST_IDS })).filter(wanted);
 }
 
 async function previewOf(db: Database, order: Order, now: number): Promise<Preview> {
   const person = personOf(order);
-  const [all, named] = await Promise.all([ordersOfGuest(db, order), search(db, person.name)]);
+  const matcher = new GuestMatcher([order.terms.guest]);
+  const [all, named] = await Promise.all([
+    ordersOfGuest(db, order),
+    search(db, person.name, ({ terms }) => matcher.hasNamesakeIn(terms)),
+  ]);
   const orders = all.slice(0, MOST_ORDERS).map((one) => erasureOrder(one, false, now));
   const ready = orders.filter(({ holdback }) => !holdback).map((one) => one.id);
-  const matcher = new GuestMatcher([order.terms.guest]);
-  const namesakes = peopleOf(named.filter(({ terms }) => matcher.hasNamesakeIn(terms)));
   return {
     ...{ ...person, orders, more: all.length > MOST_ORDERS, holdings: await holdingsOf(db, ready) },
-    namesakes: namesakes.filter(({ email }) => email !== person.email),
+    namesakes: peopleOf(named).filter(({ email }) => email !== person.email),
   };
 }
 

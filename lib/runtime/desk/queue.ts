@@ -15,7 +15,7 @@ import { type CaseFilter, findIncidents, findOpenCases, type Incident, type Queu
 import { namesOf } from "../../store/reads/names";
 import { findOrderIds, loadOrders } from "../../store/reads/orders";
 import { type Cursor, type Page, toPage } from "../../store/reads/paging";
-import { sumHeldAmong, type Total } from "../../store/reads/totals";
+import { sumHeldIn, type Total } from "../../store/reads/totals";
 import type { Runtime } from "../runtime";
 import { amountColumn, type Column, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
@@ -129,7 +129,7 @@ export const queue: Entry<Input, Queue> = {
   input: queueInput,
   async handle(runtime, staff, input): Promise<Queue> {
     const { db } = runtime;
-    const { before, after } = input;
+    const { before, after, cause, provider } = input;
     const filter = await queueFilter(runtime, staff, input, findOrderIds);
     const [rows, counts, matching, incidents, held, booked, approvals, batches, suppliers, orderless] =
       await Promise.all([
@@ -137,7 +137,7 @@ export const queue: Entry<Input, Queue> = {
         countOpenCases(db, filter),
         countOrdersMatching(db, filter),
         filter.except ?? findIncidents(db),
-        filter.cause && filter.provider ? sumHeldAmong(db, filter) : [],
+        cause && provider ? sumHeldIn(db, { cause, provider }) : [],
         filter.tab === "expiring" ? capturable(runtime, filter) : [],
         waitingApprovals(db),
         findBatches(db, UNFINISHED),

@@ -90,8 +90,7 @@ export function matching(filter: CaseFilter): Prisma.Sql {
     onTab(tab, filter),
     fromOrigins(filter),
     orderIds && sql`order_id = ANY(${orderIds})`,
-    bookedAndHeld &&
-      sql`EXISTS (SELECT FROM orders WHERE orders.id = order_id AND held AND supplier_reference IS NOT NULL)`,
+    bookedAndHeld && sql`(SELECT held AND supplier_reference IS NOT NULL FROM orders WHERE orders.id = order_id)`,
   ];
   return Prisma.join(conditions.filter(Boolean), " AND ");
 }
@@ -105,6 +104,16 @@ export interface QueuedCase {
   snoozedUntil: number | null;
 }
 
+/** The few cases that are wanted can lie behind a whole incident, so these leave the planner no way to walk past one. */
+function candidates(filter: CaseFilter, beyond: Prisma.Sql, nearest: Prisma.Sql): Prisma.Sql {
+  const all = sql`SELECT * FROM cases WHERE ${matching(filter)} AND ${beyond}`;
+  if (filter.orderIds) return sql`${all} OFFSET 0`;
+  if (!filter.except?.length && !filter.cause && !filter.provider) return all;
+  const anyOrigin = matching({ ...filter, except: [], cause: undefined, provider: undefined });
+  return sql`SELECT own.* FROM (${ORIGINS} AND ${fromOrigins(filter)}) AS origin,
+    LATERAL (SELECT * FROM cases WHERE ${OF_ORIGIN} AND ${anyOrigin} AND ${beyond} ${nearest}) AS own`;
+}
+
 /**
  * Most urgent first: those that need a person, then by deadline with none last, then by amount. Cases are never
  * deleted, so one that has closed since it became a cursor still marks its place.
@@ -115,17 +124,10 @@ export function findOpenCases({ prisma }: Database, filter: CaseFilter & Cursor)
   const marked = Prisma.join(RANK.map((part) => sql`(SELECT ${Prisma.raw(part)} FROM cases WHERE id = ${mark})`));
   const beyond = mark ? sql`(${RANK_ROW}) ${Prisma.raw(before ? "<" : ">")} (${marked})` : sql`true`;
   const nearest = sql`ORDER BY ${queueOrder(before ? "DESC" : "ASC")} LIMIT ${size}`;
-  // Origins are read one by one, since the few that are wanted can lie behind a whole incident.
-  const found =
-    filter.except?.length || filter.cause || filter.provider
-      ? sql`SELECT own.* FROM (${ORIGINS} AND ${fromOrigins(filter)}) AS origin, LATERAL (
-          SELECT * FROM cases WHERE ${OF_ORIGIN} AND ${matching({ ...filter, except: [] })} AND ${beyond} ${nearest}
-        ) AS own`
-      : sql`SELECT * FROM cases WHERE ${matching(filter)} AND ${beyond}`;
   return prisma.$queryRaw`
     SELECT id, order_id AS "orderId", owner_id AS "ownerId", waiting_for AS "waitingFor",
       CASE WHEN ${asleep(now)} THEN (extract(epoch FROM snoozed_until) * 1000)::float8 END AS "snoozedUntil"
-    FROM (${found}) AS cases ${nearest}`;
+    FROM (${candidates(filter, beyond, nearest)}) AS cases ${nearest}`;
 }
 
 export interface Incident extends Origin {

@@ -25,6 +25,8 @@ const MOST_WORDS = 6;
 
 /** A term in more than one of this many orders is found sooner by reading them in order than by its index. */
 const COMMON_IN = 200;
+/** Enough orders to tell whether a term is common. */
+const SAMPLED = 2000;
 
 export function idBounds({ from, until }: OrderFilter): { gte?: string; lt?: string } {
   return {
@@ -74,12 +76,15 @@ async function idsFrom({ prisma }: Database, query: Prisma.Sql): Promise<string[
  */
 async function idsWithText(db: Database, match: Prisma.Sql, filter: OrderFilter, take: number): Promise<string[]> {
   const [range, narrowing, order] = [rangeOf(filter), narrowingOf(filter), nearestFirst(filter)];
-  const near = await idsFrom(
-    db,
-    Prisma.sql`
-      SELECT order_id FROM (SELECT * FROM order_search WHERE ${range} ${order} LIMIT ${take * COMMON_IN}) AS nearest
-      WHERE ${match} AND ${narrowing} ${order} LIMIT ${take}`,
-  );
+  const among = (nearest: number): Promise<string[]> =>
+    idsFrom(
+      db,
+      Prisma.sql`
+        SELECT order_id FROM (SELECT * FROM order_search WHERE ${range} ${order} LIMIT ${nearest}) AS nearest
+        WHERE ${match} AND ${narrowing} ${order} LIMIT ${take}`,
+    );
+  let near = await among(SAMPLED);
+  if (near.length < take && near.length * COMMON_IN >= SAMPLED) near = await among(take * COMMON_IN);
   if (near.length === take) return near;
   return idsFrom(
     db,
@@ -93,9 +98,15 @@ function literal(text: string): string {
   return text.replace(/[\\%_]/g, "\\$&");
 }
 
+/** Of a reference that ends in a long number, the index is asked for that alone. A start such as `web-` is in them all. */
+function holding(part: string): Prisma.Sql {
+  const telling = /\d{5,}$/.exec(part)?.[0] ?? part;
+  return Prisma.sql`text LIKE ${`%${literal(telling)}%`} AND strpos(text, ${part}) > 0`;
+}
+
 /** The trigram index needs three letters in a row, or else the start of a word. */
 function containing(word: string): Prisma.Sql {
-  if (/[\p{L}\p{N}]{3}/u.test(word)) return Prisma.sql`text LIKE ${`%${literal(word)}%`}`;
+  if (/[\p{L}\p{N}]{3}/u.test(word)) return holding(word);
   return Prisma.sql`(text LIKE ${`${literal(word)}%`} OR text LIKE ${`% ${literal(word)}%`})`;
 }
 
@@ -116,7 +127,8 @@ async function idsByGuest(db: Database, q: string, filter: OrderFilter, take: nu
 async function clientReferencesLike(db: Database, q: string, filter: OrderFilter, take: number): Promise<string[]> {
   const wanted = searchText(unwrap(q));
   if (!/[\p{L}\p{N}]/u.test(wanted)) return [];
-  const ids = await idsWithText(db, Prisma.sql`text LIKE ${`% ${literal(wanted)}`}`, filter, take);
+  const end = ` ${wanted}`;
+  const ids = await idsWithText(db, Prisma.sql`${holding(end)} AND right(text, length(${end})) = ${end}`, filter, take);
   const rows = await db.prisma.order.findMany({ where: { id: { in: ids } }, select: { clientReference: true } });
   return rows.flatMap(({ clientReference: text }) => (text && searchText(text) === wanted ? text : []));
 }

@@ -31,8 +31,9 @@ export interface LastNote {
 /** The latest thing that a person wrote on each order. */
 export function lastNotes({ prisma }: Database, orderIds: string[]): Promise<LastNote[]> {
   return prisma.$queryRaw`
-    SELECT DISTINCT ON (stream) stream AS "orderId", actor, text FROM history
-    WHERE stream = ANY(${orderIds}) AND text IS NOT NULL AND actor <> 'system'
-      AND kind NOT IN ('refusal', 'override', 'notice', 'transition')
-    ORDER BY stream, seq DESC`;
+    SELECT wanted.id AS "orderId", actor, text FROM (SELECT DISTINCT unnest(${orderIds}::text[]) AS id) AS wanted, LATERAL (
+      SELECT actor, text FROM history WHERE stream = wanted.id AND text IS NOT NULL AND actor <> 'system'
+        AND kind NOT IN ('refusal', 'override', 'notice', 'transition')
+      ORDER BY seq DESC LIMIT 1
+    ) AS last`;
 }

@@ -1,14 +1,14 @@
 import type { Money } from "../../model/money";
+import type { Origin } from "../../model/queue";
 import { HAPPY_PATH, isResting, STATES, type State } from "../../model/states";
 import type { Database } from "../database";
 import { Prisma } from "../generated/client";
-import { type CaseFilter, matching } from "./cases";
 
 export const MOVING_STATES = STATES.filter((state) => !isResting(state));
 
 /** Orders at rest or on a detour are summed from tallies. Those passing through, which are few, are read row by row. */
 const PASSING = Prisma.sql`
-  SELECT date_trunc('hour', created_at) AS hour, state, held, currency, 1 AS orders, amount FROM orders
+  SELECT id, date_trunc('hour', created_at) AS hour, state, held, currency, 1 AS orders, amount FROM orders
   WHERE state = ANY(${HAPPY_PATH.filter((state) => !isResting(state))})`;
 
 /** One statement, so that an order that moves meanwhile is counted once. */
@@ -61,12 +61,14 @@ export function sumHeld(db: Database): Promise<Total[]> {
   );
 }
 
-/** For the orders that have such a case. */
-export function sumHeldAmong(db: Database, filter: CaseFilter): Promise<Total[]> {
+/** For the orders that have an open case with that cause and provider. */
+export function sumHeldIn(db: Database, { cause, provider }: Origin): Promise<Total[]> {
+  const origin = Prisma.sql`cause = ${cause} AND provider = ${provider}`;
   return byCurrency(
     db,
-    Prisma.sql`SELECT currency, amount, 1 AS orders FROM orders
-      WHERE state = ANY(${MOVING_STATES}) AND held AND id IN (SELECT order_id FROM cases WHERE ${matching(filter)})`,
+    Prisma.sql`SELECT currency, amount, orders FROM hold_tallies WHERE ${origin}
+      UNION ALL SELECT currency, amount, orders FROM (${PASSING}) AS passing
+      WHERE held AND (SELECT true FROM cases WHERE order_id = passing.id AND closed_at IS NULL AND ${origin} LIMIT 1)`,
   );
 }
 

@@ -34,6 +34,7 @@ test("at every moment, sealed or not, the states are those that replaying histor
     for (const { id, closing } of states) expect(closing, id).toBe(replayed.filter(([, state]) => state === id).length);
     expect(open.closing).toBe(unfinished.length);
     expect((await openOrdersAt(rig.db, moment, 50)).map(({ id }) => id)).toEqual(unfinished.sort());
+    expect((await openOrdersAt(rig.db, moment, 1)).map(({ id }) => id)).toEqual(unfinished.slice(0, 1));
     expect((await ordersAt(rig.db, moment, "", 50)).map(({ id, state }) => [id, state])).toEqual(replayed.sort());
   }
   const { open } = await rig.ask("auditor", asOf, { from: dayOf(Date.now() - DAY) });
@@ -54,6 +55,10 @@ test("history filters by actor, action and state, and the controls report leaves
   expect(await kinds(audit, { action: "void", actor: OSCAR.id })).toEqual(["refusal"]);
   expect(await kinds(audit, { actor: rig.partner.id })).toEqual(["transition", "transition"]);
   expect(await kinds(audit, { state: "voided" })).toEqual(["transition"]);
+  expect(await kinds(audit, { state: "voided", action: "void" })).toEqual([]);
+  expect(await kinds(audit, { state: "voiding", actor: OLIVE.id })).toEqual(["transition"]);
+  expect(await kinds(audit, { state: "created", actor: rig.partner.id })).toEqual(["transition", "transition"]);
+  expect(await kinds(audit, { state: "created", actor: "system" })).toEqual([]);
   expect(await kinds(audit, { to: dayOf(Date.now() - DAY) })).toEqual([]);
   expect(await kinds(controls, {})).toEqual(["override", "partner_added", "refusal", "retention_changed", "reveal"]);
   expect(await kinds(controls, { control: "overrides", actor: OLIVE.id })).toEqual(["override"]);

@@ -7,7 +7,7 @@ import type { Case } from "../../../lib/store/generated/client";
 import { countOpenCases, countOrdersMatching } from "../../../lib/store/reads/case-counts";
 import { type CaseFilter, findIncidents, findOpenCases, oldestOpenCase } from "../../../lib/store/reads/cases";
 import { countHoldings } from "../../../lib/store/reads/shift";
-import { countByHour, countByState, sumAtRisk, sumHeld } from "../../../lib/store/reads/totals";
+import { countByHour, countByState, sumAtRisk, sumHeld, sumHeldIn } from "../../../lib/store/reads/totals";
 import { foldTallies } from "../../../lib/store/tallies";
 import { createDatabase } from "../../support/database";
 import { createRig, HOUR } from "../../support/rig";
@@ -15,6 +15,8 @@ import { createRig, HOUR } from "../../support/rig";
 const now = Date.now();
 const viewpoint = { userId: "usr_ops", now };
 const DEADLINES = [-900 * HOUR, -2 * HOUR, HOUR, EXPIRING_MS - 1, EXPIRING_MS, 900 * HOUR];
+
+const UNKNOWN = { cause: "booking_unknown", provider: "hotelbeds" } as const;
 
 const anyCase = fc.record({
   number: fc.nat(24),
@@ -101,9 +103,25 @@ test("an order that is not at rest counts once, in whichever state, with its hol
       expect(Object.entries(await countByState(rig.db)).filter(([, orders]) => orders)).toEqual([[state, 1]]);
       const hourly = await countByHour(rig.db, new Date(now - HOUR));
       expect(hourly.filter(({ orders }) => orders)).toMatchObject([{ state, orders: 1 }]);
-      expect(await sumHeld(rig.db)).toEqual(held ? [{ ...terms.price, orders: 1 }] : []);
+      const holds = held ? [{ ...terms.price, orders: 1 }] : [];
+      expect([await sumHeld(rig.db), await sumHeldIn(rig.db, UNKNOWN)]).toEqual([holds, holds]);
     }
   }
+});
+
+test("a hold moves with its order from one incident to the next, and leaves when it is released", async () => {
+  const rig = await createRig();
+  const order = await rig.place({ rateId: "sandbox-lookup-down" });
+  const holds = [{ ...order.terms.price, orders: 1 }];
+  expect(await sumHeldIn(rig.db, UNKNOWN)).toEqual(holds);
+
+  await rig.control.heal(order.reference);
+  await rig.control.setFault({ operation: "capture", kind: "refuse" });
+  const [next] = (await rig.pass(order, HOUR)).progress.cases;
+  const heldIn = () => Promise.all([UNKNOWN, next ?? UNKNOWN].map((origin) => sumHeldIn(rig.db, origin)));
+  expect(await heldIn()).toEqual([[], holds]);
+  await rig.act(order, { action: "void" });
+  expect(await heldIn()).toEqual([[], []]);
 });
 
 test("hours beyond the longest chart fold into one row, and later ones stay apart", async () => {

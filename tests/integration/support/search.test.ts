@@ -55,6 +55,14 @@ test("a whole email finds only its owner, and a part of one finds everyone", asy
   expect(await found(rig, "ann@exam")).toEqual([joann.id, ann.id]);
 });
 
+test("references that end in the same number are told apart", async () => {
+  const rig = await createRig();
+  const web = await rig.place({ clientReference: "WEB-123456" });
+  const app = await rig.place({ clientReference: "APP-1234567" });
+  for (const role of ["support", "auditor"] as const) expect(await found(rig, "web-123456", role)).toEqual([web.id]);
+  expect(await found(rig, "123456")).toEqual([app.id, web.id]);
+});
+
 test("an auditor cannot search by guest, even for the words that end the search text", async () => {
   const rig = await createRig();
   await rig.place({ guest });
@@ -64,7 +72,7 @@ test("an auditor cannot search by guest, even for the words that end the search 
 test("a rare name is found behind many newer orders, and a common one pages through them all", async () => {
   const rig = await createRig();
   const common = await rig.place();
-  const [oldest = ""] = await multiply(rig, common, 1500);
+  const [oldest = ""] = await multiply(rig, common, 2100);
   await rig.db.prisma.orderSearch.update({ where: { orderId: oldest }, data: { text: "zelda quux z@example.org" } });
   expect(await found(rig, "quux")).toEqual([oldest]);
 
@@ -77,7 +85,7 @@ test("a rare name is found behind many newer orders, and a common one pages thro
     seen.push(...page.rows.map(({ id }) => id));
     after = page.next;
   }
-  expect([seen.length, new Set(seen).size]).toEqual([1500, 1500]);
+  expect([seen.length, new Set(seen).size]).toEqual([2100, 2100]);
 });
 
 test("of two partners' keys with one text, the one that was refused comes first", async () => {

@@ -17,13 +17,12 @@ async function loadAll(stack: Stack, servers: Onceover[], clients: number, secon
   const sent: Sent[] = [];
   const next = () => sent[sent.push(newCheckout()) - 1] as Sent;
   let medians: number[] = [];
-  const whole = await metered(servers, 1, async () => {
+  const result = await metered(servers, async () => {
     const loads = servers.map((server) => load(contenderOf(stack, server), clients / servers.length, seconds, next));
     medians = (await Promise.all(loads)).map(({ medianMs }) => medianMs);
+    return sent.length;
   });
-  const orders = sent.length;
-  const each = { serverCpuMs: whole.serverCpuMs / orders, databaseCpuMs: whole.databaseCpuMs / orders };
-  return { sent, perSecond: whole.perSecond * orders, medianMs: Math.max(...medians), ...each };
+  return { ...result, sent, medianMs: Math.max(...medians) };
 }
 
 /** Sends keys to every process at once. All must answer with the same bytes, and only one of them as the first. */

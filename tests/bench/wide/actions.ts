@@ -51,7 +51,7 @@ export function run() {
     const booked = new Map((await control.books()).bookings.map(({ reference, id }) => [reference, id]));
 
     await act(stack, operator, warming, "confirmed", () => ({ action: "retry" }));
-    const note = ({ id }: Booking) => operator.run(`/orders/${id}`, "note", { orderId: id, text: "Rang the hotel" });
+    const note = ({ id }: Booking) => operator.run(`/orders/${id}`, "note", { orderId: id, note: "Rang the hotel" });
     const floor = median(await timeEach(warming, 1, note));
     const show = (label: string, timesMs: number[]) =>
       report(label, latency(timesMs), against("a note", median(timesMs), floor, "ms"));

@@ -2,7 +2,7 @@ import { BATCH_RATES } from "../../../lib/model/batches";
 import { spaceOutLookUps } from "../../support/outage";
 import { book, type Stack } from "../../support/stack";
 import { signInOperator } from "./operator";
-import { against, cpu, figure, latency, rate, report } from "./report";
+import { against, cpu, figure, latency, report } from "./report";
 import { checkBooks, metered, timed, timeEach, times, until, withStack } from "./site";
 
 const PER_SECOND = Math.max(...BATCH_RATES);
@@ -38,18 +38,21 @@ function batch(orders: number, watched: number) {
       ({ id } = await operator.run("/queue", "checkAll", { perSecond: PER_SECOND, filter: { tab: "all" } }));
     });
     const pollsMs: number[] = [];
-    async function hasSettled(count: number) {
-      let done = 0;
-      pollsMs.push(await timed(async () => (done = (await operator.read("batch", { id })).counts.done ?? 0)));
-      return done >= count;
+    let settled = 0;
+    async function hasSettled() {
+      pollsMs.push(await timed(async () => (settled = (await operator.read("batch", { id })).counts.done ?? 0)));
+      return settled >= watched;
     }
-    await until("the first orders are settled", () => hasSettled(PER_SECOND), 250);
-    const result = await metered([server], watched - PER_SECOND, () =>
-      until("the orders are settled", () => hasSettled(watched), 500),
-    );
+    const result = await metered([server], () => until("they are settled", hasSettled, 500).then(() => settled));
     report(`${orders} orders`, `begun in ${figure(beginMs)} ms`, `its page's data: ${latency(pollsMs)}`);
-    const pace = against("the rate that was set", result.perSecond, PER_SECOND, "a second");
-    report(`  settling ${watched} of them`, rate(result), pace, cpu(result));
+    // The first turn waits for nothing.
+    const [seconds, allowed] = [result.tookMs / 1000, Math.ceil(settled / PER_SECOND) - 1];
+    report(
+      `  settling ${settled} of them`,
+      `${figure(seconds)} s`,
+      against("what its rate allows", seconds, allowed, "s"),
+      cpu(result),
+    );
     if (watched === orders) await checkBooks(stack, orders);
   });
 }

@@ -33,9 +33,11 @@ export function run() {
     const worker = await start("worker");
     const backlog = ORDERS * ENDPOINTS;
     const where = { status: "delivered" };
-    const result = await metered([worker], backlog - receiver.received.length, async () => {
+    const result = await metered([worker], async () => {
+      const left = backlog - receiver.received.length;
       await until("the backlog has arrived", () => receiver.received.length >= backlog, 10);
       await until("it is recorded", async () => (await stack.db.prisma.webhookDelivery.count({ where })) === backlog);
+      return left;
     });
     const connections = `${figure(receiver.connections)} connections`;
     report(`a backlog of ${backlog}, ${ENDPOINTS} endpoints`, rate(result), cpu(result), connections);

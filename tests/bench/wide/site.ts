@@ -11,7 +11,7 @@ import { type Populated, populate } from "../support/populate";
 import { cpuMs, residentMb } from "../support/usage";
 
 const SMALL_INSTALLATION = 2000;
-const PATIENCE_MS = 300_000;
+const PATIENCE_MS = 900_000;
 
 /** The tests' PostgreSQL, but with fsync on. */
 export async function withCluster(work: () => Promise<void>) {
@@ -98,12 +98,15 @@ export async function checkBooks({ sandbox }: Stack, orders: number) {
   );
 }
 
-/** The rate of `count` things done by `work`, and the CPU that each took. */
-export async function metered(servers: Onceover[], count: number, work: () => Promise<unknown>) {
+/** `work` gives how many things it did. This gives their rate, and the CPU that each took. */
+export async function metered(servers: Onceover[], work: () => Promise<number>) {
   const before = cpuOf(...servers);
-  const tookMs = await timed(work);
+  const startedAt = performance.now();
+  const count = await work();
+  const tookMs = performance.now() - startedAt;
   const after = cpuOf(...servers);
   return {
+    tookMs,
     perSecond: (count * 1000) / tookMs,
     serverCpuMs: (after.server - before.server) / count,
     databaseCpuMs: (after.database - before.database) / count,

@@ -35,7 +35,7 @@ export function run() {
     for (const { label, count, clients, lines } of CASES) {
       const events = times(count).map((number) => signedEvent(number, lines));
       let timesMs: number[] = [];
-      const result = await metered([server], count, async () => {
+      const result = await metered([server], async () => {
         timesMs = await timeEach(events, clients, async (event) => {
           const { statusCode, body } = await pool.request(event);
           const answer = await body.text();
@@ -43,6 +43,7 @@ export function run() {
         });
         const where = { outcome: { not: "known" } };
         await until("every event is judged", async () => (await db.prisma.stripeEvent.count({ where })) === 0);
+        return count;
       });
       if (label !== "warm-up") report(label, rate(result), latency(timesMs), cpu(result));
     }

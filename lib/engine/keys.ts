@@ -11,6 +11,8 @@ export const MAX_WAIT_MS = 25_000;
 
 /** This process hears at once of what it settles. For what another settles, it asks this often. */
 const POLL_EVERY_MS = 250;
+/** A crowd asks less often, by a millisecond for each request in it, so that waiting does not starve the work. */
+const LONGEST_POLL_MS = 2000;
 
 export interface KeyedRequest extends KeyAddress {
   body: Body;
@@ -33,6 +35,7 @@ type News = Reply | "action_required";
 export class Keys {
   private readonly news = new EventEmitter().setMaxListeners(0);
   private waiting = true;
+  private listeners = 0;
 
   constructor(
     private readonly store: KeyStore,
@@ -131,10 +134,12 @@ export class Keys {
       hear = resolve;
     });
     this.news.on(keyId, hear);
+    this.listeners++;
     try {
       return await work(heard);
     } finally {
       this.news.off(keyId, hear);
+      this.listeners--;
     }
   }
 
@@ -146,7 +151,8 @@ export class Keys {
   ): Promise<KeyOutcome> {
     const giveUpAt = performance.now() + request.waitMs;
     for (;;) {
-      const news = await waitAtMost(Math.max(0, Math.min(POLL_EVERY_MS, giveUpAt - performance.now())), heard);
+      const pollMs = Math.min(LONGEST_POLL_MS, Math.max(POLL_EVERY_MS, this.listeners));
+      const news = await waitAtMost(Math.max(0, Math.min(pollMs, giveUpAt - performance.now())), heard);
       if (news === "action_required") break;
       if (news) return { kind: "finished", orderId, status: news.status, body: news.body, replayed };
       const record = await this.store.find(request);

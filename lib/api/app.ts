@@ -31,9 +31,9 @@ function databaseAway(): ProblemError {
 export function createProbes({ db, isStopping }: Pick<ApiOptions, "db" | "isStopping">): Hono<ApiEnv> {
   return new Hono<ApiEnv>()
     .get("/healthz", () => json({ status: "ok" }))
-    .get("/readyz", async () => {
-      if (isStopping?.()) return problemResponse(new ProblemError("unavailable", "This server is stopping.", {}, 1));
-      return (await isWritable(db)) ? json({ status: "ready" }) : problemResponse(databaseAway());
+    .get("/readyz", async (c) => {
+      if (isStopping?.()) return problemResponse(c, new ProblemError("unavailable", "This server is stopping.", {}, 1));
+      return (await isWritable(db)) ? json({ status: "ready" }) : problemResponse(c, databaseAway());
     });
 }
 
@@ -60,14 +60,14 @@ export function createApi(options: ApiOptions): Hono<ApiEnv> {
   }
 
   app.notFound((c) =>
-    problemResponse(new ProblemError("not_found", `There is no ${c.req.method} route here. See /openapi.json.`)),
+    problemResponse(c, new ProblemError("not_found", `There is no ${c.req.method} route here. See /openapi.json.`)),
   );
   app.onError(async (error, c) => {
-    if (error instanceof ProblemError) return problemResponse(error);
-    if (!(await isWritable(db))) return problemResponse(databaseAway());
+    if (error instanceof ProblemError) return problemResponse(c, error);
+    if (!(await isWritable(db))) return problemResponse(c, databaseAway());
     const request = { requestId: headerOf(c, REQUEST_ID), route: c.req.routePath };
     log.error({ ...request, reason: error.message, stack: error.stack }, "a request failed");
-    return problemResponse(new ProblemError("internal_error", "It is safe to retry with the same key.", {}, 1));
+    return problemResponse(c, new ProblemError("internal_error", "It is safe to retry with the same key.", {}, 1));
   });
   return app;
 }

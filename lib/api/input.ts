@@ -45,12 +45,16 @@ export function queryOf(c: ApiContext): Record<string, string> {
   return c.req.query();
 }
 
-export async function bodyOf(c: ApiContext): Promise<Body> {
+export async function bytesOf(c: ApiContext): Promise<Buffer> {
   // The size guard has already taken a body of unknown length off the socket.
-  if (headerOf(c, "transfer-encoding")) return readBody(Buffer.from(await c.req.arrayBuffer()));
+  if (headerOf(c, "transfer-encoding")) return Buffer.from(await c.req.arrayBuffer());
   const chunks: Buffer[] = [];
   await finished(c.env.incoming.on("data", (chunk) => chunks.push(chunk)));
-  return readBody(Buffer.concat(chunks));
+  return Buffer.concat(chunks);
+}
+
+export function bodyOf(c: ApiContext): Promise<Body> {
+  return bytesOf(c).then(readBody);
 }
 
 /** The IETF draft quotes the key and most clients do not. Both spell the same key. Null if it is not a key. */

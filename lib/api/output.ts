@@ -1,9 +1,11 @@
+import type { ServerResponse } from "node:http";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { KeyOutcome } from "../engine/keys";
 import { bookingView } from "../model/booking-view";
 import { ProblemError } from "../model/problems";
 import type { Database } from "../store/database";
 import { loadOrder } from "../store/orders";
+import type { ApiContext } from "./context";
 import type { KeyedInput } from "./input";
 
 const RETRY_AFTER_SECONDS = 2;
@@ -23,8 +25,21 @@ export function json(value: unknown, status = 200, headers: Record<string, strin
   return new Response(JSON.stringify(value), { status, headers: { ...headersFor(status), ...headers } });
 }
 
-export function problemResponse({ problem, retryAfterSeconds }: ProblemError): Response {
-  return json(problem, problem.status, {
+/** For answers that come by the thousand, where building a web Response is much of the work. */
+export function sendJson(
+  outgoing: ServerResponse,
+  body: string | Buffer,
+  status = 200,
+  more: Record<string, string> = {},
+): Response {
+  const headers = Object.assign(headersFor(status), more);
+  headers["content-length"] = String(Buffer.byteLength(body));
+  outgoing.writeHead(status, headers).end(body);
+  return RESPONSE_ALREADY_SENT;
+}
+
+export function problemResponse({ env }: ApiContext, { problem, retryAfterSeconds }: ProblemError): Response {
+  return sendJson(env.outgoing, JSON.stringify(problem), problem.status, {
     ...(problem.code === "booking_in_progress" ? locationOf(problem.bookingId) : null),
     ...(problem.code === "unauthorised" ? { "www-authenticate": "Bearer" } : null),
     ...(retryAfterSeconds === undefined ? null : { "retry-after": String(retryAfterSeconds) }),
@@ -41,11 +56,9 @@ export async function keyedResponse(
   outgoing.orderId = bookingId;
   if (outcome.kind === "finished") {
     const { status, body, replayed } = outcome;
-    const headers = Object.assign(headersFor(status), status === 201 ? locationOf(bookingId) : null);
+    const headers = status === 201 ? locationOf(bookingId) : {};
     if (replayed) headers["idempotent-replayed"] = "true";
-    headers["content-length"] = String(Buffer.byteLength(body));
-    outgoing.writeHead(status, headers).end(body);
-    return RESPONSE_ALREADY_SENT;
+    return sendJson(outgoing, body, status, headers);
   }
   if (outcome.kind === "reused") {
     const { fields } = outcome;

@@ -3,11 +3,14 @@ import { ProblemError } from "../model/problems";
 import { readEvent } from "../webhooks/claims";
 import { createInbox } from "../webhooks/inbox";
 import { createAdmission, MOST_AT_ONCE } from "./admission";
-import type { ApiContext, ApiOptions } from "./context";
-import { json } from "./output";
+import { type ApiContext, type ApiOptions, headerOf } from "./context";
+import { bytesOf } from "./input";
+import { sendJson } from "./output";
 
 /** Stripe states no limit. A payment's event is a few kilobytes, and a shared account's invoices are far below this. */
 export const MAX_EVENT_BYTES = 2 * 1024 * 1024;
+
+const RECEIVED = JSON.stringify({ received: true });
 
 function verified(body: Buffer, signature: string, secret: string): unknown {
   try {
@@ -33,11 +36,11 @@ export function stripeEventHandler({
     if (!stripeWebhookSecret) {
       throw new ProblemError("unavailable", "STRIPE_WEBHOOK_SECRET is not set, so no event can be verified.");
     }
-    const body = Buffer.from(await c.req.arrayBuffer());
-    const sent = verified(body, c.req.header("stripe-signature") ?? "", stripeWebhookSecret);
+    const body = await bytesOf(c);
+    const sent = verified(body, headerOf(c, "stripe-signature") ?? "", stripeWebhookSecret);
     const event = readEvent(sent, engine.installation.prefix);
     if (!event) throw new ProblemError("invalid_request", "The body must be a snapshot event, with an id and a type.");
     await admit(() => store({ ...event, at: engine.now() }));
-    return json({ received: true });
+    return sendJson(c.env.outgoing, RECEIVED);
   };
 }

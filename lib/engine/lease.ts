@@ -15,6 +15,7 @@ export class Lease {
   workerPool: string | null = null;
   private offsetMs = 0;
   private lastRestore: number | null = null;
+  private firstBeatAt = 0;
   private outOfTouch = false;
   private stopBeating?: () => Promise<void>;
 
@@ -42,11 +43,10 @@ export class Lease {
   async renew(): Promise<void> {
     try {
       await this.beat();
-      const known = this.lastRestore;
+      const known = this.lastRestore ?? this.firstBeatAt;
       this.lastRestore = await noticeRestore(this.db);
       this.outOfTouch = false;
-      const at = this.lastRestore === known ? null : this.restoredAt(this.now());
-      if (at) this.log.warn({ restoredAt: new Date(at) }, "the database may have lost writes, so orders look up first");
+      if ((this.lastRestore ?? 0) > known) this.log.warn("the database may have lost writes, so orders look up first");
     } catch (error) {
       this.outOfTouch = true;
       throw error;
@@ -57,6 +57,7 @@ export class Lease {
     const sentAt = Date.now();
     const databaseTime = await beat(this.db, this.processId, this.workerPool);
     const answeredAt = Date.now();
+    this.firstBeatAt ||= databaseTime;
     // The database read its clock within the round trip. An offset that already fits is left alone, so time is steady.
     const [least, most] = [databaseTime - answeredAt - 1, databaseTime - sentAt + 1];
     this.offsetMs = Math.min(most, Math.max(least, this.offsetMs));

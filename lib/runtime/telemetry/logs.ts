@@ -1,13 +1,28 @@
 import type { Logger } from "pino";
-import { type Observer, statusOf } from "./observer";
+import { HUNG_UP, type Observer, statusOf } from "./observer";
+
+/** An overloaded server refuses thousands of requests a second, and must not spend itself on saying so. */
+const REQUEST_WARNINGS_A_SECOND = 20;
+
+/** Probes fail by design, and a browser hangs up whenever its user moves on. */
+function isTrouble(route: string, status: number): boolean {
+  return route !== "probe" && (status >= 500 || (status === HUNG_UP && route !== "dashboard"));
+}
 
 /** What goes well is logged only at `debug`, since a line costs more than a step of a checkout. */
 export function logObserver(log: Logger): Observer {
   const logsAll = log.isLevelEnabled("debug");
+  let [second, warnings] = [0, 0];
+  function mayWarn(): boolean {
+    const now = Math.floor(performance.now() / 1000);
+    if (now !== second) [second, warnings] = [now, 0];
+    return ++warnings <= REQUEST_WARNINGS_A_SECOND;
+  }
+
   return {
     ended(exchange): void {
       const status = statusOf(exchange);
-      const level = status >= 499 && exchange.route !== "probe" ? "warn" : "debug";
+      const level = isTrouble(exchange.route, status) && mayWarn() ? "warn" : "debug";
       if (level === "debug" && !logsAll) return;
       const { requestId, orderId, route, startedAt, req: request } = exchange;
       const ms = Math.round(performance.now() - startedAt);

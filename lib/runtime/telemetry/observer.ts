@@ -7,7 +7,7 @@ export interface Observer extends Watcher {
 }
 
 /** What nginx logs for a client that hung up before its answer. */
-const HUNG_UP = 499;
+export const HUNG_UP = 499;
 
 export function statusOf({ headersSent, statusCode }: Exchange): number {
   return headersSent ? statusCode : HUNG_UP;

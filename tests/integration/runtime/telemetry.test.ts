@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
+import { createLog } from "../../../lib/runtime/log";
 import { readFields, serverSettings } from "../../../lib/runtime/settings/settings";
+import { logObserver } from "../../../lib/runtime/telemetry/logs";
 import { temporaryFolder } from "../../support/folders";
 import { serveLoopback } from "../../support/loopback";
 import { book, createStack } from "../../support/stack";
@@ -50,6 +52,20 @@ test("by default each answer has a request id, only trouble is logged, and no te
   );
   expect(stdout).toContain("node_modules/pino/");
   expect(stdout).not.toContain("@opentelemetry");
+});
+
+test("a flood of refusals is not a flood of log lines, and a browser that moves on is no warning", () => {
+  const lines: string[] = [];
+  const { ended } = logObserver(createLog("info", { write: (line) => lines.push(line) }));
+  const exchange = { req: { method: "POST" }, requestId: "request-1", startedAt: 0, statusCode: 503 };
+  ended({ ...exchange, route: "dashboard", headersSent: false } as never);
+  expect(lines).toEqual([]);
+  const clock = vi.spyOn(performance, "now").mockReturnValue(5000);
+  onTestFinished(() => clock.mockRestore());
+  for (let refusal = 0; refusal < 100; refusal++) ended({ ...exchange, route: "api", headersSent: true } as never);
+  clock.mockReturnValue(6000);
+  ended({ ...exchange, route: "api", headersSent: false } as never);
+  expect(lines.map((line) => JSON.parse(line).status)).toEqual([...Array(20).fill(503), 499]);
 });
 
 test("metrics need the token, follow the orders and workers, and cover what the alert rules use", async () => {

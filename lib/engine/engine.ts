@@ -39,6 +39,11 @@ export interface EngineOptions {
   secret?: string;
   /** In place of the database's clock. */
   now?: () => number;
+}
+
+interface StartOptions {
+  worker: boolean;
+  jobs?: Jobs[];
   /** Told of each change that this process commits. It must not throw. */
   observe?: (change: Change) => void;
 }
@@ -73,6 +78,7 @@ export class Engine {
   private readonly caller: Caller;
   private readonly runner: Runner;
   private stopWorker?: () => Promise<void>;
+  private observe: StartOptions["observe"];
   private accepting = true;
 
   constructor(private readonly options: EngineOptions) {
@@ -97,13 +103,14 @@ export class Engine {
       circumstances: (order) => this.circumstances(order),
       onCommitted: (change) => {
         this.keys.announce(change);
-        options.observe?.(change);
+        this.observe?.(change);
       },
     });
   }
 
-  async start({ worker, jobs = [] }: { worker: boolean; jobs?: Jobs[] }): Promise<void> {
+  async start({ worker, jobs = [], observe }: StartOptions): Promise<void> {
     const { db, log } = this.options;
+    this.observe = observe;
     await this.lease.take();
     if (worker)
       this.stopWorker = await startWorker({ db, log, jobs, runner: this.runner, lease: this.lease, now: this.now });

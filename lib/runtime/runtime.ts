@@ -15,7 +15,6 @@ import { seedSandbox } from "./seed/index";
 import { createProviders, openSuppliers } from "./settings/providers";
 import type { ProviderAccounts, Settings } from "./settings/settings";
 import { namingTheDatabase, openStorage } from "./storage";
-import { openTelemetry, type Telemetry } from "./telemetry/index";
 
 /** The parts of one process, wired together. */
 export interface Runtime {
@@ -25,7 +24,6 @@ export interface Runtime {
   providers: Providers;
   installation: Installation;
   log: Logger;
-  telemetry: Telemetry;
   /** Sign-in and signing keys derive from it. */
   secret: string;
   /** Null outside the sandbox, like `demoAccess`. */
@@ -46,9 +44,8 @@ export async function openRuntime(settings: Settings, lifetime: Lifetime, sample
   ): Promise<Omit<Runtime, "sandbox" | "demoAccess">> => {
     const providers = createProviders(accounts, settings.limits, suppliers);
     const secret = settings.secret ?? (await keptSecret(join(secretFolder, "secret")));
-    const telemetry = await openTelemetry({ settings, db, providers, log }, lifetime);
-    const engine = createEngine({ db, providers, installation, log, secret, observe: telemetry.committed });
-    return { settings, db, engine, providers, installation, log, telemetry, secret };
+    const engine = createEngine({ db, providers, installation, log, secret });
+    return { settings, db, engine, providers, installation, log, secret };
   };
   if (settings.accounts) {
     return { ...(await assemble(settings.accounts, settings.dataDir)), sandbox: null, demoAccess: null };

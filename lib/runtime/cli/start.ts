@@ -10,6 +10,7 @@ import { openRuntime, type Runtime } from "../runtime";
 import { receiveSandboxEvents } from "../sandbox/events";
 import { apiListener, listen } from "../server";
 import { readFields, serverSettings } from "../settings/settings";
+import { openTelemetry } from "../telemetry/index";
 import { type Welcome, welcomeText } from "./welcome";
 
 interface StartOptions {
@@ -30,14 +31,15 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   const withDashboard = isWeb && options.dashboard;
   const server = isWeb || settings.metricsToken ? await listen(settings.host, settings.port) : null;
   const runtime = await openRuntime(settings, lifetime, options.samples);
-  const { engine, db, log, telemetry } = runtime;
+  const { engine, db, log } = runtime;
+  const telemetry = await openTelemetry(runtime, lifetime);
   if (withDashboard) {
     const interrupted = await Promise.race([buildDashboard(), lifetime.stopRequested.then(() => true)]);
     if (interrupted) return;
   }
 
   const jobs = FEATURES.flatMap((feature) => feature.jobs?.(runtime) ?? []);
-  await engine.start({ worker: options.role !== "web", jobs });
+  await engine.start({ worker: options.role !== "web", jobs, observe: telemetry.committed });
   lifetime.onEnd(async () => {
     server?.refuseConnections();
     await engine.stop();

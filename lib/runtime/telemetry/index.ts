@@ -1,9 +1,6 @@
 import type { RequestListener } from "node:http";
-import type { Logger } from "pino";
-import type { Providers } from "../../providers/provider";
-import type { Database } from "../../store/database";
 import type { Lifetime } from "../lifetime";
-import type { Settings } from "../settings/settings";
+import type { Runtime } from "../runtime";
 import { logObserver } from "./logs";
 import type { Observer } from "./observer";
 
@@ -13,10 +10,7 @@ export interface Telemetry extends Observer {
 }
 
 /** OpenTelemetry is loaded only for what the settings ask for. */
-export async function openTelemetry(
-  { settings, db, providers, log }: { settings: Settings; db: Database; providers: Providers; log: Logger },
-  lifetime: Lifetime,
-): Promise<Telemetry> {
+export async function openTelemetry({ settings, db, providers, log }: Runtime, lifetime: Lifetime): Promise<Telemetry> {
   const token = settings.metricsToken;
   const metrics = token ? (await import("./metrics")).createMetrics(token, db, providers) : null;
   const traces = settings.traces && (await (await import("./traces")).openTraces(settings.traces, log, lifetime));

@@ -32,12 +32,14 @@ export function logObserver(log: Logger): Observer {
     committed({ order, ended, cases, entries }): void {
       const orderId = order.id;
       const isUnanswered = ended?.answer.outcome === "unknown" || ended?.answer.outcome === "unsent";
-      if (ended && (isUnanswered || logsAll)) {
+      // Once it is a case, the retries that follow are no news.
+      const isNews = isUnanswered && (cases.length > 0 || order.progress.cases.length === 0);
+      if (ended && (isNews || logsAll)) {
         const { flight, answer, endedAt, late } = ended;
         const call = { provider: flight.provider, step: flight.step, outcome: answer.outcome, late };
         // The answer's own words can quote the request. They are on the order's page.
         const wire = { status: answer.evidence?.status, ms: Math.round(endedAt - flight.at) };
-        log[isUnanswered ? "warn" : "debug"]({ orderId, ...call, ...wire }, "a call ended");
+        log[isNews ? "warn" : "debug"]({ orderId, ...call, ...wire }, "a call ended");
       }
       if (logsAll) for (const { from, to } of entries) if (to) log.debug({ orderId, from, to }, "an order moved");
       for (const { id: caseId, cause, needsPerson, closedAt } of cases) {

@@ -18,6 +18,9 @@ const WINDOW_MS = 10 * MINUTE;
 const GAPS_MS = [1000, 1000, 2000, 2000, 10_000, MINUTE, 20 * MINUTE, 2 * HOUR, 2 * HOUR, 25 * HOUR, 2000, 180 * HOUR];
 const HEALING_GAPS_MS = [MINUTE, 8 * HOUR, 8 * HOUR];
 
+/** An event can prompt a call, which causes another event. */
+const LAST_DELIVERIES = 3;
+
 /** A fault in our own code, planted from outside it. */
 export interface Bug extends Wiretap {
   providers?(sound: Providers): Providers;
@@ -36,6 +39,15 @@ async function traceOf({ db }: Site, subjects: Subject[]) {
   return subjects
     .reduce((digest, { reference }) => digest.update(`${traces.get(reference)}\n`), createHash("sha256"))
     .digest("hex");
+}
+
+/** Only an order that has no payment yet, and is with a person for it, may keep its events waiting. */
+async function neglectedEvents({ db }: Site) {
+  const { rows } = await db.pool.query(`
+    SELECT type, reference FROM stripe_events e WHERE outcome NOT IN ('known', 'applied', 'unused') AND NOT EXISTS (
+      SELECT FROM orders o JOIN cases c ON c.order_id = o.id AND c.closed_at IS NULL
+      WHERE o.id = e.order_id AND o.payment_id IS NULL AND e.outcome = 'parked')`);
+  return rows.map(({ type, reference }) => `4: ${type} was never applied to its order (${reference})`);
 }
 
 /** How much of each kind of trouble a run met, so that a test can tell that none has quietly stopped happening. */
@@ -96,7 +108,6 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
     // A worker can die before it marks its job done, so some jobs run twice.
     const jobs = [await site.takeEventJobs()].flatMap((ids) => (random.chance(0.2) ? [ids, ids] : [ids]));
     for (const ids of jobs) await together([random.pick(engines)], (engine) => applyEvents(site.db, engine, ids));
-    return arrivals.length + (jobs[0]?.length ?? 0);
   }
   async function pass(gapMs: number) {
     await deliverEvents();
@@ -132,11 +143,11 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
     for (const gapMs of HEALING_GAPS_MS) await pass(gapMs);
     // The sandbox lets time act on a payment only when it is read.
     await site.control.books(undefined, 1);
-    for (let tries = 0; await deliverEvents(); tries++)
-      if (tries > 5) throw new Error(`SEED=${seed}: events stay parked`);
+    for (let times = 0; times < LAST_DELIVERIES; times++) await deliverEvents();
     await together(subjects, (subject) => subject.checkOut(engines));
     const counts = { "provider calls": calls, ...(await countsOf(site)) };
-    return { violations: await site.check(), trace: await traceOf(site, subjects), counts };
+    const violations = [...(await site.check()), ...(await neglectedEvents(site))];
+    return { violations, trace: await traceOf(site, subjects), counts };
   } finally {
     jitter.mockRestore();
     await site.close();

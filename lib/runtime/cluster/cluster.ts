@@ -29,7 +29,7 @@ export async function joinCluster(dataDir: string, log: Logger): Promise<Cluster
   const password = await keptSecret(`${folder}-password`);
   if (!existsSync(folder)) await createCluster(folder, password);
 
-  let member = await enter(folder, password);
+  let member = await enter(folder);
   if (!(await servesFolder(member.session, folder))) {
     await member.session.end();
     throw new Error("it was copied while its PostgreSQL was running. Stop the original and copy it again");
@@ -39,7 +39,7 @@ export async function joinCluster(dataDir: string, log: Logger): Promise<Cluster
   const rejoin = async (): Promise<void> => {
     while (!leaving) {
       try {
-        member = await enter(folder, password);
+        member = await enter(folder);
         return watch();
       } catch (error) {
         log.error({ err: error }, "The private PostgreSQL has stopped and will not start");
@@ -61,14 +61,21 @@ export async function joinCluster(dataDir: string, log: Logger): Promise<Cluster
   };
 }
 
-async function enter(folder: string, password: string): Promise<{ url: string; session: pg.Client }> {
+/** Null if no server has the folder open. */
+export function runningUrl(folder: string): string | null {
+  const running = runningPostmaster(folder);
+  if (!running) return null;
+  const password = readFileSync(`${folder}-password`, "utf8").trim();
+  return `postgresql://${SUPERUSER}:${password}@127.0.0.1:${running.port}/postgres?sslmode=disable`;
+}
+
+async function enter(folder: string): Promise<{ url: string; session: pg.Client }> {
   const logFile = `${folder}.log`;
   const deadline = Date.now() + START_LIMIT_MS;
   let hasExited = (): boolean => true;
   for (let launches = 0; Date.now() < deadline; await sleep(25)) {
-    const running = runningPostmaster(folder);
-    if (running) {
-      const url = `postgresql://${SUPERUSER}:${password}@127.0.0.1:${running.port}/postgres?sslmode=disable`;
+    const url = runningUrl(folder);
+    if (url) {
       const session = await register(url);
       if (session) return { url, session };
     } else if (hasExited()) {

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type pg from "pg";
 import { waitAtMost } from "../../engine/repeat";
@@ -6,7 +5,7 @@ import { openSession } from "../../store/database";
 import { flawOf } from "../../store/fitness";
 import { pendingMigrations, readMigrations } from "../../store/migrate";
 import { OLDEST_MAJOR } from "../cluster/binaries";
-import { runningPostmaster, SUPERUSER } from "../cluster/postmaster";
+import { runningUrl } from "../cluster/cluster";
 import { MIGRATIONS_FOLDER } from "../paths";
 import type { Settings } from "../settings/settings";
 import { reasonOf } from "../storage";
@@ -24,21 +23,13 @@ export async function checkDatabase(settings: Settings): Promise<Check[]> {
     ? "Check DATABASE_URL, and that PostgreSQL is running and accepts this machine."
     : `Run this as the user that runs Onceover, and see ${join(dataDir, "postgres.log")}.`;
   try {
-    const url = databaseUrl ?? runningClusterUrl(dataDir);
+    const url = databaseUrl ?? runningUrl(join(dataDir, "postgres"));
     if (!url) return [failure("database", `No private PostgreSQL is running in ${dataDir}.`, START)];
     const checks = await waitAtMost(CHECK_LIMIT_MS, examine(url, settings));
     return checks ?? [failure("database", "It does not answer.", remedy)];
   } catch (error) {
     return [failure("database", `It cannot be used: ${reasonOf(error)}.`, remedy)];
   }
-}
-
-/** Joining the cluster, as other commands do, would create or start it. */
-function runningClusterUrl(dataDir: string): string | null {
-  const running = runningPostmaster(join(dataDir, "postgres"));
-  if (!running) return null;
-  const password = readFileSync(join(dataDir, "postgres-password"), "utf8").trim();
-  return `postgresql://${SUPERUSER}:${password}@127.0.0.1:${running.port}/postgres?sslmode=disable`;
 }
 
 async function examine(url: string, settings: Settings): Promise<Check[]> {

@@ -88,7 +88,7 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
   };
   const unlucky = tapProviders(site.providers, { call });
   const engines = Array.from({ length: WORKERS }, () => site.engine(bug, bug.providers?.(unlucky) ?? unlucky));
-  const intakes = engines.map((engine) => site.intake(engine));
+  const intakes = await Promise.all(engines.map((engine) => site.intake(engine)));
 
   /** Starts something for many orders at once, and waits until every call still in flight is one that is held up. */
   async function together<Item>(items: Item[], start: (item: Item) => unknown) {

@@ -1,5 +1,10 @@
+import { once } from "node:events";
+import { createServer, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
 import type pg from "pg";
 import { pino } from "pino";
+import { Pool } from "undici";
 import { createApi } from "../../../lib/api/app";
 import { placeBooking } from "../../../lib/api/checkout";
 import { createEngine, type Engine } from "../../../lib/engine/engine";
@@ -65,6 +70,7 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
   const now = () => clock.now;
   const [db, sandbox] = await Promise.all([createDatabase(), startSandbox({ now, courier })]);
   const installation = await openInstallation(db, "test");
+  const intakes: { server: Server; pool: Pool }[] = [];
   const told: Told = new Map();
   const providers: Providers = {
     payments: createStripe({ ...sandbox.stripe, timeoutMs: TIMEOUT_MS }),
@@ -88,15 +94,21 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
       return createEngine({ db: tapped, providers: tapProviders(behind, tap), installation, log, now });
     },
     /** Gives a function that posts a signed event to that engine's own route. */
-    intake(engine: Engine) {
+    async intake(engine: Engine) {
       const { webhookSecret: stripeWebhookSecret } = sandbox.stripe;
       const unused = { authenticate: async () => null, rateLimit: 0, secret: "" };
       const api = createApi({ ...unused, engine, db, stripeWebhookSecret, log });
+      const listener = getRequestListener(api.fetch, { overrideGlobalObjects: false });
+      // It never closes an idle connection, so no event can be lost to a race with that.
+      const server = createServer({ keepAliveTimeout: 0 }, listener).listen(0, "127.0.0.1");
+      await once(server, "listening");
+      const pool = new Pool(`http://127.0.0.1:${(server.address() as AddressInfo).port}`, { connections: 32 });
+      intakes.push({ server, pool });
       return async (event: Event) => {
         const headers = deliveryHeaders(event, stripeWebhookSecret);
-        const request = { method: "POST", headers, body: event.body };
-        const response = await api.request("/webhooks/stripe", request, { incoming: { headers } } as never);
-        if (!response.ok) throw new Error(`An event was refused: ${await response.text()}`);
+        const answer = await pool.request({ method: "POST", path: "/webhooks/stripe", headers, body: event.body });
+        const text = await answer.body.text();
+        if (answer.statusCode !== 200) throw new Error(`An event was refused: ${text}`);
       };
     },
     /** Takes every job that applies events off the queue, as a worker would, and gives the events that they name. */
@@ -129,6 +141,9 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
       return engine.act({ orderId, key, staff, instruction, reason: "Testing", seenVersion, waitMs: 0 });
     },
     check: async () => checkPromise(db, await sandbox.control.books(), told),
-    close: () => Promise.all([sandbox.close(), db.drop()]),
+    async close() {
+      await Promise.all(intakes.map(({ server, pool }) => pool.destroy().then(() => server.close())));
+      await Promise.all([sandbox.close(), db.drop()]);
+    },
   };
 }

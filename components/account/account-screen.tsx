@@ -1,10 +1,11 @@
 "use client";
 
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { changePassword } from "@/app/(desk)/account/actions";
+import { TextField } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
+import { useSubmit } from "@/components/form/use-submit";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { useSubmit } from "@/components/live/use-submit";
-import { TextField } from "@/components/order/fields";
 import { ROLE_POWERS, signInMethods } from "@/components/settings/wording";
 import { Button } from "@/components/ui/button";
 import { sentenceCase } from "@/components/ui/format";
@@ -19,15 +20,13 @@ function PasswordForm({ email }: { email: string }): ReactNode {
   const { submit, pending, problem } = useSubmit(changePassword, () => window.location.assign("/sign-in?changed=1"));
   const [mismatch, setMismatch] = useState(false);
 
-  function onSubmit(event: SubmitEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    const { current, password, again } = Object.fromEntries(new FormData(event.currentTarget));
+  function send({ current, password, again }: Record<string, unknown>): void {
     setMismatch(password !== again);
     if (password === again) void submit({ current, password });
   }
 
   return (
-    <form method="post" onSubmit={onSubmit} className="grid gap-4">
+    <form method="post" onSubmit={sending(send)} className="grid gap-4">
       <input hidden readOnly autoComplete="username" value={email} />
       <TextField label="Current password" name="current" autoComplete="current-password" {...SECRET} />
       <TextField

@@ -70,8 +70,7 @@ export function AsOfScreen({ snapshot: { params, data, at } }: ScreenProps<"asOf
           label="Orders by state"
           columns={STATE_COLUMNS}
           rows={states.filter(({ opening, entered }) => opening + entered > 0)}
-          href={() => null}
-          empty={<p className="p-4 text-soft">No order had been placed yet.</p>}
+          empty="No order had been placed yet."
         />
       </Panel>
       {openOrders.length > 0 && (
@@ -86,7 +85,6 @@ export function AsOfScreen({ snapshot: { params, data, at } }: ScreenProps<"asOf
             columns={OPEN_COLUMNS}
             rows={openOrders.map((order) => ({ ...order, price: order }))}
             href={orderHref}
-            empty={null}
           />
         </Panel>
       )}

@@ -15,7 +15,7 @@ export function AuditScreen({ snapshot }: ScreenProps<"audit">): ReactNode {
         Every transition and staff action, newest first. Entries are only ever added.
       </AuditTop>
       <EntryFilters page={page} params={params} byState />
-      <Entries key={snapshot.at} page={page} params={params} />
+      <Entries snapshot={snapshot} page={page} />
     </>
   );
 }

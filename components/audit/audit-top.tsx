@@ -3,8 +3,8 @@
 import { usePathname } from "next/navigation";
 import { createContext, type ReactNode, use } from "react";
 import { Tabs } from "@/components/list/tabs";
-import { PageTop } from "@/components/queue/page-top";
 import { address, type Params } from "@/components/ui/address";
+import { PageTop } from "@/components/ui/page";
 import { may, type Permission, type Role } from "@/lib/model/roles";
 
 const ReaderRole = createContext<Role | null>(null);

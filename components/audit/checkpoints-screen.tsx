@@ -3,9 +3,9 @@
 import { Download, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { verifyAll } from "@/app/(desk)/audit/actions";
+import { useSubmit } from "@/components/form/use-submit";
 import { type Column, Table } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { useSubmit } from "@/components/live/use-submit";
 import { Button, buttonClass } from "@/components/ui/button";
 import { Identifier } from "@/components/ui/copy";
 import { formatCount, plural } from "@/components/ui/format";
@@ -106,13 +106,7 @@ export function CheckpointsScreen({ snapshot }: ScreenProps<"checkpoints">): Rea
         <Verification run={verification} />
       </div>
       <Panel title="Latest checkpoints" flush>
-        <Table
-          label="Checkpoints"
-          columns={COLUMNS}
-          rows={checkpoints}
-          href={() => null}
-          empty={<p className="p-4 text-soft">None has been made yet.</p>}
-        />
+        <Table label="Checkpoints" columns={COLUMNS} rows={checkpoints} empty="None has been made yet." />
       </Panel>
     </>
   );

@@ -42,7 +42,7 @@ export function ControlsScreen({ snapshot }: ScreenProps<"controls">): ReactNode
           );
         })}
       </nav>
-      <Entries key={snapshot.at} page={page} params={params} />
+      <Entries snapshot={snapshot} page={page} />
     </>
   );
 }

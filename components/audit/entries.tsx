@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 import { actorOf, EntryTitle } from "@/components/history/entry-title";
 import { Filters, NoMatch, PeriodFilter, SearchBox, SelectFilter } from "@/components/list/filters";
-import { Pager } from "@/components/list/pager";
-import { type Column, Table } from "@/components/list/table";
+import { PagedTable } from "@/components/list/paged-table";
+import type { Column } from "@/components/list/table";
+import type { Snapshot } from "@/components/live/use-live";
 import type { Params } from "@/components/ui/address";
 import { formatDuration, sentenceCase } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
@@ -55,12 +56,13 @@ const COLUMNS: Column<AuditRow>[] = [
   },
 ];
 
-interface EntriesProps {
+interface EntryFiltersProps {
   page: AuditPage;
   params: Params;
+  byState?: boolean;
 }
 
-export function EntryFilters({ page, params, byState }: EntriesProps & { byState?: boolean }): ReactNode {
+export function EntryFilters({ page, params, byState }: EntryFiltersProps): ReactNode {
   const actors = page.actors.map(({ id, name }): [string, string] => [id, name]);
   const kinds = page.kinds.map((kind): [string, string] => [
     kind,
@@ -86,22 +88,20 @@ export function EntryFilters({ page, params, byState }: EntriesProps & { byState
   );
 }
 
-export function Entries({ page, params }: EntriesProps): ReactNode {
+export function Entries({ page, snapshot }: { page: AuditPage; snapshot: Snapshot<"audit" | "controls"> }): ReactNode {
   const empty = (
-    <NoMatch title="No entry matches" params={params}>
+    <NoMatch title="No entry matches" params={snapshot.params}>
       Nothing was recorded that fits these filters.
     </NoMatch>
   );
   return (
-    <div className="card overflow-hidden">
-      <Table
-        label="History"
-        columns={COLUMNS}
-        rows={page.rows}
-        href={({ id, order }) => order && `/orders/${order.id}#${id}`}
-        empty={empty}
-      />
-      <Pager page={page} params={params} />
-    </div>
+    <PagedTable
+      snapshot={snapshot}
+      page={page}
+      label="History"
+      columns={COLUMNS}
+      href={({ id, order }) => order && `/orders/${order.id}#${id}`}
+      empty={empty}
+    />
   );
 }

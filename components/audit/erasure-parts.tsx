@@ -37,7 +37,7 @@ export function ErasureOrders({ orders }: { orders: ErasureOrder[] }): ReactNode
       aside={held && "Once approved, an order that is held back is erased by itself when it can be."}
       flush
     >
-      <Table label="The guest's orders" columns={COLUMNS} rows={orders} href={orderHref} empty={null} />
+      <Table label="The guest's orders" columns={COLUMNS} rows={orders} href={orderHref} />
     </Panel>
   );
 }

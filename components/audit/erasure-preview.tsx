@@ -1,8 +1,9 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { eraseGuest } from "@/app/(desk)/audit/actions";
-import { useSubmit } from "@/components/live/use-submit";
-import { Choice } from "@/components/order/fields";
+import { Choice } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
+import { useSubmit } from "@/components/form/use-submit";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
@@ -10,7 +11,6 @@ import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/page";
 import type { Person, Preview } from "@/lib/runtime/desk/erasure";
 import { ErasureOrders, Extent } from "./erasure-parts";
-import { sending } from "./values";
 
 export function previewHref({ id }: Person): string {
   return `/audit/erasure?q=${id}`;

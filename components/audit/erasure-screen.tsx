@@ -2,11 +2,10 @@
 
 import type { ReactNode } from "react";
 import { Filters, NoMatch, SearchBox } from "@/components/list/filters";
-import { Pager } from "@/components/list/pager";
+import { PagedTable } from "@/components/list/paged-table";
 import { type Column, Table } from "@/components/list/table";
 import type { ScreenProps } from "@/components/live/use-live";
 import { plural } from "@/components/ui/format";
-import { Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import type { RunRow } from "@/lib/runtime/desk/audit-runs";
 import type { Person } from "@/lib/runtime/desk/erasure";
@@ -36,7 +35,8 @@ const RECEIPTS: Column<RunRow<"erasure">>[] = [
 ];
 
 /** It does not refresh, so that what is approved is what was read. */
-export function ErasureScreen({ snapshot: { params, data, at } }: ScreenProps<"erasure">): ReactNode {
+export function ErasureScreen({ snapshot }: ScreenProps<"erasure">): ReactNode {
+  const { params, data, at } = snapshot;
   const { people, preview, receipts } = data;
   const nobody = (
     <NoMatch title="No guest matches" params={params}>
@@ -62,17 +62,15 @@ export function ErasureScreen({ snapshot: { params, data, at } }: ScreenProps<"e
         </div>
       )}
       {!params.q && (
-        <Panel title="Receipts" flush>
-          <Table
-            key={at}
-            label="Receipts"
-            columns={RECEIPTS}
-            rows={receipts.rows}
-            href={({ id }) => `/audit/erasure/${id}`}
-            empty={<p className="p-4 text-soft">Nobody has been erased yet.</p>}
-          />
-          <Pager page={receipts} params={params} />
-        </Panel>
+        <PagedTable
+          title="Receipts"
+          snapshot={snapshot}
+          page={receipts}
+          label="Receipts"
+          columns={RECEIPTS}
+          href={({ id }) => `/audit/erasure/${id}`}
+          empty="Nobody has been erased yet."
+        />
       )}
     </>
   );

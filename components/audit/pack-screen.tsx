@@ -4,11 +4,10 @@ import { Download } from "lucide-react";
 import type { ReactNode } from "react";
 import { Table } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { PageTop } from "@/components/queue/page-top";
 import { buttonClass } from "@/components/ui/button";
 import { Identifier } from "@/components/ui/copy";
 import { formatCount, plural } from "@/components/ui/format";
-import { Breadcrumb, Figure, Figures, Panel } from "@/components/ui/page";
+import { Breadcrumb, Figure, Figures, PageTop, Panel } from "@/components/ui/page";
 import { formatMoney } from "@/lib/model/money";
 import type { PackPage } from "@/lib/runtime/desk/packs";
 import { orderColumns, orderHref } from "./order-columns";
@@ -67,7 +66,7 @@ export function PackScreen({ snapshot }: ScreenProps<"pack">): ReactNode {
               columns={COLUMNS}
               rows={orders}
               href={orderHref}
-              empty={<p className="p-4 text-soft">No order in this period can be drawn.</p>}
+              empty="No order in this period can be drawn."
             />
           </Panel>
         </>

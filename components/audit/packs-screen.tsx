@@ -3,18 +3,18 @@
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { drawPack } from "@/app/(desk)/audit/actions";
-import { Pager } from "@/components/list/pager";
-import { type Column, Table } from "@/components/list/table";
+import { TextField } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
+import { useSubmit } from "@/components/form/use-submit";
+import { PagedTable } from "@/components/list/paged-table";
+import type { Column } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { useSubmit } from "@/components/live/use-submit";
-import { TextField } from "@/components/order/fields";
 import { Button } from "@/components/ui/button";
 import { formatCount, formatDay } from "@/components/ui/format";
 import { Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import type { RunRow } from "@/lib/runtime/desk/audit-runs";
 import { AuditTop } from "./audit-top";
-import { sending } from "./values";
 import { dayOf } from "./wording";
 
 const QUARTER_MS = 90 * 86_400_000;
@@ -95,17 +95,14 @@ export function PacksScreen({ snapshot }: ScreenProps<"packs">): ReactNode {
         </form>
       </Panel>
       {page.rows.length > 0 && (
-        <Panel title="Earlier samples" flush>
-          <Table
-            key={at}
-            label="Samples"
-            columns={COLUMNS}
-            rows={page.rows}
-            href={({ id }) => `/audit/packs/${id}`}
-            empty={null}
-          />
-          <Pager page={page} params={params} />
-        </Panel>
+        <PagedTable
+          title="Earlier samples"
+          snapshot={snapshot}
+          page={page}
+          label="Samples"
+          columns={COLUMNS}
+          href={({ id }) => `/audit/packs/${id}`}
+        />
       )}
     </>
   );

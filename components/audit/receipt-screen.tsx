@@ -3,11 +3,10 @@
 import { Printer } from "lucide-react";
 import type { ReactNode } from "react";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { PageTop } from "@/components/queue/page-top";
 import { Button } from "@/components/ui/button";
 import { Identifier } from "@/components/ui/copy";
 import { plural } from "@/components/ui/format";
-import { Breadcrumb } from "@/components/ui/page";
+import { Breadcrumb, PageTop } from "@/components/ui/page";
 import { ErasureOrders, Extent } from "./erasure-parts";
 import { RunProgress } from "./run-progress";
 import { formatMoment } from "./wording";

@@ -2,9 +2,10 @@
 
 import { type ReactNode, useState } from "react";
 import { setRetention } from "@/app/(desk)/audit/actions";
+import { TextField } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
+import { useSubmit } from "@/components/form/use-submit";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { useSubmit } from "@/components/live/use-submit";
-import { TextField } from "@/components/order/fields";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
@@ -12,7 +13,6 @@ import { Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import type { RetainedKind } from "@/lib/runtime/desk/retention";
 import { AuditTop } from "./audit-top";
-import { sending } from "./values";
 import { RETAINED } from "./wording";
 
 const KINDS = Object.keys(RETAINED) as RetainedKind[];

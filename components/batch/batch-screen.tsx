@@ -2,17 +2,18 @@
 
 import type { ReactNode } from "react";
 import { steerBatch } from "@/app/(desk)/queue/actions";
+import { useSubmit } from "@/components/form/use-submit";
 import { ExportButton } from "@/components/list/export-button";
 import { Filters, SelectFilter } from "@/components/list/filters";
-import { Pager } from "@/components/list/pager";
-import { type Column, Table } from "@/components/list/table";
+import { PagedTable } from "@/components/list/paged-table";
+import { BY_URGENCY } from "@/components/list/pager";
+import type { Column } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { useSubmit } from "@/components/live/use-submit";
-import { formatSums } from "@/components/queue/wording";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
-import { plural } from "@/components/ui/format";
+import { formatSums, plural } from "@/components/ui/format";
 import { Breadcrumb, Figure, Figures, Verdict } from "@/components/ui/page";
+import { Progress } from "@/components/ui/progress";
 import { Time } from "@/components/ui/time";
 import { TONES, type ToneName } from "@/components/ui/tone";
 import { useHydrated } from "@/components/ui/use-hydrated";
@@ -79,23 +80,15 @@ function Steering({ id, phase, stopped }: BatchPage): ReactNode {
   );
 }
 
-function Progress({ batch }: { batch: BatchPage }): ReactNode {
+function BatchProgress({ batch }: { batch: BatchPage }): ReactNode {
   const { orders, stopped, perSecond, workers } = batch;
   const going = workers > 0 ? `Up to ${perSecond} a second. It goes on if you close this page.` : null;
   return (
-    <div className="grid gap-1.5">
-      <progress
-        aria-label="Progress"
-        max={orders}
-        value={orders - ordersToGo(batch)}
-        className="h-2 w-full appearance-none overflow-hidden rounded-full bg-line [&::-moz-progress-bar]:bg-accent [&::-webkit-progress-bar]:bg-line [&::-webkit-progress-value]:bg-accent"
-      />
-      <p className="text-soft text-xs">
-        {stopped
-          ? "Orders that were under way finish. No more are started."
-          : (going ?? "It goes on when a worker is back.")}
-      </p>
-    </div>
+    <Progress max={orders} value={orders - ordersToGo(batch)}>
+      {stopped
+        ? "Orders that were under way finish. No more are started."
+        : (going ?? "It goes on when a worker is back.")}
+    </Progress>
   );
 }
 
@@ -135,7 +128,7 @@ export function BatchScreen({ snapshot }: ScreenProps<"batch">): ReactNode {
         </Verdict>
         {mayAct && phase !== "done" && <Steering {...batch} />}
       </div>
-      {(phase === "checking" || phase === "running") && <Progress batch={batch} />}
+      {(phase === "checking" || phase === "running") && <BatchProgress batch={batch} />}
       {groups.length > 0 && <Groups {...batch} />}
       {phase === "preview" && mayAct && hydrated && <Plan batch={batch} />}
       <Filters params={{ ...params, id: undefined }}>
@@ -149,17 +142,15 @@ export function BatchScreen({ snapshot }: ScreenProps<"batch">): ReactNode {
         />
         <ExportButton name="batch" params={params} />
       </Filters>
-      <div className="card overflow-hidden">
-        <Table
-          key={snapshot.at}
-          label="Orders in this batch"
-          columns={COLUMNS}
-          rows={batch.rows}
-          href={({ order }) => `/orders/${order.id}`}
-          empty={<p className="px-4 py-14 text-center text-soft">No order of this batch matches.</p>}
-        />
-        <Pager page={batch} params={params} labels={["More urgent", "Less urgent"]} />
-      </div>
+      <PagedTable
+        snapshot={snapshot}
+        page={batch}
+        label="Orders in this batch"
+        columns={COLUMNS}
+        href={({ order }) => `/orders/${order.id}`}
+        empty="No order of this batch matches."
+        labels={BY_URGENCY}
+      />
     </>
   );
 }

@@ -6,8 +6,7 @@ import { ExportButton } from "@/components/list/export-button";
 import { Pager } from "@/components/list/pager";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Attention } from "@/components/queue/attention";
-import { PageTop } from "@/components/queue/page-top";
-import { Breadcrumb, Empty } from "@/components/ui/page";
+import { Breadcrumb, Empty, PageTop } from "@/components/ui/page";
 
 export function BatchesScreen({ snapshot }: ScreenProps<"batches">): ReactNode {
   const page = useLive(snapshot);

@@ -1,12 +1,11 @@
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { runPlan } from "@/app/(desk)/queue/actions";
-import { useForm } from "@/components/live/use-form";
-import { useSubmit } from "@/components/live/use-submit";
-import { Choice, TextArea } from "@/components/order/fields";
-import { Select } from "@/components/queue/select";
-import { formatSums } from "@/components/queue/wording";
+import { Choice, ReasonField, Select } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
+import { useForm } from "@/components/form/use-form";
+import { useSubmit } from "@/components/form/use-submit";
 import { Button } from "@/components/ui/button";
-import { plural } from "@/components/ui/format";
+import { formatSums, plural } from "@/components/ui/format";
 import { Panel } from "@/components/ui/page";
 import { GROUP_WORDING, type Group, isPlanGroup } from "@/lib/model/batches";
 import type { BatchPage } from "@/lib/runtime/desk/batches";
@@ -43,15 +42,14 @@ export function Plan({ batch }: { batch: BatchPage }): ReactNode {
   const chosen = parts.filter(({ group }) => !left.includes(group));
   const orders = chosen.reduce((sum, part) => sum + part.orders, 0);
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
+  function submit(): void {
     const groups = chosen.map(({ group }) => group);
     void run.submit({ id: batch.id, groups, perSecond: Number(rate) });
   }
 
   return (
     <Panel title="Plan" aside="The list is frozen. An order that has changed since its check is skipped.">
-      <form onSubmit={submit} className="grid gap-4">
+      <form onSubmit={sending(submit)} className="grid gap-4">
         {parts.map((part) => (
           <Choice
             key={part.group}
@@ -64,13 +62,7 @@ export function Plan({ batch }: { batch: BatchPage }): ReactNode {
           </Choice>
         ))}
         <div className="grid gap-3 md:grid-cols-[1fr_10rem]">
-          <TextArea
-            label="Reason"
-            hint="Kept in each order's history, under your name."
-            rows={2}
-            required
-            {...draft.bind("reason")}
-          />
+          <ReasonField rows={2} {...draft.bind("reason")} />
           <Select label="Rate" options={RATE_OPTIONS} value={rate} onChange={setRate} />
         </div>
         {run.problem}

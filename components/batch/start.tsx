@@ -2,13 +2,12 @@ import { ListChecks } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState, useTransition } from "react";
 import { captureBooked, checkAll } from "@/app/(desk)/queue/actions";
-import { useSubmit } from "@/components/live/use-submit";
-import { TextArea } from "@/components/order/fields";
-import { FormDialog } from "@/components/order/form-dialog";
-import { formatSums } from "@/components/queue/wording";
+import { ReasonField, SelectOptions } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
+import { useSubmit } from "@/components/form/use-submit";
 import type { Params } from "@/components/ui/address";
 import { Button } from "@/components/ui/button";
-import { formatCount, plural } from "@/components/ui/format";
+import { formatCount, formatSums, plural } from "@/components/ui/format";
 import { DEFAULT_BATCH_RATE } from "@/lib/model/batches";
 import { formatMoney } from "@/lib/model/money";
 import type { Capturable } from "@/lib/runtime/desk/queue";
@@ -54,12 +53,7 @@ function CaptureBooked({ orders }: { orders: Capturable[] }): ReactNode {
                   </li>
                 ))}
               </ul>
-              <TextArea
-                label="Reason"
-                hint="Kept in each order's history, under your name."
-                required
-                {...bind("reason")}
-              />
+              <ReasonField {...bind("reason")} />
             </>
           )}
         </FormDialog>
@@ -89,11 +83,7 @@ export function StartBatch({ params, matching, capturable, leading }: StartBatch
           Checking asks both providers about each order, settles those that it can, and gives you a plan for the rest.
         </p>
         <select aria-label="Rate" value={rate} onChange={({ target }) => setRate(target.value)} className="control">
-          {RATE_OPTIONS.map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
+          <SelectOptions options={RATE_OPTIONS} />
         </select>
         <Button
           look={leading ? "primary" : "plain"}

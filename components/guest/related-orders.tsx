@@ -131,7 +131,6 @@ export function RelatedOrders({ orderId }: { orderId: string }): ReactNode {
         columns={columnsFor(orderId)}
         rows={rows}
         href={({ id }) => (id === orderId ? null : `/orders/${id}`)}
-        empty={null}
       />
     </div>
   );

@@ -3,15 +3,14 @@
 import type { ReactNode } from "react";
 import { ExportButton } from "@/components/list/export-button";
 import { Filters, SelectFilter } from "@/components/list/filters";
-import { Pager } from "@/components/list/pager";
+import { BY_URGENCY, Pager } from "@/components/list/pager";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Attention } from "@/components/queue/attention";
 import { CaseTable } from "@/components/queue/case-table";
-import { PageTop } from "@/components/queue/page-top";
 import { PauseNotices } from "@/components/queue/pause";
 import { WorkersFigure } from "@/components/queue/workers-figure";
 import { formatCount, plural } from "@/components/ui/format";
-import { Breadcrumb, Figure, Figures, Panel } from "@/components/ui/page";
+import { Breadcrumb, Figure, Figures, PageTop, Panel } from "@/components/ui/page";
 import { PARTY_LABELS } from "@/lib/model/queue";
 import type { Handover } from "@/lib/runtime/desk/handover";
 import { TakeAll } from "./take-all";
@@ -57,9 +56,9 @@ export function HandoverScreen({ snapshot }: ScreenProps<"handover">): ReactNode
       <Shift {...handover} />
       {colleagues.length > 0 && <TakeAll {...handover} />}
       <Attention label="Approvals and batches" approvals={approvals} batches={batches} />
-      <Panel title="Next deadlines" flush className="overflow-hidden">
+      <Panel title="Next deadlines" flush>
         <CaseTable key={snapshot.at} rows={handover.rows} />
-        <Pager page={handover} params={params} labels={["More urgent", "Less urgent"]} />
+        <Pager page={handover} params={params} labels={BY_URGENCY} />
       </Panel>
     </>
   );

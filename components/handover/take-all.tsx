@@ -1,8 +1,8 @@
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { handOverCases } from "@/app/(desk)/queue/actions";
-import { useSubmit } from "@/components/live/use-submit";
-import { Choice } from "@/components/order/fields";
-import { Select } from "@/components/queue/select";
+import { Choice, Select } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
+import { useSubmit } from "@/components/form/use-submit";
 import { Button } from "@/components/ui/button";
 import { plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
@@ -22,8 +22,7 @@ export function TakeAll({ owners, colleagues, me, seenAt }: Handover): ReactNode
   );
   const heir = owners.find(({ id }) => id === to);
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
+  function submit(): void {
     void move.submit({ from: chosen.map(({ id }) => id), to, seenAt });
   }
 
@@ -32,7 +31,7 @@ export function TakeAll({ owners, colleagues, me, seenAt }: Handover): ReactNode
       title="Owners"
       aside={heir && `${to === me ? "You own" : `${heir.name} owns`} ${plural(heir.cases, "case")}`}
     >
-      <form onSubmit={submit} className="grid gap-3">
+      <form onSubmit={sending(submit)} className="grid gap-3">
         {others.length === 0 && <p className="text-soft">Nobody else has a case, and none is waiting for an owner.</p>}
         <div className="flex flex-wrap gap-x-6 gap-y-2 empty:hidden">
           {others.map(({ id, name, cases }) => (

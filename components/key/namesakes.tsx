@@ -38,7 +38,6 @@ export function Namesakes({ id, namesakes }: KeyPage): ReactNode {
         columns={columns}
         rows={namesakes}
         href={(row) => (row.id === id ? null : `/keys/${row.id}`)}
-        empty={null}
       />
     </Panel>
   );

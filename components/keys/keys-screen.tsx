@@ -5,8 +5,8 @@ import type { ReactNode } from "react";
 import { neverSeen } from "@/components/key/reading";
 import { ExportButton } from "@/components/list/export-button";
 import { Filters, SearchBox } from "@/components/list/filters";
-import { Pager } from "@/components/list/pager";
-import { type Column, Table } from "@/components/list/table";
+import { PagedTable } from "@/components/list/paged-table";
+import type { Column } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Badge } from "@/components/ui/badge";
 import { sentenceCase } from "@/components/ui/format";
@@ -108,17 +108,14 @@ export function KeysScreen({ snapshot }: ScreenProps<"keys">): ReactNode {
           </Link>
         </Notice>
       )}
-      <div className="card overflow-hidden">
-        <Table
-          key={snapshot.at}
-          label="Keys"
-          columns={COLUMNS}
-          rows={list.rows}
-          href={(row) => `/keys/${row.id}`}
-          empty={empty}
-        />
-        <Pager page={list} params={params} />
-      </div>
+      <PagedTable
+        snapshot={snapshot}
+        page={list}
+        label="Keys"
+        columns={COLUMNS}
+        href={(row) => `/keys/${row.id}`}
+        empty={empty}
+      />
     </>
   );
 }

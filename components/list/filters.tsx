@@ -1,6 +1,7 @@
 import { Search, SearchX } from "lucide-react";
 import { usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useRef, useTransition } from "react";
+import { SelectOptions } from "@/components/form/fields";
 import { moveRow } from "@/components/shell/use-shortcuts";
 import { address, type Params } from "@/components/ui/address";
 import { buttonClass } from "@/components/ui/button";
@@ -110,12 +111,7 @@ export function SelectFilter({
       defaultValue={params[name] ?? ""}
       className="control min-w-0 max-md:basis-full md:max-w-44"
     >
-      <option value="">{any}</option>
-      {options.map(([value, text]) => (
-        <option key={value} value={value}>
-          {text}
-        </option>
-      ))}
+      <SelectOptions none={any} options={options} />
     </select>
   );
 }

@@ -8,10 +8,14 @@ import type { Page } from "@/lib/runtime/desk/facade";
 
 export const FIRST_PAGE = { before: undefined, after: undefined };
 
+export type PagerLabels = [previous: string, next: string];
+
+export const BY_URGENCY: PagerLabels = ["More urgent", "Less urgent"];
+
 interface PagerProps {
   page: Page<unknown>;
   params: Params;
-  labels?: [previous: string, next: string];
+  labels?: PagerLabels;
 }
 
 export function Pager({ page, params, labels = ["Newer", "Older"] }: PagerProps): ReactNode {

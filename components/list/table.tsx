@@ -15,13 +15,14 @@ export interface Column<Row> {
   phone?: number;
 }
 
-interface TableProps<Row> {
+export interface TableProps<Row> {
   label: string;
   columns: Column<Row>[];
   rows: Row[];
   /** Where a row leads. The first column holds the link. */
-  href(row: Row): string | null;
-  empty: ReactNode;
+  href?(row: Row): string | null;
+  /** Stands in for a table with no rows. */
+  empty?: ReactNode;
 }
 
 const SPARE = "md:max-xl:hidden";
@@ -39,7 +40,7 @@ function cellClass({ right, phone, spare }: Column<never>): string {
   return `truncate md:h-10 md:px-2.5 md:py-1.5 md:first:pl-4 md:last:pr-4 ${right ? "text-right tabular-nums" : ""} ${narrow} ${spare ? SPARE : ""}`;
 }
 
-function TableRow<Row>({ row, columns, href }: { row: Row; columns: Column<Row>[]; href: string | null }): ReactNode {
+function TableRow<Row>({ row, columns, href }: { row: Row; columns: Column<Row>[]; href?: string | null }): ReactNode {
   return (
     <tr
       onClick={followRow}
@@ -65,7 +66,7 @@ export function Table<Row extends { id: string }>({ label, columns, rows, href, 
   const [pointing, setPointing] = useState(false);
   const [focused, setFocused] = useState(false);
   const { shown, outdated } = useSteadyRows(rows, pointing || focused);
-  if (shown.length === 0) return empty;
+  if (shown.length === 0) return typeof empty === "string" ? <p className="p-4 text-soft">{empty}</p> : empty;
   return (
     <div className="relative">
       <table aria-label={label} className="w-full table-fixed max-md:block">
@@ -90,7 +91,7 @@ export function Table<Row extends { id: string }>({ label, columns, rows, href, 
           onBlur={() => setFocused(false)}
         >
           {shown.map((row) => (
-            <TableRow key={row.id} row={row} columns={columns} href={href(row)} />
+            <TableRow key={row.id} row={row} columns={columns} href={href?.(row)} />
           ))}
         </tbody>
       </table>

@@ -1,5 +1,6 @@
 import { type ComponentType, type ReactNode, useState } from "react";
-import { useForm } from "@/components/live/use-form";
+import { Choice } from "@/components/form/fields";
+import { useForm } from "@/components/form/use-form";
 import { Dialog } from "@/components/ui/dialog";
 import { Notice } from "@/components/ui/notice";
 import { formatMoney } from "@/lib/model/money";
@@ -9,7 +10,6 @@ import type { DeskAction } from "@/lib/runtime/desk/act";
 import type { OrderPage } from "@/lib/runtime/desk/order";
 import { ActionForm, type Session } from "./action-form";
 import { ConfirmForm } from "./confirm-form";
-import { Choice } from "./fields";
 import { CancelExtraForm, CancelForm, RefundForm } from "./money-forms";
 
 function RetryForm({ session }: { session: Session }): ReactNode {

@@ -1,14 +1,15 @@
 import { LoaderCircle } from "lucide-react";
-import type { ReactNode, SubmitEvent } from "react";
-import type { Sender } from "@/components/live/use-action";
-import type { Form } from "@/components/live/use-form";
+import type { ReactNode } from "react";
+import { ReasonField } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
+import type { Sender } from "@/components/form/use-action";
+import type { Form } from "@/components/form/use-form";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { ACTION_LABELS } from "@/lib/model/wording";
 import type { DeskAction } from "@/lib/runtime/desk/act";
 import type { ActionData } from "@/lib/runtime/desk/facade";
 import type { OrderPage } from "@/lib/runtime/desk/order";
-import { TextArea } from "./fields";
 import { Result, wasAccepted } from "./result";
 
 /** One open dialog. */
@@ -58,8 +59,7 @@ export function ActionForm({ session, input, ready = true, children, ...own }: A
   const needsApproval = own.needsApproval ?? seen.needApproval.includes(action);
   const off = pending || !offer.available || !ready;
 
-  async function submit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
+  async function submit(): Promise<void> {
     if (off) return;
     const { key, sentVersion } = form;
     const address = { action, orderId: seen.booking.id, key, seenVersion: sentVersion ?? seen.version };
@@ -76,17 +76,11 @@ export function ActionForm({ session, input, ready = true, children, ...own }: A
 
   return (
     // The fields scroll by themselves, so that the result and the button are in sight on any screen.
-    <form onSubmit={submit} className="flex max-h-[calc(92dvh-6.5rem)] flex-col gap-4">
+    <form onSubmit={sending(submit)} className="flex max-h-[calc(92dvh-6.5rem)] flex-col gap-4">
       <div className="-m-1 grid gap-4 overflow-y-auto p-1">
         <p className="text-soft">{offer.available ? offer.effect : offer.why}</p>
         {children}
-        <TextArea
-          label="Reason"
-          hint="Kept in the order's history, under your name."
-          rows={2}
-          required
-          {...form.bind("reason")}
-        />
+        <ReasonField rows={2} {...form.bind("reason")} />
       </div>
       {offer.available && <Cautions override={own.override ?? offer.override} needsApproval={needsApproval} />}
       {outcome && <Result outcome={outcome} />}

@@ -1,6 +1,6 @@
 import { type ReactNode, useId, useState } from "react";
 import { act } from "@/app/(desk)/orders/actions";
-import { useAction } from "@/components/live/use-action";
+import { useAction } from "@/components/form/use-action";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
 import { newId } from "@/lib/model/ids";

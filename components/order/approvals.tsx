@@ -1,7 +1,9 @@
 import { UsersRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { approve, decline } from "@/app/(desk)/orders/actions";
-import { useAction } from "@/components/live/use-action";
+import { ReasonField } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
+import { useAction } from "@/components/form/use-action";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
@@ -12,8 +14,6 @@ import { ACTION_LABELS, CAUSE_LABELS, RESOLUTION_LABELS } from "@/lib/model/word
 import type { DeskAction } from "@/lib/runtime/desk/act";
 import type { ApprovalCard } from "@/lib/runtime/desk/approvals";
 import type { OrderPage } from "@/lib/runtime/desk/order";
-import { TextArea } from "./fields";
-import { FormDialog } from "./form-dialog";
 import { Result } from "./result";
 
 /** Everything that the approver is agreeing to. */
@@ -93,7 +93,7 @@ function Request({ card, order, pending, onApprove }: RequestProps): ReactNode {
           submit={refusal}
           onClose={() => setDeclining(false)}
         >
-          {({ bind }) => <TextArea label="Reason" required {...bind("reason")} />}
+          {({ bind }) => <ReasonField {...bind("reason")} />}
         </FormDialog>
       )}
     </section>

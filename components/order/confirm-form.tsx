@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { TextField } from "@/components/form/fields";
 import { useLookUp } from "@/components/live/use-live";
 import { formatDay, plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
@@ -6,7 +7,6 @@ import { Facts } from "@/components/ui/page";
 import type { Booking } from "@/lib/model/booking-view";
 import { formatMoney } from "@/lib/model/money";
 import { ActionForm, type Session } from "./action-form";
-import { TextField } from "./fields";
 
 function ReadOut({ reference, guest, hotel, checkIn, checkOut, rooms, cost, price }: Booking): ReactNode {
   const facts = {

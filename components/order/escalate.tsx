@@ -3,10 +3,10 @@
 import { Check, Flag } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { escalate } from "@/app/(desk)/orders/actions";
+import { Choice, TextArea, TextField } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
 import { Button } from "@/components/ui/button";
 import { useHydrated } from "@/components/ui/use-hydrated";
-import { Choice, TextArea, TextField } from "./fields";
-import { FormDialog } from "./form-dialog";
 
 const WORDING = {
   escalated: {

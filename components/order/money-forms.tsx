@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { TextField } from "@/components/form/fields";
 import { useLookUp } from "@/components/live/use-live";
 import { Notice } from "@/components/ui/notice";
 import { Figure, Figures } from "@/components/ui/page";
@@ -6,7 +7,6 @@ import { formatMoney, type Money, toDecimal } from "@/lib/model/money";
 import { readAmount } from "@/lib/model/typed-amount";
 import type { CancellationQuote } from "@/lib/runtime/desk/action-checks";
 import { ActionForm, type Session } from "./action-form";
-import { TextField } from "./fields";
 
 /** The dialogs that show what money is at stake before they ask for anything. */
 

@@ -1,13 +1,13 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { note } from "@/app/(desk)/orders/actions";
+import { TextArea } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
 import { actorOf, EntryTitle } from "@/components/history/entry-title";
 import { Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import type { OrderPage } from "@/lib/runtime/desk/order";
-import { TextArea } from "./fields";
-import { FormDialog } from "./form-dialog";
 
 export function Notes({ notes, booking, may }: OrderPage): ReactNode {
   const [adding, setAdding] = useState(false);

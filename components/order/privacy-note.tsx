@@ -1,7 +1,7 @@
 import { Eye, EyeOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { reveal } from "@/app/(desk)/orders/actions";
-import { useAction } from "@/components/live/use-action";
+import { useAction } from "@/components/form/use-action";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Privacy } from "@/lib/runtime/desk/privacy";
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
+import { Failure } from "@/components/form/failure";
 import { Notice } from "@/components/ui/notice";
 import { useNow } from "@/components/ui/time";
 import type { ActionData, Outcome } from "@/lib/runtime/desk/facade";
-import { Failure } from "./failure";
 
 export type ActionOutcome = Outcome<ActionData<"act">>;
 

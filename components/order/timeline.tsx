@@ -5,7 +5,7 @@ import { factText } from "@/components/history/entry-words";
 import { Badge } from "@/components/ui/badge";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Identifier } from "@/components/ui/copy";
-import { formatCount, formatDuration, sentenceCase } from "@/components/ui/format";
+import { camelWords, formatCount, formatDuration, sentenceCase } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Facts, Panel } from "@/components/ui/page";
 import { formatExact } from "@/components/ui/time";
@@ -77,16 +77,12 @@ function CallItem({ call }: { call: CallLine }): ReactNode {
   );
 }
 
-function labelOf(name: string): string {
-  return sentenceCase(name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`));
-}
-
 function EntryDetails({ entry }: { entry: HistoryLine }): ReactNode {
   const facts = {
     By: actorOf(entry),
     At: formatExact(entry.at),
     Key: entry.keyId && <Identifier value={entry.keyId} what="key id" href={`/keys/${entry.keyId}`} />,
-    ...Object.fromEntries(Object.keys(entry.facts).map((name) => [labelOf(name), factText(entry, name)])),
+    ...Object.fromEntries(Object.keys(entry.facts).map((name) => [camelWords(name), factText(entry, name)])),
     Hash: <Identifier value={entry.hash} what="hash" />,
   };
   return <Facts facts={facts} />;

@@ -4,14 +4,16 @@ import { Flag, ReceiptText } from "lucide-react";
 import type { ReactNode } from "react";
 import { ExportButton } from "@/components/list/export-button";
 import { Filters, NoMatch, PeriodFilter, SearchBox, SelectFilter } from "@/components/list/filters";
-import { FIRST_PAGE, Pager } from "@/components/list/pager";
-import { type Column, Table } from "@/components/list/table";
+import { PagedTable } from "@/components/list/paged-table";
+import { FIRST_PAGE } from "@/components/list/pager";
+import type { Column } from "@/components/list/table";
 import { type Tab, Tabs } from "@/components/list/tabs";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { countOrders } from "@/components/states/count-orders";
 import { StateBadge, StateIcon } from "@/components/states/state-badge";
 import { address, type Params } from "@/components/ui/address";
 import { formatDay } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Empty, PageHeading } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { formatMoney } from "@/lib/model/money";
@@ -116,9 +118,9 @@ export function OrdersScreen({ snapshot }: ScreenProps<"orders">): ReactNode {
         icon={ReceiptText}
         title="No orders yet"
         action={
-          <a href="/openapi.json" className="link">
-            Read the API's description
-          </a>
+          <Link href="/reference" className="link">
+            Read the API reference
+          </Link>
         }
       >
         Each checkout that a storefront sends to POST /v1/hotels/bookings appears here as it happens.
@@ -140,17 +142,14 @@ export function OrdersScreen({ snapshot }: ScreenProps<"orders">): ReactNode {
         <PeriodFilter params={params} />
         <ExportButton name="orders" params={params} />
       </Filters>
-      <div className="card overflow-hidden">
-        <Table
-          key={snapshot.at}
-          label="Orders"
-          columns={COLUMNS}
-          rows={list.rows}
-          href={(row) => `/orders/${row.id}`}
-          empty={empty}
-        />
-        <Pager page={list} params={params} />
-      </div>
+      <PagedTable
+        snapshot={snapshot}
+        page={list}
+        label="Orders"
+        columns={COLUMNS}
+        href={(row) => `/orders/${row.id}`}
+        empty={empty}
+      />
     </>
   );
 }

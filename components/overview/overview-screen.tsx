@@ -5,7 +5,6 @@ import { CountsDiagram } from "@/components/diagram/state-diagram";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Attention } from "@/components/queue/attention";
 import { CaseTable } from "@/components/queue/case-table";
-import { PageTop } from "@/components/queue/page-top";
 import { PauseNotices } from "@/components/queue/pause";
 import { queueHeadline } from "@/components/queue/wording";
 import { WorkersFigure } from "@/components/queue/workers-figure";
@@ -14,7 +13,7 @@ import { StateIcon } from "@/components/states/state-badge";
 import { buttonClass } from "@/components/ui/button";
 import { formatCount, plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
-import { Figure, Figures, Panel } from "@/components/ui/page";
+import { Figure, Figures, PageTop, Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { formatMoney } from "@/lib/model/money";
 import { STATES } from "@/lib/model/states";
@@ -129,7 +128,7 @@ export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode
       <Panel title="Orders placed" aside={<PeriodSwitch current={volume.period} />}>
         <VolumeChart {...volume} />
       </Panel>
-      <Panel title="Most urgent" aside={queueLink} flush className="overflow-hidden">
+      <Panel title="Most urgent" aside={queueLink} flush>
         <CaseTable rows={urgent} />
       </Panel>
     </>

@@ -61,10 +61,6 @@ const ENDPOINT_COLUMNS: Column<EndpointRow>[] = [
   { heading: "Added", width: "w-26", right: true, cell: (row) => <Time at={row.createdAt} className="text-faint" /> },
 ];
 
-function Nothing({ children }: { children: ReactNode }): ReactNode {
-  return <p className="px-4 py-3 text-soft">{children}</p>;
-}
-
 function tabLabel(partner: PartnerPage, status: "pending" | "failed" | "delivered" | undefined): string {
   if (!status) return "All";
   const counted = status !== "delivered" && partner.undelivered[status] > 0;
@@ -91,33 +87,22 @@ export function PartnerScreen({ snapshot }: ScreenProps<"partner">): ReactNode {
         </Link>
       </PageHeading>
       <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
-        <Panel
-          title="On account"
-          aside="Charged less refunded, since its first order"
-          flush
-          className="overflow-hidden"
-        >
+        <Panel title="On account" aside="Charged less refunded, since its first order" flush>
           <Table
             label="Balances"
             columns={BALANCE_COLUMNS}
             rows={balances.map((balance) => ({ ...balance, id: balance.owed.currency }))}
-            href={() => null}
-            empty={<Nothing>It has booked nothing on account.</Nothing>}
+            empty="It has booked nothing on account."
           />
         </Panel>
         <Permissions {...partner} />
       </div>
-      <Panel title="Webhook endpoints" flush className="overflow-hidden">
+      <Panel title="Webhook endpoints" flush>
         <Table
           label="Endpoints"
           columns={ENDPOINT_COLUMNS}
           rows={endpoints}
-          href={() => null}
-          empty={
-            <Nothing>
-              None. The partner adds its own, with <code>POST /v1/webhook-endpoints</code>.
-            </Nothing>
-          }
+          empty="None. The partner adds its own, with POST /v1/webhook-endpoints."
         />
       </Panel>
       <div className="mt-2 flex items-center justify-between gap-3">

@@ -4,8 +4,8 @@ import { Store } from "lucide-react";
 import type { ReactNode } from "react";
 import { ExportButton } from "@/components/list/export-button";
 import { Filters, NoMatch, SearchBox } from "@/components/list/filters";
-import { Pager } from "@/components/list/pager";
-import { type Column, Table } from "@/components/list/table";
+import { PagedTable } from "@/components/list/paged-table";
+import type { Column } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { Badge } from "@/components/ui/badge";
 import { formatCount, plural } from "@/components/ui/format";
@@ -111,17 +111,14 @@ export function PartnersScreen({ snapshot }: ScreenProps<"partners">): ReactNode
         <SearchBox label="Search partners" placeholder="A partner's name" value={params.q} />
         <ExportButton name="partners" params={params} />
       </Filters>
-      <div className="card overflow-hidden">
-        <Table
-          key={snapshot.at}
-          label="Partners"
-          columns={COLUMNS}
-          rows={list.rows}
-          href={({ id }) => `/partners/${id}`}
-          empty={empty}
-        />
-        <Pager page={list} params={params} />
-      </div>
+      <PagedTable
+        snapshot={snapshot}
+        page={list}
+        label="Partners"
+        columns={COLUMNS}
+        href={({ id }) => `/partners/${id}`}
+        empty={empty}
+      />
       <StripeEvents {...list} />
     </>
   );

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { setPartnerPermission } from "@/app/(desk)/partners/actions";
-import { TextArea } from "@/components/order/fields";
-import { FormDialog } from "@/components/order/form-dialog";
+import { ReasonField } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Panel } from "@/components/ui/page";
@@ -60,7 +60,7 @@ export function Permissions(partner: PartnerPage): ReactNode {
               <p className="text-soft">
                 {change.allowed ? change.risk : "New checkouts that need it are refused. Existing orders go on."}
               </p>
-              <TextArea label="Reason" hint="Kept in history with your name." required {...form.bind("reason")} />
+              <ReasonField {...form.bind("reason")} />
             </>
           )}
         </FormDialog>

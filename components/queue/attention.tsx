@@ -1,7 +1,7 @@
 import { ChevronRight, Layers, type LucideIcon, Scale, Siren, Stamp } from "lucide-react";
 import type { ReactNode } from "react";
 import { batchPath, batchProgress } from "@/components/batch/wording";
-import { formatCount, plural } from "@/components/ui/format";
+import { formatCount, formatSums, plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Time } from "@/components/ui/time";
 import { formatMoney } from "@/lib/model/money";
@@ -9,7 +9,6 @@ import { incidentPath, originLabel } from "@/lib/model/queue";
 import { ACTION_LABELS } from "@/lib/model/wording";
 import type { Queue } from "@/lib/runtime/desk/queue";
 import { Deadline } from "./case-table";
-import { formatSums } from "./wording";
 
 const MOST_APPROVALS = 5;
 

@@ -84,7 +84,7 @@ const COLUMNS: Column<Row>[] = [
       </>
     ),
   },
-  { heading: "Status", width: "w-40", phone: 4, cell: (row) => <Status {...row} /> },
+  { heading: "Status", width: "w-36", phone: 4, cell: (row) => <Status {...row} /> },
   { heading: "Deadline", width: "w-40", phone: 3, cell: (row) => <Deadline deadline={row.deadline} stacked /> },
   {
     heading: "At risk",
@@ -93,13 +93,18 @@ const COLUMNS: Column<Row>[] = [
     phone: 2,
     cell: (row) => <span className="font-medium">{formatMoney(row.atRisk)}</span>,
   },
-  { heading: "Owner", width: "w-28", cell: ({ owner }) => owner ?? <span className="text-faint">Nobody</span> },
   {
-    heading: "Opened",
-    width: "w-28",
-    right: true,
+    heading: "Owner",
+    width: "w-36",
     spare: true,
-    cell: (row) => <Time at={row.openedAt} className="text-faint" />,
+    cell: ({ owner, openedAt }) => (
+      <>
+        <span className={`block truncate ${owner ? "" : "text-faint"}`}>{owner ?? "Nobody"}</span>
+        <span className="block text-faint text-xs">
+          Opened <Time at={openedAt} />
+        </span>
+      </>
+    ),
   },
 ];
 

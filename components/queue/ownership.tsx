@@ -3,19 +3,17 @@
 import { AlarmClock, Hourglass, UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { snoozeCase, takeCase, wakeCase } from "@/app/(desk)/queue/actions";
+import { ReasonField, Select, TextArea } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
+import { useSubmit } from "@/components/form/use-submit";
 import { useLive } from "@/components/live/use-live";
-import { useSubmit } from "@/components/live/use-submit";
-import { TextArea } from "@/components/order/fields";
-import { FormDialog } from "@/components/order/form-dialog";
 import { Button } from "@/components/ui/button";
 import { Time, useNow } from "@/components/ui/time";
 import { PARTY_LABELS } from "@/lib/model/queue";
 import type { OwnershipView } from "@/lib/runtime/desk/ownership";
-import { Select } from "./select";
 
 const SPANS = { 30: "30 minutes", 120: "2 hours", 480: "8 hours", 1440: "1 day", 4320: "3 days" };
 const PARTY_OPTIONS = Object.entries({ "": "nobody", ...PARTY_LABELS });
-const KEPT = "Kept in the order's history, under your name.";
 
 interface DialogProps {
   orderId: string;
@@ -34,7 +32,7 @@ function TakeOverDialog({ orderId, seen, onClose }: DialogProps): ReactNode {
       submit="Take over"
       onClose={onClose}
     >
-      {({ bind }) => <TextArea label="Note" hint={KEPT} required {...bind("note")} />}
+      {({ bind }) => <TextArea label="Note" hint="Kept in history, under your name." required {...bind("note")} />}
     </FormDialog>
   );
 }
@@ -65,7 +63,7 @@ function SnoozeDialog({ orderId, seen, onClose }: DialogProps): ReactNode {
             <Select label="Snooze for" options={Object.entries(SPANS)} value={minutes} onChange={setMinutes} />
             <Select label="Waiting for" options={PARTY_OPTIONS} value={party} onChange={setParty} />
           </div>
-          <TextArea label="Reason" hint={KEPT} required {...bind("reason")} />
+          <ReasonField {...bind("reason")} />
         </>
       )}
     </FormDialog>

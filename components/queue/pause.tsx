@@ -1,8 +1,8 @@
 import { Pause, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { pauseSupplier } from "@/app/(desk)/queue/actions";
-import { TextArea } from "@/components/order/fields";
-import { FormDialog } from "@/components/order/form-dialog";
+import { ReasonField } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
@@ -38,7 +38,7 @@ export function PauseButton({ name, pause }: Supplier): ReactNode {
                   ? `New checkouts for ${supplier} are told to try again later, before any money is held. Orders that have begun go on.`
                   : `New checkouts for ${supplier} are accepted again.`}
               </p>
-              <TextArea label="Reason" hint="Kept in the audit log, under your name." required {...bind("reason")} />
+              <ReasonField {...bind("reason")} />
             </>
           )}
         </FormDialog>

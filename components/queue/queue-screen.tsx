@@ -5,23 +5,22 @@ import type { ReactNode } from "react";
 import { StartBatch } from "@/components/batch/start";
 import { ExportButton } from "@/components/list/export-button";
 import { Filters, NoMatch, SearchBox, SelectFilter } from "@/components/list/filters";
-import { FIRST_PAGE, Pager } from "@/components/list/pager";
+import { BY_URGENCY, FIRST_PAGE, Pager } from "@/components/list/pager";
 import { type Tab, Tabs } from "@/components/list/tabs";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
 import { address, type Params } from "@/components/ui/address";
 import { buttonClass } from "@/components/ui/button";
-import { formatCount } from "@/components/ui/format";
+import { formatCount, formatSums } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
-import { Breadcrumb, Empty, Figure, Figures } from "@/components/ui/page";
+import { Breadcrumb, Empty, Figure, Figures, PageTop } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { DEADLINE_LABELS, originLabel, QUEUE_TABS, TAB_LABELS } from "@/lib/model/queue";
 import { CAUSE_LABELS, providerLabel } from "@/lib/model/wording";
 import type { Queue } from "@/lib/runtime/desk/queue";
 import { Attention } from "./attention";
 import { CaseTable } from "./case-table";
-import { PageTop } from "./page-top";
 import { PauseButton, PauseNotices } from "./pause";
-import { formatSums, queueHeadline } from "./wording";
+import { queueHeadline } from "./wording";
 
 type Incident = Queue["incidents"][number];
 
@@ -69,7 +68,7 @@ function emptyFor({ folded, counts, tab }: Queue, params: Params): ReactNode {
       </NoMatch>
     );
   }
-  return <p className="px-4 py-14 text-center text-soft">No case is on this tab.</p>;
+  return "No case is on this tab.";
 }
 
 function QueueFilters({ queue, params }: { queue: Queue; params: Params }): ReactNode {
@@ -121,7 +120,7 @@ export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
           <StartBatch params={params} matching={queue.matching} capturable={queue.capturable} leading={!!incident} />
         )}
         <CaseTable key={snapshot.at} rows={queue.rows} empty={emptyFor(queue, params)} />
-        <Pager page={queue} params={params} labels={["More urgent", "Less urgent"]} />
+        <Pager page={queue} params={params} labels={BY_URGENCY} />
       </div>
     </>
   );

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { linkFinding, settleFindings } from "@/app/(desk)/reconciliation/actions";
+import { Choice, ReasonField } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
 import { useLookUp } from "@/components/live/use-live";
-import { Choice, TextArea } from "@/components/order/fields";
-import { FormDialog } from "@/components/order/form-dialog";
 import { formatDay, plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import type { Figures } from "@/lib/model/findings";
@@ -35,7 +35,7 @@ export function SettleDialog({ about, state, count, text, onClose }: SettleProps
         <>
           <p>{text}</p>
           <p className="text-soft">{EFFECTS[state]} No money moves.</p>
-          <TextArea label="Reason" hint="Kept in history, under your name." required {...form.bind("reason")} />
+          <ReasonField {...form.bind("reason")} />
         </>
       )}
     </FormDialog>
@@ -83,7 +83,7 @@ export function LinkDialog({ item, onClose }: { item: Item; onClose: () => void 
               </Choice>
             ))}
           </fieldset>
-          <TextArea label="Reason" hint="Kept in history, under your name." required {...form.bind("reason")} />
+          <ReasonField {...form.bind("reason")} />
         </>
       )}
     </FormDialog>

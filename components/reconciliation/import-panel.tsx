@@ -1,9 +1,11 @@
 import { LoaderCircle } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, type SubmitEvent, useRef, useState } from "react";
-import { Failure } from "@/components/order/failure";
+import { type ReactNode, useRef, useState } from "react";
+import { Failure } from "@/components/form/failure";
+import { Field } from "@/components/form/field";
+import { Select } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
 import { Button } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
 import { plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/page";
@@ -11,7 +13,8 @@ import { useHydrated } from "@/components/ui/use-hydrated";
 import { newId } from "@/lib/model/ids";
 import { providerLabel } from "@/lib/model/wording";
 import type { ActionData, Problem } from "@/lib/runtime/desk/facade";
-import { MappingFields, PeriodFields, Select } from "./mapping-fields";
+import { MappingFields } from "./mapping-fields";
+import { PeriodFields } from "./period-fields";
 import { PreviewRows } from "./preview-rows";
 import { type Upload, upload } from "./upload";
 
@@ -43,8 +46,7 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
     setBusy(false);
   }
 
-  async function submit(event: SubmitEvent): Promise<void> {
-    event.preventDefault();
+  async function submit(): Promise<void> {
     if (!chosen || busy || preview?.problem) return;
     setBusy(true);
     const outcome = await upload("import", chosen);
@@ -65,7 +67,7 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
   );
   return (
     <Panel title="Import a statement" aside={sample} className={preview ? "min-w-full!" : ""}>
-      <form onSubmit={submit} className="grid grid-cols-1 gap-4">
+      <form onSubmit={sending(submit)} className="grid grid-cols-1 gap-4">
         <div className="grid grid-cols-1 gap-3 sm:grid-cols-[10rem_minmax(0,1fr)]">
           <Select
             label="Supplier"
@@ -74,7 +76,7 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
             options={suppliers.map((name) => [name, providerLabel(name)])}
             onChange={chooseSupplier}
           />
-          <Field label="Statement file" hint="CSV or TSV up to 1 GB, or xlsx up to 25 MB. ">
+          <Field label="Statement file" hint="CSV or TSV up to 1 GB, or xlsx up to 25 MB.">
             {(control) => (
               <input
                 {...control}

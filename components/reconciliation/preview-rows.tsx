@@ -41,8 +41,6 @@ export function PreviewRows({ preview: { first, rows, totals } }: { preview: Pre
           label="Preview"
           columns={COLUMNS}
           rows={first.map((line) => ({ ...line, id: String(line.line) }))}
-          href={() => null}
-          empty={null}
         />
       </div>
     </div>

@@ -2,20 +2,18 @@
 
 import { Scale } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { compareNow } from "@/app/(desk)/reconciliation/actions";
+import { useSubmit } from "@/components/form/use-submit";
 import { ExportButton } from "@/components/list/export-button";
-import { Pager } from "@/components/list/pager";
-import { type Column, Table } from "@/components/list/table";
-import { useAction } from "@/components/live/use-action";
+import { PagedTable } from "@/components/list/paged-table";
+import type { Column } from "@/components/list/table";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { Failure } from "@/components/order/failure";
 import { Button } from "@/components/ui/button";
 import { formatCount, plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Empty, PageHeading, Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
-import { newId } from "@/lib/model/ids";
 import type { Reconciliation, Run } from "@/lib/runtime/desk/reconciliation";
 import { FindingList } from "./finding-list";
 import { ImportPanel } from "./import-panel";
@@ -58,17 +56,8 @@ const COLUMNS: Column<Run>[] = [
 
 function ListSource({ list, mayAct }: { list: Reconciliation["lists"][number]; mayAct: boolean }): ReactNode {
   const router = useRouter();
-  const [key, setKey] = useState(() => newId("form"));
-  const { send, pending, outcome } = useAction(compareNow);
+  const { submit, pending, problem } = useSubmit(compareNow, (id) => router.push(`/reconciliation/${id}`));
   const { provider, latest } = list;
-
-  async function compare(): Promise<void> {
-    const answer = pending ? null : await send({ provider, key });
-    if (!answer?.ok) return;
-    setKey(newId("form"));
-    router.push(`/reconciliation/${answer.data}`);
-  }
-
   return (
     <li className="grid gap-2 border-t px-4 py-2.5 first:border-t-0">
       <div className="flex flex-wrap items-center justify-between gap-2">
@@ -83,12 +72,16 @@ function ListSource({ list, mayAct }: { list: Reconciliation["lists"][number]; m
           )}
         </div>
         {mayAct && (
-          <Button aria-label={`Compare now with ${sourceLabel(list)}`} aria-disabled={pending} onClick={compare}>
+          <Button
+            aria-label={`Compare now with ${sourceLabel(list)}`}
+            aria-disabled={pending}
+            onClick={() => submit({ provider })}
+          >
             Compare now
           </Button>
         )}
       </div>
-      {outcome?.ok === false && <Failure {...outcome} />}
+      {problem}
     </li>
   );
 }
@@ -125,17 +118,16 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
           </ul>
         </Panel>
       </div>
-      <Panel title="Runs" aside={<ExportButton name="runs" params={{}} />} flush className="overflow-hidden">
-        <Table
-          key={snapshot.at}
-          label="Runs"
-          columns={COLUMNS}
-          rows={page.rows}
-          href={({ id }) => `/reconciliation/${id}`}
-          empty={empty}
-        />
-        <Pager page={page} params={snapshot.params} />
-      </Panel>
+      <PagedTable
+        title="Runs"
+        aside={<ExportButton name="runs" />}
+        snapshot={snapshot}
+        page={page}
+        label="Runs"
+        columns={COLUMNS}
+        href={({ id }) => `/reconciliation/${id}`}
+        empty={empty}
+      />
     </>
   );
 }

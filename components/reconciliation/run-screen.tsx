@@ -2,17 +2,16 @@
 
 import { type ReactNode, useState } from "react";
 import { signOffRun, stopComparing } from "@/app/(desk)/reconciliation/actions";
+import { FormDialog } from "@/components/form/form-dialog";
+import { useSubmit } from "@/components/form/use-submit";
 import { ExportButton } from "@/components/list/export-button";
-import { useAction } from "@/components/live/use-action";
 import { type ScreenProps, useLive } from "@/components/live/use-live";
-import { Failure } from "@/components/order/failure";
-import { FormDialog } from "@/components/order/form-dialog";
 import { Button } from "@/components/ui/button";
 import { formatCount, plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Breadcrumb, Verdict } from "@/components/ui/page";
+import { Progress } from "@/components/ui/progress";
 import { Time } from "@/components/ui/time";
-import { newId } from "@/lib/model/ids";
 import type { Run, RunPage } from "@/lib/runtime/desk/reconciliation";
 import { RunBadge } from "./run-badge";
 import { RunFindings } from "./run-findings";
@@ -33,17 +32,16 @@ function verdictOf({ run: { summary, working, status, rowsRead }, open }: RunPag
     : `${RUN_STATES[status][0]} ${plural(rowsRead, "row")}. It goes on if you leave.`;
 }
 
-function Progress({ run, mayAct }: { run: Run; mayAct: boolean }): ReactNode {
-  const [key] = useState(() => newId("form"));
-  const { send, outcome } = useAction(stopComparing);
+function Working({ run, mayAct }: { run: Run; mayAct: boolean }): ReactNode {
+  const { submit, problem } = useSubmit(stopComparing);
   const known = run.status === "reading" && run.rowsToRead ? { value: run.rowsRead, max: run.rowsToRead } : null;
   return (
     <div className="card grid gap-3 p-4">
       <div className="flex items-center gap-3">
-        <progress aria-label={RUN_STATES[run.status][0]} {...known} className="h-2 min-w-0 flex-1 accent-accent" />
-        {mayAct && !run.summary && <Button onClick={() => send({ runId: run.id, key })}>Stop</Button>}
+        <Progress aria-label={RUN_STATES[run.status][0]} {...known} />
+        {mayAct && !run.summary && <Button onClick={() => submit({ runId: run.id })}>Stop</Button>}
       </div>
-      {outcome?.ok === false && <Failure {...outcome} />}
+      {problem}
     </div>
   );
 }
@@ -103,7 +101,7 @@ export function RunScreen({ snapshot }: ScreenProps<"reconciliationRun">): React
           </>
         )}
       </Verdict>
-      {run.working && <Progress run={run} mayAct={mayAct} />}
+      {run.working && <Working run={run} mayAct={mayAct} />}
       {run.note && (
         <Notice tone="caution">{run.note} So no order counts as missing, and no earlier finding was closed.</Notice>
       )}

@@ -3,6 +3,7 @@
 import { type ReactNode, useEffect, useState } from "react";
 import { Brand } from "@/components/shell/brand";
 import { ModeBanner } from "@/components/shell/mode-banner";
+import { camelWords } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { PageHeading, Panel } from "@/components/ui/page";
 import { type ApiDocument, type Route, routesOf, schemaOf } from "./document";
@@ -36,7 +37,7 @@ function Contents({ routes }: { routes: Route[] }): ReactNode {
           href={`#${id}`}
           className="flex items-baseline justify-between gap-2 rounded-lg px-2 py-1.5 font-medium text-soft hover:bg-hover hover:text-ink"
         >
-          <span className="first-letter:uppercase">{id.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)}</span>
+          <span>{camelWords(id)}</span>
           <span className="font-mono font-normal text-faint text-xs">{method}</span>
         </a>
       ))}

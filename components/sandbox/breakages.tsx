@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { breakProvider, healProviders } from "@/app/(desk)/sandbox/actions";
-import { useAction } from "@/components/live/use-action";
+import { useAction } from "@/components/form/use-action";
 import { Button } from "@/components/ui/button";
 import { Panel } from "@/components/ui/page";
 import { useHydrated } from "@/components/ui/use-hydrated";

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { happenAtStripe } from "@/app/(desk)/sandbox/actions";
-import { useAction } from "@/components/live/use-action";
+import { useAction } from "@/components/form/use-action";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import { Link } from "@/components/ui/link";

@@ -1,8 +1,8 @@
 import { type ReactNode, type SubmitEvent, useState } from "react";
 import { placeSandboxOrder } from "@/app/(desk)/sandbox/actions";
-import { useAction } from "@/components/live/use-action";
+import { Field } from "@/components/form/field";
+import { useAction } from "@/components/form/use-action";
 import { Button } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
 import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/page";

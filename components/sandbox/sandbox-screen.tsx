@@ -124,7 +124,6 @@ export function SandboxScreen({ snapshot }: ScreenProps<"sandbox">): ReactNode {
           title="Hotelbeds' books"
           aside={`Newest first · ${plural(totals.liveBookings, "live booking")} in all`}
           flush
-          className="overflow-hidden"
         >
           <Table label="Bookings" columns={BOOKING_COLUMNS} rows={bookings} href={orderOf} empty={EMPTY} />
         </Panel>
@@ -132,7 +131,6 @@ export function SandboxScreen({ snapshot }: ScreenProps<"sandbox">): ReactNode {
           title="Stripe's books"
           aside={`Newest first · ${plural(totals.captures, "capture")} and ${plural(totals.liveHolds, "hold")} in all`}
           flush
-          className="overflow-hidden"
         >
           <Table label="Payments" columns={paymentColumns} rows={payments} href={orderOf} empty={EMPTY} />
         </Panel>

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { useAction } from "@/components/live/use-action";
+import { useAction } from "@/components/form/use-action";
 import { Notice } from "@/components/ui/notice";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Outcome } from "@/lib/runtime/desk/facade";

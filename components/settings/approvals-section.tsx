@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { setThreshold } from "@/app/(desk)/settings/actions";
-import { TextField } from "@/components/order/fields";
-import { FormDialog } from "@/components/order/form-dialog";
+import { TextField } from "@/components/form/fields";
+import { FormDialog } from "@/components/form/form-dialog";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { Panel } from "@/components/ui/page";

@@ -1,6 +1,7 @@
-import { type ReactNode, type SubmitEvent, useState } from "react";
-import { useSubmit } from "@/components/live/use-submit";
-import { TextArea } from "@/components/order/fields";
+import { type ReactNode, useState } from "react";
+import { ReasonField } from "@/components/form/fields";
+import { sending } from "@/components/form/sending";
+import { useSubmit } from "@/components/form/use-submit";
 import { Button } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
 import { Dialog } from "@/components/ui/dialog";
@@ -24,7 +25,7 @@ export interface Change {
 
 export type Propose = (change: Change) => void;
 
-export const REASON = <TextArea label="Reason" name="reason" hint="Kept in history with your name." required />;
+export const REASON = <ReasonField name="reason" />;
 
 function Secret({ what, secret }: Issued & { what: string }): ReactNode {
   if (!secret) {
@@ -54,9 +55,7 @@ export function ChangeDialog({ change, onClose }: { change: Change; onClose: () 
   const [issued, setIssued] = useState<Issued | null>(null);
   const { submit, pending, problem } = useSubmit(action, setIssued);
 
-  function onSubmit(event: SubmitEvent<HTMLFormElement>): void {
-    event.preventDefault();
-    const values = Object.fromEntries(new FormData(event.currentTarget));
+  function send(values: Record<string, unknown>): void {
     setWithSecret(Boolean(issues) && values.method !== "oidc");
     void submit({ ...values, ...input });
   }
@@ -77,7 +76,7 @@ export function ChangeDialog({ change, onClose }: { change: Change; onClose: () 
           </Button>
         </div>
       ) : (
-        <form onSubmit={onSubmit} className="grid gap-4">
+        <form onSubmit={sending(send)} className="grid gap-4">
           {effect && <p className="text-soft">{effect}</p>}
           {fields}
           {problem}

@@ -1,5 +1,5 @@
 import { createApiKey, createPartner, revokeApiKey, rotateApiKey } from "@/app/(desk)/settings/actions";
-import { TextField } from "@/components/order/fields";
+import { TextField } from "@/components/form/fields";
 import type { ApiKeyRow, PartnerKeys } from "@/lib/runtime/desk/administration";
 import { type Change, REASON } from "./change-dialog";
 import { Options } from "./parts";

@@ -1,6 +1,6 @@
 import { Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { Choice } from "@/components/order/fields";
+import { Choice } from "@/components/form/fields";
 import { Button, type Look } from "@/components/ui/button";
 import { formatCount } from "@/components/ui/format";
 import { useHydrated } from "@/components/ui/use-hydrated";

@@ -5,7 +5,7 @@ import {
   setUserDisabled,
   unlinkSingleSignOn,
 } from "@/app/(desk)/settings/actions";
-import { TextField } from "@/components/order/fields";
+import { TextField } from "@/components/form/fields";
 import { sentenceCase } from "@/components/ui/format";
 import { ROLES } from "@/lib/model/roles";
 import type { UserRow } from "@/lib/runtime/desk/people";

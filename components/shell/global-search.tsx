@@ -1,6 +1,7 @@
 import { Search } from "lucide-react";
 import { useRouter } from "next/navigation";
-import { type KeyboardEvent, lazy, type ReactNode, type SubmitEvent, Suspense, useState, useTransition } from "react";
+import { type KeyboardEvent, lazy, type ReactNode, Suspense, useState, useTransition } from "react";
+import { sending } from "@/components/form/sending";
 import { address } from "@/components/ui/address";
 import { Dialog } from "@/components/ui/dialog";
 import { ProgressBar } from "@/components/ui/link";
@@ -31,13 +32,12 @@ function SearchForm({ destinations, go }: SearchFormProps): ReactNode {
   const q = text.trim();
   const pages = destinationsNamed(destinations, q);
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
+  function submit(): void {
     if (q) go(pages[0]?.href ?? address("/search", { q }));
   }
 
   return (
-    <form onSubmit={submit} onKeyDown={moveFocus} className="grid grid-cols-1 gap-2">
+    <form onSubmit={sending(submit)} onKeyDown={moveFocus} className="grid grid-cols-1 gap-2">
       <input
         type="text"
         aria-label="Search everything"

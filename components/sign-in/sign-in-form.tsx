@@ -1,9 +1,10 @@
 "use client";
 
 import { signIn } from "next-auth/react";
-import { type ReactNode, type SubmitEvent, useState } from "react";
+import { type ReactNode, useState } from "react";
+import { Field } from "@/components/form/field";
+import { sending } from "@/components/form/sending";
 import { Button } from "@/components/ui/button";
-import { Field } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { useHydrated } from "@/components/ui/use-hydrated";
 
@@ -14,11 +15,9 @@ export function SignInForm({ next }: { next: string }): ReactNode {
   const [pending, setPending] = useState(false);
   const [error, setError] = useState<string | null>(null);
 
-  async function submit(event: SubmitEvent<HTMLFormElement>): Promise<void> {
-    event.preventDefault();
+  async function submit(fields: object): Promise<void> {
     if (pending) return;
     setPending(true);
-    const fields = Object.fromEntries(new FormData(event.currentTarget));
     const result = await signIn("credentials", { ...fields, redirect: false, callbackUrl: "/" }).catch(() => null);
     if (result?.ok) return window.location.assign(next);
     setError(result?.error ?? UNREACHABLE);
@@ -26,7 +25,7 @@ export function SignInForm({ next }: { next: string }): ReactNode {
   }
 
   return (
-    <form method="post" onSubmit={submit} className="grid gap-4">
+    <form method="post" onSubmit={sending(submit)} className="grid gap-4">
       <Field label="Email">
         {(control) => <input {...control} name="email" type="email" autoComplete="username" required />}
       </Field>

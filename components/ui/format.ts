@@ -1,3 +1,5 @@
+import { formatMoney, type Money } from "@/lib/model/money";
+
 const counts = new Intl.NumberFormat("en-GB");
 
 export function formatCount(count: number): string {
@@ -38,6 +40,18 @@ export function formatStay({ checkIn, checkOut }: { checkIn: string; checkOut: s
   return `${formatDay(checkIn)}, ${plural((Date.parse(checkOut) - Date.parse(checkIn)) / 86_400_000, "night")}`;
 }
 
+/** `supplierReference` as "Supplier reference". */
+export function camelWords(name: string): string {
+  return sentenceCase(name.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`));
+}
+
 export function sentenceCase(code: string): string {
   return code.charAt(0).toUpperCase() + code.slice(1).replaceAll("_", " ");
+}
+
+/** One sum for each currency, since currencies are never added together. */
+export function formatSums(amounts: Money[]): string {
+  const sums = new Map<string, number>();
+  for (const { currency, amount } of amounts) sums.set(currency, (sums.get(currency) ?? 0) + amount);
+  return [...sums].map(([currency, amount]) => formatMoney({ currency, amount })).join(" + ");
 }

@@ -13,6 +13,22 @@ export function PageHeading({ title, children }: { title: ReactNode; children?: 
   );
 }
 
+interface PageTopProps {
+  title: string;
+  summary: ReactNode;
+  children: ReactNode;
+}
+
+/** A page's heading, with its controls beside it. */
+export function PageTop({ title, summary, children }: PageTopProps): ReactNode {
+  return (
+    <div className="flex flex-wrap items-start justify-between gap-3">
+      <PageHeading title={title}>{summary}</PageHeading>
+      <div className="flex flex-wrap gap-2">{children}</div>
+    </div>
+  );
+}
+
 /** A heading that answers the reader's first question. Its first sentence leads, and the rest follows more quietly. */
 export function Verdict({ text, children }: { text: string; children?: ReactNode }): ReactNode {
   const [first, ...rest] = text.split(/(?<=\.) /);
@@ -56,7 +72,7 @@ interface PanelProps {
 export function Panel({ title, aside, flush, className = "", children }: PanelProps): ReactNode {
   const id = useId();
   return (
-    <section aria-labelledby={id} className={`card min-w-0 ${className}`}>
+    <section aria-labelledby={id} className={`card min-w-0 ${flush ? "overflow-hidden" : ""} ${className}`}>
       <div className="flex flex-wrap items-center justify-between gap-x-3 gap-y-1 px-4 pt-3.5 pb-3">
         <h2 id={id} className="font-semibold">
           {title}

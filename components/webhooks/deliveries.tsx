@@ -1,8 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { resendDelivery } from "@/app/(desk)/partners/actions";
+import { useSubmit } from "@/components/form/use-submit";
 import { type Column, Table } from "@/components/list/table";
-import { useAction } from "@/components/live/use-action";
-import { Failure } from "@/components/order/failure";
 import { Badge } from "@/components/ui/badge";
 import { Button } from "@/components/ui/button";
 import { CodeBlock } from "@/components/ui/code-block";
@@ -14,7 +13,6 @@ import { Notice } from "@/components/ui/notice";
 import { Facts } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tone";
-import { newId } from "@/lib/model/ids";
 import type { DeliveryRow } from "@/lib/runtime/desk/deliveries";
 
 const STATUS_TONES = { pending: TONES.caution, delivered: TONES.good, failed: TONES.bad };
@@ -28,20 +26,17 @@ function answerOf(attempt: DeliveryRow["attempts"][number] | undefined): string 
 }
 
 function Resend({ id }: DeliveryRow): ReactNode {
-  const [key, setKey] = useState(() => newId("form"));
-  const { send, pending, outcome } = useAction(resendDelivery);
-  async function resend(): Promise<void> {
-    if (!pending && (await send({ id, key })).ok) setKey(newId("form"));
-  }
+  const [queued, setQueued] = useState(false);
+  const { submit, pending, problem } = useSubmit(resendDelivery, () => setQueued(true));
   return (
     <>
-      {outcome?.ok === false && <Failure {...outcome} />}
-      {outcome?.ok && (
+      {problem}
+      {queued && !pending && !problem && (
         <Notice tone="info" role="status">
           Queued under the same id, so the partner can tell that it is a repeat.
         </Notice>
       )}
-      <Button look="primary" aria-disabled={pending} onClick={resend} className="md:justify-self-end">
+      <Button look="primary" aria-disabled={pending} onClick={() => submit({ id })} className="md:justify-self-end">
         Resend now
       </Button>
     </>
@@ -129,7 +124,7 @@ export function Deliveries({ rows, mayResend, withOrder, empty }: DeliveriesProp
   const columns = [event, ...(withOrder ? [ORDER] : []), ...COLUMNS];
   return (
     <>
-      <Table label="Deliveries" columns={columns} rows={rows} href={() => null} empty={empty} />
+      <Table label="Deliveries" columns={columns} rows={rows} empty={empty} />
       {delivery && (
         <Dialog title={delivery.type} onClose={() => setOpened(null)}>
           <Details delivery={delivery} mayResend={mayResend} />

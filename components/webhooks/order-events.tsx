@@ -66,17 +66,12 @@ export function OrderEvents({ orderId }: { orderId: string }): ReactNode {
   return (
     <>
       {received.length > 0 && (
-        <Panel
-          title="Events from Stripe"
-          aside="Notices only: none of them is a charge"
-          flush
-          className="overflow-hidden"
-        >
-          <Table label="Stripe's events" columns={COLUMNS} rows={received} href={() => null} empty={null} />
+        <Panel title="Events from Stripe" aside="Notices only: none of them is a charge" flush>
+          <Table label="Stripe's events" columns={COLUMNS} rows={received} />
         </Panel>
       )}
       {sent.length > 0 && (
-        <Panel title="Webhooks to the partner" flush className="overflow-hidden">
+        <Panel title="Webhooks to the partner" flush>
           <Deliveries rows={sent} mayResend={mayResend} />
         </Panel>
       )}

@@ -1,6 +1,6 @@
 import type { NextRequest } from "next/server";
+import { attachment } from "@/app/_server/attachment";
 import { run } from "@/app/_server/desk";
-import { attachment } from "@/app/(desk)/audit/attachment";
 
 export async function GET(request: NextRequest): Promise<Response> {
   return attachment(await run("downloadCheckpoint", Object.fromEntries(request.nextUrl.searchParams)));

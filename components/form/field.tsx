@@ -29,3 +29,12 @@ export function Field({ label, hint, children }: FieldProps): ReactNode {
     </div>
   );
 }
+
+export function FieldGroup({ legend, children }: { legend: string; children: ReactNode }): ReactNode {
+  return (
+    <fieldset className="border-t pt-3">
+      <legend className="pr-2 font-semibold">{legend}</legend>
+      <div className="grid grid-cols-2 gap-3 md:grid-cols-3 xl:grid-cols-5">{children}</div>
+    </fieldset>
+  );
+}

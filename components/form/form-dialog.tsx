@@ -1,9 +1,10 @@
-import type { ReactNode, SubmitEvent } from "react";
-import { type Form, useForm } from "@/components/live/use-form";
-import { useSubmit } from "@/components/live/use-submit";
+import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { Dialog } from "@/components/ui/dialog";
 import type { Outcome } from "@/lib/runtime/desk/facade";
+import { sending } from "./sending";
+import { type Form, useForm } from "./use-form";
+import { useSubmit } from "./use-submit";
 
 interface FormDialogProps {
   title: string;
@@ -20,15 +21,9 @@ interface FormDialogProps {
 export function FormDialog({ title, draft, action, input, submit, onClose, children }: FormDialogProps): ReactNode {
   const form = useForm(draft);
   const sender = useSubmit(action, () => onClose(true), form);
-
-  function onSubmit(event: SubmitEvent): void {
-    event.preventDefault();
-    void sender.submit(input);
-  }
-
   return (
     <Dialog title={title} onClose={() => onClose(false)}>
-      <form onSubmit={onSubmit} className="grid gap-4">
+      <form onSubmit={sending(() => sender.submit(input))} className="grid gap-4">
         {children(form)}
         {sender.problem}
         <Button type="submit" look="primary" aria-disabled={sender.pending} className="md:justify-self-end">

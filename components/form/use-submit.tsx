@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import { Failure } from "@/components/order/failure";
 import { newId } from "@/lib/model/ids";
 import type { Outcome } from "@/lib/runtime/desk/facade";
+import { Failure } from "./failure";
 import { useAction } from "./use-action";
 import type { Form } from "./use-form";
 

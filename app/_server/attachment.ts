@@ -1,8 +1,13 @@
-import { STATUSES } from "@/app/_server/statuses";
-import type { AuditFile } from "@/lib/runtime/desk/audit-runs";
 import type { Outcome } from "@/lib/runtime/desk/facade";
+import { STATUSES } from "./statuses";
 
-export function attachment(outcome: Outcome<AuditFile>): Response {
+interface Attachment {
+  name: string;
+  type: string;
+  bytes: Uint8Array | ReadableStream<Uint8Array>;
+}
+
+export function attachment(outcome: Outcome<Attachment>): Response {
   const headers = { "Cache-Control": "no-store" };
   if (!outcome.ok) return new Response(outcome.message, { status: STATUSES[outcome.problem], headers });
   const { name, type, bytes } = outcome.data;

@@ -1,0 +1,46 @@
+import type { ReactNode } from "react";
+import { FieldGroup } from "@/components/form/field";
+import { Select, TextField } from "@/components/form/fields";
+import type { Basis } from "@/lib/model/findings";
+import type { ImportOptions } from "@/lib/runtime/desk/statements";
+import { BASIS_LABELS } from "./wording";
+
+interface PeriodProps {
+  options: ImportOptions;
+  /** The supplier's saved one. */
+  tolerance: string;
+  onChange(options: ImportOptions): void;
+}
+
+export function PeriodFields({ options, tolerance, onChange }: PeriodProps): ReactNode {
+  const day = (name: "from" | "to", label: string, hint: string): ReactNode => (
+    <TextField
+      label={label}
+      hint={hint}
+      type="date"
+      value={options[name] ?? ""}
+      onChange={({ target }) => onChange({ ...options, [name]: target.value || undefined })}
+    />
+  );
+  return (
+    <FieldGroup legend="What it is compared with">
+      {day("from", "First day", "Otherwise its earliest row.")}
+      {day("to", "Last day", "Otherwise its latest row.")}
+      <Select
+        label="Period of"
+        none="As the rows suggest"
+        value={options.by}
+        options={Object.entries(BASIS_LABELS)}
+        onChange={(by) => onChange({ ...options, by: (by || undefined) as Basis | undefined })}
+      />
+      <TextField
+        label="Tolerance"
+        hint="Per booking, in its currency."
+        inputMode="decimal"
+        required
+        value={options.tolerance ?? tolerance}
+        onChange={({ target }) => onChange({ ...options, tolerance: target.value.replace(",", ".") })}
+      />
+    </FieldGroup>
+  );
+}

@@ -4,6 +4,7 @@ import { formatMoney } from "../model/money";
 import type { OpenCase } from "../model/order";
 import { DEADLINE_LABELS, incidentPath, NEAR_DEADLINE_MS, originLabel } from "../model/queue";
 import { spanText } from "../model/wording";
+import { addJob } from "../store/jobs";
 import { findIncidents, findNearDeadlines, type Incident } from "../store/reads/cases";
 import { type WaitingApproval, waitingApprovals } from "./approvals";
 import type { Transaction, Workplace } from "./keyed";
@@ -93,9 +94,7 @@ export async function raiseAlerts(workplace: Workplace, publicUrl: string): Prom
     ];
     for (const [index, { words, path }] of fresh.entries()) {
       const text = `${slackText(words)} <${slackText(new URL(path, publicUrl).href)}|Open in Onceover>`;
-      await transaction.$executeRaw`
-        SELECT FROM graphile_worker.add_job(${SEND_TASK}, ${JSON.stringify({ text })}::json,
-          run_at := now() + ${index * SPACING_MS}::int * interval '1 millisecond')`;
+      await addJob(transaction, SEND_TASK, { text }, { afterMs: index * SPACING_MS });
     }
   });
 }

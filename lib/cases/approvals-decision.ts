@@ -1,3 +1,4 @@
+import { staffOf } from "../access/users";
 import { sameMoney } from "../model/money";
 import type { Instruction, Order } from "../model/order";
 import { ProblemError } from "../model/problems";
@@ -85,7 +86,7 @@ export async function approve(workplace: Workplace, decision: Decision): Promise
   const result = await carryOut(workplace, order, {
     orderId,
     key: id,
-    staff: { type: "staff", id: requester.id, name: requester.name, role: requester.role as Role },
+    staff: staffOf(requester),
     instruction,
     seenVersion: approval.version,
     approvedBy: approverId,

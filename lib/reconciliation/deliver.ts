@@ -1,9 +1,10 @@
+import { staffOf } from "../access/users";
 import type { SupplierBooking } from "../model/calls";
 import type { Entry, Fact } from "../model/change";
 import type { Detail, Kind } from "../model/findings";
 import { extraBookings, isBooked, knownBooking } from "../model/knowledge";
 import type { Cause, Order } from "../model/order";
-import type { Actor, Role } from "../model/roles";
+import type { Actor } from "../model/roles";
 import type { Finding, Prisma, ReconciliationRun } from "../store/generated/client";
 import { loadOrder } from "../store/orders";
 import { amountInQuestion, explain } from "./explain";
@@ -82,7 +83,7 @@ async function open({ engine }: Context, order: Order, finding: Finding): Promis
 
 async function actorOf({ db }: Context, { settledBy, state }: Finding): Promise<Actor> {
   const user = settledBy && state !== "cleared" ? await db.prisma.user.findUnique({ where: { id: settledBy } }) : null;
-  return user ? { type: "staff", id: user.id, name: user.name, role: user.role as Role } : SYSTEM;
+  return user ? staffOf(user) : SYSTEM;
 }
 
 async function close(context: Context, order: Order, finding: Finding): Promise<void> {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Logger } from "pino";
 import { addPartner } from "../../access/partners";
+import { staffOf } from "../../access/users";
 import { createEngine } from "../../engine/engine";
 import type { Providers } from "../../providers/provider";
 import type { ActiveFault } from "../../sandbox/commands";
@@ -70,15 +71,10 @@ async function runStories({ db, installation, home, providersFor, log }: SeedOpt
   const engine = createEngine({ db, installation, providers: providersFor(sandbox), log, now });
   try {
     await engine.start({ worker: false });
-    const { id, name } = await db.prisma.user.findFirstOrThrow({ where: { role: "ops" } });
-    await tellStories(db, {
-      engine,
-      clock,
-      control: sandbox.control,
-      operator: { type: "staff", id, name, role: "ops" },
-    });
+    const operator = staffOf(await db.prisma.user.findFirstOrThrow({ where: { role: "ops" } }));
+    await tellStories(db, { engine, clock, control: sandbox.control, operator });
     caughtUp = true;
-    await compareSamples({ db, engine, log }, sandbox.control, { type: "staff", id, name, role: "ops" });
+    await compareSamples({ db, engine, log }, sandbox.control, operator);
     return await sandbox.control.faults();
   } finally {
     await engine.stop();

@@ -1,9 +1,7 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
-import { type Account, interactive, openAs, test } from "./support/desk";
+import { inspect, PHONE } from "./support/axe";
+import { interactive, openDialog, openSandboxAs, test } from "./support/desk";
 
-const DESKTOP = { width: 1440, height: 900 };
-const PHONE = { width: 375, height: 740 };
 const NOT_PAGES = /^\/(export|data|api|v1)\/|\.\w+$/;
 
 /** Addresses that differ only in an id or in their filters are one page. */
@@ -16,50 +14,17 @@ async function linkedPaths(page: Page) {
   return hrefs.filter((path) => !NOT_PAGES.test(path));
 }
 
-async function violations(page: Page, axe = new AxeBuilder({ page })) {
-  const found = (await axe.analyze()).violations;
-  return found.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`);
-}
-
-/** What invites a click, and that no key can reach. */
-function pointerOnly(page: Page) {
-  return page.evaluate(() => {
-    const focusable = ':is(a[href], button, input, select, textarea, summary, label, [tabindex]):not([tabindex="-1"])';
-    const inviting = (element: Element | null) => element && getComputedStyle(element).cursor === "pointer";
-    return [...document.querySelectorAll("body *")]
-      .filter((element) => element.checkVisibility() && inviting(element) && !inviting(element.parentElement))
-      .filter(
-        (element) => !element.closest(`${focusable}, [role=radio], [role=tab]`) && !element.querySelector(focusable),
-      )
-      .map((element) => element.outerHTML.slice(0, 120));
-  });
-}
-
-async function inspect(page: Page, name: string) {
-  await page.setViewportSize(DESKTOP);
-  await page.emulateMedia({ colorScheme: "light", reducedMotion: "reduce" });
-  expect.soft(await violations(page), `${name}, light`).toEqual([]);
-  expect.soft(await pointerOnly(page), `${name}, by keyboard`).toEqual([]);
-  await page.emulateMedia({ colorScheme: "dark" });
-  const colours = new AxeBuilder({ page }).withRules(["color-contrast", "link-in-text-block"]);
-  expect.soft(await violations(page, colours), `${name}, dark`).toEqual([]);
-  await page.setViewportSize(PHONE);
-  expect.soft(await violations(page), `${name}, on a phone`).toEqual([]);
-  const width = await page.evaluate(() => document.documentElement.scrollWidth);
-  expect.soft(width, `${name}, its width on a phone`).toBeLessThanOrEqual(PHONE.width);
-}
-
 test("every page that the navigation leads to passes axe in light and dark, by keyboard and on a phone", async ({
   browser,
   sandboxServer,
 }) => {
   test.setTimeout(900_000);
-  const admin = sandboxServer.welcome.signIns?.find(({ role }) => role === "admin") as Account;
-  const page = await openAs(browser, sandboxServer, admin);
+  const page = await openSandboxAs(browser, sandboxServer, "admin");
   const pages = new Map([["/", "/"]]);
   for (const path of pages.values()) {
     expect.soft((await page.goto(path))?.status(), path).toBe(200);
     await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+    await expect(page.getByText("Sandbox", { exact: true }).first()).toBeVisible();
     await inspect(page, path);
     for (const linked of await linkedPaths(page)) if (!pages.has(kindOf(linked))) pages.set(kindOf(linked), linked);
   }
@@ -71,7 +36,10 @@ test("every page that the navigation leads to passes axe in light and dark, by k
   await page.context().close();
 });
 
-test("so do the palette, a duplicate, a refused key and a key that was never seen", async ({ desk, as }) => {
+test("so do the palette, a duplicate, an open call, a dialog and the pages for what is not there", async ({
+  desk,
+  as,
+}) => {
   const guest = { firstName: "Axe", lastName: "Twice", email: "axe.twice@example.org" };
   const [order] = [await desk.confirmedOrder({ guest }, "axe-1"), await desk.confirmedOrder({ guest })];
   await desk.send({ key: "axe-1" });
@@ -86,6 +54,15 @@ test("so do the palette, a duplicate, a refused key and a key that was never see
   await page.keyboard.insertText(guest.email);
   await expect(page.getByRole("dialog").getByRole("link")).toHaveCount(3);
   await inspect(page, "palette");
+
+  const ops = await as("ops", "/orders/none");
+  await inspect(ops, "not found");
+  await ops.goto(`/orders/${(await desk.stuckOrder()).id}`);
+  await interactive(ops);
+  await ops.getByText("Book the room").first().click();
+  await inspect(ops, "open call");
+  await openDialog(ops, "Void", "Only looking");
+  await inspect(ops, "dialog");
 });
 
 test("on a phone, the bar reaches every page that the sidebar does", async ({ as }) => {

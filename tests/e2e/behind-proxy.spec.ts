@@ -138,7 +138,7 @@ test("single sign-on turns away the uninvited, the unverified and any token that
     await expectTurnedAway(page, message);
   }
   expect((await desk.stack.db.prisma.user.findUniqueOrThrow({ where: { id } })).oidcSubject).toBeNull();
-  expect(site.server.stderr()).toContain("nonce mismatch");
+  await expect.poll(() => site.server.stderr()).toContain("nonce mismatch");
   expect(site.server.stderr()).not.toMatch(/eyJ|issuer-client-secret/);
 });
 

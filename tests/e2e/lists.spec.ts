@@ -58,21 +58,24 @@ test("every list pages forwards and back without losing or repeating a row", asy
   await Promise.all(Array.from({ length: 55 }, () => desk.stuckOrder()));
   const page = await as("auditor", "/orders");
   const { prisma } = desk.stack.db;
-  const totals = {
-    orders: await prisma.order.count(),
-    keys: await prisma.idempotencyKey.count(),
-    queue: await prisma.case.count({ where: { closedAt: null } }),
-    audit: await prisma.historyEntry.count(),
-  };
-  for (const [name, total] of Object.entries(totals)) {
-    const all = name === "queue" ? { tab: "all" } : {};
-    const pages = [await view(page, name, all)];
-    while (pages.at(-1).next) pages.push(await view(page, name, { ...all, after: pages.at(-1).next }));
-    const ids = pages.map((one) => one.rows.map(({ id }: { id: string }) => id));
-    expect([ids.flat().length, new Set(ids.flat()).size], name).toEqual([total, total]);
-    const back = await view(page, name, { ...all, before: pages[1].previous });
-    expect([back.rows.map(({ id }: { id: string }) => id), back.previous], name).toEqual([ids[0], null]);
-  }
+  // Orders from earlier tests can still move between the counting and the paging.
+  await expect(async () => {
+    const totals = {
+      orders: await prisma.order.count(),
+      keys: await prisma.idempotencyKey.count(),
+      queue: await prisma.case.count({ where: { closedAt: null } }),
+      audit: await prisma.historyEntry.count(),
+    };
+    for (const [name, total] of Object.entries(totals)) {
+      const all = name === "queue" ? { tab: "all" } : {};
+      const pages = [await view(page, name, all)];
+      while (pages.at(-1).next) pages.push(await view(page, name, { ...all, after: pages.at(-1).next }));
+      const ids = pages.map((one) => one.rows.map(({ id }: { id: string }) => id));
+      expect([ids.flat().length, new Set(ids.flat()).size], name).toEqual([total, total]);
+      const back = await view(page, name, { ...all, before: pages[1].previous });
+      expect([back.rows.map(({ id }: { id: string }) => id), back.previous], name).toEqual([ids[0], null]);
+    }
+  }).toPass({ timeout: 90_000 });
   await page.getByRole("link", { name: "Older" }).click();
   await expect(page.getByRole("link", { name: "Newer" })).toBeVisible();
 });
@@ -80,19 +83,22 @@ test("every list pages forwards and back without losing or repeating a row", asy
 test("the overview's counts and money agree with the orders and with the provider's books", async ({ desk, as }) => {
   await Promise.all([desk.stuckOrder(), desk.confirmedOrder()]);
   const page = await as("ops", "/");
-  const { counts, held, volume } = await view(page, "overview");
-  const groups = await desk.stack.db.prisma.order.groupBy({ by: ["state"], _count: true });
-  expect(counts).toMatchObject(Object.fromEntries(groups.map(({ state, _count }) => [state, _count])));
-  const { totals } = await desk.control.books();
-  expect(held).toEqual([{ currency: "EUR", amount: totals.money.EUR?.held, orders: totals.liveHolds }]);
+  // Orders from earlier tests can still move between the readings.
+  await expect(async () => {
+    const { counts, held, volume } = await view(page, "overview");
+    const groups = await desk.stack.db.prisma.order.groupBy({ by: ["state"], _count: true });
+    expect(counts).toMatchObject(Object.fromEntries(groups.map(({ state, _count }) => [state, _count])));
+    const { totals } = await desk.control.books();
+    expect(held).toEqual([{ currency: "EUR", amount: totals.money.EUR?.held, orders: totals.liveHolds }]);
+    const charted = volume.bars.reduce((sum: number, bar: { confirmed: number }) => sum + bar.confirmed, 0);
+    expect(charted).toBe(counts.confirmed);
+  }).toPass({ timeout: 60_000 });
   const heldGuest = { firstName: "Held", lastName: "Apart", email: "held@example.com" };
   const [holding] = await Promise.all([
     desk.stuckOrder({ guest: heldGuest }),
     desk.confirmedOrder({ guest: heldGuest }),
   ]);
   expect((await view(page, "orders", { state: "held", q: "held apart" })).rows).toMatchObject([{ id: holding.id }]);
-  const charted = volume.bars.reduce((sum: number, bar: { confirmed: number }) => sum + bar.confirmed, 0);
-  expect(charted).toBe(counts.confirmed);
 });
 
 test("the queue finds an old case behind pages of newer orders by the same guest", async ({ desk, as }) => {

@@ -1,13 +1,7 @@
-import AxeBuilder from "@axe-core/playwright";
-import { expect, type Page } from "@playwright/test";
+import { expect } from "@playwright/test";
 import { startReceiver } from "../support/receiver";
-import { type Account, interactive, openAs, test } from "./support/desk";
-
-async function inspect(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  expect(violations.map(({ id, nodes }) => [id, nodes[0]?.html])).toEqual([]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth - window.innerWidth)).toBeLessThanOrEqual(0);
-}
+import { inspect } from "./support/axe";
+import { openSandboxAs, test } from "./support/desk";
 
 test("only an admin lets a partner book on account, and each currency then has its own balance", async ({
   as,
@@ -62,11 +56,7 @@ test("a newcomer passes 3-D Secure with doubled events, and resends the webhook 
   const body = JSON.stringify({ url: `${receiver.url}?token=hush`, events: ["booking.confirmed"] });
   const endpoint = await (await fetch(endpoints, { method: "POST", headers, body })).json();
 
-  const page = await openAs(
-    browser,
-    sandboxServer,
-    sandboxServer.welcome.signIns?.find(({ role }) => role === "ops") as Account,
-  );
+  const page = await openSandboxAs(browser, sandboxServer, "ops");
   await page.getByRole("link", { name: "Sandbox" }).click();
   const twice = page.getByRole("switch", { name: /Twice/ });
   await twice.click();
@@ -86,7 +76,6 @@ test("a newcomer passes 3-D Secure with doubled events, and resends the webhook 
 
   await page.getByRole("link", { name: "Partners" }).click();
   await expect(page.getByRole("row", { name: /Sandbox storefront/ })).toContainText("1 pending");
-  await inspect(page);
   await page.getByRole("link", { name: "Sandbox storefront" }).click();
   await expect(page.getByRole("table", { name: "Deliveries" })).toContainText("HTTP 503");
   await expect(page.getByRole("main")).not.toContainText("hush");
@@ -98,14 +87,11 @@ test("a newcomer passes 3-D Secure with doubled events, and resends the webhook 
   await inspect(page);
   expect(new Set(receiver.received.map(({ headers }) => headers["webhook-id"])).size).toBe(1);
 
-  await page.setViewportSize({ width: 375, height: 800 });
-  await page.reload();
-  await interactive(page);
-  await inspect(page);
-  const { received } = (await (await page.request.get(`/data/orderEvents?id=${order.split("/").at(-1)}`)).json()).data;
-  expect(received).toContainEqual(
-    expect.objectContaining({ type: "payment_intent.amount_capturable_updated", copies: 2 }),
-  );
+  const received = async () =>
+    (await (await page.request.get(`/data/orderEvents?id=${order.split("/").at(-1)}`)).json()).data.received;
+  await expect
+    .poll(received)
+    .toContainEqual(expect.objectContaining({ type: "payment_intent.amount_capturable_updated", copies: 2 }));
 
   await fetch(`${endpoints}/${endpoint.id}`, { method: "DELETE", headers });
   receiver.close();

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 import { addUser } from "../../lib/access/users";
 import type { Booking } from "../../lib/model/booking-view";
 import type { Onceover } from "../support/onceover";
 import { outage, placeStuck, spaceOutLookUps } from "../support/outage";
 import { book, createStack, type Stack } from "../support/stack";
+import { inspect } from "./support/axe";
 import { region } from "./support/casework";
 import { interactive, openAs, openDialog, verdict } from "./support/desk";
 
@@ -33,7 +33,6 @@ const test = base.extend<{ shift: Shift }>({
         const account = await addUser(stack.db, { email: `${randomUUID()}@example.com`, name, role: "ops" });
         const page = await openAs(browser, web, account);
         pages.push(page.on("pageerror", (error) => errors.push(error)));
-        await interactive(page);
         return page;
       },
     });
@@ -44,19 +43,6 @@ const test = base.extend<{ shift: Shift }>({
 });
 
 const LONG = { timeout: 200_000 };
-
-async function inspect(page: Page) {
-  for (const [colorScheme, width] of [
-    ["dark", 390],
-    ["light", 1440],
-  ] as const) {
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    await page.setViewportSize({ width, height: 900 });
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    expect.soft(violations.map(({ id, nodes }) => [id, nodes[0]?.html])).toEqual([]);
-    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
-  }
-}
 
 /** How many of the orders have each combination of bookings and captures, by the providers' books. */
 async function tally({ sandbox }: Stack, orders: Booking[]) {

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
-import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { expect } from "@playwright/test";
 import { addUser } from "../../lib/access/users";
 import { monthOfOrders } from "../support/month-of-orders";
 import { book, createStack } from "../support/stack";
+import { axeViolations } from "./support/axe";
 import { interactive, openAs, openDialog, test, verdict } from "./support/desk";
 
 const ORDERS = 4998;
@@ -41,7 +41,8 @@ function monthEnd(billed: Awaited<ReturnType<typeof monthOfOrders>>) {
 
 test("a month-end statement is uploaded, previewed, settled group by group and signed off", async ({ browser }) => {
   const stack = await createStack();
-  const server = await stack.start({ dashboard: true });
+  // With no worker, no scheduled comparison can add to the calls that are counted.
+  const server = await stack.start({ dashboard: true, args: ["--role", "web"] });
   await book(server, stack.partner.apiKey);
   const billed = await monthOfOrders(stack.db, ORDERS);
   const statement = monthEnd(billed);
@@ -78,7 +79,7 @@ test("a month-end statement is uploaded, previewed, settled group by group and s
     ]);
     await expect(page.getByRole("table", { name: "Totals by currency" })).toContainText("EUR");
     expect(await openCases()).toBe(17);
-    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    expect(await axeViolations(page)).toEqual([]);
   });
 
   for (const [group, action, left] of [

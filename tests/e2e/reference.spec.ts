@@ -1,5 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
+import { inspect } from "./support/axe";
 import { test } from "./support/desk";
 
 test("anyone can read every route, with no outside request, and its sample request books a room", async ({
@@ -25,18 +25,7 @@ test("anyone can read every route, with no outside request, and its sample reque
   const headers = { authorization: `Bearer ${desk.stack.partner.apiKey}`, "idempotency-key": "from the reference" };
   expect((await fetch(`${url}/v1/hotels/bookings`, { method: "POST", headers, body })).status).toBe(201);
 
-  for (const [colorScheme, width] of [
-    ["light", 1440],
-    ["dark", 390],
-  ] as const) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height: 900 });
-    await page.reload();
-    await expect(checkout).toBeVisible();
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    expect(violations.map(({ id, nodes }) => [id, nodes[0]?.html])).toEqual([]);
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
-  }
+  await inspect(page);
   expect([...origins]).toEqual([url]);
 });
 

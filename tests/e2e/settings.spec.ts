@@ -1,7 +1,7 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect, type Page } from "@playwright/test";
 import { addUser } from "../../lib/access/users";
 import { book } from "../support/stack";
+import { axeViolations } from "./support/axe";
 import { interactive, openAs, signIn, test } from "./support/desk";
 
 const press = (page: Page, name: string | RegExp) => page.getByRole("button", { name, exact: true }).click();
@@ -27,10 +27,10 @@ test("a colleague is added, changes their password, is given another role and is
   await admin.getByLabel("Email").fill("nia@example.com");
   await admin.getByLabel("Name").fill("Nia New");
   await admin.getByLabel(/^Ops/).check();
-  expect((await new AxeBuilder({ page: admin }).analyze()).violations).toEqual([]);
+  expect(await axeViolations(admin)).toEqual([]);
   await press(admin, "Add user");
   const first = { email: "nia@example.com", password: await takeSecret(admin) };
-  expect((await new AxeBuilder({ page: admin }).analyze()).violations).toEqual([]);
+  expect(await axeViolations(admin)).toEqual([]);
 
   const nia = await openAs(browser, desk.server, first);
   await nia.getByRole("link", { name: "Nia New" }).click();
@@ -71,7 +71,6 @@ test("guesses from elsewhere do not lock out a browser that has signed in, and a
 }) => {
   const user = await addUser(desk.stack.db, { email: "guessed@example.com", name: "Gus Guessed", role: "support" });
   const own = await openAs(browser, desk.server, user);
-  await interactive(own);
   await press(own, "Sign out");
 
   await page.goto(`${desk.server.url}/sign-in`);

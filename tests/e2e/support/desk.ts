@@ -23,7 +23,13 @@ export async function openAs(browser: Browser, server: Onceover, account: Accoun
   await page.goto("/sign-in");
   await signIn(page, account);
   await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
+  await interactive(page);
   return page;
+}
+
+/** With the sign-in that the sandbox printed for the role. */
+export function openSandboxAs(browser: Browser, server: Onceover, role: Role) {
+  return openAs(browser, server, server.welcome.signIns?.find((signIn) => signIn.role === role) as Account);
 }
 
 /** One server for the run. Its supplier has no visibility window, so an unknown booking waits for a person. */

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_DAYS, purgeExpired } from "../../../lib/audit/retention";
 import { newId } from "../../../lib/model/ids";
 import { retention, setRetention } from "../../../lib/runtime/desk/retention";
+import { dateOf, HOTELS, type Hotel, rateId } from "../../../lib/sandbox/catalogue";
 import { PAID_ONCE } from "../../support/rig";
 import { createAuditRig, DAY } from "./support";
 
@@ -94,7 +95,9 @@ test("an admin sets the periods within limits, and a stay that is not over keeps
     message: "bodies: must be a whole number from 31 to 3650",
   });
   await rig.ask("admin", setRetention, { ...DEFAULT_DAYS, bodies: "31" });
-  const { progress } = await rig.place();
+  const lisbon = HOTELS.find(({ city }) => city === "Lisbon") as Hotel;
+  const price = { amount: 100_000, currency: "EUR" };
+  const { progress } = await rig.place({ price, rateId: rateId(lisbon, dateOf(Date.now() + 40 * DAY), 2) });
   const checkOut = Date.parse(progress.booking?.stay?.checkOut ?? "");
   await rig.db.prisma.idempotencyKey.updateMany({ data: { finishedAt: new Date(0) } });
   expect(checkOut).toBeGreaterThan(Date.now() + 31 * DAY);

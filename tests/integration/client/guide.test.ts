@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { cancelAsAgreed } from "../../../docs/examples/cancel";
 import { checkOut } from "../../../docs/examples/checkout";
+import { bookBasket } from "../../../docs/examples/first-booking";
 import { afterAuthentication } from "../../../docs/examples/three-d-secure";
 import { messageFor } from "../../../docs/examples/waiting";
 import { webhookHandler } from "../../../docs/examples/webhooks";
@@ -11,6 +12,8 @@ import { SAMPLE_CHECKOUT } from "../../../lib/model/requests";
 import { ROOT } from "../../../lib/runtime/bootstrap/build.js";
 import { serveLoopback } from "../../support/loopback";
 import { createRig, HOUR, NOTHING, PAID_ONCE, type RigOptions } from "../../support/rig";
+
+vi.mock("onceover/client", () => import("../../../lib/client/index"));
 
 async function storefront(options: RigOptions = {}) {
   const rig = await createRig(options);
@@ -24,7 +27,14 @@ test("the manual shows each example as it is run", () => {
   const read = (...path: string[]) => readFileSync(join(ROOT, "docs", ...path), "utf8");
   const manual = read("integration.md") + read("suppliers.md");
   const names = readdirSync(join(ROOT, "docs/examples"));
-  expect([names.length, names.filter((name) => !manual.includes(read("examples", name)))]).toEqual([6, []]);
+  expect([names.length, names.filter((name) => !manual.includes(read("examples", name)))]).toEqual([7, []]);
+});
+
+test("the first example books once, however often it is run", async () => {
+  const rig = await createRig();
+  const book = () => bookBasket(rig.url, rig.partner.apiKey, "basket-1");
+  const [{ booking }, again] = [await book(), await book()];
+  expect([again.replayed, await rig.books(booking)]).toEqual([true, PAID_ONCE]);
 });
 
 test("paying twice for one basket books once, and it can be cancelled at the fee shown", async () => {

@@ -34,7 +34,7 @@ export function Choice({ children, ...rest }: ComponentProps<"input">): ReactNod
 }
 
 export function ReasonField(props: ComponentProps<"textarea">): ReactNode {
-  return <ReasonField {...props} />;
+  return <TextArea label="Reason" hint="Kept in history, under your name." required {...props} />;
 }
 
 export interface SelectProps extends Labelled {

@@ -19,14 +19,18 @@ const COLUMNS: Column<AuditRow>[] = [
     cell: ({ order }) =>
       order ? <span className="font-mono text-xs">{order.reference}</span> : <span className="text-faint">System</span>,
   },
-  { heading: "What happened", width: "xl:w-88", phone: 1, cell: (row) => <EntryTitle entry={row} /> },
   {
-    heading: "Reason or detail",
-    spare: true,
-    cell: ({ text }) => (
-      <span title={text ?? undefined} className="text-soft">
-        {text}
-      </span>
+    heading: "What happened",
+    phone: 1,
+    cell: (row) => (
+      <>
+        <EntryTitle entry={row} />
+        {row.text && (
+          <span title={row.text} className="wrap-anywhere line-clamp-2 whitespace-normal text-soft text-xs">
+            {row.text}
+          </span>
+        )}
+      </>
     ),
   },
   {

@@ -76,6 +76,10 @@ export function entryWords(entry: HistoryLine): string {
     case "supplier_paused":
     case "supplier_resumed":
       return `${kind === "supplier_paused" ? "Paused" : "Resumed"} ${fact("supplier")}`;
+    case "export":
+      return `Exported${fact("list", ": ")}`;
+    case "reconciliation_finished":
+      return `Compared with ${providerLabel(String(facts.provider))}: ${facts.matched} of ${facts.rows} rows matched`;
     case "threshold_set":
       return `Set the ${facts.currency} approval threshold${fact("before", " from ")} to ${fact("amount")}`;
     case "threshold_removed":

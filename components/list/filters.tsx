@@ -68,7 +68,7 @@ export function SearchBox({
   value?: string;
 }): ReactNode {
   return (
-    <label className="relative min-w-64 flex-1 max-md:basis-full">
+    <label className="relative min-w-56 flex-1 max-md:basis-full">
       <span className="sr-only">{label}</span>
       <Search className="-translate-y-1/2 pointer-events-none absolute top-1/2 left-2.5 size-4 text-faint" />
       <input
@@ -109,7 +109,7 @@ export function SelectFilter({
       name={name}
       aria-label={label}
       defaultValue={params[name] ?? ""}
-      className="control min-w-0 max-md:basis-full md:max-w-44"
+      className="control min-w-0 max-md:flex-1 max-md:basis-2/5 md:max-w-44"
     >
       <SelectOptions none={any} options={options} />
     </select>
@@ -118,10 +118,7 @@ export function SelectFilter({
 
 function DateFilter({ name, label, params }: FilterProps): ReactNode {
   return (
-    <label
-      title="A day in UTC"
-      className="control flex min-w-0 items-center gap-1.5 max-md:flex-1 max-md:basis-2/5 max-md:px-2"
-    >
+    <label title="A day in UTC" className="control flex min-w-0 items-center gap-1.5 max-md:flex-1 max-md:px-2">
       <span className="text-faint text-xs">{label}</span>
       <input
         type="date"
@@ -136,10 +133,10 @@ function DateFilter({ name, label, params }: FilterProps): ReactNode {
 
 export function PeriodFilter({ params }: { params: Params }): ReactNode {
   return (
-    <>
+    <div className="flex min-w-0 gap-2 max-md:basis-full">
       <DateFilter name="from" label="From" params={params} />
       <DateFilter name="to" label="To" params={params} />
-    </>
+    </div>
   );
 }
 

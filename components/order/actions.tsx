@@ -17,7 +17,7 @@ import { Result } from "./result";
 /** While a checkout is open these are what a person looks for, so they keep their places even when they are off. */
 const REPAIRS: DeskAction[] = ["retry", "void", "confirm"];
 
-const ROW = "grid grid-cols-2 gap-3 md:grid-cols-4 md:gap-x-8";
+const ROW = "grid grid-cols-2 gap-3 md:grid-cols-4 md:gap-x-6 xl:grid-cols-5";
 
 function explain(offer: Offer): string {
   return offer.available ? offer.effect : offer.why;

@@ -84,7 +84,7 @@ const COLUMNS: Column<Row>[] = [
       </>
     ),
   },
-  { heading: "Status", width: "w-36", phone: 4, cell: (row) => <Status {...row} /> },
+  { heading: "Status", width: "w-40", phone: 4, cell: (row) => <Status {...row} /> },
   { heading: "Deadline", width: "w-40", phone: 3, cell: (row) => <Deadline deadline={row.deadline} stacked /> },
   {
     heading: "At risk",

@@ -16,9 +16,13 @@ const COLUMNS: Column<Line>[] = [
     heading: "Our reference",
     phone: 1,
     cell: ({ reference }) =>
-      reference ? <span className="font-mono">{reference}</span> : <span className="text-faint">Not ours</span>,
+      reference ? <span className="font-mono text-xs">{reference}</span> : <span className="text-faint">Not ours</span>,
   },
-  { heading: "Supplier's reference", phone: 3, cell: ({ theirId }) => <span className="font-mono">{theirId}</span> },
+  {
+    heading: "Supplier's reference",
+    phone: 3,
+    cell: ({ theirId }) => <span className="font-mono text-xs">{theirId}</span>,
+  },
   dayColumn("booked", true),
   { ...dayColumn("checkIn", false), phone: 4 },
   dayColumn("checkOut", true),

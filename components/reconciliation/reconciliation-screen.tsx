@@ -26,7 +26,8 @@ const COLUMNS: Column<Run>[] = [
     phone: 1,
     cell: (run) => (
       <>
-        <span className="font-medium">{sourceLabel(run)}</span> <span className="text-faint">{run.fileName}</span>
+        <span className="block truncate font-medium">{sourceLabel(run)}</span>
+        <span className="block truncate text-faint text-xs">{run.fileName}</span>
       </>
     ),
   },

@@ -113,7 +113,7 @@ async function compare(
   await session.query(sql`COMMIT`);
   progress.status = "flagging";
   const facts = { run: runId, provider, source: run.source, rows: summary.rows, matched: summary.matched };
-  await appendSystemEntry(context.db.prisma, { kind: "reconciliation", actor: { type: "system" }, facts });
+  await appendSystemEntry(context.db.prisma, { kind: "reconciliation_finished", actor: { type: "system" }, facts });
   await deliverFindings(context, { provider });
   await tellVouched(context, run, vouched);
   return gap ? "incomplete" : "complete";

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { controlOf } from "../../../lib/audit/controls";
 import type { Period } from "../../../lib/model/findings";
 import { NO_QUOTE } from "../../../lib/providers/answers";
 import { suggestOrders } from "../../../lib/reconciliation/reads";
@@ -89,6 +90,14 @@ test("a change or a credit beside its charge is not a double booking", async () 
 
   expect(run.items).toEqual([]);
   expect(run.summary).toMatchObject({ rows: 6, matched: 6 });
+});
+
+test("a comparison is recorded in history, and the controls report does not count it as a setting", async () => {
+  const { rig, statement } = await setUp();
+  const { id } = await statement([rowOf(await rig.place())]);
+
+  const entries = await rig.db.prisma.historyEntry.findMany({ where: { facts: { contains: id } } });
+  expect(entries.map(controlOf)).toEqual([null]);
 });
 
 test("a difference within the tolerance matches, and one cent more does not", async () => {

@@ -5,6 +5,8 @@ const config = {
   poweredByHeader: false,
   agentRules: false,
   images: { unoptimized: true },
+  // Next would copy the icon into its build when first asked for it, and an installed package is only read.
+  experimental: { isrFlushToDisk: false },
   // Next would otherwise take any folder above that has a lock file, and put the way down from it into the build.
   turbopack: { root: import.meta.dirname },
   // `tsc` checks the whole project in CI, and a first start should not wait for it.

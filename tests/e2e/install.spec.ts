@@ -75,6 +75,7 @@ async function bookAndSeeIt(project: string, page: Page) {
     await expect(page.getByRole("heading", { name: "Overview" })).toBeVisible();
     await page.goto(`${url}/orders/${booking.id}`);
     await expect(page.getByText(booking.reference).first()).toBeVisible();
+    expect((await page.request.get(`${url}/icon.svg`)).status()).toBe(200);
     // Tailwind writes this rule only if it has found the class in our sources.
     await expect(page.locator(".flex").first()).toHaveCSS("display", "flex");
     expect(await page.evaluate(async () => (await document.fonts.load('1em "Instrument Sans Variable"')).length)).toBe(

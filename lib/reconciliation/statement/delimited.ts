@@ -1,11 +1,14 @@
-import { PassThrough, pipeline, Readable } from "node:stream";
+import { Readable } from "node:stream";
+import { ReadableStream, type TransformStream } from "node:stream/web";
+import iconv from "iconv-lite";
 import Papa from "papaparse";
-import toUtf8 from "to-utf-8";
 import { MAX_ROW_LENGTH } from "./limits";
 import { type Row, StatementError, type StatementFile } from "./mapping";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEAD_LENGTH = 32 * 1024;
+/** Given every encoding to choose from, a detector takes a few accented names for another alphabet. */
+const ENCODINGS = ["ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp1252"];
 
 /** One way to read a file as a table: a delimiter, or a sheet of a workbook. */
 export interface Table {
@@ -17,9 +20,17 @@ export interface Table {
 
 type Dialect = { delimiter: string; newline: "\n" | "\r" };
 
-function textOf(file: StatementFile): Readable {
-  // A failure reaches whoever reads the last stream.
-  return pipeline(file.bytes(), toUtf8({ newline: false }), new PassThrough({ encoding: "utf8" }), () => {});
+async function encodingOf(start: Buffer): Promise<string> {
+  // Its model is large, and most processes never read a statement.
+  const { chardet } = await import("jschardet");
+  const { encoding } = chardet.detect(start, { includeEncodings: ENCODINGS });
+  if (!encoding) throw new StatementError("The file is not text. Save it as CSV or xlsx.");
+  return encoding === "ascii" ? "utf-8" : encoding;
+}
+
+function textOf(file: StatementFile, encoding: string): Readable {
+  const decoder = iconv.decodeWebStream(encoding) as TransformStream<Uint8Array, string>;
+  return Readable.from(ReadableStream.from(file.bytes()).pipeThrough(decoder), { highWaterMark: 1 });
 }
 
 /** Numbers records by the line on which each starts, as an editor would. */
@@ -58,15 +69,16 @@ function batchesOf(text: Readable, dialect: Dialect): AsyncIterable<Row[]> {
 }
 
 /** The file under each usual delimiter. Its headings decide between them. */
-export async function delimitedTables(file: StatementFile): Promise<Table[]> {
+export async function delimitedTables(file: StatementFile, start: Buffer): Promise<Table[]> {
+  const encoding = await encodingOf(start);
   let head = "";
-  for await (const chunk of textOf(file)) {
+  for await (const chunk of textOf(file, encoding)) {
     head += chunk;
     if (head.length >= HEAD_LENGTH) break;
   }
   const newline = head.includes("\n") ? "\n" : "\r";
   return DELIMITERS.map((delimiter) => ({
     head: numberer().rowsOf(Papa.parse<string[]>(head.slice(0, HEAD_LENGTH), { delimiter, newline }).data),
-    rows: () => batchesOf(textOf(file), { delimiter, newline }),
+    rows: () => batchesOf(textOf(file, encoding), { delimiter, newline }),
   }));
 }

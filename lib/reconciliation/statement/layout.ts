@@ -30,7 +30,7 @@ async function tablesOf(file: StatementFile): Promise<Table[]> {
   for await (const first of file.bytes()) {
     const magic = first.subarray(0, 4).toString("hex");
     if (OTHER_FORMATS[magic]) throw new StatementError(`The file is ${OTHER_FORMATS[magic]}. Save it as CSV or xlsx.`);
-    return magic === "504b0304" ? workbookTables(file) : delimitedTables(file);
+    return magic === "504b0304" ? workbookTables(file) : delimitedTables(file, first);
   }
   return [];
 }

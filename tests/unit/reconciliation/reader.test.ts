@@ -207,6 +207,7 @@ describe("a file is refused, with its cause, if it has", () => {
     ["an endless line", `${CLEAN}"${"x".repeat(3_000_000)}`, "Line 4 is over 1 MB"],
     ["a reference that a spreadsheet rounded", CLEAN.replace("0012", "1.23457E+18"), "rounded by a spreadsheet"],
     ["more than a gigabyte", { ...fileOf(CLEAN), size: 2 ** 30 + 1 }, "over the limit of 1024 MB"],
+    ["bytes that are not text", Buffer.from("0001020304050607", "hex"), "not text"],
     ["the old Excel format", Buffer.from("d0cf11e0a1b11ae1", "hex"), "xls"],
     ["half a workbook", workbook({ Rows: sheetOf(TABLE) }).subarray(0, 300), "damaged"],
     ["two sheets of rows", workbook({ May: sheetOf(TABLE), June: sheetOf(TABLE) }), '"May" and "June"'],
@@ -219,6 +220,25 @@ describe("a file is refused, with its cause, if it has", () => {
 test("our reference is read under a plain heading, however far down its first row is", async () => {
   const rows = [...Array(5000).fill("9-1,Somebody else's,EUR 1"), `9-2,${ONE},EUR 1`];
   expect((await read(["Booking no,Reference,Amount", ...rows].join("\n"))).at(-1)).toMatchObject({ reference: ONE });
+});
+
+test("a currency sign in UTF-8 is read after a long plain start", async () => {
+  expect((await read(`Booking no,Amount\n${"1,EUR 1\n".repeat(9000)}2,€5\n`)).at(-1)).toMatchObject({ amount: 500 });
+});
+
+test("a file is read no further ahead than a few pieces", async () => {
+  const rows = Buffer.from("1,EUR 1\n".repeat(2000));
+  let piecesRead = 0;
+  const file = {
+    ...fileOf(CLEAN),
+    async *bytes() {
+      yield Buffer.from("Booking no,Amount\n");
+      for (let piece = 0; piece < 1000; piece++, piecesRead++) yield rows;
+    },
+  };
+  let batches = 0;
+  for await (const _ of readStatement(file, { columns: {} }, "ABCD")) if (++batches === 20) break;
+  expect(piecesRead).toBeLessThan(200);
 });
 
 test("columns and the sheet can be named", async () => {

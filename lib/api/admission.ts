@@ -6,7 +6,7 @@ import type { ApiEnv } from "./context";
  * How many of each one process works on at once. They are counted apart, so that checkouts that wait for a slow
  * supplier shut out neither reads nor Stripe's events.
  */
-export const MOST_AT_ONCE = { changes: 4096, reads: 1024, events: 1024 };
+export const MOST_AT_ONCE = { changes: 2048, reads: 1024, events: 1024 };
 
 export type Admit = <Result>(work: () => Promise<Result>) => Promise<Result>;
 

@@ -3,7 +3,9 @@
  * wait unseen in the system's queue, where it can be neither served nor refused. So batches give way to it for a while.
  */
 
-const GIVE_WAY_MS = 100;
+/** Accepting this many takes less than one full batch does. The time limit is for turns that other work makes long. */
+const GIVE_WAY_TURNS = 256;
+const GIVE_WAY_MS = 500;
 
 /** Connections accepted in this turn or the last. While there are any, more may be waiting. */
 let justAccepted = 0;
@@ -14,6 +16,11 @@ export function noteConnection(): void {
 }
 
 /** `setImmediate`, put off while connections keep coming. */
-export function afterConnections(work: () => void, giveUpAt: number = performance.now() + GIVE_WAY_MS): void {
-  setImmediate(() => (justAccepted > 0 && performance.now() < giveUpAt ? afterConnections(work, giveUpAt) : work()));
+export function afterConnections(work: () => void): void {
+  const giveUpAt = performance.now() + GIVE_WAY_MS;
+  let turns = 0;
+  setImmediate(function look(): void {
+    if (justAccepted > 0 && ++turns < GIVE_WAY_TURNS && performance.now() < giveUpAt) setImmediate(look);
+    else work();
+  });
 }

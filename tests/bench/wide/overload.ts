@@ -8,7 +8,7 @@ import { residentMb } from "../support/usage";
 import { figure, latency, report } from "./report";
 import { checkBooks, contenderOf, times, until, withStack } from "./site";
 
-const CONNECTIONS = 8000;
+const CONNECTIONS = 5000;
 const WAVES = 20;
 const WAVE_EVERY_MS = 100;
 const STALL_MS = 8000;

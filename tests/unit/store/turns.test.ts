@@ -29,5 +29,6 @@ test("a burst of connections is accepted before its work begins", async () => {
 });
 
 test("connections that keep coming do not starve the work that was accepted", async () => {
-  expect(await burst(50, 10)).toEqual([10, 10, 10, 10, 10]);
+  expect(await burst(30, 50)).toEqual([10, 10, 10]);
+  expect(await burst(300, 0)).toEqual([256, 44]);
 });

@@ -1,7 +1,7 @@
 import { type ChangeEvent, useState } from "react";
 import { newId } from "@/lib/model/ids";
 
-export interface Bound {
+interface Bound {
   value: string;
   onChange(event: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>): void;
 }

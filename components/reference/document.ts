@@ -20,7 +20,7 @@ export interface Schema {
 
 type Content = Record<string, { schema: Schema }>;
 
-export interface Operation {
+interface Operation {
   operationId: string;
   summary: string;
   parameters?: { name: string; in: string; required?: boolean; schema: Schema }[];

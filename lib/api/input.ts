@@ -8,7 +8,7 @@ import { type ApiContext, headerOf } from "./context";
 
 const MAX_ERRORS = 20;
 
-export function invalidFields(errors: { path: PropertyKey[]; detail: string }[]): ProblemError {
+function invalidFields(errors: { path: PropertyKey[]; detail: string }[]): ProblemError {
   const shown = errors.slice(0, MAX_ERRORS);
   const detail = shown.map(({ path, detail }) => `${path.join(".") || "The request"}: ${detail}`).join("; ");
   const pointer = (path: PropertyKey[]): string =>

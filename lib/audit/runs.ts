@@ -108,7 +108,7 @@ export async function makeCheckpoint(office: Office, signal?: AbortSignal): Prom
     log.error({ folder }, "The database has lost a checkpoint that was kept. Run: onceover audit verify");
 }
 
-export async function resumeErasures(office: Office): Promise<void> {
+async function resumeErasures(office: Office): Promise<void> {
   const { prisma } = office.db;
   const waiting = await prisma.auditRun.findMany({
     where: { kind: "erasure", status: "waiting" },

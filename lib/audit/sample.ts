@@ -22,7 +22,7 @@ export interface Sample {
 }
 
 /** Orders are taken by lowest rank, so a larger sample with the same seed contains a smaller one. */
-export function rankOf(seed: string, orderId: string): string {
+function rankOf(seed: string, orderId: string): string {
   return hash("sha256", `${seed}\n${orderId}`);
 }
 

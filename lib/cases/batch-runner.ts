@@ -16,7 +16,7 @@ import { type Performed, perform } from "./perform";
 
 /** A batch moves in turns. Its rows are the truth, so a turn that is lost or repeated does no harm. */
 
-export const TURN_MS = 1000;
+const TURN_MS = 1000;
 
 /** A slow provider slows the batch, and is not sent ever more. */
 const MOST_UNDER_WAY = 50;

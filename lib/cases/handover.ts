@@ -4,7 +4,7 @@ import { queueOrder } from "../store/reads/cases";
 import { type Form, keyedForm, refuse, transactOnce, type Workplace } from "./keyed";
 
 /** Each order's history records the move, which bounds how many one form can make. */
-export const MOST_HANDED_OVER = 1000;
+const MOST_HANDED_OVER = 1000;
 
 export const NOBODY = "nobody";
 

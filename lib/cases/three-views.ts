@@ -6,7 +6,7 @@ import type { Order } from "../model/order";
 import { providerLabel, STATE_LABELS } from "../model/wording";
 import { refunded } from "./approvals-rule";
 
-export interface Line {
+interface Line {
   label: string;
   value: string | Stay;
   /** How it disagrees with our record. */
@@ -14,7 +14,7 @@ export interface Line {
 }
 
 /** What one party holds about the order. It names no guest, so every role may read it. */
-export interface View {
+interface View {
   party: string;
   source: string;
   /** When the source last said so. Null if it never has. */

@@ -96,7 +96,7 @@ export interface Ending {
 }
 
 /** The supplier's latest look-up. `bookings` is null when it could not tell. */
-export interface Sighting {
+interface Sighting {
   startedAt: number;
   at: number;
   bookings: SupplierBooking[] | null;
@@ -215,7 +215,7 @@ export interface Flag extends Pick<OpenCase, "cause" | "finding" | "provider" | 
 export type Topic = "quote" | "payment" | "booking";
 
 /** `stale` was not asked since the order last waited, and `unobtainable` was asked in vain. */
-export type Freshness = "stale" | "known" | "unobtainable";
+type Freshness = "stale" | "known" | "unobtainable";
 
 /** Everything that the decision knows and changes, beside the state. */
 export interface Progress {

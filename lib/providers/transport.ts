@@ -46,7 +46,7 @@ export interface HttpResponse {
 }
 
 /** No whole response arrived. It is `unsent` only if no byte of the request was written. */
-export interface NoResponse {
+interface NoResponse {
   kind: "unsent" | "unknown";
   target: string;
   detail: string;

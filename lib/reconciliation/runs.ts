@@ -23,7 +23,7 @@ export interface Context {
 export const WORKING = ["queued", "reading", "matching", "flagging"] as const;
 export type Status = (typeof WORKING)[number] | "complete" | "incomplete" | "stopped" | "failed";
 
-export interface Progress {
+interface Progress {
   status: Status;
   rowsRead: number;
 }

@@ -3,12 +3,12 @@ import type { BookingRecord, Books, PaymentRecord, RefundRecord } from "./record
 
 /** The control protocol, shared by its server and its client. */
 
-export const OPERATIONS = {
+const OPERATIONS = {
   hotelbeds: ["price", "book", "find", "quote_cancellation", "cancel", "quote_modification", "modify"],
   stripe: ["create_payment", "authorise", "capture", "release", "refund", "find_payment"],
 } as const;
 
-export const FAULT_KINDS = [
+const FAULT_KINDS = [
   "refuse",
   "down",
   "throttle",

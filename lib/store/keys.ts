@@ -33,7 +33,7 @@ export interface KeyRecord {
   guest: "awaited" | "asking" | null;
 }
 
-export interface Attempt {
+interface Attempt {
   id: string;
   keyId: string;
   at: number;

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import type { WebhookBody } from "../../lib/model/events";
 
-export interface Received {
+interface Received {
   headers: Record<string, string>;
   body: string;
   event: WebhookBody;

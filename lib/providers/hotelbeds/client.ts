@@ -12,7 +12,7 @@ export interface HotelbedsAccount {
   baseUrl: string;
 }
 
-export interface ApiRequest {
+interface ApiRequest {
   method: "GET" | "POST" | "PUT" | "DELETE";
   path: string;
   body?: object;

@@ -2,7 +2,7 @@ import { StatementError } from "./mapping";
 
 const MB = 1024 * 1024;
 
-export const MAX_FILE_BYTES = 1024 * MB;
+const MAX_FILE_BYTES = 1024 * MB;
 export const MAX_ROWS = 5_000_000;
 export const MAX_ROW_LENGTH = MB;
 /** A workbook is read whole, so it has limits of its own. */

@@ -55,7 +55,7 @@ export interface KeyPage extends KeyRow {
 }
 
 /** `attempts` are newest first. */
-export function foldAttempts(attempts: AttemptOutline[]): AttemptRun[] {
+function foldAttempts(attempts: AttemptOutline[]): AttemptRun[] {
   const runs: AttemptRun[] = [];
   for (const { id, at, verdict, fingerprint } of attempts) {
     const run = runs.at(-1);

@@ -45,7 +45,7 @@ export async function forEachSize(
 }
 
 /** What these servers, and all of the run's PostgreSQL, have used so far. */
-export function cpuOf(...servers: Onceover[]) {
+function cpuOf(...servers: Onceover[]) {
   const postmaster = runningPostmaster(join(fromGlobalSetup("TEST_RUN_FOLDER"), "postgres"))?.pid as number;
   return { server: cpuMs(servers.map(({ pid }) => pid)), database: cpuMs([postmaster]) };
 }

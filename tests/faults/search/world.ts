@@ -17,8 +17,8 @@ export interface World {
 export const HOUR = 3_600_000;
 export const START = Date.parse("2027-03-02T09:00:00Z");
 export const PRICE = { amount: 18_400, currency: "EUR" };
-export const COST = { amount: 16_000, currency: "EUR" };
-export const STAY = { hotel: "Hotel Miradouro", checkIn: "2027-03-20", checkOut: "2027-03-22" };
+const COST = { amount: 16_000, currency: "EUR" };
+const STAY = { hotel: "Hotel Miradouro", checkIn: "2027-03-20", checkOut: "2027-03-22" };
 export const PAYMENTS = { name: "stripe", timeoutMs: 10_000, replayMs: 23 * HOUR };
 
 const able = { name: "supplier", timeoutMs: 10_000, canFind: true, canCancel: true, canModify: true };
@@ -64,7 +64,7 @@ const wrongState: Answer<unknown> = {
   detail: "wrong state",
   evidence: { target: "", status: 400 },
 };
-export const REFUSAL = { outcome: "refused", reason: "rejected", detail: "no" } as const;
+const REFUSAL = { outcome: "refused", reason: "rejected", detail: "no" } as const;
 
 /** How a provider can bend a call that it does run. */
 export type Twist =

@@ -27,7 +27,7 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 
 /** It is a real timer too, so it is far longer than any run, and only the virtual clock ever passes it. */
-export const TIMEOUT_MS = HOUR;
+export const TIMEOUT_MS = 60 * MINUTE;
 export const PRICE = { amount: 18_400, currency: "EUR" };
 export const ON_ACCOUNT = { settlement: "partner", paymentMethod: undefined };
 
@@ -38,7 +38,7 @@ const log = pino({ level: "silent" });
 
 type Send = (request: never, context: CallContext) => Promise<Answer<unknown>>;
 export type Call = { step: Step; request: unknown; context: CallContext; send: Send };
-export type Commit = { query: pg.QueryConfig; send(query: pg.QueryConfig): Promise<unknown> };
+type Commit = { query: pg.QueryConfig; send(query: pg.QueryConfig): Promise<unknown> };
 
 /** Stands between an engine and the world. Production code has no switch for any of this. */
 export interface Wiretap {

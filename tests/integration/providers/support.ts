@@ -14,7 +14,7 @@ import type { SandboxAccess } from "@/lib/sandbox/control";
 export const HOUR = 3_600_000;
 export const DAY = 24 * HOUR;
 export const eur = (amount: number) => ({ amount, currency: "EUR" });
-export const guest = { firstName: "Zoë", lastName: "Ortiz", email: "zoe@example.com" };
+const guest = { firstName: "Zoë", lastName: "Ortiz", email: "zoe@example.com" };
 export const newReference = () => `T${randomBytes(8).toString("hex").toUpperCase()}`;
 
 export function succeeded<T>(answer: Answer<T>): T {
@@ -73,7 +73,7 @@ export async function sandboxed(options?: SandboxOptions) {
 }
 
 export const SECRET_KEY = "sk_test_4f6b1c9d2e7a";
-export const API_KEY = "0c5d7e1f9a3b";
+const API_KEY = "0c5d7e1f9a3b";
 
 export function accessTo(url: string) {
   return {

@@ -9,8 +9,8 @@ export type Fact =
   | { type: "answered"; flight: Flight; answer: Answer<unknown> }
   /** The order's due time has come, or the process that owned it is gone. */
   | { type: "due"; ownerGone: boolean }
-  /** A provider says that something changed. What changed is found out by asking. */
-  | { type: "hint"; about: "payment" | "booking" }
+  /** A provider says that something changed. What changed is found out by asking, but no look-up names `disputes`. */
+  | { type: "hint"; about: "payment" | "booking"; disputes?: string[] }
   /** `seenVersion` is the version on the person's screen. */
   | { type: "command"; command: Command; reason?: string; seenVersion?: number }
   /** Goes into history and changes nothing else. */

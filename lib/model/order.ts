@@ -254,6 +254,8 @@ export interface Progress {
   /** The order has waited, or followed a restore, so this record could be missing a booking. It asks before it books. */
   looksFirst: boolean;
   refunds: Refund[];
+  /** The ids of the payment's disputes, as events named them. Null for one that was resolved before any did. */
+  disputes?: (string | null)[];
   /** How a person settled a booked order whose card could not be charged. */
   settledOutside: "paid_elsewhere" | "written_off" | null;
   flags: Flag[];

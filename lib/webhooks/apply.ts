@@ -73,6 +73,17 @@ async function reviewStray(db: Database, engine: Engine, { id, progress }: Order
   }
 }
 
+/** One hint for each order, however many of the events are about it. */
+async function hintOrders(engine: Engine, news: { event: Stored; order?: Order }[]): Promise<void> {
+  const disputesOf = new Map<string, string[]>();
+  for (const { event, order } of news) {
+    const named = event.claim?.about === "dispute" && event.claim.id ? [event.claim.id] : [];
+    if (order) disputesOf.set(order.id, [...(disputesOf.get(order.id) ?? []), ...named]);
+  }
+  for (const [orderId, disputes] of disputesOf)
+    await engine.tell(orderId, { type: "hint", about: "payment", disputes });
+}
+
 async function ordersOf({ prisma }: Database, events: Stored[]): Promise<(event: Stored) => Order | undefined> {
   const ids = events.flatMap(({ orderId }) => orderId ?? []);
   const references = events.flatMap(({ orderId, reference }) => (orderId ? [] : (reference ?? [])));
@@ -107,9 +118,7 @@ export async function applyEvents(db: Database, engine: Engine, ids: string[]): 
   const having = (...outcomes: EventOutcome[]): typeof judged =>
     judged.filter(({ outcome }) => outcomes.includes(outcome));
 
-  for (const orderId of new Set(having("applied").flatMap(({ order }) => order?.id ?? []))) {
-    await engine.tell(orderId, { type: "hint", about: "payment" });
-  }
+  await hintOrders(engine, having("applied"));
   const strays = having("stray", "unused");
   await mark(
     db,

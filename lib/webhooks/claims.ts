@@ -11,7 +11,7 @@ export type Claim =
   | { about: "refund"; id: string; status: ProviderRefund["status"]; amount: Money }
   /** The sum of a charge's refunds. */
   | { about: "refunded"; amount: Money }
-  | { about: "dispute" };
+  | { about: "dispute"; id: string | null };
 
 export interface ReadEvent {
   id: string;
@@ -60,7 +60,7 @@ function chargeClaim(type: string, object: unknown): Claim | null {
 }
 
 function claimOf(type: string, object: Record<string, unknown>): Claim | null {
-  if (object.object === "dispute") return { about: "dispute" };
+  if (object.object === "dispute") return { about: "dispute", id: optionalWord.parse(object.id) };
   if (object.object === "charge") return chargeClaim(type, object);
   if (object.object === "refund") {
     const refund = refundReply.safeParse(object).data;
@@ -97,7 +97,7 @@ const STAGES: Readonly<Record<Payment["status"], number>> = {
   released: 3,
 };
 
-export function isKnown(claim: Claim | null, { payment, refunds }: Progress): boolean {
+export function isKnown(claim: Claim | null, { payment, refunds, disputes = [] }: Progress): boolean {
   if (!claim || !payment) return false;
   switch (claim.about) {
     case "payment":
@@ -111,6 +111,6 @@ export function isKnown(claim: Claim | null, { payment, refunds }: Progress): bo
       return claim.amount.amount <= standing.reduce((sum, { amount }) => sum + amount.amount, 0);
     }
     case "dispute":
-      return payment.disputed === true;
+      return payment.disputed === true && (!claim.id || disputes.includes(claim.id));
   }
 }

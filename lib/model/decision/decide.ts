@@ -10,6 +10,7 @@ import { absorbComparison } from "./comparison";
 import { Draft, type Move } from "./draft";
 import { absorbErasure, keepErased } from "./erasure";
 import { absorbFlags } from "./flags";
+import { learnDispute } from "./learn";
 import { amend } from "./performers";
 import { plan } from "./plan";
 import { pursueTask, settleTask } from "./protocol";
@@ -71,6 +72,7 @@ function absorb(draft: Draft, fact: Fact, replies: Reply[]): "proceed" | "record
       )
         return "none";
       progress.hints[fact.about] = now;
+      for (const id of fact.disputes ?? []) learnDispute(draft, id);
       if (!progress.flight) draft.forgetFreshness();
       return "proceed";
     case "command":

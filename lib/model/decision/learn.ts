@@ -17,6 +17,15 @@ export function learnPayment(draft: Draft, payment: Payment): void {
   for (const refund of refunds ?? []) learnRefund(draft, refund);
 }
 
+/** A payment can be disputed more than once, and a person's word on one dispute says nothing of the next. */
+export function learnDispute(draft: Draft, id: string): void {
+  const { progress } = draft;
+  const known = progress.disputes ?? (progress.resolved.includes("dispute") ? [null] : []);
+  if (known.includes(id)) return;
+  progress.disputes = [...known, id];
+  if (known.length > 0) draft.notice(`The payment has dispute ${id} too. Each dispute is resolved by itself.`);
+}
+
 export function learnRefund(draft: Draft, seen: ProviderRefund): void {
   const { progress } = draft;
   const ours = progress.refunds.find(

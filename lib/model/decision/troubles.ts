@@ -71,8 +71,13 @@ function isPaidUnbooked(order: Order, circumstances: Circumstances): boolean {
   return stillOpen || isBookingGone(order, circumstances);
 }
 
+/** A look-up can show the first dispute before an event names it, so only later ones go by their ids. */
+function unresolvedDispute({ progress: { disputes = [], resolved } }: Order): string | null {
+  return ["dispute", ...disputes.slice(1)].find((finding) => finding && !resolved.includes(finding)) ?? null;
+}
+
 function findings(order: Order, circumstances: Circumstances): Trouble[] {
-  const { payment, refunds, resolved } = order.progress;
+  const { payment, refunds } = order.progress;
   const { payments, supplier } = circumstances;
   const found: Omit<Trouble, "needsPerson">[] = [];
   const [extra] = isResting(order.state) || order.progress.amendment ? extraBookings(order) : [];
@@ -87,9 +92,8 @@ function findings(order: Order, circumstances: Circumstances): Trouble[] {
   if (failed && refundOwed(order).amount > 0) {
     found.push({ cause: "refund_failed", finding: failed.id, provider: payments.name, atRisk: refundOwed(order) });
   }
-  if (payment?.disputed && !resolved.includes("dispute")) {
-    found.push({ cause: "disputed", finding: "dispute", provider: payments.name, atRisk: payment.amount });
-  }
+  const dispute = payment?.disputed && unresolvedDispute(order);
+  if (dispute) found.push({ cause: "disputed", finding: dispute, provider: payments.name, atRisk: payment.amount });
   return found.map((trouble) => ({ ...trouble, needsPerson: true }));
 }
 

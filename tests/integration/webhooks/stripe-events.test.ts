@@ -178,6 +178,34 @@ describe("events that bring news", () => {
     await expect.poll(() => rig.openCases(order)).toContainEqual({ cause: "disputed", needsPerson: true });
   });
 
+  it.each(["an event", "a look-up"])(
+    "open a case for each further dispute, and none for more news of one, when %s showed the first",
+    async (source) => {
+      const rig = await createRig();
+      const order = await rig.place();
+      const dispute = { object: "dispute", payment_intent: order.progress.payment?.id };
+      const say = async (type: string, id: string) => {
+        const body = eventOf(`charge.dispute.${type}`, { ...dispute, id });
+        await deliver(rig, body);
+        await applyEvents(rig.db, rig.engine, [JSON.parse(body).id]);
+        await rig.engine.idle();
+        return (await rig.openCases(order)).map(({ cause }) => cause);
+      };
+      const resolve = async () => {
+        await rig.act(order, { action: "resolve", cause: "disputed", resolution: "handled_elsewhere" });
+        return (await rig.openCases(order)).length;
+      };
+      await rig.control.dispute(order.reference);
+      await (source === "an event" ? say("created", "du_1") : rig.act(order, { action: "check" }));
+      expect([(await rig.openCases(order)).length, await resolve()]).toEqual([1, 0]);
+
+      expect(await say("created", "du_2")).toEqual(["disputed"]);
+      expect(await say("created", "du_3")).toEqual(["disputed"]);
+      expect([await resolve(), await resolve()]).toEqual([1, 0]);
+      expect(await say("closed", "du_2")).toEqual([]);
+    },
+  );
+
   it("park one that beats the order, and apply it once", async () => {
     const rig = await createRig({ webhooks: true });
     await rig.control.setFault({ operation: "create_payment", kind: "hang_after" });

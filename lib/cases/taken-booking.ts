@@ -36,11 +36,17 @@ export async function claimBooking({ prisma }: Database, claim: BookingClaim, ty
   const { supplier, number, orderId } = claim;
   return prisma.$transaction(async (transaction) => {
     await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`booking ${supplier} ${number}`}))`;
-    const [rival] = await transaction.$queryRaw<{ reference: string }[]>`
-      SELECT o.reference FROM booking_claims c JOIN orders o ON o.id = c.order_id
+    const [rival] = await transaction.$queryRaw<{ reference: string; isRunning: boolean }[]>`
+      SELECT o.reference, ${IS_CONFIRMING} AS "isRunning" FROM booking_claims c JOIN orders o ON o.id = c.order_id
       WHERE c.supplier = ${supplier} AND c.number = ${number} AND o.id <> ${orderId}
         AND (o.version = c.version OR ${IS_CONFIRMING})`;
-    if (rival) return `${typed} is being confirmed as the booking of order ${rival.reference}.`;
+    if (rival) {
+      // A process that died before it sent its Confirm cannot be told from one that is about to send it.
+      const remedy = rival.isRunning
+        ? ""
+        : " If that Confirm was cut short, settle that order first to free the number.";
+      return `${typed} is being confirmed as the booking of order ${rival.reference}.${remedy}`;
+    }
     await transaction.bookingClaim.createMany({ data: claim, skipDuplicates: true });
     return null;
   });

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { saveThreshold, waitingApprovals } from "../../../lib/cases/approvals";
 import { approve, decline } from "../../../lib/cases/approvals-decision";
 import { perform, type Request } from "../../../lib/cases/perform";
@@ -194,6 +194,19 @@ describe("one booking number", () => {
     expect((await desk.ask(third, confirm("HX-48213"))).message).toContain(refusal);
     await desk.control.clearFaults();
     await desk.engine.idle();
+    expect((await desk.control.books()).totals.captures).toBe(1);
+  });
+
+  test("is kept for a Confirm that died unsent, until its order is settled, and the refusal says so", async () => {
+    const desk = await createDesk(null);
+    const [first, second] = [await desk.stuck(LOST), await desk.stuck(LOST)];
+    vi.spyOn(desk.engine, "act").mockRejectedValueOnce(new Error("killed"));
+    await expect(desk.ask(first, confirm("HX-48213"))).rejects.toThrow("killed");
+
+    const { message } = await desk.ask(second, confirm("HX-48213"));
+    expect(message).toMatch(new RegExp(`${first.reference}.*settle that order first`));
+    expect(await desk.ask(first, { action: "void" })).toMatchObject({ ok: true });
+    expect(await desk.ask(second, confirm("HX-48213"))).toMatchObject({ ok: true });
     expect((await desk.control.books()).totals.captures).toBe(1);
   });
 

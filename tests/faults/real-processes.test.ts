@@ -113,6 +113,7 @@ test(
     await underLoad(postgres.backUp);
     await underLoad(postgres.restore);
     // The restore has lost answers that were given, so every client since the backup asks again.
+    await expect.poll(() => db.prisma.order.count().catch(() => Infinity)).toBeLessThan(placed);
     const lost = Array.from({ length: placed - beforeBackup }, (_, offset) => beforeBackup + offset);
     const confirmedBefore = lost.filter((index) => told.get(referenceOf(index))?.[0] === 201);
     for (const index of lost) told.delete(referenceOf(index));

@@ -121,6 +121,11 @@ export const BUGS: Record<string, [Bug, RegExp, Storm]> = {
     /^[1-5]:/,
     { book: "slow answer" },
   ],
+  "a failure stored as the answer to a checkout that went through": [
+    rewriting(["SET status = r.status", "SET status = greatest(r.status, 502)"]),
+    /^3: the client was told that it failed, and the order was confirmed/,
+    {},
+  ],
   "cases that close as they open": [
     rewriting([/"openedAt",\s+"closedAt"/, '"openedAt", now()']),
     /^4: left in/,

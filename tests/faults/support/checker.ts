@@ -117,7 +117,10 @@ function* violations(file: File) {
   if (payments.some(({ disputed }) => disputed) && !hasCase("disputed") && !progress.resolved.includes("dispute"))
     yield "3: a dispute has no case";
   if (new Set(told).size > 1) yield "5: the key gave different answers";
-  if (told[0] === 201 && !history.some(({ toState }) => toState === "confirmed")) yield "5: a confirmation was lost";
+  const wasConfirmed = history.some(({ toState }) => toState === "confirmed");
+  const wasToldFailed = told.some((status) => status >= 400);
+  if (told[0] === 201 && !wasConfirmed) yield "5: a confirmation was lost";
+  if (wasToldFailed && wasConfirmed) yield "3: the client was told that it failed, and the order was confirmed";
   yield* historyViolations({ ...file, row });
 
   if (!isResting(state) || progress.task) {
@@ -139,7 +142,7 @@ function* violations(file: File) {
   const unexplained = live.filter(({ id }) => !progress.resolved.includes(id));
   if (unexplained.length <= (isConfirmed ? 1 : 0) || hasCase("duplicate_booking", "booked_after_void")) return;
   yield `3: a ${state} order does not account for a live booking, and has no case for it`;
-  if ((told[0] ?? 0) >= 400) yield "3: the client was told that it failed, and a booking is live";
+  if (wasToldFailed) yield "3: the client was told that it failed, and a booking is live";
 }
 
 /** Judges the promise, once everything has had time to settle. Each line starts with the point that is broken. */

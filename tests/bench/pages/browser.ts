@@ -10,9 +10,7 @@ async function load(browser: Browser, { url, cookies, samples }: Site, path: str
   await page.context().addCookies(pairs.map(([name, value]) => ({ name, value, url })));
   await page.goto(url + fillIn(path, samples), { waitUntil: "commit" });
   const usable = await page.waitForFunction(() => {
-    const search = [...document.querySelectorAll("button")].find((one) =>
-      /^Search/.test(one.ariaLabel ?? one.textContent),
-    );
+    const search = document.querySelector<HTMLButtonElement>('button[aria-label="Search"]');
     const isUsable =
       location.pathname === "/reference" ? document.readyState === "complete" : search?.disabled === false;
     if (!isUsable) return null;

@@ -14,7 +14,7 @@ export interface Route {
 /** Each page, and the view that it paints. */
 const PAGES: Record<string, string> = {
   "/": "overview",
-  "/search": "search",
+  "/search?q=garcia": "search",
   "/account": "account",
   "/sandbox": "sandbox",
   "/orders": "orders",

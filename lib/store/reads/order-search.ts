@@ -27,6 +27,8 @@ const MOST_WORDS = 6;
 const COMMON_IN = 200;
 /** Enough orders to tell whether a term is common. */
 const SAMPLED = 2000;
+/** Under a filter each order's text is looked up by itself, which is slower than reading them in order. */
+const MOST_LOOKED_UP = 20_000;
 
 export function idBounds({ from, until }: OrderFilter): { gte?: string; lt?: string } {
   return {
@@ -50,16 +52,24 @@ function rangeOf(filter: OrderFilter): Prisma.Sql {
   ]);
 }
 
-function narrowingOf({ states, held, inQueue, partnerId }: OrderFilter): Prisma.Sql {
+/** The ids of the orders that the list's own filters allow. Null if they allow all. */
+function allowedBy({ states, held, partnerId }: OrderFilter): Prisma.Sql | null {
   const own = [
-    states && Prisma.sql`state = ANY(${states})`,
+    // The index gives one state in order, but not a list of them.
+    states && (states.length === 1 ? Prisma.sql`state = ${states[0]}` : Prisma.sql`state = ANY(${states})`),
     held && Prisma.sql`held`,
     partnerId && Prisma.sql`partner_id = ${partnerId}`,
   ];
-  return all([
-    own.some(Boolean) && Prisma.sql`order_id IN (SELECT id FROM orders WHERE ${all(own)})`,
-    inQueue && Prisma.sql`order_id IN (SELECT order_id FROM cases WHERE closed_at IS NULL)`,
-  ]);
+  return own.some(Boolean) ? Prisma.sql`SELECT id AS order_id FROM orders WHERE ${all(own)}` : null;
+}
+
+function queuedIf({ inQueue }: OrderFilter): Prisma.Sql {
+  return all([inQueue && Prisma.sql`order_id IN (SELECT order_id FROM cases WHERE closed_at IS NULL)`]);
+}
+
+function narrowingOf(filter: OrderFilter): Prisma.Sql {
+  const allowed = allowedBy(filter);
+  return all([queuedIf(filter), allowed !== null && Prisma.sql`order_id IN (${allowed})`]);
 }
 
 function nearestFirst({ before }: Cursor): Prisma.Sql {
@@ -76,15 +86,19 @@ async function idsFrom({ prisma }: Database, query: Prisma.Sql): Promise<string[
  */
 async function idsWithText(db: Database, match: Prisma.Sql, filter: OrderFilter, take: number): Promise<string[]> {
   const [range, narrowing, order] = [rangeOf(filter), narrowingOf(filter), nearestFirst(filter)];
+  const allowed = allowedBy(filter);
+  const source = allowed ?? Prisma.sql`SELECT * FROM order_search`;
+  const test = allowed ? Prisma.sql`(SELECT ${match} FROM order_search WHERE order_id = nearest.order_id)` : match;
   const among = (nearest: number): Promise<string[]> =>
     idsFrom(
       db,
       Prisma.sql`
-        SELECT order_id FROM (SELECT * FROM order_search WHERE ${range} ${order} LIMIT ${nearest}) AS nearest
-        WHERE ${match} AND ${narrowing} ${order} LIMIT ${take}`,
+        SELECT order_id FROM (SELECT * FROM (${source}) AS source WHERE ${range} ${order} LIMIT ${nearest}) AS nearest
+        WHERE ${test} AND ${queuedIf(filter)} ${order} LIMIT ${take}`,
     );
+  const reach = Math.min(take * COMMON_IN, allowed ? MOST_LOOKED_UP : Number.POSITIVE_INFINITY);
   let near = await among(SAMPLED);
-  if (near.length < take && near.length * COMMON_IN >= SAMPLED) near = await among(take * COMMON_IN);
+  if (near.length < take && near.length * reach >= take * SAMPLED) near = await among(reach);
   if (near.length === take) return near;
   return idsFrom(
     db,

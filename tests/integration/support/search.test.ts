@@ -76,6 +76,11 @@ test("a rare name is found behind many newer orders, and a common one pages thro
   await rig.db.prisma.orderSearch.update({ where: { orderId: oldest }, data: { text: "zelda quux z@example.org" } });
   expect(await found(rig, "quux")).toEqual([oldest]);
 
+  const narrowed = async (filter: object) => (await readAs(rig, "ops", orders, filter)).rows.map(({ id }) => id);
+  expect(await narrowed({ q: "quux", state: "confirmed" })).toEqual([oldest]);
+  expect(await narrowed({ q: "test guest", state: "voided" })).toEqual([]);
+  expect(await narrowed({ q: "test guest", partner: rig.partner.id })).toEqual(await narrowed({}));
+
   const seen = [];
   for (let after: string | null | undefined; after !== null; ) {
     const page: { rows: { id: string }[]; next: string | null } = await readAs(rig, "ops", orders, {

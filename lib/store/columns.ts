@@ -76,3 +76,8 @@ export function unpackColumnsSql(columns: Columns, first: number): string {
   const arrays = Object.entries(columns).map(([name, type], at) => `unnest($${first + at}::${type}[]) AS "${name}"`);
   return `(SELECT ${arrays.join(", ")})`;
 }
+
+/** A row's list travels as JSON, since PostgreSQL has no arrays of arrays. */
+export function textArraySql(column: string): string {
+  return `CASE WHEN ${column} IS NOT NULL THEN ARRAY(SELECT json_array_elements_text(${column})) END`;
+}

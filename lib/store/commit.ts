@@ -7,9 +7,11 @@ import type { Order } from "../model/order";
 import { orderSearchText } from "../model/search-text";
 import { isResting } from "../model/states";
 import { accountMovement } from "./accounts";
+import { figuresRow } from "./booking-figures";
 import { type ChainedEntry, chain, EMPTY_STREAM, type Head, saltedDigest } from "./chain";
 import { coalesce } from "./coalesce";
-import { commitQuery, type Row, type Rows } from "./commit-statement";
+import type { Row, Rows } from "./commit-parts";
+import { commitQuery } from "./commit-statement";
 import type { Database } from "./database";
 import type { NewKey } from "./keys";
 import type { StoredOrder } from "./orders";
@@ -75,6 +77,8 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
     announced: eventsOf(was ?? order, order).map(({ type, data }) => {
       return { revision, id: newId("msg", at), partnerId, orderId, type, data, at };
     }),
+    figured: isResting(order.state) ? [figuresRow(revision, order)] : undefined,
+    unfigured: was && isResting(was.state) && !isResting(order.state) ? [{ revision, orderId }] : undefined,
     queued: change.cases.map(({ atRisk, deadline, ...one }) => {
       return { revision, orderId, ...one, ...atRisk, deadline: deadline?.at, deadlineKind: deadline?.kind };
     }),

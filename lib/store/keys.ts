@@ -1,6 +1,6 @@
 import pg from "pg";
 import { coalesce } from "./coalesce";
-import { packColumns, unpackColumnsSql } from "./columns";
+import { packColumns, textArraySql, unpackColumnsSql } from "./columns";
 import type { Database } from "./database";
 import { erasedKey } from "./erased-keys";
 import type { Prisma } from "./generated/client";
@@ -73,7 +73,7 @@ const ATTEMPT = {
 const RECORD_ATTEMPTS = `
   INSERT INTO key_attempts (id, key_id, at, verdict, fingerprint, request, differences)
   SELECT id, "keyId", at, verdict, fingerprint, request,
-    CASE WHEN differences IS NULL THEN '{}' ELSE ARRAY(SELECT json_array_elements_text(differences)) END
+    coalesce(${textArraySql("differences")}, '{}')
   FROM ${unpackColumnsSql(ATTEMPT, 1)} AS r
   ON CONFLICT DO NOTHING`;
 

@@ -28,6 +28,14 @@ export async function monthOfOrders({ pool, prisma }: Database, count: number) {
       [id, first, Math.min(count, first + BATCH) - 1, prefix, start, count, supplierReference],
     );
   }
+  await pool.query(
+    `INSERT INTO booking_figures
+    SELECT copy.* FROM booking_figures f, orders o, json_populate_record(f, json_build_object(
+      'order_id', o.id, 'reference', o.reference, 'their_id', o.supplier_reference, 'made_at', o.created_at,
+      'changed_at', o.changed_at)) copy
+    WHERE f.order_id = $1 AND o.id LIKE 'ord\\_0000000000%'`,
+    [id],
+  );
   return (number: number) => ({
     orderId: `ord_${String(number).padStart(24, "0")}`,
     id: `77-${number + 1_000_000}`,

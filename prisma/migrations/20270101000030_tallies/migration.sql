@@ -7,14 +7,32 @@ CREATE TABLE detour_tallies (
   currency text NOT NULL, orders int NOT NULL, amount bigint NOT NULL
 );
 
+-- The holds of orders on a detour, once for each cause and provider among an order's open cases.
+CREATE TABLE hold_tallies (
+  id bigserial PRIMARY KEY, cause text NOT NULL, provider text NOT NULL, currency text NOT NULL, orders int NOT NULL,
+  amount bigint NOT NULL
+);
+
+CREATE FUNCTION holds_of(one orders) RETURNS TABLE (cause text, provider text) LANGUAGE sql IMMUTABLE AS $$
+  SELECT DISTINCT open ->> 'cause', open ->> 'provider' FROM json_array_elements(one.progress -> 'cases') AS open
+  WHERE one.held
+    AND one.state = ANY ('{payment_action_required,supplier_failed,pending_reconciliation,voiding,modifying,cancelling}')
+$$;
+
 CREATE FUNCTION tally_detour() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
   sign int := TG_ARGV[0];
   one orders := CASE WHEN sign > 0 THEN NEW ELSE OLD END;
+  other orders := CASE WHEN sign > 0 THEN OLD ELSE NEW END;
 BEGIN
   IF (OLD.state, OLD.held) IS DISTINCT FROM (NEW.state, NEW.held) THEN
     INSERT INTO detour_tallies (hour, state, held, currency, orders, amount)
     VALUES (date_trunc('hour', one.created_at, 'UTC'), one.state, one.held, one.currency, sign, sign * one.amount);
+  END IF;
+  IF one.held THEN
+    INSERT INTO hold_tallies (cause, provider, currency, orders, amount)
+    SELECT cause, provider, one.currency, sign, sign * one.amount
+    FROM (SELECT * FROM holds_of(one) EXCEPT SELECT * FROM holds_of(other)) AS changed;
   END IF;
   RETURN NULL;
 END $$;
@@ -80,14 +98,15 @@ CREATE TRIGGER tally_case AFTER INSERT OR UPDATE OR DELETE ON cases FOR EACH ROW
 -- For rows that were loaded with triggers off.
 CREATE PROCEDURE recount_tallies() LANGUAGE sql AS $$
   UPDATE cases SET shadowed = NOT shadowed WHERE closed_at IS NULL AND shadowed <> is_shadowed(cases);
-  TRUNCATE detour_tallies, case_tallies, deadline_tallies;
+  TRUNCATE detour_tallies, hold_tallies, case_tallies, deadline_tallies;
   SELECT tally_case(cases, 1) FROM cases WHERE closed_at IS NULL;
   INSERT INTO detour_tallies (hour, state, held, currency, orders, amount)
   SELECT date_trunc('hour', created_at, 'UTC'), state, held, currency, count(*), sum(amount) FROM orders
   WHERE state = ANY ('{payment_action_required,supplier_failed,pending_reconciliation,voiding,modifying,cancelling}')
   GROUP BY 1, 2, 3, 4;
+  INSERT INTO hold_tallies (cause, provider, currency, orders, amount)
+  SELECT cause, provider, currency, count(*), sum(amount) FROM orders, holds_of(orders) WHERE held GROUP BY 1, 2, 3;
 $$;
-CALL recount_tallies();
 
 -- The queue's order within one incident, and within one person's cases.
 CREATE INDEX cases_origin_order

@@ -69,7 +69,6 @@ async function fill({ url, db, installation, secret }: Populated, orders: number
     `INSERT INTO tallies (hour, state, orders) SELECT date_trunc('hour', created_at, 'UTC'), state, count(*) FROM orders
     WHERE state = ANY('{${[...RESTING_STATES]}}') GROUP BY 1, 2 ORDER BY 1`,
     "CALL recount_tallies()",
-    "CALL recount_holds()",
     "ANALYZE",
   );
   await addCasework(url);

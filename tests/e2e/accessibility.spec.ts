@@ -40,6 +40,7 @@ test("so do the palette, a duplicate, an open call, a dialog and the pages for w
   desk,
   as,
 }) => {
+  test.setTimeout(480_000);
   const guest = { firstName: "Axe", lastName: "Twice", email: "axe.twice@example.org" };
   const [order] = [await desk.confirmedOrder({ guest }, "axe-1"), await desk.confirmedOrder({ guest })];
   await desk.send({ key: "axe-1" });

@@ -42,6 +42,9 @@ const test = base.extend<{ shift: Shift }>({
   },
 });
 
+// Each has its own server, and most check their pages with axe.
+test.describe.configure({ timeout: 480_000 });
+
 const LONG = { timeout: 200_000 };
 
 /** How many of the orders have each combination of bookings and captures, by the providers' books. */
@@ -58,7 +61,6 @@ async function tally({ sandbox }: Stack, orders: Booking[]) {
 const figure = (page: Page, label: string) => page.locator("dl > div").filter({ hasText: label });
 
 test("an outage's 400 orders take three steps, through a closed tab and a killed worker", async ({ shift }) => {
-  test.setTimeout(480_000);
   const { stack, web } = shift;
   const { control } = stack.sandbox;
   const { booked, absent, unanswered } = await outage(stack, web, { booked: 250, absent: 120, unanswered: 30 });

@@ -1,4 +1,5 @@
 /** Finds guests' details in text that has no fields to go by. */
+import { everyoneOn, remarksOf } from "../model/guests";
 import type { Terms } from "../model/order";
 import { searchText } from "../model/search-text";
 
@@ -48,12 +49,13 @@ function isMadeOf(word: string, names: string[], most = 3): boolean {
 }
 
 export function textMasks(orders: Terms[]): TextMasks {
-  const people = orders.flatMap(({ guest, rooms }) => [guest, ...rooms.flatMap((room) => room.guests)]);
+  const people = orders.flatMap(everyoneOn);
   const words = people.flatMap(({ firstName, lastName }) => `${firstName} ${lastName}`.match(WORD) ?? []);
   const names = [...new Set(words.map(searchText))].filter((name) => name.length > 1);
   // Some scripts put no space between a name and the next word.
   const unspaced = words.filter((word) => /\p{Lo}/u.test(word));
-  const remarks = orders.flatMap(({ remark }) => remark || []);
+  // Longest first, since a changed remark often holds the earlier one.
+  const remarks = orders.flatMap(remarksOf).sort((left, right) => right.length - left.length);
   // One that is a plain word is either a name, or too common to mean anything.
   const mailboxes = orders.flatMap(({ guest }) => /^(?=[^@]*[\d._])[^@]{6,}/.exec(guest.email) ?? []);
   const phones = orders.flatMap(({ guest }) => digitsOf(guest.phone ?? "").slice(-PHONE_ENDING) || []);

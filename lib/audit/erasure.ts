@@ -1,6 +1,7 @@
 import type { Engine } from "../engine/engine";
 import type { Entry } from "../model/change";
 import { ERASED, holdbackOf, namesGuest } from "../model/decision/erasure";
+import { holdersOf } from "../model/guests";
 import type { Order } from "../model/order";
 import { searchText } from "../model/search-text";
 import type { Database } from "../store/database";
@@ -118,7 +119,7 @@ export async function runErasure(
   const ready = [...pending.values()].filter((order) => !hasGuest(order) || !holdbackOf(order, engine.now()));
   const removed = before?.removed ?? (await holdingsOf(db, []));
   let mentions = before?.mentions ?? 0;
-  const guests = ready.filter(hasGuest).map(({ terms }) => terms.guest);
+  const guests = ready.filter(hasGuest).flatMap(({ terms }) => holdersOf(terms));
   if (guests.length > 0) {
     const findings = await db.prisma.finding.findMany({ where: explainedFindings(ready.map(({ id }) => id)) });
     const reasons = findings.map(({ reason }) => reason);

@@ -1,5 +1,6 @@
 import { readBody } from "../engine/fingerprint";
 import type { Guest, RoomGuest } from "../model/calls";
+import { everyoneOn } from "../model/guests";
 import type { Terms } from "../model/order";
 import { searchText } from "../model/search-text";
 
@@ -38,7 +39,7 @@ export class GuestMatcher {
 
   constructor(guests: Guest[]) {
     this.names = [...new Set(guests.flatMap(spellingsOf))];
-    this.emails = guests.map(({ email }) => searchText(email));
+    this.emails = [...new Set(guests.map(({ email }) => searchText(email)))];
     const numbers = guests.map(({ phone = "" }) => phone.replace(/\D/g, "").slice(-PHONE_ENDING));
     this.phones = [...new Set(numbers)].filter((digits) => digits.length >= SHORTEST_PHONE);
   }
@@ -57,8 +58,7 @@ export class GuestMatcher {
   }
 
   /** On such an order, the name means that order's own guest. */
-  hasNamesakeIn({ guest, rooms }: Terms): boolean {
-    const people = [guest, ...rooms.flatMap((room) => room.guests)];
-    return people.some(({ firstName, lastName }) => this.hasName(`${firstName} ${lastName}`));
+  hasNamesakeIn(terms: Terms): boolean {
+    return everyoneOn(terms).some(({ firstName, lastName }) => this.hasName(`${firstName} ${lastName}`));
   }
 }

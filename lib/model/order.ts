@@ -1,4 +1,4 @@
-import type { Guest, Modification, Payment, Quote, Room, Step, SupplierBooking } from "./calls";
+import type { Guest, Modification, Payment, Quote, Room, RoomGuest, Step, SupplierBooking } from "./calls";
 import type { Money } from "./money";
 import type { Actor } from "./roles";
 import type { State } from "./states";
@@ -17,6 +17,8 @@ export interface Terms {
   card: { paymentMethod: string; customer?: string; returnUrl?: string } | null;
   remark?: string;
   clientReference?: string;
+  /** The names and remarks that modifications have asked for or replaced. Masking and erasure look for these too. */
+  variants?: { holders: RoomGuest[]; companions: RoomGuest[]; remarks: string[] };
 }
 
 /** A call whose intent is saved and whose outcome is not. */

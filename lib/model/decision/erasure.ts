@@ -1,5 +1,6 @@
 import type { Answer, SupplierBooking } from "../calls";
 import type { Entry } from "../change";
+import { everyoneOn } from "../guests";
 import { liveBookings } from "../knowledge";
 import type { Order, Terms } from "../order";
 import { searchText } from "../search-text";
@@ -31,8 +32,9 @@ export function holdbackOf(order: Order, now: number): Holdback | null {
 }
 
 /** Whether something that the partner made up for this order, such as its key, holds any part of a guest's details. */
-export function namesGuest({ guest, rooms }: Terms, identifier: string): boolean {
-  const names = [guest, ...rooms.flatMap((room) => room.guests)].flatMap((one) => [one.firstName, one.lastName]);
+export function namesGuest(terms: Terms, identifier: string): boolean {
+  const { guest } = terms;
+  const names = everyoneOn(terms).flatMap((one) => [one.firstName, one.lastName]);
   const words = searchText([...names, guest.email.split("@")[0], guest.phone?.replace(/\D/g, "")].join(" "));
   const text = searchText(identifier);
   const parts = words.split(/[^\p{L}\p{N}]+/u).filter((word) => word.length >= SHORTEST_TELLING_WORD);

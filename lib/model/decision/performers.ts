@@ -1,4 +1,5 @@
 import type { SupplierBooking } from "../calls";
+import { withVariants } from "../guests";
 import {
   bookingDoubt,
   couldBeOurs,
@@ -143,6 +144,7 @@ export function amend(draft: Draft, command: CommandOf<"cancel" | "modify">): Co
     withdrawn(draft, command.action) ?? overRefund(draft, command.action === "cancel" ? command.refund : undefined);
   if (refusal) return refusal;
   const { actor, keyId } = command;
+  if (command.action === "modify") draft.order.terms = withVariants(draft.order.terms, command.changes);
   draft.progress.amendment = { ...command, before: expect(draft.progress.booking, "booking") };
   draft.moveTo(command.action === "cancel" ? "cancelling" : "modifying", { actor, keyId });
   return null;

@@ -8,7 +8,6 @@ import {
   countOpen,
   findFindings,
   findItems,
-  findRun,
   findRuns,
   type Item,
   type Run,
@@ -36,6 +35,16 @@ async function masked({ db }: Runtime, staff: Staff, items: Item[]): Promise<Ite
   }));
 }
 
+/** Whoever sent the file chose its name, and a note can quote a provider. */
+function maskedRuns(staff: Staff, runs: Run[]): Run[] {
+  const { text } = maskFor(staff, undefined);
+  return runs.map((run) => ({
+    ...run,
+    fileName: run.fileName && text(run.fileName),
+    note: run.note && text(run.note),
+  }));
+}
+
 export interface Reconciliation extends Page<Run> {
   lists: { provider: string; source: Source; latest: Run | null }[];
   suppliers: string[];
@@ -50,7 +59,7 @@ export const reconciliation: Entry<z.output<typeof listInput>, Reconciliation> =
   async handle({ db, providers, sandbox }, staff, cursor): Promise<Reconciliation> {
     const { id: range, ...order } = byNewest(cursor);
     const latestOf = async (where: { provider: string; source: Source }): Promise<Reconciliation["lists"][number]> => {
-      const [latest = null] = await findRuns(db, { where, orderBy: { id: "desc" }, take: 1 });
+      const [latest = null] = maskedRuns(staff, await findRuns(db, { where, orderBy: { id: "desc" }, take: 1 }));
       return { ...where, latest };
     };
     const [runs, lists, count, items] = await Promise.all([
@@ -60,7 +69,7 @@ export const reconciliation: Entry<z.output<typeof listInput>, Reconciliation> =
       findFindings(db),
     ]);
     return {
-      ...toPage(runs, cursor),
+      ...toPage(maskedRuns(staff, runs), cursor),
       lists,
       suppliers: [...providers.suppliers.keys()],
       orderless: { count, items },
@@ -84,8 +93,8 @@ export interface RunPage extends Page<Item> {
   mayAct: boolean;
 }
 
-async function requireRun({ db }: Runtime, runId: string): Promise<Run> {
-  const run = await findRun(db, runId);
+async function requireRun({ db }: Runtime, staff: Staff, runId: string): Promise<Run> {
+  const [run] = maskedRuns(staff, await findRuns(db, { where: { id: runId } }));
   if (!run) throw new Refusal("not_found", "There is no such run.");
   return run;
 }
@@ -95,7 +104,7 @@ export const reconciliationRun: Entry<z.output<typeof runInput>, RunPage> = {
   input: runInput,
   async handle(runtime, staff, { id: runId, show: asked, ...cursor }): Promise<RunPage> {
     const { db } = runtime;
-    const run = await requireRun(runtime, runId);
+    const run = await requireRun(runtime, staff, runId);
     const has = (outcome: Outcome): boolean => Boolean(run.summary?.outcomes[outcome]);
     const show = asked ?? KINDS.find(has) ?? (ASIDES.some(has) ? "aside" : null);
     const [items, open] = await Promise.all([
@@ -131,7 +140,7 @@ function runExport(filter: { state?: "disputed" }): Export<{ id: string }> {
     permission: "read",
     input: z.object({ run: id }).transform(({ run }) => ({ id: run })),
     async handle(runtime, staff, { id: runId }): Promise<Sheet> {
-      await requireRun(runtime, runId);
+      await requireRun(runtime, staff, runId);
       const columns = [
         textColumn<Item>("Finding", ({ outcome }) => outcome),
         textColumn<Item>("Supplier reference", ({ detail }) => detail.supplierReference),
@@ -162,7 +171,7 @@ export const disputesExport = runExport({ state: "disputed" });
 export const runsExport: Export<object> = {
   permission: "read",
   input: z.object({}),
-  async handle({ db }): Promise<Sheet> {
+  async handle({ db }, staff): Promise<Sheet> {
     const columns = [
       textColumn<Run>("Run", (run) => run.id),
       timeColumn<Run>("Started", (run) => run.startedAt),
@@ -176,9 +185,9 @@ export const runsExport: Export<object> = {
     ];
     return sheet(
       columns,
-      inBatches((cursor) => {
+      inBatches(async (cursor) => {
         const { id: range, ...order } = byNewest(cursor);
-        return findRuns(db, { where: { id: range }, ...order });
+        return maskedRuns(staff, await findRuns(db, { where: { id: range }, ...order }));
       }),
     );
   },

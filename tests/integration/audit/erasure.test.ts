@@ -14,6 +14,8 @@ import { act } from "../../../lib/runtime/desk/act";
 import { audit } from "../../../lib/runtime/desk/audit";
 import { pauseSupplier } from "../../../lib/runtime/desk/batches";
 import { eraseGuest, erasure, receipt } from "../../../lib/runtime/desk/erasure";
+import { order as orderPage } from "../../../lib/runtime/desk/order";
+import { reconciliation, reconciliationRun } from "../../../lib/runtime/desk/reconciliation";
 import { reconciliationFeature } from "../../../lib/runtime/features/reconciliation";
 import { placesHolding } from "../../support/everywhere";
 import { OLIVE, PAID_ONCE } from "../../support/rig";
@@ -93,6 +95,37 @@ test("an erased guest is in no column of any table, while history, totals and ol
   expect((await rig.order(other.id)).terms.guest).toEqual(other.terms.guest);
 });
 
+test("names and remarks that a change replaced are still masked, and are erased wherever they stand", async () => {
+  const rig = await createAuditRig();
+  const companion = { firstName: "Ignatius", lastName: "Thistlewood" };
+  const rooms = [{ rateId: SAMPLE_CHECKOUT.rateId, guests: [companion] }];
+  const [order, other] = await Promise.all([
+    rig.place(
+      { guest, rateId: undefined, rooms, remark: "Nut allergy", clientReference: "quillfeather-1" },
+      "zuleika-1",
+    ),
+    rig.place(),
+  ]);
+  for (const lastName of ["Marchbanks", "Roe"]) {
+    const name = { firstName: "Ann", lastName };
+    const changes = { guest: name, rooms: [{ guests: [name] }], remark: "Late" };
+    expect((await rig.request("POST", `/v1/hotels/bookings/${order.id}/modify`, { body: changes })).status).toBe(200);
+  }
+  await note(rig, order, "Ms Quillfeather, later Marchbanks, and Mr Thistlewood: nut allergy");
+  await note(rig, other, `Travels with ${NAME}`);
+  await note(rig, other, "Shares a taxi with Ann Marchbanks");
+  const former = ["zuleika", "quillfeather", "marchbanks", "thistlewood", "nut allergy"];
+  const shownTo = async (role: Role) => {
+    const page = JSON.stringify(await rig.ask(role, orderPage, { id: order.id })).toLowerCase();
+    return former.filter((detail) => page.includes(detail));
+  };
+  expect([await shownTo("ops"), await shownTo("support"), await shownTo("auditor")]).toEqual([former, [], []]);
+
+  await rig.pass(order, 200 * DAY);
+  expect(await rig.ask("admin", receipt, await erase(rig))).toMatchObject({ status: "done" });
+  expect(await placesHolding(rig.db, former)).toEqual([]);
+});
+
 test("an erased key replays only its own body, and only under the secret that it was erased with", async () => {
   const rig = await createAuditRig();
   const [order, other] = await Promise.all([rig.place({ guest }, "booked"), rig.place()]);
@@ -131,10 +164,18 @@ test("a statement and the reasons given for its findings leave nothing of the gu
     `102-2,${guest.email},${NAME},${guest.email},3.00,EUR`,
   ];
   const text = lines.join("\n");
-  const file = { name: `${NAME}.csv`, size: text.length, body: Readable.from([Buffer.from(text)]) };
+  const file = { name: `${NAME} ${guest.email} 1.csv`, size: text.length, body: Readable.from([Buffer.from(text)]) };
   await rig.ask("ops", importUpload, { ...file, supplier: "hotelbeds", options: { mapping: {} } });
   await expect.poll(() => rig.db.prisma.reconciliationRun.findFirst()).toMatchObject({ status: "complete" });
   expect(await rig.db.prisma.reconciliationItem.count()).toBe(3);
+  const run = await rig.db.prisma.reconciliationRun.findFirstOrThrow({ select: { id: true } });
+  for (const [entry, input] of [
+    [reconciliation, {}],
+    [reconciliationRun, run],
+  ] as const) {
+    expect(JSON.stringify(await rig.ask<unknown>("ops", entry, input))).toContain(guest.email);
+    expect(JSON.stringify(await rig.ask<unknown>("auditor", entry, input))).not.toContain(guest.email);
+  }
   const { id } = await rig.db.prisma.finding.findFirstOrThrow({ where: { orderId: order.id } });
   await rig.ask("ops", settleFindings, {
     about: { findingId: id },

@@ -92,12 +92,33 @@ test("a change or a credit beside its charge is not a double booking", async () 
   expect(run.summary).toMatchObject({ rows: 6, matched: 6 });
 });
 
-test("a comparison is recorded in history, and the controls report does not count it as a setting", async () => {
-  const { rig, statement } = await setUp();
-  const { id } = await statement([rowOf(await rig.place())]);
+test("a comparison and the work on it are recorded in history, and do not count as changes of settings", async () => {
+  const { rig, statement, byHand } = await setUp();
+  const [dear, moved, unnamed] = [await rig.place(), await rig.place(), await rig.place()];
+  const { id: runId, items } = await statement([
+    rowOf(dear, { amount: costOf(dear) + 1 }),
+    rowOf(moved, { checkIn: "2099-01-01" }),
+    rowOf(unnamed, { id: "9-1", reference: "Phone desk" }),
+  ]);
+  const findingId = String(items.find(({ orderId }) => !orderId)?.findingId);
+  const reason = "Checked";
+  await byHand(async (transaction, staff) => {
+    await decideFindings(transaction, staff, { about: { runId, kind: "amount_differs" }, state: "accepted", reason });
+    await decideFindings(transaction, staff, { about: { runId, kind: "dates_differ" }, state: "disputed", reason });
+    await linkRow(transaction, staff, { findingId, orderId: unnamed.id, reason });
+    await signOff(transaction, staff, runId);
+  });
 
-  const entries = await rig.db.prisma.historyEntry.findMany({ where: { facts: { contains: id } } });
-  expect(entries.map(controlOf)).toEqual([null]);
+  const entries = await rig.db.prisma.historyEntry.findMany({ where: { stream: "system" } });
+  expect(Object.fromEntries(entries.map((entry) => [entry.kind, controlOf(entry)]))).toEqual({
+    partner_added: "settings",
+    user_added: "settings",
+    reconciliation_finished: null,
+    findings_accepted: null,
+    findings_disputed: null,
+    row_linked: null,
+    reconciliation_signed_off: null,
+  });
 });
 
 test("a difference within the tolerance matches, and one cent more does not", async () => {

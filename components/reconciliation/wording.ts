@@ -13,7 +13,7 @@ const OUTCOME_LABELS: Readonly<Record<Outcome, string>> = {
   unknown_to_us: "No order",
   made_elsewhere: "Made elsewhere",
   in_flight: "Under way",
-  near_edge: "Near the cut-off",
+  near_edge: "Not expected here",
   changed_since: "Changed since",
   fee_unknown: "Fee not known",
   ended: "Nothing owed",

@@ -67,7 +67,7 @@ async function printText({ db, settings }: Runtime, { id }: Run, summary: Summar
     `Rows: ${rows}. Matched: ${matched}. Differing: ${differing}. Made elsewhere: ${elsewhere}. Set aside: ${setAside}.`,
     ...(billed.length > 0 ? [`Their total: ${billed.join(", ")}.`] : []),
     period
-      ? `Period: ${period.from} to ${period.to}. Orders left out near its edge: ${outcomes.near_edge ?? 0}.`
+      ? `Period: ${period.from} to ${period.to}. Orders left out, near its edge or on another statement: ${outcomes.near_edge ?? 0}.`
       : "The file has no dates, so no order counts as missing. Give --from and --to to check that.",
     ...(await listOf(db, id, summary, KINDS)),
     ...(await listOf(db, id, summary, ASIDES)),

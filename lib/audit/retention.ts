@@ -56,6 +56,9 @@ interface Rule {
   purge(db: Database, ids: string[], before: Date, now: number): Promise<number>;
 }
 
+/** On an account that others use too, nearly every comparison is the last to see some of their bookings. */
+const IS_ROUTINE = Prisma.sql`(kind = 'made_elsewhere' AND state = 'open')`;
+
 const RULES: Rule[] = [
   {
     kind: "bodies",
@@ -114,9 +117,10 @@ const RULES: Rule[] = [
     purge: ({ prisma }, ids, before) => prisma.$executeRaw`
       WITH gone AS (
         DELETE FROM reconciliation_runs r WHERE id = ANY(${ids}) AND started_at < ${before} AND signed_at IS NULL
-          AND NOT EXISTS (SELECT FROM findings WHERE run_id = r.id)
+          AND NOT EXISTS (SELECT FROM findings WHERE run_id = r.id AND NOT ${IS_ROUTINE})
         RETURNING id
-      ), items AS (DELETE FROM reconciliation_items WHERE run_id IN (SELECT id FROM gone))
+      ), items AS (DELETE FROM reconciliation_items WHERE run_id IN (SELECT id FROM gone)),
+        routine AS (DELETE FROM findings WHERE run_id IN (SELECT id FROM gone) AND ${IS_ROUTINE})
       SELECT FROM gone`,
   },
 ];

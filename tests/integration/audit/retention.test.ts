@@ -4,6 +4,7 @@ import { newId } from "../../../lib/model/ids";
 import { retention, setRetention } from "../../../lib/runtime/desk/retention";
 import { dateOf, HOTELS, type Hotel, rateId } from "../../../lib/sandbox/catalogue";
 import { PAID_ONCE } from "../../support/rig";
+import { comparer } from "../../support/statements";
 import { createAuditRig, DAY } from "./support";
 
 const STUCK = { rateId: "sandbox-supplier-error" };
@@ -78,6 +79,30 @@ test("old reports go with their rows, unless they are unfinished, signed off or 
   for (const rows of ["id FROM batches", "batch_id AS id FROM batch_items"]) expect(await left(rows)).toEqual(batches);
   for (const rows of ["id FROM reconciliation_runs", "run_id AS id FROM reconciliation_items"])
     expect(await left(rows)).toEqual(["found", "recent", "signed"]);
+});
+
+test("scheduled comparisons go after the admin's period, with the rows made elsewhere that only they saw", async () => {
+  const rig = await createAuditRig();
+  const { prisma } = rig.db;
+  const { list } = comparer(rig);
+  const finding = { provider: "hotelbeds", kind: "made_elsewhere", rowKey: "", detail: {}, told: true };
+  const runs = [await list("hotelbeds"), await list("hotelbeds"), await list("stripe")].map(({ id }) => id);
+  await prisma.finding.createMany({
+    data: ["open", "linked"].map((state, at) => ({
+      ...finding,
+      id: state,
+      state,
+      runId: `${runs[at]}`,
+      openedAt: new Date(),
+    })),
+  });
+  const purge = async (days: number) => (await purgeExpired(rig.db, Date.now() + days * DAY)).reports;
+  expect(await purge(91)).toBe(0);
+
+  await rig.ask("admin", setRetention, { ...DEFAULT_DAYS, reports: "31" });
+  expect([await purge(30), await purge(32)]).toEqual([0, 2]);
+  expect(await prisma.reconciliationRun.findMany()).toMatchObject([{ id: runs[1] }]);
+  expect(await prisma.finding.findMany()).toMatchObject([{ id: "linked" }]);
 });
 
 test("a booking whose dates were never told keeps its records for a year", async () => {

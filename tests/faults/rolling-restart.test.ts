@@ -30,7 +30,7 @@ test("a rolling restart under load loses nothing, and books and charges each ord
       const status = await book(servers[attempt % 2] as { url: string }, partner.apiKey, { key, body })
         .then((response) => response.text().then(() => response.status))
         .catch(() => 503);
-      if (status < 500) return recordTold(told, referenceOf(key), status);
+      if (status < 500 && status !== 202) return recordTold(told, referenceOf(key), status);
     }
   }
   async function client() {

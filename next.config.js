@@ -5,7 +5,7 @@ const config = {
   poweredByHeader: false,
   agentRules: false,
   images: { unoptimized: true },
-  // Next would copy the icon into its build when first asked for it, and an installed package is only read.
+  // An installed package is only read.
   experimental: { isrFlushToDisk: false },
   // Next would otherwise take any folder above that has a lock file, and put the way down from it into the build.
   turbopack: { root: import.meta.dirname },

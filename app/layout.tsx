@@ -5,6 +5,7 @@ import "./globals.css";
 
 export const metadata: Metadata = {
   title: { template: "%s · Onceover", default: "Onceover" },
+  icons: { icon: { url: "/icon.svg", type: "image/svg+xml" } },
   robots: { index: false },
 };
 

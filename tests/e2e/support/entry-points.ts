@@ -29,7 +29,7 @@ export const ENTRY_POINTS = [
   each("page", AUDITORS, "/audit/checkpoints /audit/packs /audit/packs/[id]"),
   each("page", ADMIN, "/settings /audit/erasure /audit/erasure/[id] /audit/retention"),
 
-  each("GET", ANYONE, "/icon.svg /api/auth/[...nextauth]"),
+  each("GET", ANYONE, "/api/auth/[...nextauth]"),
   each("GET", STAFF, "/data/[view] /export/[list]"),
   each("GET", AUDITORS, "/audit/checkpoints/download /audit/packs/[id]/download"),
   each("POST", OPS, "/statements/[step]"),

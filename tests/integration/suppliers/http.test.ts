@@ -192,9 +192,14 @@ test("does not take a fee that the supplier does not know itself as the whole pr
 
 test("takes a 202 as neither booked nor refused", async () => {
   const { rig, rooms, onNextPosts } = await createChain();
-  onNextPosts(({ body }) => ({ status: 202, body: { ...JSON.parse(body), id: "b1", state: "confirmed" } }));
+  let settled = false;
+  const accept = ({ body }, pass) =>
+    settled ? pass() : { status: 202, body: { ...JSON.parse(body), id: "b1", state: "confirmed" } };
+  // On a slow machine the pause before a resend is over before the order has parked.
+  onNextPosts(...Array(10).fill(accept));
   const order = await rig.place();
   expect(await rig.books(order)).toEqual(ONLY_HELD);
+  settled = true;
   expect([(await rig.pass(order, MINUTE)).state, await rooms()]).toEqual(["confirmed", 1]);
 });
 

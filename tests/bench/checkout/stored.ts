@@ -12,6 +12,10 @@ function describe({ perSecond, p99Ms, databaseCpuMs }: Result) {
 /** Both databases are in one cluster, so they have the same settings and disk. */
 export async function run({ orders, ...rounds }: Rounds & { orders: number }) {
   const populated = await populate(orders);
+  // The stuck sample orders would ask for calls that the benchmark's providers do not have.
+  await populated.db.pool.query(
+    "UPDATE orders SET due_at = now() + interval '1 year' WHERE due_at < now() + interval '1 day'",
+  );
   await atPlace(async (place) => {
     const contenders: Contender[] = [];
     try {

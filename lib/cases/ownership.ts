@@ -50,6 +50,8 @@ async function change(
   const { orderId } = form;
   const route = `POST /orders/${orderId}/${verb}`;
   const remark = await transactOnce(engine, keyedForm(staff, route, form), async (transaction) => {
+    // The order first, as a commit takes them.
+    await transaction.$executeRaw`SELECT FROM orders WHERE id = ${orderId} FOR SHARE`;
     await transaction.$executeRaw`SELECT FROM cases WHERE order_id = ${orderId} ORDER BY id FOR UPDATE`;
     const cases = await transaction.case.findMany({ where: { orderId, closedAt: null } });
     if (cases.length === 0) refuse("This order has no open case any more.");

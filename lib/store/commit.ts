@@ -39,12 +39,14 @@ export interface WriteContext {
 /** False if the order was written by someone else first, or by an earlier try of this very write. */
 export type Commit = (write: Write) => Promise<boolean>;
 
+/** Processes that lock rows in one order do not deadlock. New orders meet on their reference, and the rest on their id. */
+function lockOf({ rows, after }: Write): string {
+  return rows.created ? after.order.reference : after.order.id;
+}
+
 export function createCommit({ hot }: Database): Commit {
   return coalesce(async (writes: Write[]) => {
-    // Processes that lock rows in one order do not deadlock.
-    const sorted = writes.toSorted((left, right) =>
-      left.after.order.reference < right.after.order.reference ? -1 : 1,
-    );
+    const sorted = writes.toSorted((left, right) => (lockOf(left) < lockOf(right) ? -1 : 1));
     const { rows } = await hot.query<{ revision: string }>(commitQuery(sorted.map((write) => write.rows)));
     const applied = new Set(rows.map(({ revision }) => revision));
     return writes.map(({ after }) => applied.has(after.revision));

@@ -89,6 +89,22 @@ export interface KeyStore {
   transact(key: NewKey, at: number, work: KeyedWork): Promise<boolean>;
 }
 
+const DEADLOCK_TRIES = 3;
+
+/** A form that locks many rows can cross a commit. PostgreSQL then undoes one of them whole, so it can run again. */
+async function despiteDeadlocks<Result>(transaction: () => Promise<Result>): Promise<Result> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await transaction();
+    } catch (error) {
+      // Prisma has one code for its own queries, and quotes PostgreSQL's for raw ones.
+      const { code, message } = error as { code?: string; message: string };
+      const deadlocked = code === "P2034" || (code === "P2010" && message.includes("40P01"));
+      if (!deadlocked || tries === DEADLOCK_TRIES) throw error;
+    }
+  }
+}
+
 /** Every request passes through here, and a retry storm through nothing else, so these are coalesced too. */
 export function createKeyStore({ hot, prisma }: Database): KeyStore {
   return {
@@ -105,17 +121,27 @@ export function createKeyStore({ hot, prisma }: Database): KeyStore {
       return (await prisma.idempotencyKey.findUniqueOrThrow({ where: { id }, select: { request: true } })).request;
     },
     transact: ({ id, key, scope, route, fingerprint, request }, at, work) =>
-      prisma.$transaction(async (transaction) => {
-        const data = { id, key, scope, route, fingerprint, request: new Uint8Array(request), createdAt: new Date(at) };
-        if ((await transaction.idempotencyKey.createMany({ data, skipDuplicates: true })).count === 0) return false;
-        const { status, body } = await work(transaction);
-        const response = new TextEncoder().encode(JSON.stringify(body));
-        await transaction.idempotencyKey.update({
-          where: { id },
-          data: { status, response, finishedAt: new Date(at) },
-        });
-        return true;
-      }),
+      despiteDeadlocks(() =>
+        prisma.$transaction(async (transaction) => {
+          const data = {
+            id,
+            key,
+            scope,
+            route,
+            fingerprint,
+            request: new Uint8Array(request),
+            createdAt: new Date(at),
+          };
+          if ((await transaction.idempotencyKey.createMany({ data, skipDuplicates: true })).count === 0) return false;
+          const { status, body } = await work(transaction);
+          const response = new TextEncoder().encode(JSON.stringify(body));
+          await transaction.idempotencyKey.update({
+            where: { id },
+            data: { status, response, finishedAt: new Date(at) },
+          });
+          return true;
+        }),
+      ),
     recordAttempt: coalesce(async (attempts: Attempt[]) => {
       await hot.query({ name: "record-attempts", text: RECORD_ATTEMPTS, values: packColumns(ATTEMPT, attempts) });
       return attempts.map(() => undefined);

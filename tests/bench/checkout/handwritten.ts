@@ -13,16 +13,13 @@ const run = (name: string, text: string, values: unknown[]) => pool.query({ name
 
 serveCheckouts(async (key, body) => {
   const fingerprint = hash("sha256", body);
-  const begun = await run("begin", "INSERT INTO checkouts VALUES ($1, $2, $3, 'created') ON CONFLICT DO NOTHING", [
-    key,
-    fingerprint,
-    body,
-  ]);
-  if (begun.rowCount === 0) {
-    return (
-      await run("replay", "SELECT response FROM checkouts WHERE key = $1 AND fingerprint = $2", [key, fingerprint])
-    ).rows[0].response;
-  }
+  const earlier = await run(
+    "begin",
+    `WITH begun AS (INSERT INTO checkouts VALUES ($1, $2, $3, 'created') ON CONFLICT DO NOTHING)
+    SELECT response FROM checkouts WHERE key = $1 AND fingerprint = $2`,
+    [key, fingerprint, body],
+  );
+  if (earlier.rows[0]) return earlier.rows[0].response;
   const result = await fourCalls(key, JSON.parse(body), async (name, call) => {
     const value = await call();
     await run(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { referenceFor } from "../engine/reference";
 import { bookingSchema, bookingView } from "../model/booking-view";
+import { DAY_MS } from "../model/durations";
 import type { Order } from "../model/order";
 import { ProblemError } from "../model/problems";
 import { checkoutSchema, listSchema, patchSchema, SAMPLE_CHECKOUT } from "../model/requests";
@@ -13,8 +14,6 @@ import type { ApiContext } from "./context";
 import { bodyOf, keyedInput, parse, parseBody, queryOf, readKey } from "./input";
 import { json, keyedResponse } from "./output";
 import type { Route } from "./route";
-
-const DAY_MS = 86_400_000;
 
 /** Another partner's booking reads the same as one that does not exist. */
 export async function ownOrder(c: ApiContext, db: Database): Promise<Order> {

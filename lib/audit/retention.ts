@@ -1,4 +1,5 @@
 import { UNKNOWN_STAY_MS } from "../model/decision/erasure";
+import { DAY_MS } from "../model/durations";
 import { idFloor } from "../model/ids";
 import type { Staff } from "../model/roles";
 import { RESTING_STATES } from "../model/states";
@@ -11,7 +12,6 @@ export const DEFAULT_DAYS = { bodies: 90, attempts: 90, events: 90, evidence: 40
 export type RetainedKind = keyof typeof DEFAULT_DAYS;
 export type Retention = Record<RetainedKind, number>;
 
-const DAY_MS = 86_400_000;
 const ROWS_AT_ONCE = 500;
 
 export async function loadRetention(client: Prisma.TransactionClient): Promise<Retention> {

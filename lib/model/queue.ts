@@ -1,9 +1,8 @@
+import { HOUR_MS } from "./durations";
 import type { Cause } from "./order";
 import { CAUSE_LABELS, providerLabel } from "./wording";
 
 /** The queue's vocabulary, which the server and the screens share. */
-
-const HOUR_MS = 3_600_000;
 
 /** A deadline this close is shown in red, and announced. */
 export const NEAR_DEADLINE_MS = 24 * HOUR_MS;

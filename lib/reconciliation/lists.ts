@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { pause } from "../engine/repeat";
 import type { Answer } from "../model/calls";
+import { DAY_MS } from "../model/durations";
 import { type Line, type Period, referenceReader, type Source } from "../model/findings";
 import { providerLabel, sentence } from "../model/wording";
 import type { ListedPayment, ListedRefund, ListPage, Providers, ReadPage } from "../providers/provider";
@@ -9,7 +10,6 @@ import { Session, sql } from "./match/session";
 import { type Context, carryOut, type Watcher } from "./runs";
 import { loadSettings } from "./settings";
 
-const DAY_MS = 86_400_000;
 export const RECENT_DAYS = 7;
 
 /** Checkouts share the provider's allowance, so a run takes little of it. Stripe allows 25 reads a second in test mode. */

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Change, EndedCall, Entry } from "../model/change";
+import { HOUR_MS } from "../model/durations";
 import { eventsOf } from "../model/events";
 import { newId } from "../model/ids";
 import { isHeld } from "../model/knowledge";
@@ -15,8 +16,6 @@ import { commitQuery } from "./commit-statement";
 import type { Database } from "./database";
 import type { NewKey } from "./keys";
 import type { StoredOrder } from "./orders";
-
-const HOUR_MS = 3_600_000;
 
 /** A change made ready to commit. Committing it twice writes it once. */
 export interface Write {

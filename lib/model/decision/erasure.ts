@@ -1,5 +1,6 @@
 import type { Answer, SupplierBooking } from "../calls";
 import type { Entry } from "../change";
+import { HOUR_MS } from "../durations";
 import { everyoneOn } from "../guests";
 import { liveBookings } from "../knowledge";
 import type { Order, Terms } from "../order";
@@ -9,7 +10,6 @@ import type { Draft } from "./draft";
 
 export const ERASED = "Erased";
 
-const HOUR_MS = 3_600_000;
 /** From the start of a date in UTC until it has ended in every time zone. */
 const DAY_ENDS_MS = 36 * HOUR_MS;
 /** For a booking whose supplier never told the dates. */

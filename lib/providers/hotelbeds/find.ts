@@ -1,9 +1,9 @@
 import type { Answer, Evidence, Failure, RequestOf, SupplierBooking } from "../../model/calls";
+import { DAY_MS } from "../../model/durations";
 import { couldNotTell, unknown } from "../answers";
 import { type Ask, bookingPath } from "./client";
 import { bookingReply, bookingRow, pageReply } from "./replies";
 
-const DAY_MS = 86_400_000;
 /** Hotelbeds states no largest page or longest range, so both are kept modest. */
 export const PAGE_SIZE = 25;
 const RANGE_DAYS = 28;

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../model/durations";
 import type { Detail, Period, Summary } from "../../model/findings";
 import { exponentOf } from "../../model/money";
 import { nearEdgeOf } from "./edges";
@@ -9,7 +10,6 @@ import { sieve } from "./sieve";
 import { survey } from "./survey";
 import type { Terms } from "./terms";
 
-const DAY_MS = 86_400_000;
 /** Fewer missing orders than this are always reported, however small the source. */
 const MANY_MISSING = 100;
 

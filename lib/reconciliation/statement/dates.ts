@@ -1,7 +1,7 @@
+import { DAY_MS } from "../../model/durations";
 import type { Convention } from "./convention";
 import { BadValue, type Cell, type DateOrder } from "./mapping";
 
-const DAY_MS = 86_400_000;
 /** A spreadsheet counts days from 30 December 1899. */
 const SERIAL_OF_1970 = 25_569;
 const MOST_REMEMBERED = 10_000;

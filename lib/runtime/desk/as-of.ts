@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Balances, balancesBetween, openOrdersAt, ordersAt, type PastOrder } from "../../audit/as-of";
+import { DAY_MS } from "../../model/durations";
 import { PAGE_SIZE } from "../../store/reads/paging";
 import { amountColumn, type Column, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
@@ -7,8 +8,6 @@ import { type Export, inBatches, type Sheet, sheet } from "./export";
 import { periodInput } from "./inputs";
 
 export type { Balance } from "../../audit/as-of";
-
-const DAY_MS = 86_400_000;
 
 const input = z.object({ ...periodInput, time: z.iso.time("must be a time such as 18:30").optional() });
 type Input = z.output<typeof input>;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type WaitingApproval, waitingApprovals } from "../../cases/approvals";
 import { type HandoverForm, handOver, NOBODY } from "../../cases/handover";
 import { type SupplierState, supplierStates } from "../../cases/pauses";
+import { HOUR_MS } from "../../model/durations";
 import { PARTIES, type Party } from "../../model/queue";
 import { may, ROLES, type Staff } from "../../model/roles";
 import type { Database } from "../../store/database";
@@ -16,7 +17,6 @@ import { id, listInput, requiredText } from "./inputs";
 import { maskFor } from "./privacy";
 import { type CaseRow, caseRows } from "./queue";
 
-const HOUR_MS = 3_600_000;
 const MOST_PEOPLE = 500;
 
 export interface HandoverRow extends CaseRow {

@@ -1,7 +1,6 @@
 import { z } from "zod";
+import { DAY_MS } from "../../model/durations";
 import { textSchema } from "../../model/requests";
-
-const DAY_MS = 86_400_000;
 
 export function text(maxLength: number): z.ZodString {
   return textSchema(maxLength).trim();

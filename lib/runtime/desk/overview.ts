@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type SupplierState, supplierStates } from "../../cases/pauses";
+import { HOUR_MS } from "../../model/durations";
 import type { Cause } from "../../model/order";
 import { isResting, type State } from "../../model/states";
 import { countOpenCases, type OpenCaseCounts } from "../../store/reads/case-counts";
@@ -16,7 +17,6 @@ import {
 import type { Entry } from "./entry";
 import { type CaseRow, caseRows } from "./queue";
 
-const HOUR_MS = 3_600_000;
 const URGENT_CASES = 5;
 
 const PERIODS = { "24h": { bars: 24, hours: 1 }, "7d": { bars: 28, hours: 6 }, "30d": { bars: 30, hours: 24 } };

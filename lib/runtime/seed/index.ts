@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { addPartner } from "../../access/partners";
 import { staffOf } from "../../access/users";
 import { createEngine } from "../../engine/engine";
+import { HOUR_MS } from "../../model/durations";
 import type { Providers } from "../../providers/provider";
 import type { ActiveFault } from "../../sandbox/commands";
 import type { SandboxAccess } from "../../sandbox/control";
@@ -17,7 +18,6 @@ import { STORIES, type Story } from "./stories";
 
 const ON_ACCOUNT = "Juniper Corporate";
 const STOREFRONTS = ["Swift Stays", "Harbour Travel", ON_ACCOUNT];
-const HOUR_MS = 3_600_000;
 
 /** How busy each hour of the day is, from midnight: quiet nights, a lunch bump and an evening peak. */
 const BUSYNESS = [2, 1, 1, 1, 1, 1, 2, 4, 6, 7, 8, 8, 10, 9, 7, 7, 7, 8, 9, 10, 10, 9, 6, 4];

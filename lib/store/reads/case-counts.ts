@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../../model/durations";
 import { EXPIRING_MS, QUEUE_TABS, type QueueTab } from "../../model/queue";
 import type { Database } from "../database";
 import { Prisma } from "../generated/client";
@@ -6,7 +7,6 @@ import { asleep, type CaseFilter, fromOrigins, LAPSED, matching, type Viewpoint 
 /** Counts come from the tallies. Only what depends on the moment is read from the cases, and that is little. */
 
 const { sql } = Prisma;
-const HOUR_MS = 3_600_000;
 
 /** Rows whose `cases` add up to what is on the tab. */
 function talliesOf(tab: QueueTab, { userId, now }: Viewpoint): Prisma.Sql {

@@ -1,59 +1,55 @@
-import Stripe from "stripe";
+import type Stripe from "stripe";
 import { type Call, type Exchange, exchange } from "../transport";
 
-/** The SDK gives its HTTP client no context, so each request names its call in a header that is never sent. */
-const CALL_HEADER = "Onceover-Call";
+/** The version that the SDK's types describe. The SDK itself sends nothing, since it repeats a request after a reset. */
+const API_VERSION: Stripe.LatestApiVersion = "2026-12-16.endive";
 
-export type SdkRequest = (stripe: Stripe, options: Stripe.RequestOptions) => Promise<unknown>;
-export type Send = (call: Call, request: SdkRequest) => Promise<Exchange>;
+export interface StripeAccount {
+  secretKey: string;
+  baseUrl: string;
+}
 
-/** The SDK builds each request and our transport carries it. The result is what crossed the wire, not the SDK's view. */
-export function stripeSender(secretKey: string, baseUrl: string): Send {
-  const pending = new Map<string, { call: Call; result?: Exchange }>();
-  let sequence = 0;
+export interface StripeRequest {
+  /** A POST changes something, and carries the call's key. */
+  method: "GET" | "POST";
+  path: string;
+  form: string;
+}
 
-  const httpClient: Stripe.HttpClient = {
-    getClientName: () => "onceover",
-    async makeRequest(
-      _host,
-      _port,
-      path,
-      method,
-      { [CALL_HEADER]: id, ...sdkHeaders },
-      body,
-    ): Promise<Stripe.HttpClientResponse> {
-      const slot = pending.get(String(id));
-      if (!slot) throw new Error("A Stripe request was made outside a call");
-      const headers = Object.fromEntries(Object.entries(sdkHeaders).map(([name, value]) => [name, String(value)]));
-      const changes = method !== "GET";
-      const result = await exchange({ baseUrl, method, path, headers, body: body || undefined, changes }, slot.call);
-      slot.result = result;
-      // The SDK repeats a request whose error has the code ECONNRESET or EPIPE, even with retries off. This has no code.
-      if (result.kind !== "response") throw new Error(result.detail);
-      return {
-        getStatusCode: () => result.status,
-        getHeaders: () => result.headers as Record<string, string>,
-        getRawResponse: () => result,
-        toStream: () => undefined,
-        // What the SDK makes of the body is never used.
-        toJSON: async () => ({}),
-      };
-    },
+/** Stripe names what is nested with brackets: `metadata[name]`, `expand[0]`. */
+function fieldsOf(params: object, parent?: string): [string, string][] {
+  return Object.entries(params).flatMap(([key, value]): [string, string][] => {
+    const name = parent ? `${parent}[${key}]` : key;
+    if (value === undefined) return [];
+    return typeof value === "object" ? fieldsOf(value, name) : [[name, String(value)]];
+  });
+}
+
+function requestOf(method: StripeRequest["method"], segments: string[], params: object): StripeRequest {
+  const path = `/v1/${segments.map(encodeURIComponent).join("/")}`;
+  return { method, path, form: new URLSearchParams(fieldsOf(params)).toString() };
+}
+
+export function get<Params extends object>(segments: string[], params: Params): StripeRequest {
+  return requestOf("GET", segments, params);
+}
+
+export function post<Params extends object>(segments: string[], params: Params): StripeRequest {
+  return requestOf("POST", segments, params);
+}
+
+export function send({ secretKey, baseUrl }: StripeAccount, request: StripeRequest, call: Call): Promise<Exchange> {
+  const { method, path, form } = request;
+  const headers: Record<string, string> = {
+    Authorization: `Bearer ${secretKey}`,
+    Accept: "application/json",
+    "Stripe-Version": API_VERSION,
+    "User-Agent": "Onceover",
   };
-  const stripe = new Stripe(secretKey, { httpClient, maxNetworkRetries: 0, telemetry: false });
-
-  return async (call, request) => {
-    sequence += 1;
-    const id = String(sequence);
-    const slot: { call: Call; result?: Exchange } = { call };
-    pending.set(id, slot);
-    try {
-      await request(stripe, { headers: { [CALL_HEADER]: id } });
-    } catch (error) {
-      slot.result ??= { kind: "unsent", target: "Stripe", detail: `The request could not be built: ${error}` };
-    } finally {
-      pending.delete(id);
-    }
-    return slot.result ?? { kind: "unknown", target: "Stripe", detail: "The SDK bypassed the transport" };
-  };
+  if (method === "GET") {
+    return exchange({ baseUrl, method, path: form ? `${path}?${form}` : path, headers, changes: false }, call);
+  }
+  headers["Content-Type"] = "application/x-www-form-urlencoded";
+  headers["Idempotency-Key"] = call.key;
+  return exchange({ baseUrl, method, path, headers, body: form, changes: true }, call);
 }

@@ -1,3 +1,4 @@
+import type Stripe from "stripe";
 import type { z } from "zod";
 import type { Answer, Payment, ProviderRefund, RequestOf } from "../../model/calls";
 import type { Money } from "../../model/money";
@@ -5,7 +6,7 @@ import { answerOf, couldNotTell, refused, unknown } from "../answers";
 import type { PaymentProvider } from "../provider";
 import { type Call, startCall } from "../transport";
 import { amountProblem, toStripeAmount } from "./amounts";
-import { type SdkRequest, type Send, stripeSender } from "./client";
+import { get, post, type StripeAccount, type StripeRequest, send } from "./client";
 import { stripeLists } from "./lists";
 import {
   type Intent,
@@ -24,6 +25,7 @@ const TIMEOUT_MS = 80_000;
 const REPLAY_MS = 23 * 3_600_000;
 /** The charge holds the hold's deadline and the disputed flag. */
 const expand = ["latest_charge"];
+const INTENTS = "payment_intents";
 
 export interface StripeSettings {
   secretKey: string;
@@ -54,59 +56,53 @@ async function present<T>(answer: Answer<T>, reread: (old: T) => Promise<Answer<
 }
 
 class StripeCalls {
-  constructor(
-    private readonly send: Send,
-    private readonly secretKey: string,
-  ) {}
+  constructor(private readonly account: StripeAccount) {}
 
   create({ reference, amount: money, customer }: RequestOf<"create_payment">, call: Call): Promise<Answer<Payment>> {
-    return withAmount(money, (amount) =>
-      this.changeIntent(call, undefined, (stripe, options) =>
-        stripe.paymentIntents.create(
-          {
-            amount,
-            currency: money.currency.toLowerCase(),
-            capture_method: "manual",
-            allowed_payment_method_types: ["card"],
-            customer,
-            metadata: { [REFERENCE_TAG]: reference },
-          },
-          options,
-        ),
-      ),
-    );
+    return withAmount(money, (amount) => {
+      const request = post<Stripe.PaymentIntentCreateParams>([INTENTS], {
+        amount,
+        currency: money.currency.toLowerCase(),
+        capture_method: "manual",
+        allowed_payment_method_types: ["card"],
+        customer,
+        metadata: { [REFERENCE_TAG]: reference },
+      });
+      return this.changeIntent(call, undefined, request);
+    });
   }
 
   authorise({ paymentId, paymentMethod, returnUrl }: RequestOf<"authorise">, call: Call): Promise<Answer<Payment>> {
-    const authentication = returnUrl ? { return_url: returnUrl } : { error_on_requires_action: true };
-    return this.changeIntent(call, paymentId, (stripe, options) =>
-      stripe.paymentIntents.confirm(paymentId, { payment_method: paymentMethod, ...authentication, expand }, options),
-    );
+    const request = post<Stripe.PaymentIntentConfirmParams>([INTENTS, paymentId, "confirm"], {
+      payment_method: paymentMethod,
+      ...(returnUrl ? { return_url: returnUrl } : { error_on_requires_action: true }),
+      expand,
+    });
+    return this.changeIntent(call, paymentId, request);
   }
 
   capture({ paymentId, amount: money }: RequestOf<"capture">, call: Call): Promise<Answer<Payment>> {
     return withAmount(money, (amount) => {
-      const request: SdkRequest = (stripe, options) =>
-        stripe.paymentIntents.capture(paymentId, { amount_to_capture: amount }, options);
+      const request = post<Stripe.PaymentIntentCaptureParams>([INTENTS, paymentId, "capture"], {
+        amount_to_capture: amount,
+      });
       return this.changeIntent(call, paymentId, request, true);
     });
   }
 
   release({ paymentId }: RequestOf<"release">, call: Call): Promise<Answer<Payment>> {
-    return this.changeIntent(call, paymentId, (stripe, options) =>
-      stripe.paymentIntents.cancel(paymentId, { cancellation_reason: "abandoned" }, options),
-    );
+    const request = post<Stripe.PaymentIntentCancelParams>([INTENTS, paymentId, "cancel"], {
+      cancellation_reason: "abandoned",
+    });
+    return this.changeIntent(call, paymentId, request);
   }
 
   refund({ paymentId, reference, amount: money }: RequestOf<"refund">, call: Call): Promise<Answer<ProviderRefund>> {
     const metadata = { [REFERENCE_TAG]: reference, [OPERATION_TAG]: call.key };
     return withAmount(money, async (amount) => {
-      const answer = await this.change(call, refundReply, (stripe, options) =>
-        stripe.refunds.create({ payment_intent: paymentId, amount, metadata }, options),
-      );
-      return present(answer, ({ id }) =>
-        this.ask(call, refundReply, (stripe, options) => stripe.refunds.retrieve(id, {}, options)),
-      );
+      const request = post<Stripe.RefundCreateParams>(["refunds"], { payment_intent: paymentId, amount, metadata });
+      const answer = await this.ask(call, refundReply, request);
+      return present(answer, ({ id }) => this.ask(call, refundReply, get(["refunds", id], {})));
     });
   }
 
@@ -125,9 +121,12 @@ class StripeCalls {
     const refunds = new Map<string, ProviderRefund>();
     let starting_after: string | undefined;
     for (;;) {
-      const page = await this.ask(call, refundPageReply, (stripe, options) =>
-        stripe.refunds.list({ payment_intent: paymentId, limit: 100, starting_after }, options),
-      );
+      const request = get<Stripe.RefundListParams>(["refunds"], {
+        payment_intent: paymentId,
+        limit: 100,
+        starting_after,
+      });
+      const page = await this.ask(call, refundPageReply, request);
       if (page.outcome !== "succeeded") return page;
       for (const refund of page.value.data) {
         if (refunds.has(refund.id)) return unknown("The list of refunds repeats itself", page.evidence);
@@ -139,33 +138,28 @@ class StripeCalls {
   }
 
   private async retrieve(call: Call, id: string): Promise<Answer<Intent>> {
-    const request: SdkRequest = (stripe, options) => stripe.paymentIntents.retrieve(id, { expand }, options);
+    const request = get<Stripe.PaymentIntentRetrieveParams>([INTENTS, id], { expand });
     return about(id, await this.ask(call, intentReply, request));
   }
 
   private async changeIntent(
     call: Call,
     id: string | undefined,
-    request: SdkRequest,
+    request: StripeRequest,
     capturing = false,
   ): Promise<Answer<Payment>> {
-    const answer = about(id, await this.change(call, intentReply, request, capturing));
+    const answer = about(id, await this.ask(call, intentReply, request, capturing));
     return paymentOf(await present(answer, ({ payment }) => this.retrieve(call, payment.id)));
   }
 
-  private change<T>(call: Call, reply: z.ZodType<T>, request: SdkRequest, capturing = false): Promise<Answer<T>> {
-    const keyed: SdkRequest = (stripe, options) => request(stripe, { ...options, idempotencyKey: call.key });
-    return this.ask(call, reply, keyed, capturing);
-  }
-
-  async ask<T>(call: Call, reply: z.ZodType<T>, request: SdkRequest, capturing = false): Promise<Answer<T>> {
-    return answerOf(await this.send(call, request), reply, stripeDialect(this.secretKey, capturing));
+  async ask<T>(call: Call, reply: z.ZodType<T>, request: StripeRequest, capturing = false): Promise<Answer<T>> {
+    return answerOf(await send(this.account, request, call), reply, stripeDialect(this.account.secretKey, capturing));
   }
 }
 
 export function createStripe(settings: StripeSettings): PaymentProvider {
   const { secretKey, baseUrl = STRIPE_URL, timeoutMs = TIMEOUT_MS } = settings;
-  const calls = new StripeCalls(stripeSender(secretKey, baseUrl), secretKey);
+  const calls = new StripeCalls({ secretKey, baseUrl });
   return {
     name: "stripe",
     timeoutMs,

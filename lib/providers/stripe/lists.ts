@@ -3,13 +3,13 @@ import { z } from "zod";
 import type { Answer } from "../../model/calls";
 import { couldNotTell, textSchema, unknown } from "../answers";
 import type { CallContext, List, ListedPayment, ListedRefund, PaymentProvider, ReadPage } from "../provider";
-import type { SdkRequest } from "./client";
+import { get, type StripeRequest } from "./client";
 import { intentReply, REFERENCE_TAG, refundReply } from "./replies";
 
 /** The most that Stripe gives at once. */
 const PAGE_SIZE = 100;
 
-type Ask = <T>(context: CallContext, reply: z.ZodType<T>, request: SdkRequest) => Promise<Answer<T>>;
+type Ask = <T>(context: CallContext, reply: z.ZodType<T>, request: StripeRequest) => Promise<Answer<T>>;
 
 const pageReply = z.object({ data: z.array(z.looseObject({ id: z.string() })), has_more: z.boolean() });
 
@@ -32,12 +32,15 @@ function refundOf(row: unknown): ListedRefund | undefined {
 }
 
 export function stripeLists(ask: Ask): PaymentProvider["lists"] {
-  function list<Row>(resource: "paymentIntents" | "refunds", rowOf: (row: unknown) => Row | undefined): List<Row> {
+  function list<Row>(resource: "payment_intents" | "refunds", rowOf: (row: unknown) => Row | undefined): List<Row> {
     function reader(created: Stripe.RangeQueryParam, after?: string): ReadPage<Row> {
       return async (context) => {
-        const answer = await ask(context, pageReply, (stripe, options) =>
-          stripe[resource].list({ created, limit: PAGE_SIZE, starting_after: after }, options),
-        );
+        const params: Stripe.PaymentIntentListParams & Stripe.RefundListParams = {
+          created,
+          limit: PAGE_SIZE,
+          starting_after: after,
+        };
+        const answer = await ask(context, pageReply, get([resource], params));
         if (answer.outcome !== "succeeded") return couldNotTell(answer);
         const { data, has_more: more } = answer.value;
         const last = data.at(-1)?.id;
@@ -49,5 +52,5 @@ export function stripeLists(ask: Ask): PaymentProvider["lists"] {
     }
     return ({ since, until }) => reader({ gte: Math.floor(since / 1000), lte: Math.ceil(until / 1000) });
   }
-  return { payments: list("paymentIntents", paymentOf), refunds: list("refunds", refundOf) };
+  return { payments: list("payment_intents", paymentOf), refunds: list("refunds", refundOf) };
 }

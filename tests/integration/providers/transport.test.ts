@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
+import Stripe from "stripe";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { accessTo, adapters, answering, eur, type Script, SECRET_KEY, scripted } from "./support";
 
@@ -123,9 +124,9 @@ test("a credential or client secret that an error echoes is kept nowhere", async
   expect(JSON.stringify(answer)).not.toMatch(/sk_test|Zq9/);
 });
 
-test("Stripe gets the saved key and no header of ours", async () => {
+test("Stripe gets the saved key and the API version that its answers are read by", async () => {
   const server = await scripted(answering([500, ""]));
   await changes.Stripe(server, { key: "order-1:capture" });
   expect(server.received[0]?.headers["idempotency-key"]).toBe("order-1:capture");
-  expect(Object.keys(server.received[0]?.headers ?? {})).not.toContain("onceover-call");
+  expect(server.received[0]?.headers["stripe-version"]).toBe(Stripe.API_VERSION);
 });

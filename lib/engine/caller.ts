@@ -3,7 +3,7 @@ import type { Answer, Step, SupplierTraits } from "../model/calls";
 import { isPaymentStep } from "../model/knowledge";
 import type { Flight } from "../model/order";
 import { storable } from "../model/storable";
-import type { CallContext, Operation, Providers, Supplier } from "../providers/provider";
+import type { Operation, Providers, Supplier } from "../providers/provider";
 
 export function supplierTraits(name: string, supplier: Supplier | undefined): SupplierTraits {
   // Orders outlive settings. With these traits every call waits, and nothing is concluded, until it is set up again.
@@ -24,7 +24,7 @@ export function supplierTraits(name: string, supplier: Supplier | undefined): Su
 
 export type Intent = Omit<Flight, "seq" | "at" | "deadline">;
 
-/** Makes one provider call. It always gives an answer, by the call's deadline at the latest. */
+/** Makes one provider call. It always gives an answer, and the adapter keeps to the call's deadline. */
 export class Caller {
   /** Cleared while the process stops, so that it starts nothing it could not finish. */
   sending = true;
@@ -44,35 +44,13 @@ export class Caller {
     if (!this.sending) return { outcome: "unsent", detail: "The process was stopping." };
     if (!maySend()) return { outcome: "unsent", detail: "The time to send it had passed." };
 
-    const deadline = new AbortController();
-    const context: CallContext = {
-      key,
-      maySend,
-      // Node builds the signal on first use, which costs more than a decision.
-      get signal(): AbortSignal {
-        return deadline.signal;
-      },
-    };
-    let timer: NodeJS.Timeout | undefined;
     try {
       // An answer that cannot be recorded would be lost.
-      return storable(
-        await new Promise<Answer<unknown>>((resolve, reject) => {
-          timer = setTimeout(() => {
-            deadline.abort();
-            // The adapter gets a moment to say more exactly how far the call came.
-            const detail = `No answer within ${provider.timeoutMs} ms.`;
-            timer = setTimeout(resolve, 100, { outcome: "unknown", detail });
-          }, provider.timeoutMs);
-          operation(JSON.parse(request), context).then(resolve, reject);
-        }),
-      );
+      return storable(await operation(JSON.parse(request), { key, maySend }));
     } catch (error) {
       // Only the error's name is logged, because its message can quote the request.
       this.log.error({ provider: name, step, key, error: (error as Error)?.name }, "an adapter threw");
       return storable({ outcome: "unknown", detail: `The adapter failed: ${String(error).slice(0, 500)}` });
-    } finally {
-      clearTimeout(timer);
     }
   }
 }

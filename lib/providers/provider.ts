@@ -18,11 +18,14 @@ export interface CallContext {
   key: string;
   /** False once the intent's send-by time has passed. Ask just before writing a changing request to the socket. */
   maySend(): boolean;
-  /** Aborts at the call's deadline. */
-  signal: AbortSignal;
+  /** Ends the call before its deadline. */
+  signal?: AbortSignal;
 }
 
-/** One attempt, with no retry of its own. The same request always gives the same bytes. Failures are values. */
+/**
+ * One attempt, with no retry of its own, which ends within its provider's `timeoutMs`. The same request always gives
+ * the same bytes. Failures are values.
+ */
 export type Operation<S extends Step> = (request: RequestOf<S>, context: CallContext) => Promise<Answer<ValueOf<S>>>;
 
 export interface ListPage<Row> {

@@ -21,9 +21,8 @@ export interface Call extends CallContext {
   deadline: number;
 }
 
-export function startCall(context: CallContext, timeoutMs: number): Call {
-  const { key, signal } = context;
-  return { key, signal, maySend: () => context.maySend(), deadline: performance.now() + timeoutMs };
+export function startCall({ key, signal, maySend }: CallContext, timeoutMs: number): Call {
+  return { key, signal, maySend, deadline: performance.now() + timeoutMs };
 }
 
 export interface HttpRequest {
@@ -75,7 +74,7 @@ export function exchange(request: HttpRequest, call: Call): Promise<Exchange> {
     function settle(result: Exchange): void {
       settled = true;
       clearTimeout(timer);
-      call.signal.removeEventListener("abort", timeOut);
+      call.signal?.removeEventListener("abort", timeOut);
       resolve(result);
     }
     function fail(detail: string): void {
@@ -86,10 +85,10 @@ export function exchange(request: HttpRequest, call: Call): Promise<Exchange> {
     function timeOut(): void {
       fail(writing ? "No answer came in time" : "Time ran out before the request was sent");
     }
-    const overdue = (): boolean => call.signal.aborted || performance.now() >= call.deadline;
+    const overdue = (): boolean => call.signal?.aborted || performance.now() >= call.deadline;
 
-    const timer = setTimeout(timeOut, Math.max(0, call.deadline - performance.now()));
-    call.signal.addEventListener("abort", timeOut);
+    const timer = setTimeout(timeOut, Math.max(0, Math.ceil(call.deadline - performance.now())));
+    call.signal?.addEventListener("abort", timeOut);
     if (overdue()) return timeOut();
 
     agent.dispatch(

@@ -113,7 +113,9 @@ export const CHECKS: Check[] = [
       trial.eventually(async () => {
         const period = { since: trial.startedAt - 60_000, until: Date.now() + 60_000 };
         for (let read: ReadPage<SupplierBooking> | null | undefined = trial.supplier.list?.(period); read; ) {
-          const { rows, unreadable, next }: ListPage<SupplierBooking> = succeeded(await trial.within(read));
+          const { rows, unreadable, next }: ListPage<SupplierBooking> = succeeded(
+            await read({ key: "", maySend: () => true }),
+          );
           insist(!unreadable, `${unreadable} rows could not be read.`);
           const row = rows.find(({ supplierReference }) => supplierReference === booking.supplierReference);
           if (row) return insist(row.reference === trial.reference, "Its row does not bear our reference.");

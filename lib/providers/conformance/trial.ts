@@ -2,8 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Answer, Guest, Quote, RequestOf, SupplierBooking, SupplierCalls, ValueOf } from "../../model/calls";
 import { newId } from "../../model/ids";
 import type { Money } from "../../model/money";
-import { unknown } from "../answers";
-import type { CallContext, Operation, Supplier } from "../provider";
+import type { Operation, Supplier } from "../provider";
 
 const LOOK_AGAIN_MS = 500;
 const TEST_GUEST: Guest = { firstName: "Test", lastName: "Guest", email: "guest@example.com" };
@@ -45,22 +44,6 @@ export class Trial {
     this.guest = options.guest ?? TEST_GUEST;
   }
 
-  /** Keeps to the time limit as the engine does, even if the adapter does not. */
-  within<Value>(
-    run: (context: CallContext) => Promise<Answer<Value>>,
-    key = "",
-    maySend = true,
-  ): Promise<Answer<Value>> {
-    const { timeoutMs } = this.supplier;
-    const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), timeoutMs);
-    const late = new Promise<Answer<Value>>((resolve) => {
-      deadline.signal.addEventListener("abort", () => resolve(unknown(`No answer within ${timeoutMs} ms.`)));
-    });
-    const answer = run({ key, signal: deadline.signal, maySend: () => maySend });
-    return Promise.race([answer, late]).finally(() => clearTimeout(timer));
-  }
-
   call<S extends keyof SupplierCalls>(
     step: S,
     request: RequestOf<S>,
@@ -68,7 +51,7 @@ export class Trial {
   ): Promise<Answer<ValueOf<S>>> {
     const operation = this.supplier.operations[step] as Operation<S> | undefined;
     insist(operation, `The adapter has no ${step}.`);
-    return this.within((context) => operation(request, context), key, maySend);
+    return operation(request, { key, maySend: () => maySend });
   }
 
   price(rateId: string): Promise<Answer<Quote>> {

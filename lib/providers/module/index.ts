@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Answer, RequestOf, SupplierBooking, ValueOf } from "../../model/calls";
 import { detailOf, NO_QUOTE, refused, unknown } from "../answers";
@@ -6,6 +8,9 @@ import { bookResult, cancelResult, foundResult, modifyResult, priceResult, refus
 import type { SupplierModule } from "./types";
 
 const TIMEOUT_MS = 60_000;
+/** After its signal aborts, a module has a moment to say more exactly how far the call came. */
+const LAST_WORD_MS = 100;
+const LATE = Symbol("late");
 const REQUIRED = ["price", "book"] as const;
 const OPTIONAL = ["find", "cancel", "modify", "list"] as const;
 
@@ -34,30 +39,44 @@ function malformed(name: string, { issues: [issue] }: z.ZodError): Answer<never>
 class ModuleCalls {
   constructor(
     private readonly module: SupplierModule,
+    private readonly timeoutMs: number,
     private readonly apiKey?: string,
   ) {}
 
+  /** Ends at the deadline, or when it is stopped, even if the module takes no notice of its signal. */
   private async call<Result, Value>(
     name: keyof SupplierModule,
     request: object,
-    context: CallContext,
+    { key, signal: stopping, maySend }: CallContext,
     schema: z.ZodType<Result>,
     toValue: (result: Result) => Value,
   ): Promise<Answer<Value>> {
-    const { key, signal } = context;
     const onlyAsks = name === "find" || name === "list";
-    if (signal.aborted || !(onlyAsks || context.maySend()))
+    if (stopping?.aborted || !(onlyAsks || maySend()))
       return { outcome: "unsent", detail: "The time to send it had passed." };
+    const deadline = new AbortController();
+    const { signal } = deadline;
+    const abort = (): void => deadline.abort();
+    const timer = setTimeout(abort, this.timeoutMs);
+    stopping?.addEventListener("abort", abort);
     try {
       // A copy, so that a module which alters its request cannot alter what its result is read against.
       const asked = structuredClone(request) as never;
-      const result: unknown = await this.module[name]?.(asked, { key, signal, apiKey: this.apiKey });
+      const late = once(signal, "abort").then(() => sleep(LAST_WORD_MS, LATE));
+      const result: unknown = await Promise.race([
+        this.module[name]?.(asked, { key, signal, apiKey: this.apiKey }),
+        late,
+      ]);
+      if (result === LATE) return unknown(`No answer within ${this.timeoutMs} ms.`);
       const refusal = onlyAsks ? undefined : refusalResult.safeParse(result).data;
       if (refusal) return refused(refusal.refused, this.redacted(refusal.detail ?? "The supplier refused."));
       const parsed = schema.safeParse(result);
       return parsed.success ? { outcome: "succeeded", value: toValue(parsed.data) } : malformed(name, parsed.error);
     } catch (error) {
       return unknown(this.redacted(`The module's ${name} threw ${String(error)}`));
+    } finally {
+      clearTimeout(timer);
+      stopping?.removeEventListener("abort", abort);
     }
   }
 
@@ -113,7 +132,7 @@ class ModuleCalls {
 /** The supplier is assumed not to deduplicate, so the engine never resends a booking that may exist. */
 export function createModuleSupplier(module: SupplierModule, settings: ModuleSettings): Supplier {
   const { name, apiKey, timeoutMs = TIMEOUT_MS, visibilityMs = null } = settings;
-  const calls = new ModuleCalls(module, apiKey);
+  const calls = new ModuleCalls(module, timeoutMs, apiKey);
   const noQuote = async (): Promise<Answer<never>> => NO_QUOTE;
   return {
     name,

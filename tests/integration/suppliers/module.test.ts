@@ -108,6 +108,24 @@ test.each([
   });
 });
 
+test("a call or a list that ignores its signal still ends, as unknown, at the deadline or when it is stopped", async () => {
+  const signals: AbortSignal[] = [];
+  const hang = (_: object, { signal }) => new Promise(() => signals.push(signal));
+  const inn = (timeoutMs) => createModuleSupplier({ price: hang, list: hang } as never, { name: "inn", timeoutMs });
+  const context = { key: "k", maySend: () => true };
+  const period = { since: 0, until: 1 };
+  const stopping = new AbortController();
+  const answers = [
+    inn(1).operations.price({ rooms: [], maxCost: eur(1) }, context),
+    inn(1).list?.(period)(context),
+    inn(HOUR).list?.(period)({ ...context, signal: stopping.signal }),
+  ];
+  stopping.abort();
+
+  expect(await Promise.all(answers)).toMatchObject(Array(3).fill({ outcome: "unknown" }));
+  expect(signals.map(({ aborted }) => aborted)).toEqual([true, true, true]);
+});
+
 test("find settles a book that threw after booking, and other orders' rows are ignored", async () => {
   const { module, books } = createInn();
   const rig = await rigWith({ ...module, book: (request) => Promise.reject(module.book(request)) });

@@ -45,10 +45,14 @@ function jsonOf(body: string): unknown {
   }
 }
 
-function evidenceOf(response: HttpResponse, json: unknown, dialect: Dialect): Evidence {
-  const bytes = Buffer.from(storableText(dialect.redact(response.body)));
+function capped(text: string): string {
+  if (Buffer.byteLength(text) <= MAX_EVIDENCE_BYTES) return text;
   // The decoder holds back a character that the cap cuts in two.
-  const body = new StringDecoder().write(bytes.subarray(0, MAX_EVIDENCE_BYTES));
+  return new StringDecoder().write(Buffer.from(text).subarray(0, MAX_EVIDENCE_BYTES));
+}
+
+function evidenceOf(response: HttpResponse, json: unknown, dialect: Dialect): Evidence {
+  const body = capped(storableText(dialect.redact(response.body)));
   return { target: response.target, status: response.status, body, ...dialect.identify(response, json) };
 }
 

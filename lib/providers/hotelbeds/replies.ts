@@ -47,10 +47,12 @@ export function earliest(times: number[]): number | null {
 }
 
 /** Hotelbeds' SDK reads `hotel`, and its OpenAPI description says `hotels`. */
-export const checkRateReply = z.union([
-  envelope.extend({ hotel: checkedHotel }).transform((reply) => reply.hotel),
-  envelope.extend({ hotels: checkedHotel }).transform((reply) => reply.hotels),
-]);
+export const checkRateReply = z.compile(
+  z.union([
+    envelope.extend({ hotel: checkedHotel }).transform((reply) => reply.hotel),
+    envelope.extend({ hotels: checkedHotel }).transform((reply) => reply.hotels),
+  ]),
+);
 
 const paxSchema = z.object({ name: textSchema.nullish(), surname: textSchema.nullish(), age: z.int().nullish() });
 const roomSchema = z.object({ status: z.string().nullish(), paxes: z.array(paxSchema).nullish() });
@@ -92,16 +94,16 @@ function summaryOf(booking: BookingFields, context: z.RefinementCtx): SupplierBo
 /** A row of the list leaves out the remark and the guests' names. */
 export const bookingRow = bookingFields.transform(summaryOf);
 
-export const bookingReply = envelope
-  .extend({ booking: bookingFields })
-  .transform(({ booking }, context): SupplierBooking => {
+export const bookingReply = z.compile(
+  envelope.extend({ booking: bookingFields }).transform(({ booking }, context): SupplierBooking => {
     const { remark, hotel } = booking;
     return {
       ...summaryOf(booking, context),
       ...(hotel.rooms && { guests: hotel.rooms.map(namedGuests) }),
       ...(typeof remark === "string" && { remark }),
     };
-  });
+  }),
+);
 
 /** A simulation may or may not call the booking cancelled. Only if it does can its total stand in for the fee. */
 export const feeReply = envelope.extend({ booking: bookingFields }).transform(({ booking }, context) => {

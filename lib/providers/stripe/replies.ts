@@ -76,7 +76,9 @@ function toIntent(intent: z.output<typeof intentSchema>): Intent | null {
   return { payment, disputed: charge?.disputed };
 }
 
-export const intentReply = intentSchema.transform((intent, context) => toIntent(intent) ?? inexactAmount(context));
+export const intentReply = z.compile(
+  intentSchema.transform((intent, context) => toIntent(intent) ?? inexactAmount(context)),
+);
 
 export const refundReply = z
   .object({

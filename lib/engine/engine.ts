@@ -23,9 +23,6 @@ import { waitAtMost } from "./repeat";
 import { type Run, Runner } from "./runner";
 import { type Jobs, startWorker } from "./worker";
 
-/** Past this, a process would only make every checkout late. */
-const MAX_RUNNING = 4096;
-
 /** Both waits together stay under the 30 seconds that supervisors commonly allow before they kill. */
 const FINISH_ORDERS_MS = 5000;
 const FINISH_CALLS_MS = 15_000;
@@ -234,8 +231,8 @@ export class Engine {
   }
 
   private admit(): void {
-    if (this.accepting && this.runner.running < MAX_RUNNING) return;
-    const detail = `This server is ${this.accepting ? "at capacity" : "stopping"}. Nothing was started: send the same request again.`;
+    if (this.accepting) return;
+    const detail = "This server is stopping. Nothing was started: send the same request again.";
     throw new ProblemError("unavailable", detail, {}, 1);
   }
 

@@ -66,6 +66,19 @@ test("repeats that wait for one slow checkout are bounded, and do not shut out r
   expect(await rig.books({ reference: rig.referenceOf(key) })).toEqual(PAID_ONCE);
 });
 
+test("checkouts that go on after their requests were answered still take up capacity", async () => {
+  const rig = await smallRig();
+  await rig.control.setFault({ operation: "book", kind: "hang_before" });
+  const send = async () => (await rig.book({ headers: { prefer: "respond-async" } })).status;
+  for (let sent = 0; sent < PLACES; sent++) expect(await send()).toBe(202);
+  expect(await send()).toBe(503);
+  await rig.control.clearFaults();
+  await rig.engine.idle();
+
+  expect((await rig.book()).status).toBe(201);
+  expect((await rig.control.books()).totals).toMatchObject({ bookings: PLACES + 1, captures: PLACES + 1 });
+});
+
 test("requests that fail give their places back", async () => {
   const rig = await smallRig();
   for (let sent = 0; sent <= PLACES; sent++) expect((await rig.book({ body: { price: 1 } })).status).toBe(400);

@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client } from "undici";
 import { openSession } from "../../../lib/store/database";
-import type { Onceover } from "../../support/onceover";
 import type { Stack } from "../../support/stack";
 import { load, newCheckout } from "../checkout/load";
 import { residentMb } from "../support/usage";
+import { flood, type Received } from "./flood";
 import { figure, latency, report } from "./report";
-import { checkBooks, contenderOf, times, until, withStack } from "./site";
+import { checkBooks, contenderOf, until, withStack } from "./site";
 
 const CONNECTIONS = 5000;
 const WAVES = 20;
@@ -18,49 +17,30 @@ interface Answer {
   tookMs: number;
 }
 
-/** One checkout on a new connection. */
-async function send({ partner }: Stack, server: Onceover): Promise<Answer> {
-  const { key, body } = newCheckout();
-  const headers = { "idempotency-key": key, authorization: `Bearer ${partner.apiKey}` };
-  const connection = new Client(server.url, { connectTimeout: 120_000 });
-  const sentAt = performance.now();
-  const response = await connection
-    .request({ method: "POST", path: "/v1/hotels/bookings", headers, body })
-    .catch(() => null);
-  const tookMs = performance.now() - sentAt;
-  const answer = (await response?.body.json()) as { state?: string; code?: string } | undefined;
-  await connection.close();
-  if (!answer) return { kind: "no answer", tookMs };
-  if (answer.state === "confirmed") return { kind: "confirmed", tookMs };
-  if (response?.statusCode !== 503 || !response.headers["retry-after"])
-    throw new Error(`A checkout got ${response?.statusCode}: ${JSON.stringify(answer)}`);
-  return { kind: answer.code === "booking_in_progress" ? "told to come back" : "refused", tookMs };
-}
-
-async function flood(stack: Stack, server: Onceover) {
-  const answers: Promise<Answer>[] = [];
-  for (const _ of times(WAVES)) {
-    answers.push(...times(CONNECTIONS / WAVES).map(() => send(stack, server)));
-    await sleep(WAVE_EVERY_MS);
-  }
-  return Promise.all(answers);
+function answerOf({ text, tookMs }: Received): Answer {
+  if (!text) return { kind: "no answer", tookMs };
+  if (text.includes('"state":"confirmed"')) return { kind: "confirmed", tookMs };
+  if (!/^HTTP\/1.1 503 .*\r\nretry-after: \d/is.test(text)) throw new Error(`A checkout got ${text}`);
+  return { kind: text.includes('"code":"booking_in_progress"') ? "told to come back" : "refused", tookMs };
 }
 
 /** Every look-up of a key waits, as it would for a disk that has stopped. */
 async function stall({ db }: Stack) {
   const session = await openSession(db.url);
   await session.query("BEGIN; LOCK idempotency_keys");
-  return { over: sleep(STALL_MS).then(() => session.end()) };
+  void sleep(STALL_MS).then(() => session.end());
 }
 
 function overload(title: string, stalled: boolean) {
   return withStack(async (stack) => {
     const server = await stack.start();
-    await load(contenderOf(stack, server), 64, 2, newCheckout);
+    const contender = contenderOf(stack, server);
+    await load(contender, 64, 2, newCheckout);
     const { order } = stack.db.prisma;
     const before = await order.count();
-    const { over } = stalled ? await stall(stack) : { over: null };
-    const [answers] = await Promise.all([flood(stack, server), over]);
+    const { origin, path, apiKey } = contender;
+    const plan = { origin, path, apiKey, waves: WAVES, connectionsEach: CONNECTIONS / WAVES, everyMs: WAVE_EVERY_MS };
+    const answers = (await flood(plan, async () => (stalled ? stall(stack) : undefined))).map(answerOf);
     await until(
       "every order is confirmed",
       async () => !(await order.count({ where: { state: { not: "confirmed" } } })),

@@ -56,7 +56,7 @@ program
 
 program
   .command("memory")
-  .description("the server's memory under the checkout benchmark's load")
+  .description("the whole server's memory under 256 clients, with an operator watching")
   .option("--minutes <count>", "how long to keep it up", count, 10)
   .action(async (options) => (await import("./checkout/memory")).run(options));
 

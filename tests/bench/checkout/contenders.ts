@@ -11,7 +11,7 @@ import { runningPostmaster } from "../../../lib/runtime/cluster/postmaster";
 import { freePort } from "../../../lib/runtime/ports";
 import { openSession } from "../../../lib/store/database";
 import { createRunFolder } from "../../support/folders";
-import { cpuMs, residentMb } from "../support/usage";
+import { cpuMs } from "../support/usage";
 
 const PEERS = join(ROOT, "tests/bench/peers");
 
@@ -79,7 +79,6 @@ export async function startContender(name: Name, place: Place, delayMs: number, 
     path: path as string,
     apiKey: apiKey as string,
     cpuMs: () => ({ server: cpuMs([pid]), database: cpuMs([place.postmaster]) }),
-    residentMb: () => residentMb(pid),
     async stop() {
       child.kill();
       await exited;

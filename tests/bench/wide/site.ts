@@ -8,7 +8,7 @@ import type { Onceover } from "../../support/onceover";
 import { createStack, type Stack } from "../../support/stack";
 import type { Contender } from "../checkout/contenders";
 import { type Populated, populate } from "../support/populate";
-import { cpuMs, residentMb } from "../support/usage";
+import { cpuMs } from "../support/usage";
 
 const SMALL_INSTALLATION = 2000;
 const PATIENCE_MS = 900_000;
@@ -57,7 +57,6 @@ export function contenderOf({ partner }: Stack, server: Onceover): Contender {
     path: "/v1/hotels/bookings",
     apiKey: partner.apiKey,
     cpuMs: () => cpuOf(server),
-    residentMb: () => residentMb(server.pid),
     stop: async () => void (await server.stop()),
   };
 }

@@ -10,7 +10,7 @@ import { Button } from "@/components/ui/button";
 import { formatCount, formatSums, plural } from "@/components/ui/format";
 import { DEFAULT_BATCH_RATE } from "@/lib/model/batches";
 import { formatMoney } from "@/lib/model/money";
-import type { Capturable } from "@/lib/runtime/desk/queue";
+import type { Capturable, Queue } from "@/lib/runtime/desk/queue";
 import { batchPath, RATE_OPTIONS } from "./wording";
 
 function CaptureBooked({ orders }: { orders: Capturable[] }): ReactNode {
@@ -65,7 +65,7 @@ function CaptureBooked({ orders }: { orders: Capturable[] }): ReactNode {
 interface StartBatchProps {
   /** The queue's filters. */
   params: Params;
-  matching: number;
+  matching: Queue["matching"];
   capturable: Capturable[];
   /** Whether checking is the next thing to do. */
   leading: boolean;
@@ -91,7 +91,8 @@ export function StartBatch({ params, matching, capturable, leading }: StartBatch
           onClick={() => leaving || check.submit({ filter: params, perSecond: Number(rate) })}
         >
           <ListChecks />
-          {matching === 1 ? "Check 1 order" : `Check all ${formatCount(matching)}`}
+          {matching.orders === 1 ? "Check 1 order" : `Check all ${formatCount(matching.orders)}`}
+          {matching.more && "+"}
         </Button>
         <CaptureBooked orders={capturable} />
       </div>

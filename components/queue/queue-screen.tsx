@@ -116,7 +116,7 @@ export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
       <Tabs label="Cases" tabs={tabsFor(queue, params)} />
       <QueueFilters queue={queue} params={params} />
       <div className="card overflow-hidden">
-        {mayAct && queue.matching > 0 && (
+        {mayAct && queue.matching.orders > 0 && (
           <StartBatch params={params} matching={queue.matching} capturable={queue.capturable} leading={!!incident} />
         )}
         <CaseTable key={snapshot.at} rows={queue.rows} empty={emptyFor(queue, params)} />

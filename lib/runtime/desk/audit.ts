@@ -10,21 +10,22 @@ import {
   findEntries,
   type HistoryFilter,
   recordedKinds,
+  streamsOf,
 } from "../../store/reads/audit";
 import { ENTRY_ID } from "../../store/reads/history";
 import { listPartners, namesOf } from "../../store/reads/names";
-import { findOrderIds, loadOrders } from "../../store/reads/orders";
+import { loadOrders } from "../../store/reads/orders";
 import { type Page, toPage } from "../../store/reads/paging";
+import { type Search, searchFor } from "../../store/reads/search";
 import { type Column, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
-import { type Export, everyOrderNamed, inBatches, type Sheet, sheet } from "./export";
+import { type Export, inBatches, type Sheet, sheet } from "./export";
 import { type HistoryLine, historyLine, peopleIn } from "./history-line";
 import { id, listInput, periodInput } from "./inputs";
 import { maskFor, searchBy } from "./privacy";
 
 export type { Control };
 
-const MOST_COUNTED = 10_000;
 const MOST_USERS = 1000;
 const WITHHELD = "The reason is shown with the finding.";
 
@@ -71,6 +72,10 @@ function filterOf({ q: _, to, action, control, ...rest }: Input, recorded: Kinds
   return { ...rest, until: to, command, kinds };
 }
 
+async function narrowed(db: Database, filter: HistoryFilter, search: Search | undefined): Promise<HistoryFilter> {
+  return { ...filter, streams: search && (await streamsOf(db, search, filter)) };
+}
+
 async function auditRows(db: Database, staff: Staff, filter: HistoryFilter): Promise<AuditRow[]> {
   const entries = await findEntries(db, filter);
   const streams = entries.map(({ stream }) => stream);
@@ -103,8 +108,8 @@ export const audit: Entry<Input, AuditPage> = {
   permission: "read",
   input,
   async handle({ db }, staff, asked): Promise<AuditPage> {
-    const [streams, kinds] = await Promise.all([findOrderIds(db, searchBy(staff, asked.q)), recordedKinds(db)]);
-    return auditPage(db, staff, { ...filterOf(asked, kinds), streams }, kinds);
+    const [search, kinds] = await Promise.all([searchFor(db, searchBy(staff, asked.q)), recordedKinds(db)]);
+    return auditPage(db, staff, await narrowed(db, filterOf(asked, kinds), search), kinds);
   },
 };
 
@@ -112,17 +117,15 @@ export const controls: Entry<Input, ControlsPage> = {
   permission: "read",
   input,
   async handle({ db }, staff, asked): Promise<ControlsPage> {
-    const [streams, recorded] = await Promise.all([findOrderIds(db, searchBy(staff, asked.q)), recordedKinds(db)]);
+    const [search, recorded] = await Promise.all([searchFor(db, searchBy(staff, asked.q)), recordedKinds(db)]);
     const kinds = recorded.filter((one) => isIn("all", one));
+    const { streams } = await narrowed(db, filterOf(asked, kinds), search);
     const within = (control: Input["control"]): HistoryFilter => ({
       ...filterOf({ ...asked, control }, kinds),
       streams,
     });
     const counts: ControlsPage["counts"] = [];
-    for (const control of CONTROLS) {
-      const entries = await countEntries(db, within(control), MOST_COUNTED);
-      counts.push({ control, entries, more: entries === MOST_COUNTED });
-    }
+    for (const control of CONTROLS) counts.push({ control, ...(await countEntries(db, within(control))) });
     return { ...(await auditPage(db, staff, within(asked.control ?? "all"), kinds)), counts };
   },
 };
@@ -152,11 +155,11 @@ export const historyExport: Export<Input> = {
   permission: "read",
   input,
   async handle({ db }, staff, asked): Promise<Sheet> {
-    const streams = await everyOrderNamed(db, searchBy(staff, asked.q));
-    const filter = { ...filterOf(asked, await recordedKinds(db)), streams };
+    const search = await searchFor(db, searchBy(staff, asked.q));
+    const filter = filterOf(asked, await recordedKinds(db));
     return sheet(
       COLUMNS,
-      inBatches((cursor) => auditRows(db, staff, { ...filter, ...cursor })),
+      inBatches(async (cursor) => auditRows(db, staff, await narrowed(db, { ...filter, ...cursor }, search))),
     );
   },
 };

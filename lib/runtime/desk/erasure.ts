@@ -8,7 +8,7 @@ import type { Money } from "../../model/money";
 import type { Order } from "../../model/order";
 import type { State } from "../../model/states";
 import type { Database } from "../../store/database";
-import { findOrders, loadOrders, MOST_IDS } from "../../store/reads/orders";
+import { findOrders, loadOrders } from "../../store/reads/orders";
 import { PAGE_SIZE, type Page, toPage } from "../../store/reads/paging";
 import { findRuns, keyInput, type RunRow, requireRun, runInput } from "./audit-runs";
 import type { Entry } from "./entry";
@@ -17,6 +17,7 @@ import { id, listInput } from "./inputs";
 export type { Holdback, Holdings };
 
 const MOST_PEOPLE = 20;
+const MOST_READ = 1000;
 
 /** Everyone with one email. The id is that of one of their orders, so that no address holds the email. */
 export interface Person {
@@ -73,7 +74,7 @@ async function search(db: Database, q: string | undefined, wanted = (_: Order): 
   if (!q) return [];
   const first = await findOrders(db, { q, byGuest: true, size: PAGE_SIZE });
   const isEnough = first.length < PAGE_SIZE || peopleOf(first.filter(wanted)).length === MOST_PEOPLE;
-  return (isEnough ? first : await findOrders(db, { q, byGuest: true, size: MOST_IDS })).filter(wanted);
+  return (isEnough ? first : await findOrders(db, { q, byGuest: true, size: MOST_READ })).filter(wanted);
 }
 
 async function previewOf(db: Database, order: Order, now: number): Promise<Preview> {

@@ -1,13 +1,10 @@
 import { z } from "zod";
 import type { Staff } from "../../model/roles";
-import type { Database } from "../../store/database";
 import { appendSystemEntry } from "../../store/history";
-import type { OrderFilter } from "../../store/reads/order-search";
-import { findOrderIds, MOST_IDS } from "../../store/reads/orders";
 import type { Cursor } from "../../store/reads/paging";
 import type { Runtime } from "../runtime";
 import { type Column, csvWriter, timeZone } from "./csv";
-import { type Entry, parse, Refusal } from "./entry";
+import { type Entry, parse } from "./entry";
 
 const BATCH_SIZE = 1000;
 
@@ -53,13 +50,6 @@ export async function* inBatches<Row extends { id: string }>(
     rows = await load({ before: undefined, after: rows.at(-1)?.id, size: BATCH_SIZE });
     yield rows;
   } while (rows.length > 0);
-}
-
-/** `findOrderIds` for an export or a batch, which must not stop at that function's limit and pass for the whole list. */
-export async function everyOrderNamed(db: Database, search: OrderFilter): Promise<string[] | undefined> {
-  const ids = await findOrderIds(db, search);
-  if (ids?.length !== MOST_IDS) return ids;
-  throw new Refusal("invalid", `q: matches ${MOST_IDS} orders or more. Search for fewer, or use no search.`);
 }
 
 export interface Download {

@@ -6,11 +6,12 @@ import type { Staff } from "../../model/roles";
 import type { Database } from "../../store/database";
 import { countRepeats, findKeys, findProviderCall, type KeyOutline, type Repeats } from "../../store/reads/keys";
 import { namesOf } from "../../store/reads/names";
-import { findOrderIds, loadOrders } from "../../store/reads/orders";
+import { loadOrders } from "../../store/reads/orders";
 import { type Cursor, type Page, toPage } from "../../store/reads/paging";
+import { searchFor } from "../../store/reads/search";
 import { type Column, numberColumn, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
-import { type Export, everyOrderNamed, inBatches, type Sheet, sheet } from "./export";
+import { type Export, inBatches, type Sheet, sheet } from "./export";
 import { listInput } from "./inputs";
 import { maskFor, searchBy } from "./privacy";
 import { type OrderSummary, summarise } from "./summary";
@@ -85,11 +86,8 @@ export const keys: Entry<z.output<typeof listInput>, KeyList> = {
   permission: "read",
   input: listInput,
   async handle({ db }, staff, { q, ...cursor }): Promise<KeyList> {
-    const [orderIds, call] = await Promise.all([
-      findOrderIds(db, searchBy(staff, q)),
-      q ? findProviderCall(db, q) : null,
-    ]);
-    const rows = await keyRows(db, staff, await findKeys(db, { ...cursor, q, orderIds }));
+    const [search, call] = await Promise.all([searchFor(db, searchBy(staff, q)), q ? findProviderCall(db, q) : null]);
+    const rows = await keyRows(db, staff, await findKeys(db, { ...cursor, q, search }));
     return {
       ...toPage(rows, cursor),
       sent: call && { orderId: call.orderId, provider: call.provider, step: call.step as Step },
@@ -115,9 +113,9 @@ export const keysExport: Export<z.output<typeof listInput>> = {
   permission: "read",
   input: listInput,
   async handle({ db }, staff, { q }): Promise<Sheet> {
-    const orderIds = await everyOrderNamed(db, searchBy(staff, q));
+    const search = await searchFor(db, searchBy(staff, q));
     const load = async (cursor: Cursor): Promise<KeyRow[]> =>
-      keyRows(db, staff, await findKeys(db, { ...cursor, q, orderIds }), Number.MAX_SAFE_INTEGER);
+      keyRows(db, staff, await findKeys(db, { ...cursor, q, search }), Number.MAX_SAFE_INTEGER);
     return sheet(COLUMNS, inBatches(load));
   },
 };

@@ -10,16 +10,22 @@ import { verdict } from "../../model/verdict";
 import { CAUSE_LABELS } from "../../model/wording";
 import { countOrderlessFindings } from "../../reconciliation/orderless";
 import { type BatchSummary, findBatches, UNFINISHED } from "../../store/reads/batches";
-import { countOpenCases, countOrdersMatching, type OpenCaseCounts } from "../../store/reads/case-counts";
+import {
+  countOpenCases,
+  countOrdersMatching,
+  type OpenCaseCounts,
+  type OrderCount,
+} from "../../store/reads/case-counts";
 import { type CaseFilter, findIncidents, findOpenCases, type Incident, type QueuedCase } from "../../store/reads/cases";
 import { namesOf } from "../../store/reads/names";
-import { findOrderIds, loadOrders } from "../../store/reads/orders";
+import { loadOrders } from "../../store/reads/orders";
 import { type Cursor, type Page, toPage } from "../../store/reads/paging";
+import { searchFor } from "../../store/reads/search";
 import { sumHeldIn, type Total } from "../../store/reads/totals";
 import type { Runtime } from "../runtime";
 import { amountColumn, type Column, textColumn, timeColumn } from "./csv";
 import type { Entry } from "./entry";
-import { type Export, everyOrderNamed, inBatches, sheet } from "./export";
+import { type Export, inBatches, sheet } from "./export";
 import { listInput, text } from "./inputs";
 import { maskFor, searchBy } from "./privacy";
 import { type OrderSummary, summarise } from "./summary";
@@ -65,16 +71,11 @@ export const queueInput = listInput.extend({
 type Input = z.output<typeof queueInput>;
 
 /** The list, its export and a batch all choose their cases here, so none can drop a filter that another keeps. */
-export async function queueFilter(
-  { db, engine }: Runtime,
-  staff: Staff,
-  input: Input,
-  search = everyOrderNamed,
-): Promise<CaseFilter> {
+export async function queueFilter({ db, engine }: Runtime, staff: Staff, input: Input): Promise<CaseFilter> {
   const { q, cause, provider } = input;
-  const orderIds = await search(db, { ...searchBy(staff, q), inQueue: true });
+  const search = await searchFor(db, searchBy(staff, q));
   const except = folds(input) ? await findIncidents(db) : undefined;
-  return { userId: staff.id, now: engine.now(), tab: tabOf(input), cause, provider, orderIds, except };
+  return { userId: staff.id, now: engine.now(), tab: tabOf(input), cause, provider, search, except };
 }
 
 /** The two halves of the queue show an incident as one line, until something is searched for. */
@@ -108,7 +109,7 @@ export interface Queue extends Page<CaseRow> {
   tab: QueueTab;
   counts: OpenCaseCounts;
   /** The orders that a batch would take. */
-  matching: number;
+  matching: OrderCount;
   incidents: Incident[];
   /** Findings of reconciliation that have no order to carry a case. */
   orderless: number;
@@ -130,7 +131,7 @@ export const queue: Entry<Input, Queue> = {
   async handle(runtime, staff, input): Promise<Queue> {
     const { db } = runtime;
     const { before, after, cause, provider } = input;
-    const filter = await queueFilter(runtime, staff, input, findOrderIds);
+    const filter = await queueFilter(runtime, staff, input);
     const [rows, counts, matching, incidents, held, booked, approvals, batches, suppliers, orderless] =
       await Promise.all([
         caseRows(runtime, staff, { ...filter, before, after }),

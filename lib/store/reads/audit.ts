@@ -1,14 +1,20 @@
+import { idFloor } from "../../model/ids";
 import type { State } from "../../model/states";
 import type { Database } from "../database";
 import { type HistoryEntry, Prisma } from "../generated/client";
+import { all } from "./conditions";
 import { ENTRY_ID } from "./history";
+import { findBelongings, findMatches, type Matches } from "./matches";
 import { type Cursor, PAGE_SIZE } from "./paging";
+import type { Search } from "./search";
+
+const MOST_COUNTED = 10_000;
 
 /** Entries in the system's stream whose text is a finding's reason, and so can be about an order's guest. */
 export const FINDING_DECISIONS = ["findings_accepted", "findings_disputed", "row_linked"];
 
 export interface HistoryFilter extends Cursor {
-  streams?: string[];
+  streams?: Matches;
   from?: number;
   until?: number;
   actor?: string;
@@ -26,12 +32,11 @@ const COMMAND = Prisma.sql`substring(facts FROM '"action":"(\\w+)"')`;
 const UNUSUAL_ACTOR = Prisma.sql`(actor = 'system') = (to_state = 'created')`;
 
 /** The conditions that look redundant let the planner use a partial index. */
-function matching({ streams, from, until, actor, kinds, command, state }: HistoryFilter): Prisma.Sql {
+function matching({ from, until, actor, kinds, command, state }: HistoryFilter): Prisma.Sql {
   const noTransition = Boolean(command) || kinds?.includes("transition") === false;
   // Only a transition enters a state, and the planner would read every entry to learn so.
   if (noTransition && state) return Prisma.sql`false`;
-  const conditions = [
-    streams && Prisma.sql`stream = ANY(${streams})`,
+  return all([
     from !== undefined && Prisma.sql`at >= ${new Date(from)}`,
     until !== undefined && Prisma.sql`at < ${new Date(until)}`,
     actor && Prisma.sql`actor = ${actor}`,
@@ -40,37 +45,63 @@ function matching({ streams, from, until, actor, kinds, command, state }: Histor
     command && Prisma.sql`${COMMAND} = ${command}`,
     state && Prisma.sql`to_state = ${state}`,
     actor && state && (actor === "system") === (state === "created") && UNUSUAL_ACTOR,
-  ];
-  return Prisma.join([Prisma.sql`true`, ...conditions.filter(Boolean)], " AND ");
+  ]);
 }
+
+/** The streams of the orders that a search matches, ready for the page that the filter asks for. */
+export async function streamsOf(db: Database, search: Search, filter: HistoryFilter): Promise<Matches> {
+  const { before, until, size } = filter;
+  const mark = search.text && markOf(filter);
+  const [entry] = mark ? await db.prisma.$queryRaw<{ at: Date }[]>(mark.at) : [];
+  const edge = entry && idFloor("ord", +entry.at);
+  return findMatches(db, search, { until, size, ...(before ? { before: edge } : { after: edge }) });
+}
+
+function markOf({ before, after }: Cursor): { at: Prisma.Sql; id: Prisma.Sql } | undefined {
+  const [, stream, seq] = ENTRY_ID.exec(before ?? after ?? "") ?? [];
+  if (!stream) return undefined;
+  const id = Prisma.sql`${stream}, ${Number(seq)}::int`;
+  return { id, at: Prisma.sql`SELECT at FROM history WHERE (stream, seq) = (${id})` };
+}
+
+const COLUMNS = Prisma.sql`stream, seq, at, kind, from_state AS "fromState", to_state AS "toState", actor, role,
+  key_id AS "keyId", facts, text, salt, text_digest AS "textDigest", hash, recorded_at AS "recordedAt"`;
 
 /** Every stream together, newest first. */
-export function findEntries({ prisma }: Database, filter: HistoryFilter): Promise<RecordedEntry[]> {
-  const { before, after, kinds, size = PAGE_SIZE + 1 } = filter;
-  const [, stream, seq] = ENTRY_ID.exec(before ?? after ?? "") ?? [];
+export function findEntries(db: Database, filter: HistoryFilter): Promise<RecordedEntry[]> {
+  const { before, kinds, streams, size = PAGE_SIZE + 1 } = filter;
   const [beyond, direction] = before ? [Prisma.sql`>`, Prisma.sql`ASC`] : [Prisma.sql`<`, Prisma.sql`DESC`];
-  const mark = Prisma.sql`SELECT at FROM history WHERE stream = ${stream} AND seq = ${Number(seq)}`;
-  const nearest = Prisma.sql`ORDER BY at ${direction}, stream ${direction}, seq ${direction} LIMIT ${size}`;
-  const unseen = stream
-    ? Prisma.sql`(at, stream, seq) ${beyond} ((${mark}), ${stream}, ${Number(seq)}::int)`
-    : Prisma.sql`true`;
-  // Without a limit of its own, a search reads its orders' entries. With one, it could walk all of history by time.
-  const limit = filter.streams ? Prisma.sql`OFFSET 0` : nearest;
-  const found = (part: HistoryFilter): Prisma.Sql =>
-    Prisma.sql`(SELECT * FROM history WHERE ${matching(part)} AND ${unseen} ${limit})`;
+  const mark = markOf(filter);
+  const unseen = all([mark && Prisma.sql`(at, stream, seq) ${beyond} ((${mark.at}), ${mark.id})`]);
+  const order = Prisma.sql`ORDER BY at ${direction}, stream ${direction}, seq ${direction}`;
+  const entries = (part: HistoryFilter): Prisma.Sql =>
+    Prisma.sql`SELECT * FROM history WHERE ${matching(part)} AND ${unseen}`;
   // An index gives one kind in order, but not several together.
-  const parts = kinds?.length && !filter.streams ? kinds.map((kind) => ({ ...filter, kinds: [kind] })) : [filter];
-  return prisma.$queryRaw`
-    SELECT stream, seq, at, kind, from_state AS "fromState", to_state AS "toState", actor, role, key_id AS "keyId",
-      facts, text, salt, text_digest AS "textDigest", hash, recorded_at AS "recordedAt"
-    FROM (${Prisma.join(parts.map(found), " UNION ALL ")}) AS found ${nearest}`;
+  const parts = kinds?.length ? kinds.map((kind) => ({ ...filter, kinds: [kind] })) : [filter];
+  const list = (limit: Prisma.Sql): Prisma.Sql => {
+    const each = parts.map((part) => Prisma.sql`(${entries(part)} ${order} LIMIT ${limit})`);
+    return Prisma.sql`SELECT ${COLUMNS}, stream AS order_id FROM (${Prisma.join(each, " UNION ALL ")}) AS found
+      ${order} LIMIT ${limit}`;
+  };
+  if (!streams) return db.prisma.$queryRaw(list(Prisma.sql`${size}`));
+  // Without a limit of its own, this reads its orders' entries. With one, it could walk all of history by time.
+  const of = (ids: Prisma.Sql): Prisma.Sql =>
+    Prisma.sql`SELECT ${COLUMNS} FROM (${entries(filter)} AND stream = ANY(${ids}) OFFSET 0) AS found
+      ${order} LIMIT ${size}`;
+  return findBelongings(db, streams, { list, of, take: size });
 }
 
-/** It stops counting at `most`. */
-export async function countEntries({ prisma }: Database, filter: HistoryFilter, most: number): Promise<number> {
-  const [{ entries }] = await prisma.$queryRaw<[{ entries: number }]>`
-    SELECT count(*)::int AS entries FROM (SELECT FROM history WHERE ${matching(filter)} LIMIT ${most}) AS found`;
-  return entries;
+/** It stops at `MOST_COUNTED`, or at a page when a search matches many orders, and `more` then says so. */
+export async function countEntries(db: Database, filter: HistoryFilter): Promise<{ entries: number; more: boolean }> {
+  const { streams } = filter;
+  if (streams?.test) {
+    const { length } = await findEntries(db, { ...filter, before: undefined, after: undefined, size: PAGE_SIZE });
+    return { entries: length, more: length === PAGE_SIZE };
+  }
+  const counted = all([matching(filter), streams && Prisma.sql`stream = ANY(${streams.every})`]);
+  const [{ entries }] = await db.prisma.$queryRaw<[{ entries: number }]>`
+    SELECT count(*)::int AS entries FROM (SELECT FROM history WHERE ${counted} LIMIT ${MOST_COUNTED}) AS found`;
+  return { entries, more: entries === MOST_COUNTED };
 }
 
 /** Each kind but `transition` that has been recorded, and a stream that has it. One index look-up for each. */

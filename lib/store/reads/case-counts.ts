@@ -7,6 +7,7 @@ import { asleep, type CaseFilter, fromOrigins, LAPSED, matching, type Viewpoint 
 /** Counts come from the tallies. Only what depends on the moment is read from the cases, and that is little. */
 
 const { sql } = Prisma;
+const MOST_COUNTED = 1000;
 
 /** Rows whose `cases` add up to what is on the tab. */
 function talliesOf(tab: QueueTab, { userId, now }: Viewpoint): Prisma.Sql {
@@ -44,13 +45,27 @@ export async function countOpenCases<Tab extends QueueTab = QueueTab>(
   return row;
 }
 
+export interface OrderCount {
+  orders: number;
+  /** Counting stopped, so there can be more. */
+  more: boolean;
+}
+
 /** An order counts by its largest case, or else by a shadowed one that matches where the largest does not. */
-export async function countOrdersMatching({ prisma }: Database, filter: CaseFilter): Promise<number> {
-  const distinct = sql`SELECT count(DISTINCT order_id)::int FROM cases lesser WHERE ${matching(filter)}`;
-  const count = filter.orderIds
-    ? sql`(${distinct})`
-    : sql`${sumOf(filter.tab, filter, sql`NOT shadowed AND ${fromOrigins(filter)}`)} + (${distinct} AND shadowed
-        AND NOT EXISTS (SELECT FROM cases WHERE order_id = lesser.order_id AND NOT shadowed AND ${matching(filter)}))`;
-  const [{ orders }] = await prisma.$queryRaw<[{ orders: number }]>`SELECT ${count} AS orders`;
-  return orders;
+function fromTallies(filter: CaseFilter): Prisma.Sql {
+  return sql`SELECT false AS more, ${sumOf(filter.tab, filter, sql`NOT shadowed AND ${fromOrigins(filter)}`)} + (
+    SELECT count(DISTINCT order_id)::int FROM cases lesser WHERE ${matching(filter)} AND shadowed
+      AND NOT EXISTS (SELECT FROM cases WHERE order_id = lesser.order_id AND NOT shadowed AND ${matching(filter)})
+  ) AS orders`;
+}
+
+/** No tally knows a search, so its cases are counted one by one. */
+function fromCases(filter: CaseFilter): Prisma.Sql {
+  return sql`SELECT count(*) = ${MOST_COUNTED} AS more, count(DISTINCT order_id)::int AS orders
+    FROM (SELECT order_id FROM cases WHERE ${matching(filter)} LIMIT ${MOST_COUNTED}) AS found`;
+}
+
+export async function countOrdersMatching({ prisma }: Database, filter: CaseFilter): Promise<OrderCount> {
+  const [count] = await prisma.$queryRaw<[OrderCount]>(filter.search ? fromCases(filter) : fromTallies(filter));
+  return count;
 }

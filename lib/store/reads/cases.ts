@@ -9,7 +9,9 @@ import {
 } from "../../model/queue";
 import type { Database } from "../database";
 import { type Case, Prisma } from "../generated/client";
+import { all, any } from "./conditions";
 import { type Cursor, PAGE_SIZE } from "./paging";
+import type { Search } from "./search";
 import type { Total } from "./totals";
 
 const { sql } = Prisma;
@@ -68,31 +70,30 @@ export async function oldestOpenCase({ prisma }: Database): Promise<Case | null>
 export interface CaseFilter extends Viewpoint, Partial<Origin> {
   tab: QueueTab;
   orderIds?: string[];
+  search?: Search;
   /** Leaves out the cases of these incidents. */
   except?: Incident[];
   bookedAndHeld?: boolean;
 }
 
 export function fromOrigins({ cause, provider, except = [] }: CaseFilter): Prisma.Sql {
-  const conditions = [
-    sql`true`,
+  return all([
     cause && sql`cause = ${cause}`,
     provider && sql`provider = ${provider}`,
     ...except.map((origin) => sql`NOT (cause = ${origin.cause} AND provider = ${origin.provider})`),
-  ];
-  return Prisma.join(conditions.filter(Boolean), " AND ");
+  ]);
 }
 
 export function matching(filter: CaseFilter): Prisma.Sql {
-  const { tab, orderIds, bookedAndHeld } = filter;
-  const conditions = [
+  const { tab, orderIds, search, bookedAndHeld } = filter;
+  return all([
     sql`closed_at IS NULL`,
     onTab(tab, filter),
     fromOrigins(filter),
     orderIds && sql`order_id = ANY(${orderIds})`,
+    search && any([search.ids.length > 0 && sql`order_id = ANY(${search.ids})`, search.text]),
     bookedAndHeld && sql`(SELECT held AND supplier_reference IS NOT NULL FROM orders WHERE orders.id = order_id)`,
-  ];
-  return Prisma.join(conditions.filter(Boolean), " AND ");
+  ]);
 }
 
 export interface QueuedCase {
@@ -106,9 +107,9 @@ export interface QueuedCase {
 
 /** The few cases that are wanted can lie behind a whole incident, so these leave the planner no way to walk past one. */
 function candidates(filter: CaseFilter, beyond: Prisma.Sql, nearest: Prisma.Sql): Prisma.Sql {
-  const all = sql`SELECT * FROM cases WHERE ${matching(filter)} AND ${beyond}`;
-  if (filter.orderIds) return sql`${all} OFFSET 0`;
-  if (!filter.except?.length && !filter.cause && !filter.provider) return all;
+  const every = sql`SELECT * FROM cases WHERE ${matching(filter)} AND ${beyond}`;
+  if (filter.orderIds || (filter.search && !filter.search.text)) return sql`${every} OFFSET 0`;
+  if (!filter.except?.length && !filter.cause && !filter.provider) return every;
   const anyOrigin = matching({ ...filter, except: [], cause: undefined, provider: undefined });
   return sql`SELECT own.* FROM (${ORIGINS} AND ${fromOrigins(filter)}) AS origin,
     LATERAL (SELECT * FROM cases WHERE ${OF_ORIGIN} AND ${anyOrigin} AND ${beyond} ${nearest}) AS own`;

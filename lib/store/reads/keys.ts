@@ -1,10 +1,18 @@
 import type { Database } from "../database";
 import { type IdempotencyKey, type KeyAttempt, Prisma } from "../generated/client";
+import { all } from "./conditions";
 import type { CallOutline } from "./history";
-import { byNewest, type Cursor, PAGE_SIZE } from "./paging";
+import { findBelongings, findMatches } from "./matches";
+import { type Cursor, PAGE_SIZE } from "./paging";
+import type { Search } from "./search";
 import { spellings, squeezed } from "./spellings";
 
+const { sql } = Prisma;
+
 export type KeyOutline = Omit<IdempotencyKey, "request" | "response">;
+
+const OUTLINE = sql`id, key, scope, route, fingerprint, order_id AS "orderId", status, created_at AS "createdAt",
+  finished_at AS "finishedAt"`;
 
 /** Spelt exactly as in `idempotency_keys_bare_key_idx`, or the index is not used. */
 const BARE_KEY = Prisma.raw(`lower(btrim(key, ' "''\`<>()#,;.'))`);
@@ -13,9 +21,7 @@ const BARE_KEY = Prisma.raw(`lower(btrim(key, ' "''\`<>()#,;.'))`);
 export function findKeysNamed({ prisma }: Database, q: string): Promise<KeyOutline[]> {
   const linked = /key_[0-9a-z]+/.exec(squeezed(q))?.[0] ?? "";
   return prisma.$queryRaw`
-    SELECT id, key, scope, route, fingerprint, order_id AS "orderId", status, created_at AS "createdAt",
-      finished_at AS "finishedAt"
-    FROM idempotency_keys AS keys WHERE ${BARE_KEY} = ANY(${spellings(q)}) OR id = ${linked}
+    SELECT ${OUTLINE} FROM idempotency_keys AS keys WHERE ${BARE_KEY} = ANY(${spellings(q)}) OR id = ${linked}
     ORDER BY (
       SELECT max(id) FILTER (WHERE verdict = 'refused')
       FROM (SELECT id, verdict FROM key_attempts WHERE key_id = keys.id ORDER BY id DESC LIMIT ${PAGE_SIZE}) AS latest
@@ -23,17 +29,20 @@ export function findKeysNamed({ prisma }: Database, q: string): Promise<KeyOutli
     LIMIT ${PAGE_SIZE}`;
 }
 
-export async function findKeys(
-  db: Database,
-  filter: Cursor & { q?: string; orderIds?: string[] },
-): Promise<KeyOutline[]> {
-  const { id, ...paging } = byNewest(filter);
-  const named = filter.q && (await findKeysNamed(db, filter.q)).map((row) => row.id);
-  return db.prisma.idempotencyKey.findMany({
-    where: { id, OR: named ? [{ id: { in: named } }, { orderId: { in: filter.orderIds ?? [] } }] : undefined },
-    omit: { request: true, response: true },
-    ...paging,
-  });
+/** Newest first. A search finds the keys that it names, and those of the orders that it matches. */
+export async function findKeys(db: Database, filter: Cursor & { q?: string; search?: Search }): Promise<KeyOutline[]> {
+  const { q, search, before, after, size = PAGE_SIZE + 1 } = filter;
+  const unseen = all([before ? sql`id > ${before}` : after && sql`id < ${after}`]);
+  const keys = sql`SELECT ${OUTLINE}, order_id FROM idempotency_keys WHERE ${unseen}`;
+  const order = before ? sql`ORDER BY id` : sql`ORDER BY id DESC`;
+  const list = (limit: Prisma.Sql): Prisma.Sql => sql`${keys} ${order} LIMIT ${limit}`;
+  if (!q || !search) return db.prisma.$queryRaw(list(sql`${size}`));
+  const place = { before: before?.replace("key", "ord"), after: after?.replace("key", "ord"), size };
+  const [named, matches] = await Promise.all([findKeysNamed(db, q), findMatches(db, search, place)]);
+  const also = sql`id = ANY(${named.map(({ id }) => id)})`;
+  const of = (orderIds: Prisma.Sql): Prisma.Sql =>
+    sql`SELECT * FROM (${keys} AND (${also} OR order_id = ANY(${orderIds})) OFFSET 0) AS found ${order} LIMIT ${size}`;
+  return findBelongings(db, matches, { list, of, also, take: size });
 }
 
 /** A key that we sent to a provider is the order's reference, a hyphen and the step. */

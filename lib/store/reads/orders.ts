@@ -1,10 +1,9 @@
 import type { Order } from "../../model/order";
 import type { Database } from "../database";
 import { toOrder } from "../orders";
-import { idBounds, matching, type OrderFilter } from "./order-search";
+import { idBounds, idsWithText, type OrderFilter } from "./order-search";
 import { byNewest } from "./paging";
-
-export const MOST_IDS = 1000;
+import { searchFor } from "./search";
 
 export async function loadOrders({ prisma }: Database, ids: string[]): Promise<Map<string, Order>> {
   const rows = await prisma.order.findMany({ where: { id: { in: ids } } });
@@ -12,12 +11,14 @@ export async function loadOrders({ prisma }: Database, ids: string[]): Promise<M
 }
 
 export async function findOrders(db: Database, filter: OrderFilter): Promise<Order[]> {
-  const { q, states, held, partnerId } = filter;
+  const { states, held, partnerId } = filter;
   const { id, ...paging } = byNewest(filter);
+  const search = await searchFor(db, filter);
+  const withText = search?.text ? await idsWithText(db, search.text, filter, paging.take) : [];
   const rows = await db.prisma.order.findMany({
     where: {
       AND: [{ id }, { id: idBounds(filter) }],
-      OR: q ? await matching(db, q, filter, paging.take) : undefined,
+      id: search && { in: [...search.ids, ...withText] },
       state: states && { in: [...states] },
       held,
       partnerId,
@@ -25,17 +26,6 @@ export async function findOrders(db: Database, filter: OrderFilter): Promise<Ord
     ...paging,
   });
   return rows.map(toOrder);
-}
-
-/** The orders that a search names, for lists of things that belong to orders. Undefined when nothing is searched for. */
-export async function findOrderIds(
-  db: Database,
-  search: Pick<OrderFilter, "q" | "byGuest" | "inQueue">,
-): Promise<string[] | undefined> {
-  if (!search.q) return undefined;
-  const where = { OR: await matching(db, search.q, search, MOST_IDS) };
-  const rows = await db.prisma.order.findMany({ where, select: { id: true }, orderBy: { id: "desc" }, take: MOST_IDS });
-  return rows.map(({ id }) => id);
 }
 
 export async function idsByReference({ prisma }: Database, references: string[]): Promise<Map<string, string>> {

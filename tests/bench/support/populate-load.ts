@@ -11,6 +11,7 @@ import { type Cast, type Row, type Rows, type Template, toTemplate } from "./pop
 const TABLES: Record<string, string> = {
   orders: "id",
   order_search: "order_id",
+  unusual_search: "order_id",
   idempotency_keys: "order_id",
   key_attempts: "key_id",
   calls: "order_id",

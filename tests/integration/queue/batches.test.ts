@@ -9,7 +9,9 @@ import {
   runPlan,
   steerBatch,
 } from "../../../lib/runtime/desk/batches";
-import { queue, queueExport } from "../../../lib/runtime/desk/queue";
+import { queue } from "../../../lib/runtime/desk/queue";
+import { findOpenCases } from "../../../lib/store/reads/cases";
+import { searchFor } from "../../../lib/store/reads/search";
 import { multiply } from "../../support/multiply";
 import { BOOKED_AND_HELD, NOTHING, ONLY_HELD, OSCAR, PAID_ONCE, type Rig, SECOND } from "../../support/rig";
 import { readAs } from "../support/desk";
@@ -189,16 +191,19 @@ test("a form sent twice makes one batch, a plan runs once, and only operations m
   expect((await readAs(rig, "auditor", batch, { id })).mayAct).toBe(false);
 });
 
-test("a search too wide to be listed whole is refused for a batch and an export, and not cut short", async () => {
+test("a wide search lists the most urgent case first, and its batch takes every match", async () => {
   const rig = await createDesk();
   const [order] = await placeAbsent(rig, 1);
   const open = await rig.db.prisma.case.findFirstOrThrow();
   const copies = await multiply(rig, order, 1000);
   await rig.db.prisma.case.createMany({ data: copies.map((orderId) => ({ ...open, id: orderId, orderId })) });
+  await rig.db.prisma.case.update({ where: { id: copies[0] }, data: { deadline: new Date(0), needsPerson: true } });
 
-  expect(await refusal(rig, "ops", checkAll, { filter: { q: "guest" }, perSecond: 5 })).toMatch(/^q: /);
-  expect(await refusal(rig, "ops", queueExport, { q: "guest" })).toMatch(/^q: /);
-  const { id } = await submit(rig, "ops", checkAll, { filter: { tab: "all" }, perSecond: 5 });
+  const search = await searchFor(rig.db, { q: "guest", byGuest: true });
+  const [first] = await findOpenCases(rig.db, { userId: "usr_ops", now: rig.engine.now(), tab: "all", search });
+  expect(first?.orderId).toBe(copies[0]);
+  expect((await readAs(rig, "ops", queue, { q: "guest" })).matching).toEqual({ orders: 1000, more: true });
+  const { id } = await submit(rig, "ops", checkAll, { filter: { q: "guest" }, perSecond: 5 });
   expect((await readAs(rig, "ops", batch, { id })).orders).toBe(1001);
 });
 

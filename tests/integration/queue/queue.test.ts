@@ -45,16 +45,16 @@ test("cases with one cause show as one incident, and the export lists each", asy
   const rig = await createDesk();
   await placeAbsent(rig, 4);
   const single = await rig.place({ paymentMethod: "pm_sandbox_captureRefused" });
-  expect(await readAs(rig, "ops", queue, {})).toMatchObject({ incidents: [], matching: 5 });
+  expect(await readAs(rig, "ops", queue, {})).toMatchObject({ incidents: [], matching: { orders: 5 } });
 
   const [soonest] = await placeAbsent(rig, 1, SHORT_HOLD);
   const { incidents, rows, matching } = await readAs(rig, "ops", queue, {});
-  expect([rows.map(({ order }) => order.id), matching]).toEqual([[single.id], 1]);
+  expect([rows.map(({ order }) => order.id), matching.orders]).toEqual([[single.id], 1]);
   const atRisk = [{ currency: "EUR", amount: 92_000, orders: 5 }];
   const deadline = { kind: "hold_expiry", at: soonest.progress.payment?.holdExpiresAt };
   expect(incidents).toMatchObject([{ cause: "booking_unknown", provider: "hotelbeds", cases: 5, atRisk, deadline }]);
   const opened = await readAs(rig, "ops", queue, { cause: "booking_unknown", provider: "hotelbeds" });
-  expect([opened.rows[0]?.order.id, opened.matching, opened.held]).toEqual([soonest.id, 5, atRisk]);
+  expect([opened.rows[0]?.order.id, opened.matching.orders, opened.held]).toEqual([soonest.id, 5, atRisk]);
 
   let csv = "";
   for await (const part of (await readAs(rig, "support", queueExport, {}))("UTC")) csv += part;

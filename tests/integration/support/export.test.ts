@@ -77,15 +77,13 @@ test("exports are masked as their lists are", async () => {
   }
 });
 
-test("a wrong zone, a role without the permission and a search too wide to finish are refused", async () => {
+test("a wrong zone and a role without the permission are refused", async () => {
   const rig = await createRig();
-  await multiply(rig, await rig.place(), 1000);
   const attempt = (entry: Export<unknown>, params = {}) => attemptAs(rig, "support", downloadOf("list", entry), params);
   expect(await attempt(ordersExport, { zone: "Mars/Olympus" })).toMatchObject({
     message: expect.stringMatching(/^zone: /),
   });
   expect(await attempt({ ...ordersExport, permission: "administer" })).toMatchObject({ problem: "forbidden" });
-  expect(await attempt(historyExport, { q: "guest" })).toMatchObject({ message: expect.stringMatching(/^q: /) });
 });
 
 test("an export reads no further than its client, and breaks off rather than end when the database goes", async () => {

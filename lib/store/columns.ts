@@ -21,15 +21,22 @@ export type RowOf<Of extends Columns> = { [Name in keyof Of]: Values[Of[Name]] |
 
 const POSTGRES_EPOCH_MS = Date.UTC(2000, 0);
 const MOST_BYTES_PER_CHARACTER = 3;
+const HEADER_BYTES = 20;
+const SLAB_BYTES = 256 * 1024;
 
-let scratch = Buffer.allocUnsafe(64 * 1024);
-let view = new DataView(scratch.buffer, scratch.byteOffset);
+/** Columns are written one after another and handed out as views, so a full slab is left to them, never reused. */
+let slab = Buffer.alloc(0);
+let view = new DataView(slab.buffer);
+let start = 0;
 let end = 0;
 
 function makeRoom(bytes: number): void {
-  if (end + bytes <= scratch.length) return;
-  scratch = Buffer.concat([scratch], 2 * (end + bytes));
-  view = new DataView(scratch.buffer, scratch.byteOffset);
+  if (end + bytes <= slab.length) return;
+  const next = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, 2 * (end - start + bytes)));
+  end = slab.copy(next, 0, start, end);
+  start = 0;
+  slab = next;
+  view = new DataView(slab.buffer);
 }
 
 function putInt32(value: number): void {
@@ -46,9 +53,14 @@ function putInt64(value: number): void {
 
 function putBytes(value: string | Buffer): void {
   makeRoom(4 + value.length * MOST_BYTES_PER_CHARACTER);
-  const length = typeof value === "string" ? scratch.write(value, end + 4) : value.copy(scratch, end + 4);
+  const length = typeof value === "string" ? slab.write(value, end + 4) : value.copy(slab, end + 4);
   putInt32(length);
   end += length;
+}
+
+function putBoolean(value: boolean): void {
+  putInt32(1);
+  slab[end++] = Number(value);
 }
 
 function put(type: Type, value: unknown): void {
@@ -58,17 +70,20 @@ function put(type: Type, value: unknown): void {
   else if (type === "json") putBytes(JSON.stringify(value));
   else if (type === "int8") putInt64(value as number);
   else if (type === "timestamptz") putInt64((Math.round(value as number) - POSTGRES_EPOCH_MS) * 1000);
-  else putBytes(value ? "\u0001" : "\u0000");
+  else putBoolean(value as boolean);
+}
+
+function packColumn(name: string, type: Type, rows: object[]): Buffer {
+  start = end;
+  makeRoom(HEADER_BYTES);
+  // One dimension, which may hold NULLs, then the elements' type, their count and the first index.
+  for (const field of [1, 1, TYPE_IDS[type], rows.length, 1]) putInt32(field);
+  for (const row of rows) put(type, (row as Record<string, unknown>)[name]);
+  return slab.subarray(start, end);
 }
 
 export function packColumns(columns: Columns, rows: object[]): Buffer[] {
-  return Object.entries(columns).map(([name, type]) => {
-    end = 0;
-    // One dimension, which may hold NULLs, then the elements' type, their count and the first index.
-    for (const field of [1, 1, TYPE_IDS[type], rows.length, 1]) putInt32(field);
-    for (const row of rows) put(type, (row as Record<string, unknown>)[name]);
-    return Buffer.from(scratch.subarray(0, end));
-  });
+  return Object.keys(columns).map((name) => packColumn(name, columns[name] as Type, rows));
 }
 
 /** The query that turns those parameters, numbered from `first`, back into rows. */

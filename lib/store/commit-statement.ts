@@ -30,16 +30,25 @@ function statementFor(names: Name[]): string {
   return `WITH ${clauses.join(", ")} SELECT revision ${names.includes("announced") ? WAKE_DELIVERERS : ""} FROM applied`;
 }
 
+function rowsOf(name: Name, writes: Rows[]): Row<Name>[] {
+  const rows: Row<Name>[] = [];
+  for (const write of writes) {
+    const own = write[name];
+    if (own) for (const row of own) rows.push(row);
+  }
+  return rows;
+}
+
 const statements = new Map<string, string>();
 
 export function commitQuery(writes: Rows[]): { name: string; text: string; values: Buffer[] } {
-  const gathered = new Map(NAMES.map((name) => [name, [] as Row<Name>[]]));
-  for (const write of writes)
-    for (const name of NAMES) for (const row of write[name] ?? []) gathered.get(name)?.push(row);
-  const groups = new Set(NAMES.filter((name) => gathered.get(name)?.length).map((name) => PARTS[name].group));
-  const names = NAMES.filter((name) => groups.has(PARTS[name].group));
+  const parts = NAMES.map((name) => ({ name, part: PARTS[name], rows: rowsOf(name, writes) }));
+  const groups = new Set(parts.filter(({ rows }) => rows.length > 0).map(({ part }) => part.group));
+  const included = parts.filter(({ part }) => groups.has(part.group));
   const name = `commit ${[...groups].sort()}`;
-  const text = statements.get(name) ?? statementFor(names);
+  const text = statements.get(name) ?? statementFor(included.map((one) => one.name));
   statements.set(name, text);
-  return { name, text, values: names.flatMap((one) => packColumns(PARTS[one].columns, gathered.get(one) ?? [])) };
+  const values: Buffer[] = [];
+  for (const { part, rows } of included) values.push(...packColumns(part.columns, rows));
+  return { name, text, values };
 }

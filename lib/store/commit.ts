@@ -16,6 +16,7 @@ import { commitQuery } from "./commit-statement";
 import type { Database } from "./database";
 import type { NewKey } from "./keys";
 import type { StoredOrder } from "./orders";
+import { toStoredProgress } from "./stored-progress";
 
 /** A change made ready to commit. Committing it twice writes it once. */
 export interface Write {
@@ -103,7 +104,7 @@ function orderRow(before: StoredOrder | null, { order, revision, owner, head }: 
     held: terms.card !== null && isHeld(order),
     terms: terms === before?.order.terms ? undefined : terms,
     metadata: metadata === before?.order.metadata ? undefined : metadata,
-    progress,
+    progress: toStoredProgress(progress),
     historySeq: head.seq,
     historyHash: head.hash,
     expected: before?.revision,

@@ -33,7 +33,7 @@ export interface KeyRecord {
   guest: "awaited" | "asking" | null;
 }
 
-interface Attempt {
+export interface Attempt {
   id: string;
   keyId: string;
   at: number;

@@ -1,8 +1,9 @@
-import type { Order, Progress, Terms } from "../model/order";
+import type { Order, Terms } from "../model/order";
 import type { State } from "../model/states";
 import type { Head } from "./chain";
 import type { Database } from "./database";
 import type { Order as OrderRow } from "./generated/client";
+import { fromStoredProgress, type StoredProgress } from "./stored-progress";
 
 /** An order as one write left it. */
 export interface StoredOrder {
@@ -25,7 +26,7 @@ export function toOrder(row: OrderRow): Order {
     dueAt: row.dueAt?.getTime() ?? null,
     terms: row.terms as unknown as Terms,
     metadata: row.metadata as Record<string, string>,
-    progress: row.progress as unknown as Progress,
+    progress: fromStoredProgress(row.progress as StoredProgress),
   };
 }
 

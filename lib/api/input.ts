@@ -8,6 +8,12 @@ import { type ApiContext, headerOf } from "./context";
 
 const MAX_ERRORS = 20;
 
+/** zod adds `async` to a copy of this if it is missing, and V8 then meets a new shape of object in every parse. */
+const PARSING: z.core.ParseContextInternal<z.core.$ZodIssue> = {
+  error: ({ input }) => (input === undefined ? "is required" : undefined),
+  async: false,
+};
+
 function invalidFields(errors: { path: PropertyKey[]; detail: string }[]): ProblemError {
   const shown = errors.slice(0, MAX_ERRORS);
   const detail = shown.map(({ path, detail }) => `${path.join(".") || "The request"}: ${detail}`).join("; ");
@@ -23,7 +29,7 @@ export function invalidField(path: string, detail: string): ProblemError {
 }
 
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, { error: ({ input }) => (input === undefined ? "is required" : undefined) });
+  const result = schema.safeParse(value, PARSING);
   if (result.success) return result.data;
   throw invalidFields(
     result.error.issues.flatMap((issue) =>

@@ -147,7 +147,7 @@ export class Engine {
     request: Omit<PartnerRequest, "route">,
     read: () => Promise<Pick<Order, "terms" | "metadata">>,
   ): Promise<KeyOutcome> {
-    return this.keys.once({ ...request, scope: partner.id, route: CHECKOUT_ROUTE }, async (key) => {
+    return this.keys.once({ scope: partner.id, route: CHECKOUT_ROUTE, ...request }, async (key) => {
       const asked = await read();
       this.admit();
       const createdAt = this.now();

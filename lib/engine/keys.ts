@@ -1,8 +1,15 @@
-import { EventEmitter } from "node:events";
 import type { Change, Reply } from "../model/change";
 import { newId } from "../model/ids";
 import { erasedFingerprint, isErased } from "../store/erased-keys";
-import { isKeyTaken, type KeyAddress, type KeyedWork, type KeyRecord, type KeyStore, type NewKey } from "../store/keys";
+import {
+  type Attempt,
+  isKeyTaken,
+  type KeyAddress,
+  type KeyedWork,
+  type KeyRecord,
+  type KeyStore,
+  type NewKey,
+} from "../store/keys";
 import { type Body, differingFields, readBody } from "./fingerprint";
 import { waitAtMost } from "./repeat";
 
@@ -33,7 +40,8 @@ type News = Reply | "action_required";
 
 /** Runs each key's work once, and gives every request with that key the same answer. */
 export class Keys {
-  private readonly news = new EventEmitter().setMaxListeners(0);
+  /** By key id. An EventEmitter is several times slower with a new name for every request. */
+  private readonly hearers = new Map<string, Set<(news: News) => void>>();
   private waiting = true;
   private listeners = 0;
 
@@ -46,8 +54,8 @@ export class Keys {
   ) {}
 
   announce({ replies, order, entries }: Change): void {
-    for (const reply of replies) this.news.emit(reply.keyId, reply);
-    if (entries.some(({ to }) => to === "payment_action_required")) this.news.emit(order.keyId, "action_required");
+    for (const reply of replies) this.tell(reply.keyId, reply);
+    if (entries.some(({ to }) => to === "payment_action_required")) this.tell(order.keyId, "action_required");
   }
 
   /** Lets every waiting request go, as still running. */
@@ -95,28 +103,21 @@ export class Keys {
     const fingerprint = erased
       ? this.erasedFingerprint({ id: keyId, fingerprint: body.fingerprint })
       : body.fingerprint;
-    const id = newId("att", at);
+    const note = (verdict: Attempt["verdict"], refusal?: Pick<Attempt, "request" | "differences">): Promise<void> =>
+      this.store.recordAttempt({ id: newId("att", at), keyId, at, fingerprint, verdict, ...refusal });
     if (record.fingerprint !== fingerprint) {
       const first = await this.store.firstRequest(keyId);
       const fields = first ? differingFields(readBody(Buffer.from(first)), body) : [];
-      const kept = erased ? undefined : body.bytes;
-      await this.store.recordAttempt({
-        id,
-        keyId,
-        at,
-        fingerprint,
-        verdict: "refused",
-        request: kept,
-        differences: fields,
-      });
+      await note("refused", { request: erased ? undefined : body.bytes, differences: fields });
       return { kind: "reused", orderId, fields };
     }
-    if (record.status !== null) {
-      await this.store.recordAttempt({ id, keyId, at, fingerprint, verdict: "replayed" });
-      return outcomeOf(record, true) as KeyOutcome;
+    const outcome = outcomeOf(record, true);
+    if (outcome?.kind === "finished") {
+      await note("replayed");
+      return outcome;
     }
     return this.listening(keyId, async (heard) => {
-      await this.store.recordAttempt({ id, keyId, at, fingerprint, verdict: "waited" });
+      await note("waited");
       if (!record.guest || !orderId) return this.wait(request, orderId, heard, true);
       // A storefront sends the request again when the guest comes back, often before Stripe's event does.
       const giveUpAt = performance.now() + request.waitMs;
@@ -128,17 +129,23 @@ export class Keys {
     });
   }
 
+  private tell(keyId: string, news: News): void {
+    for (const hear of this.hearers.get(keyId) ?? []) hear(news);
+  }
+
   private async listening<Result>(keyId: string, work: (heard: Promise<News>) => Promise<Result>): Promise<Result> {
     let hear: (news: News) => void = () => {};
     const heard = new Promise<News>((resolve) => {
       hear = resolve;
     });
-    this.news.on(keyId, hear);
+    const hearers = this.hearers.get(keyId) ?? new Set();
+    this.hearers.set(keyId, hearers.add(hear));
     this.listeners++;
     try {
       return await work(heard);
     } finally {
-      this.news.off(keyId, hear);
+      hearers.delete(hear);
+      if (hearers.size === 0) this.hearers.delete(keyId);
       this.listeners--;
     }
   }

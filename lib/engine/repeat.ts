@@ -8,11 +8,10 @@ export async function pause(ms: number, signal?: AbortSignal): Promise<void> {
 
 /** The work's result, or undefined if it takes longer than that. It is left running. */
 export function waitAtMost<Result>(ms: number, work: Promise<Result>): Promise<Result | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const limit = new Promise<undefined>((resolve) => {
-    timer = setTimeout(resolve, ms, undefined);
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, undefined);
+    work.then(resolve, reject).then(() => clearTimeout(timer));
   });
-  return Promise.race([work, limit]).finally(() => clearTimeout(timer));
 }
 
 /** Runs the work over and over, never twice at once, until the returned function is called. An outage is logged once. */

@@ -1,9 +1,7 @@
 import type { Order, Progress } from "./order";
 
-export function newOrder(
-  given: Pick<Order, "id" | "partnerId" | "reference" | "keyId" | "createdAt" | "terms" | "metadata">,
-): Order {
-  const progress: Progress = {
+export function noProgress(): Progress {
+  return {
     quote: null,
     payment: null,
     booking: null,
@@ -28,5 +26,11 @@ export function newOrder(
     cases: [],
     counts: { calls: 0, cases: 0 },
   };
-  return { ...given, state: "created", version: 0, changedAt: given.createdAt, dueAt: given.createdAt, progress };
+}
+
+export function newOrder(
+  given: Pick<Order, "id" | "partnerId" | "reference" | "keyId" | "createdAt" | "terms" | "metadata">,
+): Order {
+  const { createdAt } = given;
+  return { state: "created", version: 0, changedAt: createdAt, dueAt: createdAt, progress: noProgress(), ...given };
 }

@@ -27,18 +27,17 @@ export class Draft {
     before: Order,
     readonly circumstances: Circumstances,
   ) {
-    const { task, command, fresh, hints, counts } = before.progress;
+    const progress = { ...before.progress };
     // Only these are changed in place. The rest is replaced whole, so the original is never touched.
-    this.progress = {
-      ...before.progress,
-      task: task && { ...task },
-      command: command && { ...command },
-      fresh: { ...fresh },
-      hints: { ...hints },
-      counts: { ...counts },
-      looksFirst: before.progress.looksFirst || followsRestore(circumstances),
-    };
-    this.order = { ...before, progress: this.progress };
+    progress.task &&= { ...progress.task };
+    progress.command &&= { ...progress.command };
+    progress.fresh = { ...progress.fresh };
+    progress.hints = { ...progress.hints };
+    progress.counts = { ...progress.counts };
+    progress.looksFirst ||= followsRestore(circumstances);
+    this.progress = progress;
+    this.order = { ...before };
+    this.order.progress = progress;
     this.now = circumstances.now;
   }
 

@@ -85,7 +85,7 @@ export function adoptBooking(draft: Draft, booking: SupplierBooking, attested?: 
     if (task?.subject === progress.booking.supplierReference) task.subject = booking.supplierReference;
     progress.amendment = amendment && { ...amendment, before: booking };
   }
-  progress.booking = { ...booking, stay, at: draft.now, attested };
+  progress.booking = Object.assign({}, booking, { stay, at: draft.now, attested });
   progress.others = progress.others.filter((other) => other.supplierReference !== booking.supplierReference);
   progress.quote = progress.quote && { ...progress.quote, cost: booking.cost, stay };
 }

@@ -47,7 +47,8 @@ const words = (text: string) => text.trim().split(/\s+/);
 const each = (start: string, ends: readonly string[]) => ends.map((end) => start + end);
 
 const IDENTIFIERS = words("{order} {reference} {key} {supplierReference} {payment} {clientReference}");
-const GUESTS = words("{email} {rareName} {rareSurname} garcia maya+garcia example.com ma nobody+qxzw");
+/** One guest in 80 is a García, and `bachi` is in one name in 400. */
+const GUESTS = words("{email} {rareName} {rareSurname} garcia maya+garcia bachi example.com ma nobody+qxzw");
 const STATE_FILTERS = each("state=", STATES);
 
 const VIEWS = [
@@ -62,24 +63,27 @@ const VIEWS = [
     ...STATE_FILTERS,
     ...words(`state=open state=held partner={partner} partner={idlePartner} from={day}&to={day} after={order}
       before={order} state=cancelled&after={order} state=voiding&partner={partner} state=open&partner={idlePartner}
-      q=garcia&state=cancelled q=garcia&state=modifying q=garcia&after={order} q=garcia&partner={idlePartner}`),
+      q=garcia&state=cancelled q=garcia&state=modifying q=garcia&after={order} q=garcia&partner={idlePartner}
+      q=garcia&state=open q=garcia&state=held q=garcia&state=confirmed q=garcia&partner={partner} q=ma&state=voided`),
   ]),
-  "keys?after={keyId}",
+  ...each("keys?", words("after={keyId} q=garcia&after={keyId}")),
   ...each("partner?id={partner}&", words("status=pending status=delivered status=failed after={delivery}")),
   ...each("queue?tab=", QUEUE_TABS),
   ...each(
     "queue?",
     words(`tab=all&after={case} tab=all&before={case} tab=person&after={case} provider=stripe
-    cause=disputed cause=booking_unknown&provider=hotelbeds cause=disputed&provider=stripe&tab=expiring`),
+    cause=disputed cause=booking_unknown&provider=hotelbeds cause=disputed&provider=stripe&tab=expiring
+    q=garcia&tab=person q=garcia&provider=stripe q=ma&tab=expiring q=ma&after={case}`),
   ),
   ...each("handover?", words("hours=168 after={case}")),
   ...each("batch?id={batch}&", words("group=person status=done after=300")),
   ...each("audit?", [
     ...STATE_FILTERS,
     ...words(`after={order}.1 from={day}&to={day} actor=system actor={ops} actor={partner} actor={idlePartner} action=void
-      action=cancel_extra action=case_opened action=transition actor={ops}&state=priced actor={partner}&state=confirmed`),
+      action=cancel_extra action=case_opened action=transition actor={ops}&state=priced actor={partner}&state=confirmed
+      q=garcia&after={order}.1 q=garcia&state=cancelled q=garcia&action=void q=garcia&actor={ops} q=garcia&to={day}`),
   ]),
-  ...each("controls?", [...each("control=", CONTROLS), "from={day}&to={day}"]),
+  ...each("controls?", [...each("control=", CONTROLS), "from={day}&to={day}", "q=garcia", "q={rareName}"]),
   ...each("asOf?", words("to={day} to={day}&time=12:00 from={day}")),
 ];
 

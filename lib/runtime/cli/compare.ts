@@ -40,10 +40,7 @@ function flags<Value>(schema: z.ZodType<Value>, given: unknown): Value {
 
 /** Joins the sandbox that a server hosts, if one does. The engine runs no jobs: it is there to tell orders. */
 async function open(options: Common, lifetime: Lifetime): Promise<Runtime> {
-  const settings = serverSettings(readFields(), options);
-  // The command prints its findings itself, and the log would repeat each.
-  const logLevel = settings.logLevel === "info" ? "warn" : settings.logLevel;
-  const runtime = await openRuntime({ ...settings, logLevel }, lifetime, true);
+  const runtime = await openRuntime(serverSettings(readFields(), options), lifetime, true);
   await runtime.engine.start({ worker: false });
   lifetime.onEnd(() => runtime.engine.stop());
   return runtime;

@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
-import type { PoolClient, QueryResult } from "pg";
+import type { PoolClient } from "pg";
 import type { Head } from "../store/chain";
 import type { Database } from "../store/database";
 import { SYSTEM_STREAM } from "../store/history";
+import { readAhead } from "../store/read-ahead";
 import { ChainCheck } from "./chain-check";
 import { type Checkpoint, leavesOf, parseCheckpoint, type Seal } from "./checkpoint";
 import { addFinding, newReport, type Report } from "./findings";
@@ -53,15 +54,7 @@ export interface Verification {
 
 async function* batchesOf<Row extends object>(client: PoolClient, query: string, size: number): AsyncGenerator<Row[]> {
   await client.query(`DECLARE reading NO SCROLL CURSOR FOR ${query}`);
-  const fetch = (): Promise<QueryResult<Row>> => client.query<Row>(`FETCH ${size} FROM reading`);
-  for (let next = fetch(); ; ) {
-    const { rows } = await next;
-    if (rows.length === 0) break;
-    // The database reads the next batch while this one is hashed. If the reader gives up first, nobody awaits it.
-    next = fetch();
-    next.catch(() => {});
-    yield rows;
-  }
+  yield* readAhead(async () => (await client.query<Row>(`FETCH ${size} FROM reading`)).rows);
   await client.query("CLOSE reading");
 }
 

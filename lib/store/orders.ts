@@ -2,7 +2,7 @@ import type { Order, Terms } from "../model/order";
 import type { State } from "../model/states";
 import type { Head } from "./chain";
 import type { Database } from "./database";
-import type { Order as OrderRow } from "./generated/client";
+import { type Order as OrderRow, Prisma } from "./generated/client";
 import { fromStoredProgress, type StoredProgress } from "./stored-progress";
 
 /** An order as one write left it. */
@@ -13,7 +13,13 @@ export interface StoredOrder {
   head: Head;
 }
 
-export function toOrder(row: OrderRow): Order {
+/** What `toOrder` needs of a row. */
+export type OrderFields = Pick<OrderRow, keyof Order>;
+
+export const ORDER_FIELDS = Prisma.sql`id, partner_id AS "partnerId", reference, key_id AS "keyId", state, version,
+  created_at AS "createdAt", changed_at AS "changedAt", due_at AS "dueAt", terms, metadata, progress`;
+
+export function toOrder(row: OrderFields): Order {
   return {
     id: row.id,
     partnerId: row.partnerId,

@@ -38,7 +38,6 @@ async function printJson(
   await write(`${JSON.stringify(head).slice(0, -1)},"findings":[`);
   let comma = "";
   for await (const items of inBatches((cursor) => findItems(db, id, { ...cursor, outcomes: KINDS }))) {
-    if (items.length === 0) continue;
     const findings = items.map(({ outcome: kind, orderId, detail: { supplierReference } }) =>
       JSON.stringify({ kind, orderId, supplierReference }),
     );

@@ -14,7 +14,7 @@ import {
 } from "../../store/reads/audit";
 import { ENTRY_ID } from "../../store/reads/history";
 import { listPartners, namesOf } from "../../store/reads/names";
-import { loadOrders } from "../../store/reads/orders";
+import { loadOrders, referencesOf } from "../../store/reads/orders";
 import { type Page, toPage } from "../../store/reads/paging";
 import { type Search, searchFor } from "../../store/reads/search";
 import { type Column, textColumn, timeColumn } from "./csv";
@@ -79,18 +79,22 @@ async function narrowed(db: Database, filter: HistoryFilter, search: Search | un
 async function auditRows(db: Database, staff: Staff, filter: HistoryFilter): Promise<AuditRow[]> {
   const entries = await findEntries(db, filter);
   const streams = entries.map(({ stream }) => stream);
-  const [orders, nameOf] = await Promise.all([loadOrders(db, streams), namesOf(db, entries.flatMap(peopleIn))]);
+  // Only text is masked, and few entries have any.
+  const withText = entries.filter(({ text }) => text).map(({ stream }) => stream);
+  const [references, orders, nameOf] = await Promise.all([
+    referencesOf(db, streams),
+    loadOrders(db, withText),
+    namesOf(db, entries.flatMap(peopleIn)),
+  ]);
+  const orderless = maskFor(staff, undefined);
   return entries.map((entry) => {
-    const order = orders.get(entry.stream);
-    const mask = maskFor(staff, order);
+    const reference = references.get(entry.stream);
+    const mask = entry.text ? maskFor(staff, orders.get(entry.stream)) : orderless;
     // With no order, the mask knows no names to hide.
     const isWithheld = mask.hides && FINDING_DECISIONS.includes(entry.kind);
     const line = historyLine(entry, nameOf, isWithheld ? { ...mask, text: () => WITHHELD } : mask);
-    return {
-      ...line,
-      recordedAt: +entry.recordedAt,
-      order: order ? { id: order.id, reference: order.reference } : null,
-    };
+    const order = reference ? { id: entry.stream, reference } : null;
+    return Object.assign(line, { recordedAt: entry.recordedAt.getTime(), order });
   });
 }
 

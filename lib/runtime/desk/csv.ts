@@ -34,10 +34,11 @@ const DATE = new RegExp(
   "i",
 );
 const TRUTH = /^(?:true|false)$/i;
+const NOT_TEXT = new RegExp([FORMULA, NUMBER, DATE, TRUTH].map(({ source }) => source).join("|"), "i");
 
 /** Quotes do not stop a spreadsheet from running `=1+1`, or from reading `007` as 7. An apostrophe does. */
 function asText(text: string): string {
-  return [FORMULA, NUMBER, DATE, TRUTH].some((shape) => shape.test(text)) ? `'${text}` : text;
+  return NOT_TEXT.test(text) ? `'${text}` : text;
 }
 
 export function textColumn<Row>(heading: string, read: (row: Row) => Maybe<string>): Column<Row> {

@@ -1,12 +1,14 @@
 import { z } from "zod";
 import type { Staff } from "../../model/roles";
 import { appendSystemEntry } from "../../store/history";
+import { readAhead } from "../../store/read-ahead";
 import type { Cursor } from "../../store/reads/paging";
 import type { Runtime } from "../runtime";
 import { type Column, csvWriter, timeZone } from "./csv";
 import { type Entry, parse } from "./entry";
 
-const BATCH_SIZE = 1000;
+/** Checkouts share this process, and wait while a batch is written. */
+const BATCH_SIZE = 500;
 
 /** A list as text: its headings, then its rows a batch at a time. */
 export type Sheet = (zone: string) => AsyncGenerator<string>;
@@ -42,14 +44,8 @@ export function sheet<Row>(columns: Column<Row>[], batches: AsyncIterable<Row[]>
 }
 
 /** Reads a whole list by its own paging. No connection is held between batches, however slow the download. */
-export async function* inBatches<Row extends { id: string }>(
-  load: (cursor: Cursor) => Promise<Row[]>,
-): AsyncGenerator<Row[]> {
-  let rows: Row[] = [];
-  do {
-    rows = await load({ before: undefined, after: rows.at(-1)?.id, size: BATCH_SIZE });
-    yield rows;
-  } while (rows.length > 0);
+export function inBatches<Row extends { id: string }>(load: (cursor: Cursor) => Promise<Row[]>): AsyncGenerator<Row[]> {
+  return readAhead((last) => load({ before: undefined, after: last?.id, size: BATCH_SIZE }));
 }
 
 export interface Download {
@@ -59,7 +55,7 @@ export interface Download {
 
 const options = z.object({ zone: timeZone.default("UTC") });
 
-/** A batch is read only when the client has taken the last, so hanging up ends the work. */
+/** Reading keeps only just ahead of the client, so hanging up ends the work. */
 function streamOf(runtime: Runtime, first: string, rest: AsyncGenerator<string>): ReadableStream<Uint8Array> {
   return new ReadableStream({
     start: (controller) => controller.enqueue(Buffer.from(first)),

@@ -25,7 +25,7 @@ export interface HistoryLine {
 
 /** The ids whose names a line needs. */
 export function peopleIn({ actor, facts }: HistoryEntry): string[] {
-  return [actor, ...(facts.match(/(?<=")(usr|par)_\w+(?=")/g) ?? [])];
+  return [actor, ...(facts.match(/"(?:usr|par)_\w+(?=")/g) ?? []).map((quoted) => quoted.slice(1))];
 }
 
 export function historyLine(row: HistoryEntry, nameOf: (id: string) => string, mask: Mask): HistoryLine {

@@ -64,13 +64,8 @@ async function orderLines(db: Database, staff: Staff, filter: OrderFilter): Prom
   return found.map((order) => {
     const mask = maskFor(staff, order);
     const personal = mask.value({ email: order.terms.guest.email, clientReference: order.terms.clientReference });
-    return {
-      ...summarise(order, mask),
-      ...personal,
-      order,
-      partner: nameOf(order.partnerId),
-      money: positionOf(order),
-    };
+    const rest = { order, partner: nameOf(order.partnerId), money: positionOf(order) };
+    return Object.assign(summarise(order, mask), personal, rest);
   });
 }
 

@@ -6,6 +6,7 @@ import { all } from "./conditions";
 import { ENTRY_ID } from "./history";
 import { findBelongings, findMatches, type Matches } from "./matches";
 import { type Cursor, PAGE_SIZE } from "./paging";
+import { rowsOf } from "./rows";
 import type { Search } from "./search";
 
 const MOST_COUNTED = 10_000;
@@ -83,7 +84,7 @@ export function findEntries(db: Database, filter: HistoryFilter): Promise<Record
     return Prisma.sql`SELECT ${COLUMNS}, stream AS order_id FROM (${Prisma.join(each, " UNION ALL ")}) AS found
       ${order} LIMIT ${limit}`;
   };
-  if (!streams) return db.prisma.$queryRaw(list(Prisma.sql`${size}`));
+  if (!streams) return rowsOf(db, list(Prisma.sql`${size}`));
   // Without a limit of its own, this reads its orders' entries. With one, it could walk all of history by time.
   const of = (ids: Prisma.Sql): Prisma.Sql =>
     Prisma.sql`SELECT ${COLUMNS} FROM (${entries(filter)} AND stream = ANY(${ids}) OFFSET 0) AS found

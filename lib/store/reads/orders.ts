@@ -1,12 +1,14 @@
 import type { Order } from "../../model/order";
 import type { Database } from "../database";
-import { toOrder } from "../orders";
+import { Prisma } from "../generated/client";
+import { ORDER_FIELDS, type OrderFields, toOrder } from "../orders";
 import { idBounds, idsWithText, type OrderFilter } from "./order-search";
 import { byNewest } from "./paging";
+import { rowsOf } from "./rows";
 import { searchFor } from "./search";
 
-export async function loadOrders({ prisma }: Database, ids: string[]): Promise<Map<string, Order>> {
-  const rows = await prisma.order.findMany({ where: { id: { in: ids } } });
+export async function loadOrders(db: Database, ids: string[]): Promise<Map<string, Order>> {
+  const rows = await rowsOf<OrderFields>(db, Prisma.sql`SELECT ${ORDER_FIELDS} FROM orders WHERE id = ANY(${ids})`);
   return new Map(rows.map((row) => [row.id, toOrder(row)]));
 }
 
@@ -23,9 +25,12 @@ export async function findOrders(db: Database, filter: OrderFilter): Promise<Ord
       held,
       partnerId,
     },
+    select: { id: true },
     ...paging,
   });
-  return rows.map(toOrder);
+  const ids = rows.map((row) => row.id);
+  const orders = await loadOrders(db, ids);
+  return ids.flatMap((one) => orders.get(one) ?? []);
 }
 
 export async function idsByReference({ prisma }: Database, references: string[]): Promise<Map<string, string>> {
@@ -34,4 +39,9 @@ export async function idsByReference({ prisma }: Database, references: string[])
     select: { id: true, reference: true },
   });
   return new Map(rows.map(({ id, reference }) => [reference, id]));
+}
+
+export async function referencesOf(db: Database, ids: string[]): Promise<Map<string, string>> {
+  const query = Prisma.sql`SELECT id, reference FROM orders WHERE id = ANY(${[...new Set(ids)]})`;
+  return new Map((await rowsOf<Pick<Order, "id" | "reference">>(db, query)).map((row) => [row.id, row.reference]));
 }

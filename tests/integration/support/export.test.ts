@@ -86,7 +86,7 @@ test("a wrong zone and a role without the permission are refused", async () => {
   expect(await attempt({ ...ordersExport, permission: "administer" })).toMatchObject({ problem: "forbidden" });
 });
 
-test("an export reads no further than its client, and breaks off rather than end when the database goes", async () => {
+test("an export reads only just ahead of its client, and breaks off rather than end when the database goes", async () => {
   const rig = await createRig();
   let loads = 0;
   const entry = downloadOf(
@@ -97,7 +97,7 @@ test("an export reads no further than its client, and breaks off rather than end
   for (let chunk = 0; chunk < 3; chunk++) await reader.read();
   await reader.cancel();
   await rig.place();
-  expect(loads).toBeLessThanOrEqual(4);
+  expect(loads).toBeLessThanOrEqual(5);
 
   const { body } = await readAs(rig, "ops", entry, {});
   const comeBack = await rig.db.goAway();

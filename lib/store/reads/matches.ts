@@ -31,9 +31,12 @@ function few(ids: string[]): Matches {
 export async function findMatches(db: Database, { ids, text }: Search, place: Place): Promise<Matches> {
   if (!text) return few(ids);
   const withText = sql`SELECT order_id FROM order_search WHERE ${text}`;
-  if (!(await isCommon(db, text, place))) return few([...ids, ...(await idsFrom(db, withText))]);
+  const byIndex = async (): Promise<Matches> => few([...ids, ...(await idsFrom(db, withText))]);
+  if (!(await isCommon(db, text, place))) return byIndex();
   const { before, after, until, size = PAGE_SIZE + 1 } = place;
   const { rows: near, gaveUp } = await walkOrders(db, text, place, size);
+  // With no match to mark how far it came, the walk rules out no order.
+  if (gaveUp && near.length === 0) return byIndex();
   const furthest = gaveUp || near.length === size ? near.at(-1) : undefined;
   if (!furthest && !before && !after && until === undefined) return few([...ids, ...near]);
   const id = sql`walked.order_id`;

@@ -96,6 +96,15 @@ test("a term that is common among the newest orders still finds rows that lie fa
   expect(found.map(({ id }) => Number(id.slice(4)))).toEqual([3995, 3994, 3992, 3991, 2]);
 });
 
+test("the smallest page finds a row although its walk ends before the first matching order", async () => {
+  const { rig, name, expected } = await withBelongings(1200);
+  await name("dora distant", "n = 600");
+  const search = (await searchFor(rig.db, { q: "distant", byGuest: true })) as Search;
+  const filter = { size: 1, kinds: ["override"], until: Date.now() };
+  const entries = await findEntries(rig.db, { ...filter, streams: await streamsOf(rig.db, search, filter) });
+  expect(entries.map(({ stream, seq }) => `${stream}.${seq}`)).toEqual((await expected("distant", "override")).entries);
+});
+
 test("an email or a client reference that many orders share finds them all, and no others", async () => {
   const rig = await createRig();
   const guest = { firstName: "Ann", lastName: "Agent", email: "ann@example.org" };

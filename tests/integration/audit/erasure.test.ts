@@ -95,6 +95,16 @@ test("an erased guest is in no column of any table, while history, totals and ol
   expect((await rig.order(other.id)).terms.guest).toEqual(other.terms.guest);
 });
 
+test("the copies of the search text that a troubled order gets are erased too", async () => {
+  const rig = await createAuditRig();
+  const order = await rig.place({ guest, paymentMethod: "pm_sandbox_captureRefused" });
+  expect(await placesHolding(rig.db, DETAILS)).toEqual(expect.arrayContaining(["cases.text", "unusual_search.text"]));
+  await rig.act(order, { action: "void" });
+  await rig.pass(order, 200 * DAY, 10);
+  await erase(rig);
+  expect(await placesHolding(rig.db, DETAILS)).toEqual([]);
+});
+
 test("names and remarks that a change replaced are still masked, and are erased wherever they stand", async () => {
   const rig = await createAuditRig();
   const companion = { firstName: "Ignatius", lastName: "Thistlewood" };

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync, statSync } from "node:fs";
 import { chown, mkdtemp, rename, rm, writeFile } from "node:fs/promises";
+import { totalmem } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isRunning } from "../bootstrap/lock.js";
@@ -14,6 +15,7 @@ export const SUPERUSER = "onceover";
 /** Trigram search ignores non-Latin text under the plain C locale. macOS has no C.UTF-8. */
 const CHARACTER_LOCALE = process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8";
 const STOP_LIMIT_MS = 60_000;
+const MOST_CACHE_MB = 2048;
 
 export interface Postmaster {
   pid: number;
@@ -60,6 +62,7 @@ export async function launchPostmaster(folder: string, logFile: string): Promise
     "--listen_addresses=127.0.0.1",
     "--unix_socket_directories=",
     "--max_connections=300",
+    `--shared_buffers=${cacheMb()}MB`,
   ];
   // Failed statements and their details can quote guests' data.
   const logging = ["--log_min_error_statement=panic", "--log_error_verbosity=terse", "--log_checkpoints=off"];
@@ -82,6 +85,12 @@ export async function stopPostmaster(folder: string): Promise<void> {
   process.kill(pid, "SIGINT");
   const deadline = Date.now() + STOP_LIMIT_MS;
   while (runningPostmaster(folder)?.pid === pid && Date.now() < deadline) await sleep(20);
+}
+
+/** PostgreSQL's default of 128 MB does not hold what one search reads. It uses this only as the database grows. */
+function cacheMb(): number {
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return Math.min(MOST_CACHE_MB, Math.floor(memory / 8 / 2 ** 20));
 }
 
 async function ownerOf(folder: string): Promise<Owner> {

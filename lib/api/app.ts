@@ -51,7 +51,7 @@ export function createApi(options: ApiOptions): Hono<ApiEnv> {
     c.env.outgoing.route = "/webhooks/stripe";
     return receiveEvent(c);
   });
-  app.use("/v1/*", capacityGuard(options), partnerGuard(options), sizeGuard(MAX_BODY_BYTES));
+  app.use("/v1/*", capacityGuard(), partnerGuard(options), sizeGuard(MAX_BODY_BYTES));
   for (const { method, path, handle } of ROUTES) {
     app[method](path.replace("{id}", ":id"), (c) => {
       c.env.outgoing.route = path;

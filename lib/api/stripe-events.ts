@@ -1,8 +1,9 @@
 import Stripe from "stripe";
+import { MOST_AT_ONCE } from "../model/capacity";
 import { ProblemError } from "../model/problems";
 import { readEvent } from "../webhooks/claims";
 import { createInbox } from "../webhooks/inbox";
-import { createAdmission, MOST_AT_ONCE } from "./admission";
+import { createAdmission } from "./admission";
 import { type ApiContext, type ApiOptions, headerOf } from "./context";
 import { bytesOf } from "./input";
 import { sendJson } from "./output";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Logger } from "pino";
 import type { Answer } from "../model/calls";
+import { AT_CAPACITY, MOST_AT_ONCE } from "../model/capacity";
 import type { Change, Circumstances, Fact } from "../model/change";
 import { SEND_WITHIN_MS } from "../model/decision/timing";
 import { newId } from "../model/ids";
@@ -77,6 +78,8 @@ export class Engine {
   private stopWorker?: () => Promise<void>;
   private observe: StartOptions["observe"];
   private accepting = true;
+  /** Only those that requests started here, so that a queue of slow look-ups shuts out no new checkout. */
+  private checkouts = 0;
 
   constructor(private readonly options: EngineOptions) {
     const { db, providers, installation, log } = options;
@@ -160,7 +163,9 @@ export class Engine {
         createdAt,
         ...asked,
       });
-      return (await this.runner.place(order, { type: "placed", actor: partner }, key)) ? { orderId: order.id } : null;
+      const placing = this.runner.place(order, { type: "placed", actor: partner }, key);
+      void this.countUntilParked(placing);
+      return (await placing) && { orderId: order.id };
     });
   }
 
@@ -231,9 +236,17 @@ export class Engine {
   }
 
   private admit(): void {
+    if (this.checkouts >= MOST_AT_ONCE.checkouts) throw AT_CAPACITY;
     if (this.accepting) return;
     const detail = "This server is stopping. Nothing was started: send the same request again.";
     throw new ProblemError("unavailable", detail, {}, 1);
+  }
+
+  private async countUntilParked(placing: Promise<Run | null>): Promise<void> {
+    this.checkouts++;
+    // The request reports a failure.
+    await (await placing.catch(() => null))?.parked;
+    this.checkouts--;
   }
 
   private async command(

@@ -49,12 +49,11 @@ export class Runner {
     return this.runs.size;
   }
 
-  /** False if another request has created this order first. */
-  async place(order: Order, fact: Fact, key: NewKey): Promise<boolean> {
+  /** Null if another request has created this order first. */
+  async place(order: Order, fact: Fact, key: NewKey): Promise<Run | null> {
     const write = this.prepare(null, order, fact, key);
-    if (!write || (await this.land(write, REQUEST_PATIENCE_MS)) !== true) return false;
-    this.carryOn(write);
-    return true;
+    if (!write || (await this.land(write, REQUEST_PATIENCE_MS)) !== true) return null;
+    return { order: write.after.order, parked: this.carryOn(write) };
   }
 
   /** Null if there is no such order. */

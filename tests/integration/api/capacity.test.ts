@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import Stripe from "stripe";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { MOST_AT_ONCE } from "../../../lib/api/admission";
+import { MOST_AT_ONCE } from "../../../lib/model/capacity";
 import { openSession } from "../../../lib/store/database";
 import { createRig, NOTHING, PAID_ONCE, type Rig } from "../../support/rig";
 
@@ -9,7 +9,7 @@ const PLACES = 6;
 const EXTRA = 4;
 
 function smallRig() {
-  for (const kind of ["changes", "reads", "events"] as const)
+  for (const kind of ["changes", "checkouts", "reads", "events"] as const)
     vi.spyOn(MOST_AT_ONCE, kind, "get").mockReturnValue(PLACES);
   return createRig({ timeoutMs: 120_000 });
 }
@@ -66,17 +66,34 @@ test("repeats that wait for one slow checkout are bounded, and do not shut out r
   expect(await rig.books({ reference: rig.referenceOf(key) })).toEqual(PAID_ONCE);
 });
 
-test("checkouts that go on after their requests were answered still take up capacity", async () => {
+test("checkouts that go on after their requests were answered take up capacity, but keep out only new ones", async () => {
   const rig = await smallRig();
+  expect((await rig.book({ key: "finished" })).status).toBe(201);
   await rig.control.setFault({ operation: "book", kind: "hang_before" });
   const send = async () => (await rig.book({ headers: { prefer: "respond-async" } })).status;
-  for (let sent = 0; sent < PLACES; sent++) expect(await send()).toBe(202);
-  expect(await send()).toBe(503);
+  for (let sent = 1; sent < PLACES; sent++) expect(await send()).toBe(202);
+
+  expect((await Promise.all([send(), send(), send()])).sort()).toEqual([202, 503, 503]);
+  expect((await rig.book({ key: "finished" })).status).toBe(201);
   await rig.control.clearFaults();
   await rig.engine.idle();
 
   expect((await rig.book()).status).toBe(201);
-  expect((await rig.control.books()).totals).toMatchObject({ bookings: PLACES + 1, captures: PLACES + 1 });
+  expect((await rig.control.books()).totals).toMatchObject({ bookings: PLACES + 2, captures: PLACES + 2 });
+});
+
+test("look-ups for stuck orders take no place from a checkout, however slow they are", async () => {
+  const rig = await smallRig();
+  const finished = await rig.place();
+  const stuck = [];
+  for (let placed = 0; placed < PLACES; placed++) stuck.push(await rig.place({ rateId: "sandbox-lookup-down" }));
+  await rig.control.setFault({ operation: "find", kind: "hang_before" });
+  await rig.pass(finished, 3_600_000);
+  for (const { id } of stuck) await rig.engine.advance(id);
+  expect(rig.engine.running).toBe(PLACES);
+
+  expect((await rig.book()).status).toBe(201);
+  await rig.control.clearFaults();
 });
 
 test("requests that fail give their places back", async () => {

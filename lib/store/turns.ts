@@ -3,8 +3,8 @@
  * wait unseen in the system's queue, where it can be neither served nor refused. So batches give way to it for a while.
  */
 
-/** Accepting this many takes less than one full batch does. The time limit is for turns that other work makes long. */
-const GIVE_WAY_TURNS = 256;
+/** Accepting this many takes about as long as the batches between do. The time limit is for turns that are long. */
+const GIVE_WAY_TURNS = 1024;
 const GIVE_WAY_MS = 500;
 
 /** Connections accepted in this turn or the last. While there are any, more may be waiting. */

@@ -7,9 +7,7 @@ import { flood, type Received } from "./flood";
 import { figure, latency, report } from "./report";
 import { checkBooks, contenderOf, until, withStack } from "./site";
 
-const CONNECTIONS = 5000;
-const WAVES = 20;
-const WAVE_EVERY_MS = 100;
+const WAVES_A_SECOND = 10;
 const STALL_MS = 8000;
 
 interface Answer {
@@ -31,7 +29,8 @@ async function stall({ db }: Stack) {
   void sleep(STALL_MS).then(() => session.end());
 }
 
-function overload(title: string, stalled: boolean) {
+function overload(perSecond: number, seconds: number, stalled = false) {
+  const title = `${perSecond} a second for ${seconds} s${stalled ? ", stalled" : ""}`;
   return withStack(async (stack) => {
     const server = await stack.start();
     const contender = contenderOf(stack, server);
@@ -39,7 +38,8 @@ function overload(title: string, stalled: boolean) {
     const { order } = stack.db.prisma;
     const before = await order.count();
     const { origin, path, apiKey } = contender;
-    const plan = { origin, path, apiKey, waves: WAVES, connectionsEach: CONNECTIONS / WAVES, everyMs: WAVE_EVERY_MS };
+    const pace = { connectionsEach: perSecond / WAVES_A_SECOND, everyMs: 1000 / WAVES_A_SECOND };
+    const plan = { origin, path, apiKey, waves: seconds * WAVES_A_SECOND, ...pace };
     const answers = (await flood(plan, async () => (stalled ? stall(stack) : undefined))).map(answerOf);
     await until(
       "every order is confirmed",
@@ -55,6 +55,8 @@ function overload(title: string, stalled: boolean) {
 }
 
 export async function run() {
-  await overload(`${CONNECTIONS} connections in ${(WAVES * WAVE_EVERY_MS) / 1000} s`, false);
-  await overload(`the same, database stalled ${STALL_MS / 1000} s`, true);
+  await overload(2500, 2);
+  await overload(2500, 2, true);
+  await overload(2500, 20);
+  await overload(5000, 10);
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { coalesce } from "../../../lib/store/coalesce";
-import { noteConnection } from "../../../lib/store/turns";
+import { afterConnections, noteConnection } from "../../../lib/store/turns";
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ["performance"] }));
 afterEach(() => void vi.useRealTimers());
@@ -30,5 +30,15 @@ test("a burst of connections is accepted before its work begins", async () => {
 
 test("connections that keep coming do not starve the work that was accepted", async () => {
   expect(await burst(30, 50)).toEqual([10, 10, 10]);
-  expect(await burst(300, 0)).toEqual([256, 44]);
+});
+
+test("nor do they when no time passes", async () => {
+  const work = vi.fn();
+  afterConnections(work);
+  let accepted = 0;
+  for (; work.mock.calls.length === 0 && accepted < 5000; accepted++) {
+    noteConnection();
+    await nextTurn();
+  }
+  expect(accepted).toBe(1024);
 });

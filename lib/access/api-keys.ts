@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { newId } from "../model/ids";
 import type { Actor } from "../model/roles";
 import type { Prisma } from "../store/generated/client";
@@ -15,7 +15,7 @@ export function newApiKey(): string {
 
 /** A key is 192 random bits, so a slow hash would add nothing. */
 export function digestOf(apiKey: string): string {
-  return createHash("sha256").update(apiKey).digest("hex");
+  return hash("sha256", apiKey);
 }
 
 /** All that is stored of a key. */

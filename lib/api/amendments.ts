@@ -76,7 +76,7 @@ function amending(
   return async (c, { engine, db }) => {
     const input = await keyedInput(c);
     const order = await ownOrder(c, db);
-    const { id, name } = c.var.partner;
+    const { id, name } = c.get("partner");
     const request = { ...input, route: `POST /v1/hotels/bookings/${order.id}/${action}` };
     const outcome = await engine.amend({ type: "partner", id, name }, order.id, request, () =>
       read(input.body, order, engine.providers),

@@ -19,7 +19,7 @@ import type { Route } from "./route";
 export async function ownOrder(c: ApiContext, db: Database): Promise<Order> {
   const id = c.req.param("id") ?? "";
   const order = /^\w+$/.test(id) ? await loadOrder(db, id) : null;
-  if (order?.partnerId !== c.var.partner.id) throw new ProblemError("not_found", "There is no such booking.");
+  if (order?.partnerId !== c.get("partner").id) throw new ProblemError("not_found", "There is no such booking.");
   return order;
 }
 
@@ -35,7 +35,7 @@ export const BOOKING_ROUTES: Route[] = [
     waits: true,
     async handle(c, { engine, db }): Promise<Response> {
       const input = await keyedInput(c);
-      return keyedResponse(db, await placeBooking(engine, c.var.partner, input), input);
+      return keyedResponse(db, await placeBooking(engine, c.get("partner"), input), input);
     },
   },
   {
@@ -50,7 +50,7 @@ export const BOOKING_ROUTES: Route[] = [
       schema: z.object({ data: z.array(bookingSchema), nextCursor: z.string().nullable() }),
     },
     async handle(c, { engine, db }): Promise<Response> {
-      const { id } = c.var.partner;
+      const { id } = c.get("partner");
       const { idempotencyKey: key, createdFrom: from, createdTo: to, ...filter } = parse(listSchema, queryOf(c));
       const { orders, nextCursor } = await listBookings(db, id, {
         ...filter,

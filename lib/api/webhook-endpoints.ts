@@ -79,7 +79,7 @@ async function answerWithSecret(
   work: (transaction: Prisma.TransactionClient, input: KeyedInput) => Promise<WebhookEndpoint>,
 ): Promise<Response> {
   const input = await keyedInput(c);
-  const outcome = await engine.keys.transact({ ...input, scope: c.var.partner.id, route }, async (transaction) => ({
+  const outcome = await engine.keys.transact({ ...input, scope: c.get("partner").id, route }, async (transaction) => ({
     status,
     body: endpointView(await work(transaction, input)),
   }));
@@ -117,7 +117,8 @@ export const ENDPOINT_ROUTES: Route[] = [
     name: "listWebhookEndpoints",
     summary: "List your webhook endpoints, newest first",
     success: { status: 200, description: "All of them.", schema: z.object({ data: z.array(endpointSchema) }) },
-    handle: async (c, { db }) => json({ data: (await listEndpoints(db.prisma, c.var.partner.id)).map(endpointView) }),
+    handle: async (c, { db }) =>
+      json({ data: (await listEndpoints(db.prisma, c.get("partner").id)).map(endpointView) }),
   },
   {
     method: "get",
@@ -126,7 +127,7 @@ export const ENDPOINT_ROUTES: Route[] = [
     summary: "Read one webhook endpoint",
     success: { status: 200, description: "The endpoint.", schema: endpointSchema },
     handle: async (c, { db }) =>
-      json(endpointView(requireEndpoint(await listEndpoints(db.prisma, c.var.partner.id), idOf(c)))),
+      json(endpointView(requireEndpoint(await listEndpoints(db.prisma, c.get("partner").id), idOf(c)))),
   },
   {
     method: "post",

@@ -18,8 +18,11 @@ function isDeeperThan(value: unknown, depth: number): boolean {
 }
 
 /** JSON.parse keeps the last of two fields with one name, so such a body has more strings than what was read from it. */
-function countStrings(json: string): number | undefined {
-  return json.match(/"[^"\\]*(?:\\.[^"\\]*)*"/g)?.length;
+function countStrings(json: string): number {
+  const string = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+  let count = 0;
+  while (string.test(json)) count++;
+  return count;
 }
 
 /** SHA-256 of the body's RFC 8785 form. A body that has no such form is known by its bytes. An empty one reads as {}. */

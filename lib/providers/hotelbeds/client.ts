@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { z } from "zod";
 import type { Answer } from "../../model/calls";
 import { answerOf } from "../answers";
@@ -27,7 +27,7 @@ export function askerFor({ apiKey, secret, baseUrl }: HotelbedsAccount, call: Ca
     const seconds = Math.floor(Date.now() / 1000);
     const headers = {
       "Api-key": apiKey,
-      "X-Signature": createHash("sha256").update(`${apiKey}${secret}${seconds}`).digest("hex"),
+      "X-Signature": hash("sha256", `${apiKey}${secret}${seconds}`),
       Accept: "application/json",
       ...(body && { "Content-Type": "application/json" }),
     };

@@ -1,5 +1,6 @@
 import type { RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { createAuthenticator } from "../../access/partners";
 import { createApi, createProbes } from "../../api/app";
 import { buildDashboard } from "../bootstrap/build.js";
@@ -36,6 +37,8 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   if (withDashboard) {
     const interrupted = await Promise.race([buildDashboard(), lifetime.stopRequested.then(() => true)]);
     if (interrupted) return;
+    // V8 would let Next's large heap grow fourfold between collections. It reads this afresh after each one.
+    setFlagsFromString("--heap-growing-percent=100");
   }
 
   const jobs = FEATURES.flatMap((feature) => feature.jobs?.(runtime) ?? []);

@@ -1,8 +1,7 @@
-import { idFloor } from "../model/ids";
 import type { Order } from "../model/order";
 import type { State } from "../model/states";
 import type { Database } from "./database";
-import { toOrder } from "./orders";
+import { findOrders } from "./reads/orders";
 
 /** What a partner reads back. */
 
@@ -17,22 +16,15 @@ export interface BookingFilter {
 }
 
 export async function listBookings(
-  { prisma }: Database,
+  db: Database,
   partnerId: string,
   filter: BookingFilter,
 ): Promise<{ orders: Order[]; nextCursor: string | null }> {
   const { limit, cursor, state, clientReference, reference, createdFrom, createdTo } = filter;
-  const bounds = [
-    { lt: cursor },
-    { gte: createdFrom === undefined ? undefined : idFloor("ord", createdFrom) },
-    { lt: createdTo === undefined ? undefined : idFloor("ord", createdTo + 1) },
-  ];
-  const rows = await prisma.order.findMany({
-    where: { partnerId, state, clientReference, reference, AND: bounds.map((id) => ({ id })) },
-    orderBy: { id: "desc" },
-    take: limit + 1,
-  });
-  const orders = rows.slice(0, limit).map(toOrder);
+  const until = createdTo === undefined ? undefined : createdTo + 1;
+  const wanted = { partnerId, states: state && [state], after: cursor, from: createdFrom, until, size: limit + 1 };
+  const rows = await findOrders(db, { ...wanted, clientReference, reference });
+  const orders = rows.slice(0, limit);
   return { orders, nextCursor: rows.length > limit ? (orders.at(-1)?.id ?? null) : null };
 }
 

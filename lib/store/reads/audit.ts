@@ -84,6 +84,18 @@ export function findEntries(db: Database, filter: HistoryFilter): Promise<Record
     return Prisma.sql`SELECT ${COLUMNS}, stream AS order_id FROM (${Prisma.join(each, " UNION ALL ")}) AS found
       ${order} LIMIT ${limit}`;
   };
+  const { actor, command, state } = filter;
+  if (actor && actor !== "system" && !streams && !kinds && !command && !state) {
+    // Given `=`, the planner walks all of history by time instead, past every entry of another partner's sale.
+    const edge = mark ? Prisma.sql`(${mark.at})` : Prisma.sql`NULL`;
+    const [from, until] = [filter.from, filter.until].map((at) => (at === undefined ? null : new Date(at)));
+    const low = Prisma.sql`greatest('-infinity', ${from}::timestamptz, ${before ? edge : Prisma.sql`NULL`})`;
+    const high = Prisma.sql`least('infinity', ${until}::timestamptz, ${before ? Prisma.sql`NULL` : edge})`;
+    const query = Prisma.sql`SELECT ${COLUMNS} FROM (${entries({ ...filter, actor: undefined })}) AS found
+      WHERE actor <> 'system' AND (actor, at) >= (${actor}, ${low}) AND (actor, at) <= (${actor}, ${high})
+      ORDER BY actor ${direction}, at ${direction}, stream ${direction}, seq ${direction} LIMIT ${size}`;
+    return rowsOf(db, query);
+  }
   if (!streams) return rowsOf(db, list(Prisma.sql`${size}`));
   // Without a limit of its own, this reads its orders' entries. With one, it could walk all of history by time.
   const of = (ids: Prisma.Sql): Prisma.Sql =>

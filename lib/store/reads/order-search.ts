@@ -15,6 +15,8 @@ export interface OrderFilter extends Cursor {
   states?: readonly State[];
   held?: boolean;
   partnerId?: string;
+  reference?: string;
+  clientReference?: string;
   from?: number;
   until?: number;
 }

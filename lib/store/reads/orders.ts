@@ -2,6 +2,7 @@ import type { Order } from "../../model/order";
 import type { Database } from "../database";
 import { Prisma } from "../generated/client";
 import { ORDER_FIELDS, type OrderFields, toOrder } from "../orders";
+import { idsByIndex } from "./order-index";
 import { idBounds, idsWithText, type OrderFilter } from "./order-search";
 import { byNewest } from "./paging";
 import { rowsOf } from "./rows";
@@ -12,10 +13,13 @@ export async function loadOrders(db: Database, ids: string[]): Promise<Map<strin
   return new Map(rows.map((row) => [row.id, toOrder(row)]));
 }
 
-export async function findOrders(db: Database, filter: OrderFilter): Promise<Order[]> {
-  const { states, held, partnerId } = filter;
+async function idsMatching(db: Database, filter: OrderFilter): Promise<string[]> {
+  const { states, held, partnerId, reference, clientReference } = filter;
   const { id, ...paging } = byNewest(filter);
   const search = await searchFor(db, filter);
+  const isNarrowed = search || reference !== undefined || clientReference !== undefined;
+  const indexed = !isNarrowed && idsByIndex(db, filter, paging.take);
+  if (indexed) return indexed;
   const withText = search?.text ? await idsWithText(db, search.text, filter, paging.take) : [];
   const rows = await db.prisma.order.findMany({
     where: {
@@ -24,13 +28,19 @@ export async function findOrders(db: Database, filter: OrderFilter): Promise<Ord
       state: states && { in: [...states] },
       held,
       partnerId,
+      reference,
+      clientReference,
     },
     select: { id: true },
     ...paging,
   });
-  const ids = rows.map((row) => row.id);
+  return rows.map((row) => row.id);
+}
+
+export async function findOrders(db: Database, filter: OrderFilter): Promise<Order[]> {
+  const ids = await idsMatching(db, filter);
   const orders = await loadOrders(db, ids);
-  return ids.flatMap((one) => orders.get(one) ?? []);
+  return ids.flatMap((id) => orders.get(id) ?? []);
 }
 
 export async function idsByReference({ prisma }: Database, references: string[]): Promise<Map<string, string>> {

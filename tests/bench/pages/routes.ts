@@ -80,7 +80,7 @@ const VIEWS = [
   ...each("audit?", [
     ...STATE_FILTERS,
     ...words(`after={order}.1 from={day}&to={day} actor=system actor={ops} actor={partner} actor={idlePartner} action=void
-      action=cancel_extra action=case_opened action=transition actor={ops}&state=priced actor={partner}&state=confirmed
+      action=cancel_extra action=case_opened action=transition actor={partner}&after={order}.1 actor={partner}&from={day}&to={day} actor={ops}&state=priced actor={partner}&state=confirmed
       q=garcia&after={order}.1 q=garcia&state=cancelled q=garcia&action=void q=garcia&actor={ops} q=garcia&to={day}`),
   ]),
   ...each("controls?", [...each("control=", CONTROLS), "from={day}&to={day}", "q=garcia", "q={rareName}"]),

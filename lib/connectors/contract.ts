@@ -199,6 +199,8 @@ export interface GivenCard {
   paymentMethod: string | Record<string, unknown>;
   customer?: string;
   returnUrl?: string;
+  /** It is to be charged again without the guest. */
+  keepCard?: true;
 }
 
 type OptionalPaymentStep = "create_payment" | "authenticate" | "find_payment";

@@ -74,6 +74,8 @@ export interface Quote {
   /** How many rooms each rate is for. Absent if each is for one. */
   roomCounts?: number[];
   freeCancellationUntil: number | null;
+  /** The guest pays the hotel, and the supplier bills us nothing for the stay. */
+  payAtHotel?: true;
   /** Whatever the booking's own voucher leaves out is taken from this one. */
   voucher?: Voucher;
 }
@@ -136,6 +138,8 @@ export interface Payment {
   amount: Money;
   holdExpiresAt: number | null;
   declineReason?: string;
+  /** What to charge the same card by later, where the provider has stored it under an id of its own. */
+  storedMethod?: string;
   /** Only while the guest must authenticate. Never part of evidence. */
   clientSecret?: string;
   /** The same, where the browser's result has to come back through us: JSON for the provider's browser library. */
@@ -171,6 +175,8 @@ export interface Modification {
   remark?: string;
   checkIn?: string;
   checkOut?: string;
+  /** The room to give up, by its place among all that were booked, from 0. */
+  dropRoom?: number;
 }
 
 /** One booking at the supplier. Some suppliers show it only given its guest's details. */
@@ -192,6 +198,7 @@ export interface SupplierCalls {
       remark?: string;
       cost: Money;
       stay: Stay | null;
+      payAtHotel?: true;
     };
     value: SupplierBooking;
   };
@@ -228,18 +235,21 @@ export interface SupplierCalls {
 }
 
 interface NewPayment {
+  /** The order's. For each payment after the first, a hyphen and up to 16 letters and digits follow it. */
   reference: string;
   amount: Money;
   customer?: string;
   clientReference?: string;
+  /** The card is to be charged again without the guest. */
+  keepCard?: true;
 }
 
 export interface PaymentCalls {
   /** Creates the payment unconfirmed, so that every call that moves money has an id to look up. */
   create_payment: { request: NewPayment; value: Payment };
-  /** Makes the payment too, if the provider cannot create one first. */
+  /** Makes the payment too, if the provider cannot create one first. With `guestAbsent`, nobody can authenticate. */
   authorise: {
-    request: { paymentMethod: string; returnUrl?: string } & (
+    request: { paymentMethod: string; returnUrl?: string; guestAbsent?: true } & (
       | { paymentId: string }
       | ({ paymentId: null; guest: Pick<Guest, "email" | "ip"> } & NewPayment)
     );
@@ -297,14 +307,22 @@ export interface Evidence {
 }
 
 /** `no_quote`: the supplier does not say beforehand what a cancellation or a change costs. */
-export type RefusalReason = "sold_out" | "price_changed" | "declined" | "rejected" | "no_quote";
+export type RefusalReason = "sold_out" | "price_changed" | "wrong_currency" | "declined" | "rejected" | "no_quote";
 
 export type Failure =
   /**
    * The provider said, in a way known to mean it, that this attempt did nothing. If `unkeyed`, it may not have looked
-   * at the key, so even a provider that replays has said nothing about earlier attempts.
+   * at the key, so even a provider that replays has said nothing about earlier attempts. `currentCost` is what a rate
+   * whose price has changed costs now.
    */
-  | { outcome: "refused"; reason: RefusalReason; detail: string; evidence?: Evidence; unkeyed?: true }
+  | {
+      outcome: "refused";
+      reason: RefusalReason;
+      detail: string;
+      evidence?: Evidence;
+      unkeyed?: true;
+      currentCost?: Money;
+    }
   /**
    * It may or may not have happened. For a look-up: could not tell. If `final`, a resend would get the same answer. If
    * `claimed`, the supplier says that it has a booking under our reference, and has not shown it.

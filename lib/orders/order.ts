@@ -108,6 +108,7 @@ export const ENDING_CODES = [
   "payment_declined",
   "rate_unavailable",
   "price_changed",
+  "currency_mismatch",
   "supplier_refused",
   "booking_voided",
   "fee_too_high",

@@ -13,6 +13,7 @@ export const PROBLEMS = {
   body_too_large: { status: 413, title: "The body is too large" },
   rate_unavailable: { status: 422, title: "The rate is not available" },
   price_changed: { status: 422, title: "The rate costs more than allowed" },
+  currency_mismatch: { status: 422, title: "The supplier bills this rate in another currency" },
   supplier_refused: { status: 422, title: "The supplier refused" },
   booking_voided: { status: 422, title: "The booking was voided" },
   invalid_state: { status: 422, title: "The booking is not in a state that allows this" },

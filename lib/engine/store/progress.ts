@@ -100,6 +100,7 @@ const payment = record<NonNullable<Seen["payment"]>>({
   amount: money,
   holdExpiresAt: number.nullable(),
   declineReason: text.optional(),
+  storedMethod: text.optional(),
   clientSecret: text.optional(),
   action: text.optional(),
   disputed: mark,
@@ -145,6 +146,7 @@ const agreed: Shape<Omit<Agreed, "booking"> & { quote: Agreed["booking"] }> = {
     rateIds: z.array(text),
     roomCounts: z.array(number).optional(),
     freeCancellationUntil: number.nullable(),
+    payAtHotel: onlyTrue,
     voucher,
     confirmed: z
       .object({ holder: text.optional(), rooms: number.optional(), freeCancellationUntil: number.optional() })

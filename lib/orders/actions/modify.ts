@@ -25,6 +25,7 @@ const changes = z.object({
   remark: text.optional(),
   checkIn: text.optional(),
   checkOut: text.optional(),
+  dropRoom: z.int().optional(),
 } satisfies Record<keyof Modification, z.ZodType>);
 
 const schema = z.object({ action: z.literal("modify"), changes });

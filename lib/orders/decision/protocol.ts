@@ -160,6 +160,7 @@ const WATCHED_VALUE_HANDLERS: typeof VALUE_HANDLERS = {
 const ENDING_CODES: Readonly<Record<RefusalReason, EndingCode>> = {
   sold_out: "rate_unavailable",
   price_changed: "price_changed",
+  wrong_currency: "currency_mismatch",
   declined: "payment_declined",
   rejected: "supplier_refused",
   no_quote: "supplier_refused",

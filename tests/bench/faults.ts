@@ -21,13 +21,17 @@ function printTally(title: string, tally: Record<string, number>) {
   for (const [story, count] of Object.entries(tally).sort()) console.log(`${String(count).padStart(8)}  ${story}`);
 }
 
-function print({ kinds, sound, missed, falseAlarms, otherSums, suggestions }: Awaited<ReturnType<typeof score>>) {
+function print(result: Awaited<ReturnType<typeof score>>) {
+  const { kinds, sound, missed, asked, soundAsked, falseAlarms, unhedged, otherSums, suggestions } = result;
   console.table(kinds);
   for (const [group, title] of Object.entries(GROUPS) as [keyof typeof GROUPS, string][]) {
     console.log(`Among ${title}, of which ${sound[group]} are sound`);
+    printTally("  faults asked about", asked[group]);
+    printTally("  sound orders asked about", soundAsked[group]);
     printTally("  missed", missed[group]);
     printTally("  false alarms", falseAlarms[group]);
   }
+  printTally("False alarms that do not say what to check", unhedged);
   printTally("Found with another sum at risk", otherSums);
   console.log(
     `Suggested links: ${suggestions.right} of ${suggestions.made} are right, of ${suggestions.possible} to find`,
@@ -52,7 +56,8 @@ async function measure(seed: number, count: number) {
       [saveImported, true],
     ] as const) {
       await save({ db }, month);
-      await matchAll({ db, engine });
+      // An order that looks sound can still have a question, so all are listed, as a running server would.
+      await matchAll({ db, engine }, { listAtOnce: Infinity });
       console.log(`\nSeed ${seed}, ${count} orders, ${hasOrders ? "with" : "without"} the shop's orders`);
       print(await score(db, month, hasOrders));
     }

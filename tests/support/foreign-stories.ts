@@ -452,6 +452,13 @@ const MORE_FAULTS = [
     sale.says({ amount });
     sale.plant("charged_twice", amount);
   }),
+  story("a booking was sent again, for a price in the guest's currency", 0.5, (sale) => {
+    sale.says({ amount: inFrancs(sale.price) });
+    sale.pay({ amount: sale.order.amount });
+    sale.book();
+    sale.book();
+    sale.plant("booked_twice", sale.stay.cost);
+  }),
   story("a balance was charged twice", 0.5, (sale) => {
     inTwoParts(sale, 0.3, sale.random() < 0.5);
     const { amount, part } = sale.payments[1] ?? {};

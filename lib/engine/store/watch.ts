@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { ProviderRefund } from "../../orders/calls";
 import {
+  type Candidate,
   FAULT_KINDS,
   type Fault,
   LINKS,
+  type Question,
   SHOP_STATUSES,
   type ShopOrder,
   type Span,
@@ -24,6 +26,7 @@ const watchedRecord: Shape<WatchedRecord> = {
   at: number,
   linkedBy: z.enum(LINKS),
   ownOrderId: text.optional(),
+  holder: text.optional(),
 };
 
 const refund = record<ProviderRefund>({
@@ -32,6 +35,16 @@ const refund = record<ProviderRefund>({
   amount: money,
   status: z.enum(["pending", "succeeded", "failed"]),
   failure: text.optional(),
+});
+
+const fault: Shape<Fault> = { kind: z.enum(FAULT_KINDS), provider: text, records: z.array(text), atRisk: money, text };
+
+const candidate = record<Candidate>({
+  kind: z.enum(["payment", "booking"]),
+  provider: text,
+  id: text,
+  amount: money,
+  isSuggested: z.boolean(),
 });
 
 const span = record<Span>({ from: number, until: number }).nullable();
@@ -70,7 +83,6 @@ export const storedWatch = record<Watch>({
       cost: money,
       feeUnknown: onlyTrue,
       stay: stay.nullable(),
-      holder: text.optional(),
       costWhenLive: money.optional(),
       cancelledAt: number.optional(),
     }),
@@ -78,8 +90,9 @@ export const storedWatch = record<Watch>({
   coverage: z.object({ payments: span, bookings: span, orders: span }),
   hasSuggestion: onlyTrue,
   readAt: number.optional(),
-  faults: z.array(
-    record<Fault>({ kind: z.enum(FAULT_KINDS), provider: text, records: z.array(text), atRisk: money, text }),
-  ),
+  candidates: z.array(candidate).optional(),
+  usualPrice: z.object({ currency: text, perCost: number }).optional(),
+  faults: z.array(record<Fault>(fault)),
+  questions: z.array(record<Question>({ ...fault, settledBy: text })).optional(),
   waiting: z.boolean(),
 });

@@ -13,7 +13,7 @@ interface Marked {
 export interface WatchedEvidence {
   number: string | null;
   shop: ShopOrder | null;
-  payments: (WatchedPayment & Marked)[];
+  payments: (Omit<WatchedPayment, "holder"> & Marked)[];
   bookings: (Omit<WatchedBooking, "holder"> & Marked)[];
   coverage: Coverage;
   hasSuggestion: boolean;
@@ -27,7 +27,7 @@ export function watchedEvidence({ progress }: Order, watch: Watch, mask: Mask): 
   return {
     number: watch.number && mask.identifier(watch.number),
     shop: mask.value(watch.shop),
-    payments: watch.payments.map((payment) => ({
+    payments: watch.payments.map(({ holder: _holder, ...payment }) => ({
       ...payment,
       refunds: payment.refunds.map((refund) => ({ ...refund, failure: refund.failure && mask.text(refund.failure) })),
       marks: marksOf(payment.id),

@@ -32,7 +32,7 @@ export async function addCoverage(
       const goesOn = list !== "orders" && touching.length === 1 && touching[0]?.from.getTime() === from;
       const unjudged = list === "orders" ? "updated_at IS NULL" : "true";
       await transaction.$executeRawUnsafe(`UPDATE watched_orders SET due = 'changed', changes = changes + 1
-      WHERE due = 'waiting' ${goesOn ? "" : `OR (due IS NULL AND ${unjudged})`}`);
+      WHERE due = 'waiting' ${goesOn ? "" : `OR (coalesce(due, 'asking') = 'asking' AND ${unjudged})`}`);
     },
     { timeout: 600_000 },
   );

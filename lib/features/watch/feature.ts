@@ -4,7 +4,7 @@ import { importOrdersUpload, previewOrdersUpload } from "./import/uploads";
 import { tellSome } from "./match";
 import { startScan, stopScan } from "./scan/actions";
 import { SCAN_SCHEDULE, scanTasks } from "./scan/jobs";
-import { faultsExport, watchReport, watchScan } from "./scan/views";
+import { faultsExport, questionsExport, watchReport, watchScan } from "./scan/views";
 import { allowRepairs, watchSetup } from "./setup";
 import { decideLink, watchSuggestions } from "./suggestions";
 
@@ -16,7 +16,7 @@ const TURN_MS = 900;
 export const watchFeature = {
   views: { watchScan, watchReport, watchSetup, watchSuggestions },
   actions: { previewOrdersUpload, importOrdersUpload, startScan, stopScan, decideLink, allowRepairs },
-  exports: { faults: faultsExport },
+  exports: { faults: faultsExport, questions: questionsExport },
   jobs: (context) => ({
     tasks: { ...watchEventJobs(context).tasks, ...scanTasks(context) },
     crontab: SCAN_SCHEDULE,

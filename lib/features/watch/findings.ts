@@ -3,10 +3,11 @@ import { causeOfFault } from "../../orders/differences";
 import { exponentOf, type Money } from "../../orders/money";
 import type { Order } from "../../orders/order";
 import { findingOf } from "../../orders/watch/faults";
-import { FAULT_KINDS, type Fault } from "../../orders/watch/watch";
+import { FAULT_KINDS, type Fault, type Question } from "../../orders/watch/watch";
 import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
 import { rowsOf } from "../../platform/database/query";
+import { MAY_ASK } from "./due";
 
 /** The faults of watched orders that are neither fixed nor answered for. They are found by their cases, so sound orders cost nothing. */
 
@@ -16,6 +17,8 @@ export interface OpenFault extends Fault {
   /** When the order was made. */
   madeAt: number;
 }
+
+export type OpenQuestion = OpenFault & Question;
 
 interface EvidenceRecord {
   kind: "payment" | "booking";
@@ -27,18 +30,17 @@ interface EvidenceRecord {
   isAtFault: boolean;
 }
 
-export interface Finding extends Omit<OpenFault, "records"> {
+export type Finding<One extends OpenFault = OpenFault> = Omit<One, "records"> & {
   /** Null for a record that bears none. */
   orderNumber: string | null;
   /** Every payment and booking of the order. */
   evidence: EvidenceRecord[];
-}
+};
 
 function sizeOf({ atRisk }: Fault): number {
   return atRisk.amount / 10 ** exponentOf(atRisk.currency);
 }
 
-/** The largest first, in the currency that has most faults and then in each other. */
 export async function openFaults(db: Database): Promise<OpenFault[]> {
   const rows = await rowsOf<{ id: string; madeAt: Date; faults: Fault[]; resolved: string[] | null }>(
     db,
@@ -53,6 +55,25 @@ export async function openFaults(db: Database): Promise<OpenFault[]> {
       .map((fault, index) => ({ ...fault, id: `${id}.${index}`, orderId: id, madeAt: madeAt.getTime() }))
       .filter((fault) => !resolved?.includes(findingOf(fault))),
   );
+  return largestFirst(faults);
+}
+
+export async function openQuestions(db: Database): Promise<OpenQuestion[]> {
+  const rows = await rowsOf<{ id: string; madeAt: Date; questions: Question[] | null }>(
+    db,
+    Prisma.sql`
+    SELECT id, created_at AS "madeAt", progress #> '{watch,questions}' AS questions FROM orders
+    WHERE id = ANY(ARRAY(SELECT order_id FROM watched_orders WHERE due = ANY(${MAY_ASK}::text[])))`,
+  );
+  return largestFirst(
+    rows.flatMap(({ id, madeAt, questions }) =>
+      (questions ?? []).map((one, index) => ({ ...one, id: `${id}.q${index}`, orderId: id, madeAt: madeAt.getTime() })),
+    ),
+  );
+}
+
+/** In the currency that has most faults, and then in each other. */
+function largestFirst<One extends OpenFault>(faults: One[]): One[] {
   const counts = new Map<string, number>();
   for (const { atRisk } of faults) counts.set(atRisk.currency, (counts.get(atRisk.currency) ?? 0) + 1);
   const currencies = [...counts]
@@ -65,11 +86,11 @@ export async function openFaults(db: Database): Promise<OpenFault[]> {
 }
 
 /** `shown` gives an order's number as the reader may see it. */
-export async function withEvidence(
+export async function withEvidence<One extends OpenFault>(
   db: Database,
-  faults: OpenFault[],
+  faults: One[],
   shown: (number: string, order: Order) => string = (number) => number,
-): Promise<Finding[]> {
+): Promise<Finding<One>[]> {
   const orders = await loadOrders(
     db,
     faults.map(({ orderId }) => orderId),
@@ -90,11 +111,11 @@ export async function withEvidence(
 
 const BATCH_SIZE = 500;
 
-export async function* inFindings(
+export async function* inFindings<One extends OpenFault>(
   db: Database,
-  faults: OpenFault[],
+  faults: One[],
   shown?: Parameters<typeof withEvidence>[2],
-): AsyncGenerator<Finding[]> {
+): AsyncGenerator<Finding<One>[]> {
   for (let at = 0; at < faults.length; at += BATCH_SIZE)
     yield await withEvidence(db, faults.slice(at, at + BATCH_SIZE), shown);
 }

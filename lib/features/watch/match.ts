@@ -6,12 +6,13 @@ import { Prisma, type WatchedOrder } from "../../platform/database/generated/cli
 import { rowsOf } from "../../platform/database/query";
 import type { EngineContext } from "../context";
 import { Covered } from "./coverage";
-import type { Due } from "./due";
+import { type Due, dueOnceTold } from "./due";
 import { forgetGuests, withoutErasedNumbers } from "./erased";
 import { adoptStrays, linkByIds, suggestLinks } from "./links";
 import { observationsOf, type Scope } from "./observations";
 import { running } from "./scan/scans";
 import { loadWatching, shopProviders } from "./settings";
+import { withSurroundings } from "./surroundings";
 
 const { sql } = Prisma;
 
@@ -92,7 +93,7 @@ function isBeforeScans({ shop, payments, bookings, coverage }: Observation, { co
 async function tell(context: EngineContext, due: WatchedOrder[], scope: Scope): Promise<(Order | null)[]> {
   const { db, engine } = context;
   const rows = await withoutErasedNumbers(context, due);
-  const observations = await observationsOf(db, rows, scope);
+  const observations = await withSurroundings(db, rows, await observationsOf(db, rows, scope));
   const orders = await Promise.all(
     observations.map((observation, index) => {
       const { key, orderId } = rows[index] as WatchedOrder;
@@ -110,7 +111,7 @@ async function tell(context: EngineContext, due: WatchedOrder[], scope: Scope): 
       key,
       changes: isOvertaken(observations[index] as Observation, order?.watch) ? null : changes,
       id: order?.id,
-      due: order?.watch?.waiting ? "waiting" : null,
+      due: dueOnceTold(order?.watch),
       erased: order?.progress.erasedAt !== undefined,
     };
   });

@@ -1,6 +1,6 @@
 import type { Dispute, Payment, ProviderRefund, SupplierBooking } from "../../orders/calls";
 import type { Money } from "../../orders/money";
-import { holderMark } from "../../orders/watch/observe";
+import { holderMark, payerMark } from "../../orders/watch/observe";
 import { type Observation, orderKey, type WatchedBooking, type WatchedPayment } from "../../orders/watch/watch";
 import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
@@ -28,7 +28,7 @@ export type ForeignRecord =
 
 /** The column `details`, by the record's kind. */
 export interface Details {
-  payment: Pick<WatchedPayment, "holdExpiresAt" | "instalment">;
+  payment: Pick<WatchedPayment, "holdExpiresAt" | "instalment" | "holder">;
   booking: Pick<WatchedBooking, "feeUnknown" | "stay" | "holder">;
   refund: Pick<ProviderRefund, "operation">;
   dispute: Pick<Dispute, "openedAt" | "evidenceDueAt" | "stage">;
@@ -70,7 +70,8 @@ function rowOf(record: ForeignRecord, seenAt: number): Row {
   switch (kind) {
     case "payment": {
       const { id, status, amount, holdExpiresAt, instalment } = record;
-      return { kind, id, status, ...amount, details: { holdExpiresAt, instalment }, ...ofMade(record, seenAt) };
+      const details = { holdExpiresAt, instalment, holder: payerMark(record.guest) };
+      return { kind, id, status, ...amount, details, ...ofMade(record, seenAt) };
     }
     case "booking": {
       const { supplierReference: id, status, cost, feeUnknown, stay, holder } = record.booking;

@@ -1,8 +1,18 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../durations";
 import { excessOver, formatMoney, type Money, sameMoney, toDecimal } from "../money";
+import { candidateDoubt, DOUBTS, type Doubt, missingStay } from "./doubts";
 import { chargesOf, costOf, hasFee, isLive, keptOf, returnedOf, sumOf, totalOf } from "./sums";
-import { bookingTwins, chargeTwins, mayBeParts, wantedBookings } from "./twins";
-import type { Evidence, Fault, FaultKind, Judgement, WatchedBooking, WatchedPayment, WatchedRecord } from "./watch";
+import { bookingTwins, chargeTwins, doubtfulBookings, doubtfulCharges, mayBeParts, wantedBookings } from "./twins";
+import type {
+  Evidence,
+  Fault,
+  FaultKind,
+  Judgement,
+  Question,
+  WatchedBooking,
+  WatchedPayment,
+  WatchedRecord,
+} from "./watch";
 
 /** What is wrong with a watched order. `tests/unit/orders/watched-faults.test.ts` is the specification. */
 
@@ -12,6 +22,7 @@ export const GRACE_MS = 30 * MINUTE_MS;
 export const LEAD_MS = DAY_MS;
 export const LAPSING_WITHIN_MS = 48 * HOUR_MS;
 const LARGEST_DEPOSIT_SHARE = 0.6;
+const SEVERAL_ROOMS = " Check with the shop's order that it is not for several rooms.";
 
 function isForeign({ ownOrderId }: WatchedRecord): boolean {
   return !ownOrderId;
@@ -28,6 +39,7 @@ function totalText(amounts: Money[]): string {
 
 class Examination {
   readonly faults: Fault[] = [];
+  readonly questions: Question[] = [];
   waiting = false;
   /** The charges and the live bookings that are not extra. */
   private readonly charges: WatchedPayment[];
@@ -52,6 +64,8 @@ class Examination {
     // A charge is no twin until its refunds are read, and then nothing else would bring the order back.
     const all = chargesOf(evidence);
     this.waiting ||= all.length > 1 && all.some(({ refundsUntil }) => refundsUntil === null);
+    const rooms = bookingTwins(evidence);
+    const mayBeRooms = rooms.length > 0 && !evidence.shop?.amount ? SEVERAL_ROOMS : "";
     for (const { alike, extra } of chargeTwins(evidence)) {
       const amounts = [...new Set(alike.map(({ amount }) => formatMoney(amount)))];
       const what =
@@ -61,12 +75,31 @@ class Examination {
       const where = alike.every(isForeign) ? "" : ", and one of them by Onceover's own checkout";
       const caveat = mayBeParts(evidence, extra)
         ? " Check with the shop's order that these are not equal parts of its price."
-        : "";
+        : mayBeRooms;
       this.onPayments("charged_twice", extra, `${what}${where}.${caveat}`);
     }
-    for (const { alike, extra } of bookingTwins(evidence)) {
-      const caveat = evidence.shop?.amount ? "" : " Check with the shop's order that it is not for several rooms.";
-      this.onBookings("booked_twice", extra, `The same stay is booked ${times(alike.length)}.${caveat}`);
+    for (const { alike, extra } of rooms)
+      this.onBookings("booked_twice", extra, `The same stay is booked ${times(alike.length)}.${mayBeRooms}`);
+  }
+
+  /** What could be a fault, on an order that is not known to have one. */
+  doubts(): void {
+    const { evidence, charges, live } = this;
+    if (this.faults.length > 0 || this.isCancelled) return;
+    const [again, spare] = [doubtfulCharges(evidence).filter(isForeign), doubtfulBookings(evidence).filter(isForeign)];
+    this.onPayments("charged_twice", again, "The same amount was charged again within minutes.", DOUBTS.shares);
+    this.onBookings("booked_twice", spare, "The same stay is booked more than once.", DOUBTS.rooms);
+    const unspent = missingStay(evidence, charges, live);
+    if (unspent && this.refundsAreKnown(charges, 0) && this.isAbsent("bookings"))
+      this.add("paid_unbooked", charges.filter(isForeign), [unspent.amount], unspent.text, DOUBTS.stays);
+  }
+
+  /** A record that is suggested for this order has no order of its own, so nothing else would show it. */
+  suggestions(): void {
+    for (const candidate of this.evidence.candidates ?? []) {
+      if (!candidate.isSuggested || this.questions.some(({ records }) => records.includes(candidate.id))) continue;
+      const text = `A ${candidate.kind} belongs to none of the shop's orders.`;
+      this.add("no_order", [candidate], [candidate.amount], text, candidateDoubt([candidate]));
     }
   }
 
@@ -104,7 +137,9 @@ class Examination {
     if (bookings.length > 0 || isBookedElsewhere || this.mayBeOlder()) return;
     if (!this.refundsAreKnown(charges, 0) || !this.isAbsent("bookings")) return;
     const text = `${totalText(charges.map(keptOf))} was charged, and the bookings that were read have none under this order's number.`;
-    this.onPayments("paid_unbooked", charges, text);
+    const doubt = this.doubtOver("booking");
+    const caveat = doubt ? "" : " Check that the room was not booked elsewhere, or with no number.";
+    this.onPayments("paid_unbooked", charges, text + caveat, doubt);
   }
 
   /** A balance is paid long after its order was made and booked, which can be before any list begins. */
@@ -125,13 +160,30 @@ class Examination {
     // The shop may be booking another room with the same money.
     if (shop?.status !== "cancelled" && !this.isAbsent("bookings")) return;
     const what = shop?.status === "cancelled" ? "The shop has cancelled the order" : "The booking is cancelled";
+    const hasFailed = charges.some(({ refunds }) => refunds.length > 0);
+    const whole = totalOf(cancelled.flatMap(({ costWhenLive }) => costWhenLive ?? []));
+    const mayBeDeposit =
+      !shop?.amount &&
+      !hasFailed &&
+      (whole?.currency !== paid.currency || paid.amount <= whole.amount * LARGEST_DEPOSIT_SHARE);
+    const isRecent = !hasFailed && charges.some(({ refundsUntil }) => (refundsUntil ?? 0) < since + GRACE_MS);
+    this.waiting ||= isRecent;
+    const doubt =
+      (isRecent ? DOUBTS.refund : undefined) ??
+      (mayBeDeposit && whole?.currency === paid.currency ? DOUBTS.deposit : undefined) ??
+      (shop?.status === "cancelled" ? undefined : this.doubtOver("booking"));
+    const checks = [
+      since === 0 && !hasFailed && "no refund is about to be made",
+      mayBeDeposit && "this is not a deposit which the shop keeps",
+    ].filter(Boolean);
     const sentences = [
       `${what}, and nothing of ${formatMoney(paid)} has been refunded.`,
-      charges.some(({ refunds }) => refunds.length > 0) && "A refund has failed.",
+      hasFailed && "A refund has failed.",
       this.live.length > 0 && "The booking still stands.",
       (cancelled.some(({ feeUnknown }) => feeUnknown) || bookings.length === 0) && "Any fee for it is not known.",
+      !doubt && checks.length > 0 && `Check that ${checks.join(", and that ")}.`,
     ];
-    this.add("cancelled_unrefunded", charges, [owed], sentences.filter(Boolean).join(" "));
+    this.add("cancelled_unrefunded", charges, [owed], sentences.filter(Boolean).join(" "), doubt);
   }
 
   /** The refund of a twin only put that right, so it does not count. */
@@ -173,7 +225,10 @@ class Examination {
       : payments.length > 0
         ? "no payment for it went through"
         : "the payments that were read have none under this order's number";
-    this.onBookings("booked_unpaid", rooms, `The room is booked, and ${why}.`);
+    const doubt = this.doubtOver("payment");
+    const caveat =
+      doubt || payments.length > 0 ? "" : " Check that it is not paid later, another way or with another order.";
+    this.onBookings("booked_unpaid", rooms, `The room is booked, and ${why}.${caveat}`, doubt);
   }
 
   costDiffers(): void {
@@ -193,7 +248,7 @@ class Examination {
     const [gross, net] = [totalOf(charges.map(({ amount }) => amount)), totalOf(charges.map(keptOf))];
     if (!price || !gross || !net || this.isCancelled || charges.some(({ linkedBy }) => linkedBy === "shared")) return;
     const text = `${formatMoney(net)} was charged, and the shop's order is for ${formatMoney(price)}.`;
-    const differs = (by: Money): void => this.add("amount_differs", charges, [by], text);
+    const differs = (by: Money, doubt?: Doubt): void => this.add("amount_differs", charges, [by], text, doubt);
     // Each part of a price can have been rounded.
     const rounding = charges.length - 1;
     if (net.currency !== price.currency) {
@@ -202,7 +257,7 @@ class Examination {
     } else if (net.amount > price.amount + rounding) {
       if (!bookings.some(hasFee) && this.refundsAreKnown(charges, 0)) differs(excessOver(net, price));
     } else if (gross.amount < price.amount - rounding && !this.mayPayMore(gross, price) && this.isAbsent("payments"))
-      differs(excessOver(price, gross));
+      differs(excessOver(price, gross), this.doubtOver("payment"));
   }
 
   private looksLikeDeposit(paid: Money): boolean {
@@ -231,9 +286,14 @@ class Examination {
     const firstBy = Math.min(...[...payments, ...bookings].map(({ madeBy }) => madeBy));
     if (shop || hasSuggestion || this.firstAt < from || firstBy > until || this.mayBeOlder()) return;
     const none = "and the shop's orders have none for it.";
-    if (charges.length === 0) this.onBookings("no_order", rooms, `A room is booked, ${none}`);
+    const doubt = this.evidence.number === null ? candidateDoubt(this.evidence.candidates ?? []) : undefined;
+    if (charges.length === 0) this.onBookings("no_order", rooms, `A room is booked, ${none}`, doubt);
     else if (this.refundsAreKnown(charges, 0))
-      this.onPayments("no_order", charges, `${totalText(charges.map(keptOf))} was charged, ${none}`);
+      this.onPayments("no_order", charges, `${totalText(charges.map(keptOf))} was charged, ${none}`, doubt);
+  }
+
+  private doubtOver(lacking: "payment" | "booking"): Doubt | undefined {
+    return candidateDoubt(this.evidence.candidates?.filter(({ kind }) => kind === lacking) ?? []);
   }
 
   private isBeingPaid(): boolean {
@@ -242,9 +302,9 @@ class Examination {
 
   /** Whether a complete list has had its chance to show a record that is not there. */
   private isAbsent(side: "payments" | "bookings"): boolean {
-    const { number, hasSuggestion, coverage } = this.evidence;
+    const { number, coverage } = this.evidence;
     const span = coverage[side];
-    if (number === null || hasSuggestion || !span || span.from > this.firstAt - LEAD_MS) return false;
+    if (number === null || !span || span.from > this.firstAt - LEAD_MS) return false;
     const isLateEnough = span.until >= this.lastAt + GRACE_MS;
     this.waiting ||= !isLateEnough;
     return isLateEnough;
@@ -263,19 +323,38 @@ class Examination {
     return areKnown;
   }
 
-  private onPayments(kind: FaultKind, payments: WatchedPayment[], text: string): void {
-    this.add(kind, payments, payments.map(keptOf), text);
+  private onPayments(kind: FaultKind, payments: WatchedPayment[], text: string, doubt?: Doubt): void {
+    this.add(kind, payments, payments.map(keptOf), text, doubt);
   }
 
-  private onBookings(kind: FaultKind, bookings: WatchedBooking[], text: string): void {
+  private onBookings(kind: FaultKind, bookings: WatchedBooking[], text: string, doubt?: Doubt): void {
     const costs = bookings.map(({ cost }) => cost);
-    this.add(kind, bookings, costs, text);
+    this.add(kind, bookings, costs, text, doubt);
   }
 
-  /** With no records there is no fault. */
-  private add(kind: FaultKind, records: WatchedRecord[], amounts: Money[], text: string): void {
+  /** With no records there is no fault. With a doubt, it is a question. */
+  private add(
+    kind: FaultKind,
+    records: Pick<WatchedRecord, "provider" | "id">[],
+    amounts: Money[],
+    text: string,
+    doubt?: Doubt,
+  ): void {
     const [provider, atRisk] = [records[0]?.provider, totalOf(amounts) ?? amounts[0]];
-    if (provider && atRisk) this.faults.push({ kind, provider, records: records.map(({ id }) => id), atRisk, text });
+    if (!provider || !atRisk) return;
+    const ids = records.map(({ id }) => id);
+    if (!doubt) this.faults.push({ kind, provider, records: ids, atRisk, text });
+    else {
+      const all = [...new Set([...ids, ...(doubt.records ?? [])])];
+      this.questions.push({
+        kind,
+        provider,
+        records: all,
+        atRisk,
+        text: `${text} ${doubt.text}`,
+        settledBy: doubt.settledBy,
+      });
+    }
   }
 }
 
@@ -288,7 +367,10 @@ export function judge(evidence: Evidence): Judgement {
   examination.costDiffers();
   examination.priceDiffers();
   examination.noOrder();
-  return { faults: examination.faults, waiting: examination.waiting };
+  examination.doubts();
+  examination.suggestions();
+  const { faults, questions, waiting } = examination;
+  return { faults, questions: questions.length > 0 ? questions : undefined, waiting };
 }
 
 /** Names the records and the amount, so that a person's word on one fault does not answer for the next. */

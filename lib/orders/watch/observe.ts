@@ -44,13 +44,19 @@ export function watchOf({ order }: Pick<Draft, "order">): Watch {
   return required(order.watch, "watch");
 }
 
-/** Sixteen bits of the lead guest's name. */
+/** Sixteen bits of the lead guest's name, without the apostrophe that an address lacks. */
 export function holderMark({ holder }: Pick<SupplierBooking, "holder">): string | undefined {
   if (!holder) return undefined;
   let hash = 0;
-  for (const letter of searchText(`${holder.firstName} ${holder.lastName}`))
+  for (const letter of searchText(`${holder.firstName} ${holder.lastName}`).replaceAll("'", ""))
     hash = (hash * 31 + letter.charCodeAt(0)) % 65_521;
   return hash.toString(16);
+}
+
+/** The same for whoever paid. Without a name, many addresses spell one, as `ann.lee84@…` does. */
+export function payerMark({ firstName, lastName, email }: Observation["guest"] = {}): string | undefined {
+  const [first, last] = firstName && lastName ? [firstName, lastName] : (email?.split("@")[0]?.match(/\p{L}+/gu) ?? []);
+  return first && last ? holderMark({ holder: { firstName: first, lastName: last } }) : undefined;
 }
 
 function isSame(left: WatchedRecord, right: WatchedRecord): boolean {
@@ -175,7 +181,7 @@ function recordNews(draft: Draft, before: Watch, after: Watch): void {
 
 /** Leaves out what moves with every scan, so that a sound order is not written again for it. */
 function substanceOf({ coverage: _coverage, ...watch }: Watch): string {
-  const passing = ["at", "refundsUntil", "updatedAt", "readAt"];
+  const passing = ["at", "refundsUntil", "updatedAt", "readAt", "usualPrice"];
   return JSON.stringify(watch, (name, value) =>
     passing.includes(name)
       ? undefined

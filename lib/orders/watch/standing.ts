@@ -46,6 +46,7 @@ function moneyText({ held, captured, returned, charges }: WatchedPosition): stri
 
 function doubtOf(watch: Watch, { charges, held, liveBookings }: WatchedPosition): string | null {
   const { shop, payments, bookings } = watch;
+  if (watch.questions) return watch.questions.map(({ text, settledBy }) => `${text} ${settledBy}`).join(" ");
   if (watch.hasSuggestion) return "Another record may belong to it.";
   if (watch.waiting) return "It is too early to tell whether more will follow.";
   if ((charges > 0 || held) && bookings.length === 0) return "Whether it has a booking is not known.";

@@ -13,8 +13,10 @@ const REPEAT_WITHIN_MS = DAY_MS;
 /** Failed jobs and events are tried again for this long. Equal charges further apart were meant, unless the price says not. */
 const RETRY_WITHIN_MS = 3 * DAY_MS;
 /** A price is taken to lie between these multiples of its cost. A coupon can bring it below. */
-const LEAST_MARK_UP = 0.85;
-const MOST_MARK_UP = 1.5;
+export const LEAST_MARK_UP = 0.85;
+export const MOST_MARK_UP = 1.5;
+/** In another currency, a price is taken to be at least this share of the most that the shop usually charges. */
+const LEAST_OF_USUAL = 0.75;
 /** A supplier's price moves by less than this share between two attempts at one room. */
 const PRICE_DRIFT = 0.05;
 const SHARE_ROUNDING = 0.1;
@@ -70,13 +72,21 @@ function meantPrice(evidence: Evidence): Money | null {
   return evidence.shop?.amount ?? totalOf(meant.map(({ amount }) => amount));
 }
 
+function isUsualPrice({ usualPrice }: Evidence, price: Money | null, cost: Money): boolean {
+  if (!price || usualPrice?.currency !== price.currency) return false;
+  return price.amount >= cost.amount * usualPrice.perCost * LEAST_OF_USUAL;
+}
+
 /** Whether the order is for all its live bookings. Null if nothing can be compared with their cost. */
 function paysForAll(evidence: Evidence): boolean | null {
   const live = evidence.bookings.filter(isLive);
   const [cost, expected, price] = [costOf(live), evidence.shop?.cost, meantPrice(evidence)];
   if (!cost) return null;
   const [costs, sells] = [expected, price].map((one) => (one?.currency === cost.currency ? one.amount : null));
-  if (!expected || !costs) return typeof sells === "number" ? sells >= cost.amount * LEAST_MARK_UP : null;
+  if (!expected || !costs)
+    return typeof sells === "number"
+      ? sells >= cost.amount * LEAST_MARK_UP
+      : isUsualPrice(evidence, price, cost) || null;
   // A cost that is one booking's can be that of one line of the order, if the price covers them all.
   const isOneLine = live.some((one) => isNear(one.cost, expected)) && (sells ?? 0) >= cost.amount;
   return isOneLine || cost.amount <= costs * (1 + PRICE_DRIFT);
@@ -87,18 +97,34 @@ function isPriceUnread({ shop, coverage }: Evidence, live: WatchedBooking[]): bo
   return !shop?.amount && !shop?.cost && live.every(({ madeAt }) => madeAt < (coverage.payments?.from ?? -Infinity));
 }
 
-/** The sets of live bookings that are for one stay and guest, unless the order is for all of them. */
-export function bookingTwins(evidence: Evidence): Twins<WatchedBooking>[] {
+function sameStays(evidence: Evidence): WatchedBooking[][] {
   const live = evidence.bookings.filter(isLive);
-  const groups = groupsOf(live, (one) => stayKey(one, live)).filter(
+  return groupsOf(live, (one) => stayKey(one, live)).filter(
     (group) => group.length > 1 && !areAllNamed(evidence, group),
   );
+}
+
+/** The sets of live bookings that are for one stay and guest, unless the order is for all of them. */
+export function bookingTwins(evidence: Evidence): Twins<WatchedBooking>[] {
+  const [live, groups] = [evidence.bookings.filter(isLive), sameStays(evidence)];
   const isPaidFor = groups.length === 0 || paysForAll(evidence);
   if (isPaidFor || isPriceUnread(evidence, live)) return [];
   // With no money to go by, rooms at different costs are different rooms.
   const isRepeat = (group: WatchedBooking[]): boolean =>
     isPaidFor === false || group.every(({ cost }) => isNear(cost, group[0]?.cost ?? cost));
   return groups.filter(isRepeat).map((alike) => ({ alike, extra: keptFirst(alike).slice(1) }));
+}
+
+/** The repeats of a stay, where the price covers them and would be a usual one without them too. */
+export function doubtfulBookings(evidence: Evidence): WatchedBooking[] {
+  const repeats = sameStays(evidence).flatMap((alike) => keptFirst(alike).slice(1));
+  if (repeats.length === 0 || !paysForAll(evidence)) return [];
+  const [cost, price] = [
+    costOf(evidence.bookings.filter((one) => isLive(one) && !repeats.includes(one))),
+    meantPrice(evidence),
+  ];
+  if (!cost || price?.currency !== cost.currency || evidence.shop?.cost?.currency === cost.currency) return [];
+  return price.amount <= cost.amount * MOST_MARK_UP ? repeats : [];
 }
 
 export function wantedBookings(evidence: Evidence): WatchedBooking[] {
@@ -160,16 +186,28 @@ function chargeGroups(evidence: Evidence, charges: WatchedPayment[]): WatchedPay
   return [near, ...byAmount(charges.filter((one) => !near.includes(one)))];
 }
 
+function judgedCharges(evidence: Evidence): WatchedPayment[] {
+  return chargesOf(evidence).filter(({ refundsUntil, linkedBy }) => refundsUntil !== null && linkedBy !== "shared");
+}
+
+/** Equal charges minutes apart that the order has room for. They are shares of its price, or a deposit charged again. */
+export function doubtfulCharges(evidence: Evidence): WatchedPayment[] {
+  if (evidence.shop?.status === "paid" || evidence.payments.length < 2) return [];
+  const rooms = evidence.bookings.filter((one) => isLive(one) || hasFee(one)).length;
+  return byAmount(judgedCharges(evidence)).flatMap((alike) => {
+    if (alike.length <= rooms || alike.some(returnedOf) || areAllNamed(evidence, alike)) return [];
+    const meant = apartBy(alike, SECOND_CLICK_MS);
+    return alike.filter((one) => !meant.includes(one));
+  });
+}
+
 /** The sets of charges of which some are too many. */
 export function chargeTwins(evidence: Evidence): Twins<WatchedPayment>[] {
   const price = evidence.shop?.amount;
-  const known = chargesOf(evidence).filter(
-    ({ refundsUntil, linkedBy }) => refundsUntil !== null && linkedBy !== "shared",
-  );
   // One that was partly refunded is the first to go, and then one that is not for the price.
   const doubt = (one: WatchedPayment): number =>
     returnedOf(one) > 0 ? 2 : Number(!!price && !sameMoney(one.amount, price));
-  return chargeGroups(evidence, known).flatMap((alike) => {
+  return chargeGroups(evidence, judgedCharges(evidence)).flatMap((alike) => {
     const ranked = keptFirst(alike).sort((left, right) => doubt(left) - doubt(right));
     const [first, second] = ranked;
     if (!first || !second || areAllNamed(evidence, alike)) return [];

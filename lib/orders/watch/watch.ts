@@ -40,6 +40,8 @@ export interface WatchedRecord {
   linkedBy: (typeof LINKS)[number];
   /** The order of our own checkout that made it. */
   ownOrderId?: string;
+  /** A few characters that tell lead guests or payers apart, and name none. */
+  holder?: string;
 }
 
 export interface WatchedPayment extends WatchedRecord, Pick<Payment, "status" | "amount" | "holdExpiresAt"> {
@@ -54,8 +56,6 @@ export interface WatchedPayment extends WatchedRecord, Pick<Payment, "status" | 
 export interface WatchedBooking
   extends WatchedRecord,
     Pick<SupplierBooking, "status" | "cost" | "feeUnknown" | "stay"> {
-  /** A few characters that tell lead guests apart, and name none. */
-  holder?: string;
   /** These two are known if it was seen live before it was cancelled. */
   costWhenLive?: Money;
   cancelledAt?: number;
@@ -93,6 +93,22 @@ export interface Fault {
   text: string;
 }
 
+/** The records fit this fault, and a sound order too. It opens no case, and counts in no sum. */
+export interface Question extends Fault {
+  /** What a person can do or look at to tell which. */
+  settledBy: string;
+}
+
+/** A record that is not linked to the order, and could belong with it. */
+export interface Candidate {
+  kind: "payment" | "booking";
+  provider: string;
+  id: string;
+  amount: Money;
+  /** A link is suggested for it. Otherwise it is a likely match by its name, time and amount. */
+  isSuggested: boolean;
+}
+
 export interface Evidence {
   /** As the shop writes it. Null for a record that bears none, and belongs to no order. */
   number: string | null;
@@ -103,12 +119,16 @@ export interface Evidence {
   coverage: Coverage;
   /** A suggested link that nobody has decided on could supply what the order lacks. */
   hasSuggestion?: true;
+  candidates?: Candidate[];
+  /** The most that the shop usually charges in that currency for each minor unit that the supplier bills. */
+  usualPrice?: { currency: string; perCost: number };
   /** When the stored records began to be read, by the database's clock, which every process shares. */
   readAt?: number;
 }
 
 export interface Judgement {
   faults: Fault[];
+  questions?: Question[];
   /** Something is absent that a later list could show, so it is no fault yet. */
   waiting: boolean;
 }

@@ -45,7 +45,7 @@ export const ENTRY_POINTS = [
   each("view", ADMIN, "settings erasure receipt retention"),
 
   each("export", STAFF, "orders keys history queue batch batches partners deliveries runs findings disputes states"),
-  each("export", STAFF, "faults"),
+  each("export", STAFF, "faults questions"),
   each("export", OPS, "sample-statement shop-orders"),
 
   each("file", OPS, "previewUpload importUpload previewOrdersUpload importOrdersUpload"),

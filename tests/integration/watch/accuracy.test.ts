@@ -15,8 +15,8 @@ test("among generated orders, every fault that their records can show is found, 
     await save(rig, month);
     // Only the orders that could be at fault, so that one which is taken for sound shows as missed.
     await matchAll(rig, { listAtOnce: 0 });
-    const { kinds, missed, falseAlarms, suggestions } = await score(rig.db, month, hasOrders);
-    expect([missed.clear, falseAlarms.clear]).toEqual([{}, {}]);
+    const { kinds, missed, asked, falseAlarms, unhedged, suggestions } = await score(rig.db, month, hasOrders);
+    expect([missed.clear, missed.unlinked, asked.clear, falseAlarms.clear, unhedged]).toEqual([{}, {}, {}, {}, {}]);
     expect(Object.values(kinds).filter(({ found }) => found > 0)).toHaveLength(hasOrders ? 8 : 6);
     expect(suggestions.right).toBeGreaterThanOrEqual(0.9 * Math.max(suggestions.made, suggestions.possible));
   }

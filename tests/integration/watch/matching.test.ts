@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { addCoverage } from "../../../lib/features/watch/coverage";
+import { openQuestions, withEvidence } from "../../../lib/features/watch/findings";
 import { decideSuggestion } from "../../../lib/features/watch/links";
 import { matchAll } from "../../../lib/features/watch/match";
 import { type ForeignRecord, saveRecords } from "../../../lib/features/watch/records";
@@ -8,6 +9,12 @@ import { createRig, HOUR, MINUTE, type Rig } from "../../support/rig";
 import { coverAndMatch, DAY, eur, watchedCases } from "./support";
 
 const STAY = { hotel: "Hotel Miradouro", checkIn: "2031-03-20", checkOut: "2031-03-22" };
+
+async function questions({ db }: Rig) {
+  const open = await openQuestions(db);
+  const named = await withEvidence(db, open);
+  return open.map(({ kind, records }, index) => `${named[index]?.orderNumber} ${kind} ${records}`).sort();
+}
 
 function recordsOn(rig: Rig) {
   const madeAt = rig.engine.now() - 3 * DAY;
@@ -120,7 +127,10 @@ test("records are linked by the shop's ids, and by a suggestion only once a pers
     pay("pi_3", null, { amount: eur(4200) }),
   ]);
   await coverAndMatch(rig, { orders: true });
-  expect(await watchedCases(rig)).toEqual(["no_order 4200"]);
+  expect([await watchedCases(rig), await questions(rig)]).toEqual([
+    ["no_order 4200"],
+    ["LIKELY booked_unpaid B2,pi_2"],
+  ]);
 
   const record = { provider: "stripe", kind: "payment", id: "pi_2" };
   expect(await decideSuggestion(rig.db.prisma, record, "BY-ID", true)).toBe(false);
@@ -130,6 +140,50 @@ test("records are linked by the shop's ids, and by a suggestion only once a pers
     "LIKELY booked_unpaid 15200",
     "no_order 4200",
     "no_order 9900",
+  ]);
+});
+
+test("a record with no number makes a question of a fault only if it fits by name, time and amount", async () => {
+  const rig = await createRig();
+  const { pay, book, shop, madeAt } = recordsOn(rig);
+  const ann = { firstName: "Ann", lastName: "O'Neil" };
+  const inName = (lastName: string) => ({ holder: { firstName: "Bo", lastName } });
+  await Promise.all([
+    ...[book("B1", "FITS", { holder: ann }), pay("pi_1", null, { guest: { email: "ann.oneil84@example.com" } })],
+    ...[book("B2", "STRANGER", inName("Lind")), pay("pi_2", null)],
+    ...[book("B3", "LATE", inName("Berg")), pay("pi_3", null, { guest: inName("Berg").holder, madeAt: madeAt + DAY })],
+    ...[book("B4", "SMALL", inName("Ek")), pay("pi_4", null, { guest: inName("Ek").holder, amount: eur(900) })],
+  ]);
+  await coverAndMatch(rig);
+  expect(await questions(rig)).toEqual(["FITS booked_unpaid B1,pi_1"]);
+  expect(await watchedCases(rig)).toEqual(["LATE", "SMALL", "STRANGER"].map((name) => `${name} booked_unpaid 15200`));
+
+  // Two payments fit its amount, so no link is suggested, and the one in its guest's name is not called orderless.
+  await shop("FITS");
+  await coverAndMatch(rig, { orders: true });
+  expect(await questions(rig)).toEqual(["FITS booked_unpaid B1,pi_1", "null no_order pi_1,B1"]);
+  await shop("FITS", { paymentId: "pi_1" });
+  await matchAll(rig);
+  expect(await questions(rig)).toEqual([]);
+});
+
+test("the shop's other orders show what two rooms cost in another currency, and what is too much for one", async () => {
+  const rig = await createRig();
+  const { pay, book } = recordsOn(rig);
+  const francs = (amount: number) => ({ amount: { amount, currency: "CHF" } });
+  await Promise.all([
+    ...Array.from({ length: 40 }, (_, n) => [
+      pay(`pi_${n}`, `N${n}`, n % 2 ? francs(17_000) : {}),
+      book(`B${n}`, `N${n}`),
+    ]).flat(),
+    ...[pay("pi_a", "ROOMS", francs(34_000)), book("Ba1", "ROOMS"), book("Ba2", "ROOMS")],
+    ...[pay("pi_b", "TWICE", francs(17_000)), book("Bb1", "TWICE"), book("Bb2", "TWICE")],
+    ...[pay("pi_c", "STAYS", { amount: eur(36_800) }), book("Bc", "STAYS")],
+  ]);
+  await coverAndMatch(rig);
+  expect([await watchedCases(rig), await questions(rig)]).toEqual([
+    ["TWICE booked_twice 15200"],
+    ["STAYS paid_unbooked pi_c"],
   ]);
 });
 

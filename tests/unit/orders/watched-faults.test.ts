@@ -6,7 +6,8 @@ import type { Evidence, ShopOrder, WatchedBooking, WatchedPayment } from "../../
 
 /**
  * The rules for watched orders. Unless a row says otherwise, a room costs 80 and sells for 100, the order is ten days
- * old, and the last month's payments and bookings have been read. A fault is written as its kind and the sum at risk.
+ * old, and the last month's payments and bookings have been read. A fault is written as its kind and the sum at risk,
+ * and a question the same way with a question mark.
  */
 
 const NOW = Date.parse("2031-03-15T12:00Z");
@@ -74,6 +75,12 @@ const order = (major = 100, more: Partial<ShopOrder> = {}) => {
 };
 const [CONFIRMED, CANCELLED] = [{ status: "confirmed" }, { status: "cancelled" }] as const;
 const [paymentsAlone, bookingsAlone] = [read({ bookings: null }), read({ payments: null })];
+const candidate = (kind: "payment" | "booking", isSuggested = true) =>
+  given({
+    hasSuggestion: isSuggested || undefined,
+    candidates: [{ kind, provider: "cards", id: "X1", amount: money(100), isSuggested }],
+  });
+const usually = (perCost: number, currency = "EUR") => given({ usualPrice: { currency, perCost } });
 const exported = read({ orders: MONTH });
 const exportedUntil = (ms: number) => read({ orders: { ...MONTH, until: MADE + ms } });
 
@@ -106,10 +113,12 @@ const RULES: Record<string, Row[]> = {
   ],
   "a price in parts": [
     ["a deposit and its balance", [pay(30), pay(70), book(), order()]],
-    ["an equal deposit and balance", [pay(50), pay(50), book()]],
+    ["an equal deposit and balance", [pay(50), pay(50, later(2 * DAY)), book()]],
+    ["the same minutes apart, which could be the deposit twice", [pay(50), pay(50), book()], "charged_twice 50?"],
     ["the same, with the shop's order", [pay(50), pay(50), book(), order()]],
-    ["four friends who each pay a share", [pay(25), pay(25), pay(25), pay(25), book(70)]],
-    ["two of three friends so far", [pay(33.33), pay(33.33), book(), order(100, CONFIRMED)]],
+    ["four friends who each pay a share", [pay(25), pay(25), pay(25), pay(25), book(70)], "charged_twice 75?"],
+    ["two of three friends so far", [pay(33.33), pay(33.33, later(HOUR)), book(), order(100, CONFIRMED)]],
+    ["the same minutes apart", [pay(33.33), pay(33.33), book(), order(100, CONFIRMED)], "charged_twice 33.33?"],
     ["thirds that were rounded up", [pay(33.34), pay(33.34), pay(33.34), book(), order()]],
     ["a package in halves, weeks apart", [pay(150), pay(150, later(9 * DAY)), book()]],
     ["a deposit for each of two rooms", [pay(30), pay(30), book(), book(), order(200, CONFIRMED)]],
@@ -124,6 +133,10 @@ const RULES: Record<string, Row[]> = {
     ["the same, by hand at another rate", [pay(), book(), book(95)], "booked_twice 95"],
     ["the same, at a high margin that the shop's cost shows", [pay(150), book(), book(), order(150, { cost: money(80) })], "booked_twice 80"],
     ["one of two stays booked twice", [pay(400), book(240, elsewhere), book(), book(), order(400, { cost: money(320) })], "booked_twice 80"],
+    ["a cheap stay twice beside a dear one, with no order", [pay(400), book(240, elsewhere), book(), book()], "booked_twice 80?"],
+    ["two rooms in the guest's currency, at the shop's usual price", [francs(188), book(), book(), usually(1.2, "CHF")]],
+    ["one room's usual price in that currency", [francs(94), book(), book(), usually(1.2, "CHF")], "booked_twice 80"],
+    ["two rooms in a currency with no usual price", [francs(188), book(), book()], "booked_twice 80"],
     ["a twin that was cancelled", [pay(), cancelled(), book()]],
     ["two stays under one order", [pay(200), book(), book(80, elsewhere)]],
     ["two stays at one price, paid apart", [pay(), pay(), book(), book(80, elsewhere)]],
@@ -162,6 +175,10 @@ const RULES: Record<string, Row[]> = {
     ["that keeps the deposit and refunds the balance", [pay(30), pay(70, refund(70)), cancelled()]],
     ["after a twin charge, of which only the twin went back", [pay(), pay(100, refund(100)), cancelled()], "cancelled_unrefunded 100"],
     ["since the refunds were last read", [pay(100, { refundsUntil: NOW - HOUR }), cancelled(0, { cancelledAt: NOW })]],
+    ["first seen minutes ago", [pay(), cancelled(0, { cancelledAt: NOW - 29 * MINUTE })], "cancelled_unrefunded 100?"],
+    ["first seen half an hour ago", [pay(), cancelled(0, { cancelledAt: NOW - 30 * MINUTE })], "cancelled_unrefunded 100"],
+    ["of a room that cost far more than was paid", [pay(30), cancelled(0, { costWhenLive: money(80) })], "cancelled_unrefunded 30?"],
+    ["of a room that was paid in full", [pay(), cancelled(0, { costWhenLive: money(80) })], "cancelled_unrefunded 100"],
     ["in the shop alone", [pay(), book(), order(100, CANCELLED)], "cancelled_unrefunded 100"],
     ["refunded, with the room still booked", [pay(100, refund(100)), book(), order(100, CANCELLED)], "booked_unpaid 80"],
     ["refunded less a fee, with the room still booked", [pay(100, refund(80)), book(), order(100, CANCELLED)], "booked_unpaid 80"],
@@ -174,7 +191,14 @@ const RULES: Record<string, Row[]> = {
     ["the same, for an order older than the list", [pay(), order(100, { createdAt: NOW - 60 * DAY })]],
     ["the same, marked as a balance", [pay(70, { instalment: true }), exported]],
     ["the same, booked where nothing is read", [pay(), order(100, { supplierReference: "HOTEL-7" })]],
-    ["the same, while a link is suggested", [pay(), given({ hasSuggestion: true })]],
+    ["the same, while a link is suggested", [pay(), candidate("booking")], "paid_unbooked 100?"],
+    ["the same, beside a booking in that name with no number", [pay(), candidate("booking", false)], "paid_unbooked 100?"],
+    ["the same, while a payment is suggested", [pay(), candidate("payment")], "paid_unbooked 100", "no_order 100?"],
+    ["a booking and a decline, while a payment is suggested", [pay(100, { status: "declined" }), book(), order(), candidate("payment")], "booked_unpaid 80?"],
+    ["an order with nothing but a suggested payment", [order(), candidate("payment")], "no_order 100?"],
+    ["far less booked than the shop's cost", [pay(200), book(), order(200, { cost: money(160) })], "paid_unbooked 100?"],
+    ["far more paid than the shop usually charges", [pay(200), book(), usually(1.25)], "paid_unbooked 100?"],
+    ["the same, at a shop that sells packages", [pay(200), book(), usually(3)]],
     ["a booking and no payment", [book()], "booked_unpaid 80"],
     ["a booking and a decline", [pay(100, { status: "declined" }), book()], "booked_unpaid 80"],
     ["a booking whose hold lapsed", [pay(100, { status: "released" }), book()], "booked_unpaid 80"],
@@ -218,7 +242,7 @@ const RULES: Record<string, Row[]> = {
     ["a charge", [pay(), paymentsAlone]],
     ["equal charges on one day", [pay(), pay(100, later(HOUR)), paymentsAlone], "charged_twice 100"],
     ["equal charges days apart", [pay(), pay(100, later(2 * DAY)), paymentsAlone]],
-    ["equal charges that are marked as parts", [pay(50, { instalment: true }), pay(50), paymentsAlone]],
+    ["equal charges that are marked as parts", [pay(50, { instalment: true }), pay(50, later(HOUR)), paymentsAlone]],
     ["a booking", [book(), bookingsAlone]],
     ["the same room twice", [book(), book(), bookingsAlone], "booked_twice 80"],
     ["a double and a single", [book(), book(55), bookingsAlone]],
@@ -227,8 +251,11 @@ const RULES: Record<string, Row[]> = {
 
 describe.each(Object.entries(RULES))("%s", (_topic, rows) => {
   test.each(rows)("%s", (_name, parts, ...expected) => {
-    const { faults } = judge(evidenceOf(parts));
-    expect(faults.map(({ kind, atRisk }) => `${kind} ${atRisk.amount / 100}`)).toEqual(expected);
+    const { faults, questions = [] } = judge(evidenceOf(parts));
+    const written = [...faults, ...questions].map(
+      (one) => `${one.kind} ${one.atRisk.amount / 100}${"settledBy" in one ? "?" : ""}`,
+    );
+    expect(written).toEqual(expected);
   });
 });
 
@@ -236,6 +263,16 @@ test("twins that only their timing bears out are reported with that doubt", () =
   const textOf = (...parts: Part[]) => judge(evidenceOf([pay(), pay(), ...parts])).faults[0]?.text;
   expect(textOf(paymentsAlone)).toMatch(/twice\. Check .* equal parts/);
   expect([textOf(book()), textOf(order())]).toEqual(["€100.00 was charged twice.", "€100.00 was charged twice."]);
+});
+
+test.each<[Part[], RegExp]>([
+  [[pay(), pay(), book(), book()], /charged twice\. Check .* several rooms/],
+  [[book()], /Check that it is not paid later, another way or with another order\.$/],
+  [[pay(100, { status: "declined" }), book()], /went through\.$/],
+  [[pay(), cancelled()], /Check that no refund is about to be made, and that this is not a deposit/],
+  [[pay(100, refund(100, "failed")), cancelled()], /A refund has failed\.$/],
+])("a fault that a sound order could pass for says what to check, %#", (parts, words) => {
+  expect(judge(evidenceOf(parts)).faults[0]?.text).toMatch(words);
 });
 
 test("of twins, the one that the shop names is kept", () => {
@@ -253,7 +290,7 @@ test.each<[Part[], string]>([
   [[pay(100, { status: "declined" })], "no booking and no charge. No fault was found."],
   [[order(), paymentsAlone], "no booking and no charge. The shop says that it is paid, and nothing that was read bears that out."],
   [[francs(94), pay(5, refund(5)), book()], "one booking and charges in several currencies. No fault was found."],
-  [[pay(), given({ hasSuggestion: true })], "no booking and €100.00 charged. Another record may belong to it."],
+  [[order(), candidate("payment")], "no booking and no charge. A payment belongs to none of the shop's orders. The payment X1 may belong to this order. Accept or reject the suggested link."],
 ])("an order with no fault claims no more than was read, %#", (parts, text) => {
   const evidence = evidenceOf(parts);
   expect(watchedStanding({ ...evidence, ...judge(evidence) })).toBe(`The records that were read show ${text}`);

@@ -1,7 +1,16 @@
 import { SECOND_MS } from "../../../orders/durations";
 import { formatMoney, type Money } from "../../../orders/money";
 import type { Context } from "../../context";
-import { evidenceText, type Finding, inFindings, openFaults, withEvidence } from "../findings";
+import {
+  evidenceText,
+  type Finding,
+  inFindings,
+  type OpenFault,
+  type OpenQuestion,
+  openFaults,
+  openQuestions,
+  withEvidence,
+} from "../findings";
 import { kindWords, type Report, reportOf } from "../report";
 import type { Running } from "./run";
 import type { Scan } from "./scans";
@@ -55,19 +64,25 @@ export function keyLines({ keys, sampled, gaps }: Scan): string[] {
   return [...found, ...gaps.map(({ text }) => text)];
 }
 
-/** Written a batch at a time, since there can be very many findings. */
-export async function printJson({ db }: Context, { id, status, rowsRead, keys }: Scan): Promise<void> {
-  const faults = await openFaults(db);
-  const head = { complete: status === "complete", scan: id, rowsRead, keys, ...(await reportOf(db, faults, "UTC")) };
-  await write(`${JSON.stringify(head).slice(0, -1)},"findings":[`);
+/** Written a batch at a time, since there can be very many. */
+async function writeFindings(db: Context["db"], all: (OpenFault & { settledBy?: string })[]): Promise<void> {
   let comma = "";
-  for await (const findings of inFindings(db, faults)) {
-    const objects = findings.map(({ kind, orderNumber, atRisk, orderId, text, evidence }) =>
-      JSON.stringify({ kind, orderNumber, atRisk, orderId, text, evidence }),
+  for await (const findings of inFindings(db, all)) {
+    const objects = findings.map(({ kind, orderNumber, atRisk, orderId, text, settledBy, evidence }) =>
+      JSON.stringify({ kind, orderNumber, atRisk, orderId, text, settledBy, evidence }),
     );
     await write(comma + objects.join());
     comma = ",";
   }
+}
+
+export async function printJson({ db }: Context, { id, status, rowsRead, keys }: Scan): Promise<void> {
+  const faults = await openFaults(db);
+  const head = { complete: status === "complete", scan: id, rowsRead, keys, ...(await reportOf(db, faults, "UTC")) };
+  await write(`${JSON.stringify(head).slice(0, -1)},"findings":[`);
+  await writeFindings(db, faults);
+  await write('],"questions":[');
+  await writeFindings(db, await openQuestions(db));
   await write("]}\n");
 }
 
@@ -75,12 +90,19 @@ function moneyText(amounts: Money[]): string {
   return amounts.map(formatMoney).join(" + ");
 }
 
+/** A number is another system's text, and must not steer the terminal. */
+function orderName({ orderNumber }: Finding): string {
+  return orderNumber === null ? "No order number" : `Order ${orderNumber.replace(/\p{Cc}/gu, " ")}`;
+}
+
+function questionLines(question: Finding<OpenQuestion>): string[] {
+  return [`  ${orderName(question)}: ${question.text}`, `    ${question.settledBy}`];
+}
+
 function findingLines(finding: Finding): string[] {
-  const { kind, orderNumber, atRisk, text } = finding;
-  // A number is another system's text, and must not steer the terminal.
-  const order = orderNumber === null ? "No order number" : `Order ${orderNumber.replace(/\p{Cc}/gu, " ")}`;
+  const { kind, atRisk, text } = finding;
   return [
-    `  ${order}: ${kindWords(kind).label.toLowerCase()}, ${formatMoney(atRisk)}`,
+    `  ${orderName(finding)}: ${kindWords(kind).label.toLowerCase()}, ${formatMoney(atRisk)}`,
     `    ${text}`,
     `    ${evidenceText(finding)}`,
   ];
@@ -110,6 +132,8 @@ function sideLines({ covered, notRead }: Report): string[] {
 export async function printSummary({ db, settings, sandbox }: Context, { status }: Scan): Promise<void> {
   const faults = await openFaults(db);
   const [report, worst] = await Promise.all([reportOf(db, faults, "UTC"), withEvidence(db, faults.slice(0, WORST))]);
+  const questions = await openQuestions(db);
+  const asked = await withEvidence(db, questions.slice(0, WORST));
   const { ordersChecked, ordersAtFault, kinds, money, notRead } = report;
   const found =
     faults.length > 0
@@ -124,6 +148,12 @@ export async function printSummary({ db, settings, sandbox }: Context, { status 
     table(kinds.map(({ label, count, atRisk }) => [label, String(count), moneyText(atRisk)])),
     sums.map(({ label, atRisk }) => `${label}: ${moneyText(atRisk)}`),
     worst.length > 0 ? [faults.length > WORST ? "The largest:" : "In detail:", ...worst.flatMap(findingLines)] : [],
+    asked.length > 0
+      ? [
+          `${counted(questions.length, "thing")} to check, not counted above${questions.length > WORST ? ". The largest" : ""}:`,
+          ...asked.flatMap(questionLines),
+        ]
+      : [],
     notRead.length > 0 ? ["Not read or not judged:", ...notRead.map((text) => `  ${text}`)] : [],
     [...sideLines(report), ...noteLines(report)],
     [`While onceover start runs, the whole report is at ${settings.publicUrl}/watch. --json prints it here.`],

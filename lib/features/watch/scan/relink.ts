@@ -34,6 +34,11 @@ export async function judgeAllAgain(client: Transaction): Promise<void> {
   await client.$executeRaw(markDueSql(sql`SELECT key FROM watched_orders`));
 }
 
+/** A question can rest on another order's record, whose news does not mark this one. */
+export async function judgeQuestionsAgain(client: Transaction): Promise<void> {
+  await client.$executeRaw(markDueSql(sql`SELECT key FROM watched_orders WHERE due = 'asking'`, "suspect"));
+}
+
 /** A number that nothing bears any more is no order that was checked. */
 export async function forgetEmptyOrders({ prisma }: Database): Promise<void> {
   await prisma.$executeRaw`

@@ -12,7 +12,7 @@ import { doubtOf, keysOf, linkageSince } from "./linkage";
 import { paymentLists, type ScanList, supplierLists } from "./lists";
 import { Periods } from "./periods";
 import { readList, titleOf } from "./read";
-import { forgetEmptyOrders, forgetNumbers, judgeAllAgain, withdrawCoverage } from "./relink";
+import { forgetEmptyOrders, forgetNumbers, judgeAllAgain, judgeQuestionsAgain, withdrawCoverage } from "./relink";
 import { type Gap, latestScan, MOST_DAYS, type ScanKind, type ScanState, type ScanStatus, stateOf } from "./scans";
 import { type Source, sourcesOf } from "./sources";
 import { survey } from "./survey";
@@ -197,6 +197,7 @@ export class Scanning {
     const { context, kind, state, signal } = this;
     const { db, engine } = context;
     await linkByIds(db);
+    if (kind !== "recent") await judgeQuestionsAgain(db.prisma);
     const doubted = await this.doubtedLists(sources, orderField, days);
     for (const { provider, list, span } of this.coverings) {
       if (!doubted.includes(list) && span.from < span.until) await addCoverage(db, provider, list, span);

@@ -9,7 +9,16 @@ import type { Context } from "../../context";
 import { sheet } from "../../export";
 import type { Export, Handler, Sheet } from "../../feature";
 import { maskFor } from "../../masking/index";
-import { evidenceText, type Finding, inFindings, type OpenFault, openFaults, withEvidence } from "../findings";
+import {
+  evidenceText,
+  type Finding,
+  inFindings,
+  type OpenFault,
+  type OpenQuestion,
+  openFaults,
+  openQuestions,
+  withEvidence,
+} from "../findings";
 import { kindWords, type Report, reportOf } from "../report";
 import { loadWatching } from "../settings";
 import { latestScan, type Scan } from "./scans";
@@ -63,7 +72,11 @@ export interface ReportView extends ScanView {
   report: Report;
   /** Of the kind that was asked for, the largest first. */
   findings: Page<Finding>;
+  /** The largest few. */
+  questions: { rows: Finding<OpenQuestion>[]; total: number };
 }
+
+const QUESTIONS_SHOWN = 10;
 
 export const watchReport: Handler<z.output<typeof reportInput>, ReportView> = {
   permission: "read",
@@ -72,16 +85,22 @@ export const watchReport: Handler<z.output<typeof reportInput>, ReportView> = {
     const { db } = context;
     // The scan is read first, so that one which has ended never comes with the findings from before its end.
     const view = await scanViewOf(context, staff);
-    const faults = await openFaults(db);
+    const [faults, questions] = await Promise.all([openFaults(db), openQuestions(db)]);
     const page = pageOf(ofKind(faults, input), input);
-    const [report, rows] = await Promise.all([
+    const [report, rows, asked] = await Promise.all([
       reportOf(db, faults, input.zone),
       withEvidence(db, page.rows, numberFor(staff)),
+      withEvidence(db, questions.slice(0, QUESTIONS_SHOWN), numberFor(staff)),
     ]);
     const { text } = maskFor(staff, undefined);
     const failing = report.failing && { ...report.failing, reasons: report.failing.reasons.map((one) => text(one)) };
     const notRead = report.notRead.map((one) => text(one));
-    return { ...view, report: { ...report, failing, notRead }, findings: { ...page, rows } };
+    return {
+      ...view,
+      report: { ...report, failing, notRead },
+      findings: { ...page, rows },
+      questions: { rows: asked, total: questions.length },
+    };
   },
 };
 
@@ -102,5 +121,25 @@ export const faultsExport: Export<z.output<typeof filters>> = {
       textColumn<Finding>("Order", ({ orderId }) => orderId),
     ];
     return sheet(columns, inFindings(db, ofKind(await openFaults(db), input), numberFor(staff)));
+  },
+};
+
+export const questionsExport: Export<object> = {
+  permission: "read",
+  input: z.object({}),
+  async handle({ db }, staff): Promise<Sheet> {
+    type Row = Finding<OpenQuestion>;
+    const columns = [
+      textColumn<Row>("Order number", ({ orderNumber }) => orderNumber),
+      timeColumn<Row>("Made", ({ madeAt }) => madeAt),
+      textColumn<Row>("Could be", ({ kind }) => kindWords(kind).label),
+      amountColumn<Row>("Amount", ({ atRisk }) => atRisk),
+      textColumn<Row>("Currency", ({ atRisk }) => atRisk.currency),
+      textColumn<Row>("Detail", ({ text }) => text),
+      textColumn<Row>("To settle it", ({ settledBy }) => settledBy),
+      textColumn<Row>("Evidence", evidenceText),
+      textColumn<Row>("Order", ({ orderId }) => orderId),
+    ];
+    return sheet(columns, inFindings(db, await openQuestions(db), numberFor(staff)));
   },
 };

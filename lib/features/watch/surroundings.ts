@@ -1,0 +1,155 @@
+import { DAY_MS } from "../../orders/durations";
+import { type Figures, mayBeOneSale, needsUsualPrice } from "../../orders/watch/doubts";
+import { chargesOf, isLive } from "../../orders/watch/sums";
+import type { Candidate, Evidence, Observation } from "../../orders/watch/watch";
+import type { Database } from "../../platform/database/database";
+import { Prisma } from "../../platform/database/generated/client";
+import { rowsOf } from "../../platform/database/query";
+import { MAY_ASK } from "./due";
+import { STRAY } from "./links";
+
+const { sql } = Prisma;
+
+/** Adds what the shop's other records say about an order. Few orders need it, and the others cost no query. */
+
+/** A usual price is that of this many plain orders, among so many payments of this long before. */
+const SAMPLE = { least: 20, most: 200, payments: 5000, ms: 90 * DAY_MS };
+const MOST_REMEMBERED = 500;
+
+const STANDS = sql`status IN ('held', 'captured', 'confirmed', 'pending')`;
+
+interface Nearby extends Omit<Candidate, "isSuggested">, Figures {
+  key: string | null;
+  suggestedKey: string | null;
+  rejectedKeys: string[];
+}
+
+function recordsWhere(db: Database, condition: Prisma.Sql): Promise<Nearby[]> {
+  return rowsOf<Nearby>(
+    db,
+    sql`
+    SELECT kind, provider, id, json_build_object('amount', amount, 'currency', currency) AS amount,
+      details ->> 'holder' AS holder, key, suggested_key AS "suggestedKey", rejected_keys AS "rejectedKeys",
+      (extract(epoch FROM made_at) * 1000)::float8 AS "madeAt", (extract(epoch FROM made_by) * 1000)::float8 AS "madeBy"
+    FROM watched_records r WHERE ${condition} ORDER BY id`,
+  );
+}
+
+/** The order's records that lack a counterpart, which a list that is read could have shown. */
+function unpaired(said: Evidence): (Figures & Pick<Candidate, "kind">)[] {
+  const [charges, live] = [chargesOf(said), said.bookings.filter(isLive)];
+  if (live.length === 0 && said.coverage.bookings) return charges.map((one) => ({ ...one, kind: "payment" }));
+  if (charges.length > 0 || !said.coverage.payments || said.payments.some(({ status }) => status === "held")) return [];
+  return live.map((one) => ({ ...one, amount: one.cost, kind: "booking" }));
+}
+
+/** By order: what is suggested for it, and the likely matches that bear no number. A stray's are in orders that lack one. */
+async function candidatesOf(db: Database, keys: string[], all: Evidence[]): Promise<Candidate[][]> {
+  const lacking = all.map(unpaired);
+  const isStray = keys.map((key) => key.startsWith(STRAY));
+  const marksOf = (ofStrays: boolean): string[] =>
+    lacking.flatMap((records, index) =>
+      isStray[index] === ofStrays ? records.flatMap((one) => one.holder ?? []) : [],
+    );
+  const find = async (values: string[], condition: (values: string[]) => Prisma.Sql): Promise<Nearby[]> =>
+    values.length > 0 ? recordsWhere(db, condition(values)) : [];
+  const named = (marks: string[]): Prisma.Sql => sql`details ->> 'holder' = ANY(${marks}::text[]) AND ${STANDS}`;
+  const [suggested, strays, ofOrders] = await Promise.all([
+    find(
+      keys.filter((_, index) => all[index]?.hasSuggestion),
+      (some) => sql`suggested_key = ANY(${some}::text[])`,
+    ),
+    find(
+      marksOf(false),
+      (marks) =>
+        sql`number IS NULL AND payment_id IS NULL AND (key IS NULL OR starts_with(key, ${STRAY})) AND ${named(marks)}`,
+    ),
+    find(
+      marksOf(true),
+      (marks) => sql`${named(marks)}
+        AND key = ANY(ARRAY(SELECT key FROM watched_orders WHERE due = ANY(${MAY_ASK}::text[]) AND updated_at IS NOT NULL
+          AND (payment_id IS NULL OR supplier_reference IS NULL)))
+        AND NOT EXISTS (SELECT FROM watched_records other WHERE other.key = r.key AND other.kind <> r.kind AND ${STANDS})`,
+    ),
+  ]);
+  const own = await find(
+    ofOrders.length > 0 ? keys.filter((_, index) => isStray[index]) : [],
+    (some) => sql`key = ANY(${some}::text[])`,
+  );
+  return keys.map((key, index) => {
+    const isRejected = (one: Nearby): boolean =>
+      one.rejectedKeys.includes(key) ||
+      own.some((mine) => mine.key === key && mine.rejectedKeys.includes(one.key ?? ""));
+    const fits = (one: Nearby): boolean =>
+      (lacking[index] ?? []).some(
+        (mine) =>
+          mine.kind !== one.kind && (one.kind === "payment" ? mayBeOneSale(one, mine) : mayBeOneSale(mine, one)),
+      );
+    return [
+      ...suggested.filter(({ suggestedKey }) => suggestedKey === key),
+      ...(isStray[index] ? ofOrders : strays).filter(
+        (one) => fits(one) && one.suggestedKey !== key && !isRejected(one),
+      ),
+    ].map(({ kind, provider, id, amount, suggestedKey }) => ({
+      kind,
+      provider,
+      id,
+      amount,
+      isSuggested: suggestedKey === key,
+    }));
+  });
+}
+
+/** Of orders with one charge and one booking, 19 in 20 were charged no more than this for each unit of cost. */
+async function usualPerCost(db: Database, price: string, cost: string, until: number): Promise<number | null> {
+  const [found] = await rowsOf<{ perCost: number }>(
+    db,
+    sql`
+    SELECT percentile_disc(0.95) WITHIN GROUP (ORDER BY per_cost) AS "perCost" FROM (
+      SELECT paid.amount::float8 / booked.amount AS per_cost
+      FROM (
+        SELECT key, amount FROM watched_records WHERE kind = 'payment' AND status = 'captured' AND currency = ${price}
+          AND made_at > ${new Date(until - SAMPLE.ms)} LIMIT ${SAMPLE.payments}
+      ) paid, LATERAL (
+        SELECT min(amount) FILTER (WHERE kind = 'booking' AND status = 'confirmed' AND currency = ${cost}) AS amount
+        FROM watched_records WHERE key = paid.key HAVING count(*) = 2
+      ) booked
+      WHERE booked.amount > 0 LIMIT ${SAMPLE.most}
+    ) plain HAVING count(*) >= ${SAMPLE.least}`,
+  );
+  return found?.perCost ?? null;
+}
+
+/** Finding one can read the whole table, so it is kept until a scan has read further. */
+const usualPrices = new WeakMap<Database, Map<string, number | null>>();
+
+async function usualPriceFor(db: Database, said: Evidence): Promise<Evidence["usualPrice"]> {
+  const [currencies, until] = [needsUsualPrice(said), said.coverage.payments?.until];
+  if (!currencies || !until) return undefined;
+  const known = usualPrices.get(db) ?? new Map<string, number | null>();
+  usualPrices.set(db, known);
+  if (known.size > MOST_REMEMBERED) known.clear();
+  const name = `${currencies} ${until}`;
+  if (!known.has(name)) known.set(name, await usualPerCost(db, ...currencies, until));
+  const perCost = known.get(name);
+  return perCost ? { currency: currencies[0], perCost } : undefined;
+}
+
+/** `all` is in the order of `rows`. */
+export async function withSurroundings(
+  db: Database,
+  rows: { key: string }[],
+  all: Observation[],
+): Promise<Observation[]> {
+  const found = await candidatesOf(
+    db,
+    rows.map(({ key }) => key),
+    all,
+  );
+  const observations: Observation[] = [];
+  for (const [index, said] of all.entries()) {
+    const [candidates, usualPrice] = [found[index]?.length ? found[index] : undefined, await usualPriceFor(db, said)];
+    observations.push(candidates || usualPrice ? { ...said, candidates, usualPrice } : said);
+  }
+  return observations;
+}

@@ -52,7 +52,8 @@ export function createApi(options: ApiOptions): Hono<ApiEnv> {
   });
   addEventRoutes(app, options);
   app.use("/v1/*", capacityGuard(), partnerGuard(options), sizeGuard(MAX_BODY_BYTES));
-  for (const { method, path, handle } of ROUTES) {
+  const more = (options.moreRoutes ?? []).map((route) => ({ ...route, method: "post" as const }));
+  for (const { method, path, handle } of [...ROUTES, ...more]) {
     app[method](path.replace(PARAMETER, ":$1"), (c) => {
       c.env.outgoing.route = path;
       return handle(c, options);

@@ -7,6 +7,11 @@ import type { Partner } from "../features/partners/partners";
 import type { Database } from "../platform/database/database";
 import type { Labels } from "../platform/http/server";
 
+export interface PostRoute {
+  path: string;
+  handle(c: ApiContext, options: ApiOptions): Promise<Response>;
+}
+
 export interface ApiOptions {
   engine: Engine;
   db: Database;
@@ -16,6 +21,8 @@ export interface ApiOptions {
   /** Webhook endpoints' secrets derive from it. */
   secret: string;
   log: Logger;
+  /** Served like the others, and no part of the OpenAPI document. */
+  moreRoutes?: PostRoute[];
   isStopping?(): boolean;
 }
 

@@ -5,6 +5,7 @@ import { createApi, createProbes } from "../api/app";
 import { createAuthenticator } from "../features/partners/partners";
 import { apiListener, listen } from "../platform/http/server";
 import type { Lifetime } from "../platform/lifetime";
+import { sandboxRoutes } from "../sandbox/samples/routes";
 import { openContext, type ServerContext } from "../server/context";
 import { openDashboard } from "../server/dashboard";
 import { FEATURES } from "../server/features";
@@ -74,7 +75,7 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
 }
 
 async function openApi(context: ServerContext, lifetime: Lifetime): Promise<RequestListener> {
-  const { engine, db, log, secret, settings } = context;
+  const { engine, db, log, secret, settings, sandbox } = context;
   await receiveSandboxEvents(context, lifetime);
   const app = createApi({
     engine,
@@ -84,6 +85,7 @@ async function openApi(context: ServerContext, lifetime: Lifetime): Promise<Requ
     secret,
     log,
     isStopping: lifetime.isStopping,
+    moreRoutes: sandbox ? sandboxRoutes(sandbox) : [],
   });
   return apiListener(app);
 }

@@ -163,6 +163,8 @@ export type PaymentReport = { amount: Money } & (
       /** `reversed`: it had succeeded, and has been taken back. */
       result: "succeeded" | "failed" | "reversed";
       failure?: string;
+      /** As a payment's, in the report of its authorisation. */
+      storedMethod?: string;
     }
   /** Events come in any order, so the one from the furthest `stage` counts. */
   | ({ about: "dispute"; stage: number } & Omit<Dispute, "amount">)

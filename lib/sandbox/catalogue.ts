@@ -133,6 +133,18 @@ export const CARDS = [
     description: "The guest must pass 3-D Secure 2.",
   },
   {
+    id: "pm_card_authenticationRequiredOnSetup",
+    behaviour: "authenticate_until_kept",
+    label: "Authentication once",
+    description: "The guest must authenticate. Once a customer has the card, it is charged without them.",
+  },
+  {
+    id: "pm_sandbox_declinesLater",
+    behaviour: "declines_later",
+    label: "Declined without the guest",
+    description: "Pays while the guest is there. A later charge is declined until healed.",
+  },
+  {
     id: "pm_sandbox_lostAuthorisation",
     behaviour: "lost_authorisation",
     label: "Authorisation response lost",

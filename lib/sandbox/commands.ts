@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { BookingRecord, Books, PaymentRecord, RefundRecord } from "./records";
+import { isUnder } from "./references";
 import type { Shop } from "./shop/index";
 import { PROVIDER_NAMES, type ProviderName } from "./stand-ins";
 
@@ -188,7 +189,6 @@ export interface CommandResults {
 }
 
 export function matches(wanted: Filter, request: Required<Filter>): boolean {
-  return (["provider", "operation", "reference"] as const).every(
-    (field) => wanted[field] === undefined || wanted[field] === request[field],
-  );
+  const isAlike = (field: "provider" | "operation"): boolean => (wanted[field] ?? request[field]) === request[field];
+  return isAlike("provider") && isAlike("operation") && isUnder(wanted.reference, request.reference);
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Agent, request } from "undici";
 import type { Disturbance, SentEvent } from "./commands";
+import { isUnder } from "./references";
 import type { ProviderName } from "./stand-ins";
 
 const LOG_LIMIT = 10_000;
@@ -82,7 +83,7 @@ export class Events {
   }
 
   private under(reference: string | undefined): Event[] {
-    return this.log.filter((event) => reference === undefined || event.reference === reference);
+    return this.log.filter((event) => isUnder(reference, event.reference));
   }
 
   private enqueue(events: Event[]): void {

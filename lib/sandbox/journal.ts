@@ -2,6 +2,7 @@ import { appendFileSync, closeSync, createReadStream, createWriteStream, openSyn
 import { rename } from "node:fs/promises";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream/promises";
+import { orderReferenceOf } from "./references";
 
 export interface Row {
   id: string;
@@ -33,9 +34,11 @@ export class Table<R extends Row> {
 
   restore(row: R): void {
     if (row.reference && !this.rows.has(row.id)) {
-      const ids = this.idsByReference.get(row.reference) ?? [];
-      ids.push(row.id);
-      this.idsByReference.set(row.reference, ids);
+      for (const reference of new Set([row.reference, orderReferenceOf(row.reference)])) {
+        const ids = this.idsByReference.get(reference) ?? [];
+        ids.push(row.id);
+        this.idsByReference.set(reference, ids);
+      }
     }
     this.rows.set(row.id, row);
   }

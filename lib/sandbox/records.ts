@@ -90,6 +90,8 @@ export interface PaymentRecord {
   decline: { code: string; decline_code: string; message: string } | null;
   paymentMethod: string | null;
   customer: string | null;
+  /** The card is to be stored once it is authorised. */
+  keepsCard?: boolean;
   /** Where the receipt goes. */
   email?: string;
   /** The other shop made it. */

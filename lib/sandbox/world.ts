@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { Events } from "./events";
 import { Journal } from "./journal";
 import type { BookingRecord, PaymentRecord } from "./records";
+import { orderReferenceOf } from "./references";
 import type { ProviderName } from "./stand-ins";
 
 /** Everything that the providers remember across a restart, and their clock. */
@@ -36,12 +37,13 @@ export class World {
 
   /** True while a trouble that lasts until healed applies to this order. */
   troubled(reference: string, lookupDown = false): boolean {
-    const trouble = this.troubles.get(reference) ?? this.troubles.put({ id: reference, lookupDown, healed: false });
+    const id = orderReferenceOf(reference);
+    const trouble = this.troubles.get(id) ?? this.troubles.put({ id, lookupDown, healed: false });
     return !trouble.healed;
   }
 
   heal(reference: string): void {
-    this.troubles.put({ id: reference, lookupDown: false, healed: true });
+    this.troubles.put({ id: orderReferenceOf(reference), lookupDown: false, healed: true });
   }
 
   private offsetMs(): number {

@@ -21,6 +21,7 @@ import type { Instruction } from "../../lib/orders/actions/index";
 import type { Order } from "../../lib/orders/order";
 import { SAMPLE_CHECKOUT } from "../../lib/orders/requests";
 import { type Sandbox, type SandboxOptions, startSandbox } from "../../lib/sandbox/index";
+import { sandboxRoutes } from "../../lib/sandbox/samples/routes";
 import type { TestDatabase } from "./database";
 import { borrowDatabase } from "./reused-database";
 import { book } from "./stack";
@@ -105,6 +106,7 @@ export async function createRig({
     rateLimit,
     secret,
     log,
+    moreRoutes: sandboxRoutes(sandbox.control),
   });
   const server = serve({ fetch: api.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
   await once(server, "listening");

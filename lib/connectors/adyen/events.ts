@@ -4,6 +4,7 @@ import type { Dispute, PaymentReport } from "../../orders/calls";
 import { detailOf, jsonOf } from "../answers";
 import type { Events, ReadEvent } from "../contract";
 import { adyenUnits } from "./amounts";
+import { storedMethodSchema } from "./replies";
 
 /** Adyen states no limit. It sends one item of a few kilobytes at a time. */
 const MAX_EVENT_BYTES = 1024 * 1024;
@@ -30,7 +31,11 @@ const itemSchema = z.object({
   eventDate: optionalText,
   reason: optionalText,
   additionalData: z
-    .object({ hmacSignature: optionalText, defensePeriodEndsAt: optionalText, "modification.action": optionalText })
+    .looseObject({
+      hmacSignature: optionalText,
+      defensePeriodEndsAt: optionalText,
+      "modification.action": optionalText,
+    })
     .nullish(),
 });
 
@@ -138,7 +143,10 @@ function reportOf(item: Item): PaymentReport | null {
   const [about, result] = resultOf(item) ?? [];
   if (!about || !result) return null;
   // A success gives the card's last digits and expiry as its reason.
-  return { about, id, result, amount, failure: result !== "succeeded" && reason ? detailOf(reason) : undefined };
+  const failure = result !== "succeeded" && reason ? detailOf(reason) : undefined;
+  // The signature does not cover this id, but it works only with the order's own shopperReference.
+  const storedMethod = about === "authorise" && result === "succeeded" && storedMethodSchema.parse(additionalData);
+  return { about, id, result, amount, failure, ...(storedMethod && { storedMethod }) };
 }
 
 /** There is no event id, and these three tell one result from another. */

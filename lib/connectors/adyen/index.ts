@@ -9,7 +9,7 @@ import { checkAnswers } from "../health";
 import { exchange, startCall } from "../transport";
 import { adyenUnits, amountProblem, toAdyenAmount } from "./amounts";
 import { adyenEvents } from "./events";
-import { cardProblem, paymentBody } from "./payment-request";
+import { cardProblem, paymentBody, storedIdOf } from "./payment-request";
 import { adyenDialect, receivedReply, resultReply, SAFE_FIELDS } from "./replies";
 import { settlementReport } from "./report";
 
@@ -39,8 +39,14 @@ class AdyenCalls {
 
   async authorise(request: RequestOf<"authorise">, context: CallContext): Promise<Answer<Payment>> {
     if (request.paymentId !== null) throw new Error("A payment at Adyen is authorised only as it is made");
+    const storedId = storedIdOf(request, context.browserData);
+    if (request.guestAbsent && !(storedId && request.customer))
+      return refused("declined", "Adyen has given no id by which to charge this card without the guest.");
     const body = this.forMerchant(paymentBody(request, context.browserData));
-    return mapped(await this.post("/payments", body, resultReply(request.amount), context), ({ payment }) => payment);
+    const answer = await this.post("/payments", body, resultReply(request.amount), context);
+    // The browser's object is not kept, so the id in it would be lost.
+    const known = request.keepCard && storedId;
+    return mapped(answer, ({ payment }) => (known ? { ...payment, storedMethod: known } : payment));
   }
 
   async authenticate({ reference, amount }: RequestOf<"authenticate">, context: CallContext): Promise<Answer<Payment>> {

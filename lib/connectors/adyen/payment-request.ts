@@ -15,7 +15,7 @@ const MIN_SHOPPER_REFERENCE = 3;
 /** Adyen wants one even where no guest will be sent anywhere. */
 const NO_RETURN_URL = "https://return.invalid/";
 
-export function cardProblem({ paymentMethod, customer, returnUrl = "" }: GivenCard): FieldProblem | null {
+export function cardProblem({ paymentMethod, customer, returnUrl = "", keepCard }: GivenCard): FieldProblem | null {
   // An id is kept with the order, so a card's number or the browser's object as text must not pass for one.
   if (typeof paymentMethod === "string" && !STORED_ID.test(paymentMethod))
     return {
@@ -32,6 +32,8 @@ export function cardProblem({ paymentMethod, customer, returnUrl = "" }: GivenCa
     };
   if (card.storedPaymentMethodId && !customer)
     return { field: "customer", problem: "is required with a stored payment method: it is Adyen's shopperReference" };
+  if (keepCard && !customer)
+    return { field: "customer", problem: "is required, since Adyen stores a card only under a shopperReference" };
   if (customer && customer.length < MIN_SHOPPER_REFERENCE)
     return { field: "customer", problem: `must have at least ${MIN_SHOPPER_REFERENCE} characters for Adyen` };
   if (returnUrl.length > MAX_RETURN_URL)
@@ -50,8 +52,28 @@ function webChannel(returnUrl: string | undefined): { channel: "Web"; origin: st
   return origin?.startsWith("http") && origin.length <= MAX_ORIGIN ? { channel: "Web", origin } : null;
 }
 
-export function paymentBody(request: Extract<RequestOf<"authorise">, { paymentId: null }>, browserData = "{}"): object {
-  const { reference, amount, customer, clientReference, guest, returnUrl } = request;
+type NewPayment = Extract<RequestOf<"authorise">, { paymentId: null }>;
+
+/** Undefined for a card that Adyen has not stored. */
+export function storedIdOf({ paymentMethod }: NewPayment, browserData = "{}"): string | undefined {
+  const { paymentMethod: card }: BrowserData = JSON.parse(browserData);
+  const id = card ? card.storedPaymentMethodId : paymentMethod;
+  return typeof id === "string" && STORED_ID.test(id) ? id : undefined;
+}
+
+/** How the card schemes are told who starts the payment. A balance or a top-up follows no fixed schedule. */
+function interactionOf({ keepCard, guestAbsent }: NewPayment, isStored: boolean): object {
+  if (isStored) {
+    const recurringProcessingModel = guestAbsent ? "UnscheduledCardOnFile" : "CardOnFile";
+    return { shopperInteraction: "ContAuth", recurringProcessingModel };
+  }
+  const storing = keepCard && { storePaymentMethod: true, recurringProcessingModel: "UnscheduledCardOnFile" };
+  return { shopperInteraction: "Ecommerce", ...storing };
+}
+
+export function paymentBody(request: NewPayment, browserData = "{}"): object {
+  const { reference, amount, customer, clientReference, guest, guestAbsent } = request;
+  const returnUrl = guestAbsent ? undefined : request.returnUrl;
   const { paymentMethod: card, browserInfo }: BrowserData = JSON.parse(browserData);
   const paymentMethod = { type: "scheme", ...(card ?? { storedPaymentMethodId: request.paymentMethod }) };
   return {
@@ -66,9 +88,8 @@ export function paymentBody(request: Extract<RequestOf<"authorise">, { paymentId
     },
     shopperReference: customer,
     shopperEmail: guest.email,
-    shopperIP: guest.ip,
-    shopperInteraction: "storedPaymentMethodId" in paymentMethod ? "ContAuth" : "Ecommerce",
-    recurringProcessingModel: "storedPaymentMethodId" in paymentMethod ? "CardOnFile" : undefined,
+    shopperIP: guestAbsent ? undefined : guest.ip,
+    ...interactionOf(request, "storedPaymentMethodId" in paymentMethod),
     browserInfo,
     ...webChannel(returnUrl),
     // The browser library can then show a challenge in the page. Otherwise the guest is sent to their bank.

@@ -35,6 +35,19 @@ const STATUSES = {
   Received: "processing",
 } as const;
 
+const storedId = z
+  .string()
+  .regex(/^\w{1,64}$/)
+  .optional()
+  .catch(undefined);
+
+/** Reads a stored card's id from `additionalData`. An account gives it under the newer name, the older one or neither. */
+export const storedMethodSchema = z
+  .object({ "tokenization.storedPaymentMethodId": storedId, "recurring.recurringDetailReference": storedId })
+  .transform((data) => data["tokenization.storedPaymentMethodId"] ?? data["recurring.recurringDetailReference"])
+  .optional()
+  .catch(undefined);
+
 const resultSchema = z.object({
   resultCode: z.enum(Object.keys(STATUSES) as (keyof typeof STATUSES)[]),
   pspReference: pspReference.optional(),
@@ -42,6 +55,7 @@ const resultSchema = z.object({
   amount: amountSchema.optional(),
   refusalReason: textSchema.optional(),
   action: z.record(z.string(), z.unknown()).optional(),
+  additionalData: storedMethodSchema,
 });
 
 export interface PaymentResult {
@@ -57,7 +71,8 @@ export function resultReply(asked: Money): z.ZodType<PaymentResult> {
     })
     .refine(({ resultCode, amount }) => resultCode !== "PartiallyAuthorised" || amount, { path: ["amount"] })
     .refine(({ resultCode, action }) => STATUSES[resultCode] !== "action_required" || action, { path: ["action"] })
-    .transform(({ resultCode, pspReference, merchantReference, amount, refusalReason, action }, context) => {
+    .transform((result, context) => {
+      const { resultCode, pspReference, merchantReference, amount, refusalReason, action } = result;
       const status = STATUSES[resultCode];
       const held =
         status === "held" && amount && (adyenUnits.fromTheirs(amount.value, amount.currency) ?? inexactAmount(context));
@@ -70,6 +85,7 @@ export function resultReply(asked: Money): z.ZodType<PaymentResult> {
         holdExpiresAt: null,
         declineReason: status === "declined" ? `The card was declined: ${refusalReason ?? resultCode}` : undefined,
         action: status === "action_required" ? JSON.stringify(action) : undefined,
+        storedMethod: status === "held" ? result.additionalData : undefined,
       };
       return { payment, merchantReference };
     });

@@ -9,6 +9,7 @@ const id = lineSchema(255);
 const authorised = {
   paymentId: id,
   amount: moneySchema.optional(),
+  storedMethod: id.optional(),
   holdExpiresAt: z.iso.datetime({ offset: true }).optional(),
 };
 const refunded = { refundId: id, status: z.enum(["succeeded", "pending", "failed"]).optional() };

@@ -13,7 +13,7 @@ export interface PaymentRefusal {
 }
 
 export interface AuthoriseRequest {
-  /** Ours. Store it with the payment, so that `find` and `release` can search by it. */
+  /** Ours, of up to 37 characters. Store it with the payment, so that `find` and `release` can search by it. */
   reference: string;
   amount: Money;
   /** As the storefront sent it: a stored card's id, or the object that the provider's browser library gave. */
@@ -23,6 +23,10 @@ export interface AuthoriseRequest {
   /** The storefront's own order number, for the provider's metadata. */
   clientReference?: string;
   guest: Pick<Guest, "email" | "ip">;
+  /** The card is to be charged again later. Store it, or decline if that cannot be done. */
+  keepCard?: true;
+  /** The guest is not there: this is a later charge of a card that was used before. */
+  guestAbsent?: true;
 }
 
 /** The money is held, and not yet taken. */
@@ -32,6 +36,8 @@ export interface Authorised {
   amount?: Money;
   /** An RFC 3339 time. */
   holdExpiresAt?: string;
+  /** What a later charge of this card gets as its `paymentMethod`, if not the same id as this one. */
+  storedMethod?: string;
 }
 
 export interface Refunded {

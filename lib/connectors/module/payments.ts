@@ -21,8 +21,8 @@ export function asPaymentModule(exported: Record<string, unknown>): PaymentModul
 }
 
 function paymentOf(status: Payment["status"], asked: Money, given: Authorised): Payment {
-  const { paymentId: id, amount = asked, holdExpiresAt: until } = given;
-  return { id, status, amount, holdExpiresAt: until && status === "held" ? Date.parse(until) : null };
+  const { paymentId: id, amount = asked, holdExpiresAt: until, storedMethod } = given;
+  return { id, status, amount, holdExpiresAt: until && status === "held" ? Date.parse(until) : null, storedMethod };
 }
 
 function refundOf({ refundId: id, key, amount, status = "succeeded" }: FoundRefund): ProviderRefund {

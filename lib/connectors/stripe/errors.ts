@@ -52,10 +52,12 @@ const ORDERS_OWN = /^(payment_method$|customer|return_url|amount|currency|metada
 /** Stripe gives this no code. */
 const DISABLED_ACCOUNT = /^your account cannot currently/i;
 
+/** Nor this, which is about a card that no customer has. */
+const SPENT_CARD = /may not be used again/i;
+
 const REFUSAL_CODES: Readonly<Record<Exclude<Effect, "none">, readonly string[]>> = {
   authorise: [
     ...FAILED_CHECK,
-    "authentication_required",
     "card_decline_rate_limit_exceeded",
     "charge_exceeds_source_limit",
     "charge_exceeds_transaction_limit",
@@ -90,6 +92,7 @@ function didNothing({ code, param, message, payment_intent: intent }: StripeErro
   if (effect === "none" || DISABLED_ACCOUNT.test(message ?? "")) return true;
   // Whatever the error's words, the payment that comes with it shows that nothing is held.
   if (effect === "authorise" && intent?.status === "requires_payment_method") return true;
+  if (effect === "authorise" && SPENT_CARD.test(message ?? "")) return true;
   // Many a bad parameter has no code, such as a refund of more than is left.
   return code ? REFUSAL_CODES[effect].includes(code) : Boolean(param);
 }
@@ -105,6 +108,8 @@ function failureOf(status: number, json: unknown, effect: Effect): Failure | nul
   const detail = error.message ?? error.code ?? error.type;
   const asksBank = effect === "authorise" || effect === "capture";
   if (asksBank && status === 402 && error.type === "card_error") return refused("declined", detail);
+  if (effect === "authorise" && status < 500 && error.code === "authentication_required")
+    return refused("declined", detail);
   if (![400, 402, 404].includes(status) || error.type !== "invalid_request_error") return unknown(detail);
   if (effect === "capture" && error.payment_intent?.status === "canceled") {
     return refused("rejected", "The hold has lapsed or been released");

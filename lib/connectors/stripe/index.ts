@@ -8,6 +8,7 @@ import { type ClientCertificate, checkCertificate } from "../client-certificate"
 import type { PaymentProvider } from "../contract";
 import { type Call, startCall } from "../transport";
 import { amountProblem, stripeUnits, unitOf } from "./amounts";
+import { cardProblem } from "./cards";
 import { get, post, type StripeAccount, type StripeRequest, send } from "./client";
 import { type Effect, stripeDialect } from "./errors";
 import { stripeEvents } from "./events";
@@ -69,7 +70,7 @@ class StripeCalls {
   constructor(private readonly account: StripeAccount) {}
 
   create(payment: RequestOf<"create_payment">, call: Call): Promise<Answer<Payment>> {
-    const { reference, amount: money, customer, clientReference } = payment;
+    const { reference, amount: money, customer, clientReference, keepCard } = payment;
     return withAmount(money, (amount) => {
       const request = post<Stripe.PaymentIntentCreateParams>([INTENTS], {
         amount,
@@ -77,17 +78,21 @@ class StripeCalls {
         capture_method: "manual",
         allowed_payment_method_types: ["card"],
         customer,
+        setup_future_usage: keepCard && customer ? "off_session" : undefined,
         metadata: { [REFERENCE_TAG]: reference, ...(clientReference && { [CLIENT_REFERENCE_TAG]: clientReference }) },
       });
       return this.changeIntent(call, undefined, request, "none");
     });
   }
 
-  authorise({ paymentId: id, paymentMethod, returnUrl }: RequestOf<"authorise">, call: Call): Promise<Answer<Payment>> {
+  authorise(payment: RequestOf<"authorise">, call: Call): Promise<Answer<Payment>> {
+    const { paymentId: id, paymentMethod, returnUrl, guestAbsent } = payment;
+    const withGuest = returnUrl ? { return_url: returnUrl } : { error_on_requires_action: true };
     const paymentId = required(id, "payment");
     const request = post<Stripe.PaymentIntentConfirmParams>([INTENTS, paymentId, "confirm"], {
       payment_method: paymentMethod,
-      ...(returnUrl ? { return_url: returnUrl } : { error_on_requires_action: true }),
+      // Off session, a card that needs authentication is declined.
+      ...(guestAbsent ? { off_session: true } : withGuest),
       expand,
     });
     return this.changeIntent(call, paymentId, request, "authorise");
@@ -197,11 +202,7 @@ export function createStripe(settings: StripeSettings): PaymentProvider {
     resultWithinMs: null,
     unitOf,
     amountProblem,
-    // An id is kept with the order, so a card's number must not pass for one.
-    cardProblem: ({ paymentMethod }) =>
-      typeof paymentMethod === "string" && /^[a-z]/i.test(paymentMethod)
-        ? null
-        : { field: "paymentMethod", problem: "must be the id of a Stripe payment method" },
+    cardProblem,
     events: stripeEvents(webhookSecret),
     lists,
     trace: stripeTrace(ask),

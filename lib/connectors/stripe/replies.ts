@@ -17,6 +17,7 @@ export const SAFE_FIELDS = [
   "param",
   "capture_method",
   "confirmation_method",
+  "setup_future_usage",
   "cancellation_reason",
   "decline_code",
   "failure_reason",
@@ -64,6 +65,8 @@ const intentSchema = z.object({
   amount_received: units,
   currency,
   client_secret: textSchema.nullish(),
+  payment_method: id.nullish().catch(null),
+  setup_future_usage: z.string().nullish().catch(null),
   last_payment_error: z.object({ message: textSchema.nullish(), code: textSchema.nullish() }).nullish(),
   latest_charge: z.union([chargeSchema, z.string().transform(() => null)]).nullish(),
 });
@@ -91,6 +94,8 @@ function toIntent(intent: z.output<typeof intentSchema>): Intent | null {
   };
   if (status === "declined") payment.declineReason = error?.message ?? error?.code ?? "The card was declined";
   if (status === "action_required" && intent.client_secret) payment.clientSecret = intent.client_secret;
+  const isKept = intent.setup_future_usage === "off_session" && (status === "held" || status === "captured");
+  if (isKept && intent.payment_method) payment.storedMethod = intent.payment_method;
   return { payment, disputed: charge?.disputed };
 }
 

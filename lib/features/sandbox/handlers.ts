@@ -5,6 +5,7 @@ import { providerLabel } from "../../orders/wording";
 import { RequestError } from "../../platform/calls/outcome";
 import type { ActiveFault, Fault } from "../../sandbox/commands";
 import type { BookingRecord, PaymentRecord, Totals } from "../../sandbox/records";
+import { orderReferenceOf } from "../../sandbox/references";
 import { sampleStatement } from "../../sandbox/samples/comparisons";
 import { PROVIDER_NAMES } from "../../sandbox/stand-ins";
 import { defineAction, type Export, type Handler, type Sheet } from "../feature";
@@ -100,7 +101,7 @@ export const sandbox: Handler<unknown, SandboxPage> = {
     const [books, faults] = await Promise.all([control.books(undefined, NEWEST_ROWS), control.faults()]);
     const ids = await idsByReference(
       context.db,
-      [...books.bookings, ...books.payments].map((row) => row.reference),
+      [...books.bookings, ...books.payments].map((row) => orderReferenceOf(row.reference)),
     );
     const toRow = <Status>(
       { id, provider, reference, status }: Pick<BookRow<Status>, "id" | "provider" | "reference" | "status">,
@@ -108,7 +109,7 @@ export const sandbox: Handler<unknown, SandboxPage> = {
       happenings: Choice[],
     ): BookRow<Status> => ({
       ...{ id, provider, reference, status, amount, happenings },
-      orderId: ids.get(reference) ?? null,
+      orderId: ids.get(orderReferenceOf(reference)) ?? null,
     });
     return {
       suppliers: SUPPLIERS,

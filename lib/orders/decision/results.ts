@@ -36,6 +36,7 @@ export function learnAnswer(draft: Draft, said: Payment, key: string): void {
   const before = required(seen.payment, "payment");
   const { status, amount, acceptedAs, action, clientSecret, holdExpiresAt, declineReason: failure } = said;
   seen.payment = { ...before, id: said.id ?? before.id, holdExpiresAt: holdExpiresAt ?? before.holdExpiresAt };
+  if (said.storedMethod) seen.payment.storedMethod = said.storedMethod;
   const authorised = AUTHORISATION_RESULTS[status];
   if (authorised) {
     learnOperation(draft, { id: AUTHORISATION, step: "authorise", status: authorised, amount, failure });
@@ -61,6 +62,8 @@ export function learnReport(draft: Draft, paymentId: string | null, report: Paym
   if (report.about === "dispute") learnDisputeStage(draft, report);
   else if (report.about === "refund") learnRefundResult(draft, report);
   else learnOperation(draft, operationOf(operations, report, report.about));
+  const storedMethod = report.about === "authorise" && !payment.storedMethod && report.storedMethod;
+  if (storedMethod) seen.payment = { ...required(seen.payment, "payment"), storedMethod };
   if (seen.payment === payment && progress.refunds === refunds) return false;
 
   seen.payment = { ...required(seen.payment, "payment"), id: payment.id ?? paymentId };

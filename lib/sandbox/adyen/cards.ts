@@ -21,6 +21,16 @@ export const ADYEN_CARDS = [
     description: "The guest's device is identified, then the guest is challenged.",
   },
   {
+    id: "adyen_alwaysAuthenticates",
+    label: "3-D Secure every time",
+    description: "The guest is sent to the bank's page. Without the guest, the card is declined.",
+  },
+  {
+    id: "adyen_declinesLater",
+    label: "Declined without the guest",
+    description: "Pays while the guest is there. A later charge is declined until healed.",
+  },
+  {
     id: "adyen_pending",
     label: "Pending, then authorised",
     description: "The bank's approval comes by an event a minute later.",

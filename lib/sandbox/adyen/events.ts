@@ -4,7 +4,7 @@ import { isInquiry } from "../sums";
 import { randomId, type World } from "../world";
 import { OPEN_POINTS } from "./open-points";
 import type { AdyenPayment, Modification } from "./records";
-import { type Amount, amountObject, pspReference } from "./wire";
+import { type Amount, amountObject, pspReference, storedData } from "./wire";
 
 interface Item {
   eventCode: string;
@@ -44,7 +44,7 @@ export class Notifier {
   ) {}
 
   /** An event that bears the payment's own reference. */
-  ofPayment(eventCode: string, payment: AdyenPayment, amount: number, failure?: string): void {
+  ofPayment(eventCode: string, payment: AdyenPayment, amount: number, failure?: string, storedId?: string): void {
     const { id, reference, merchantReference, currency } = payment;
     const separate = eventCode === "EXPIRE" && this.world.assumed("adyen", OPEN_POINTS).expiryReference === "separate";
     this.send(reference, {
@@ -54,6 +54,7 @@ export class Notifier {
       amount: amountObject(amount, currency),
       success: !failure,
       reason: failure,
+      additionalData: storedData(storedId),
     });
   }
 

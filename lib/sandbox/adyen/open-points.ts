@@ -18,4 +18,6 @@ export const OPEN_POINTS = z.object({
   disputeReference: z.enum(["shared", "separate", "payment"]).default("shared"),
   /** The same for `EXPIRE`. */
   expiryReference: z.enum(["payment", "separate"]).default("payment"),
+  /** Where the account is set to give the id of a card that it has stored. */
+  storedIdIn: z.enum(["both", "event", "neither"]).default("both"),
 });

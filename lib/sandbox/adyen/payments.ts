@@ -9,6 +9,7 @@ import type { World } from "../world";
 import { ADYEN_CARDS, type CardId, LATER_MS } from "./cards";
 import type { Notifier } from "./events";
 import { Modifications } from "./modifications";
+import { OPEN_POINTS } from "./open-points";
 import type { AdyenPayment, Step } from "./records";
 import type { PayRequest } from "./requests";
 import { grantedOf, invalid, pspReference, worthOf } from "./wire";
@@ -24,9 +25,17 @@ const ACQUIRER_ERROR: Decline = { code: "Error", decline_code: "4", message: "Ac
 const NOT_AUTHENTICATED: Decline = { code: "Refused", decline_code: "11", message: "3D Not Authenticated" };
 const NEEDS_AUTHENTICATION: Decline = { code: "Refused", decline_code: "38", message: "Authentication required" };
 
-const FIRST_STEPS: Partial<Record<CardId, Step>> = { adyen_redirect: "redirect", adyen_challenge: "fingerprint" };
+const FIRST_STEPS: Partial<Record<CardId, Step>> = {
+  adyen_redirect: "redirect",
+  adyen_alwaysAuthenticates: "redirect",
+  adyen_challenge: "fingerprint",
+};
 
-function cardOf({ paymentMethod, shopperReference, recurringProcessingModel }: PayRequest): CardId {
+type StoredCards = Table<{ id: string; card: CardId; shopper: string | null }>;
+
+function cardOf(request: PayRequest, storedCards: StoredCards): CardId {
+  const { paymentMethod, shopperReference, recurringProcessingModel, storePaymentMethod } = request;
+  if (storePaymentMethod && !recurringProcessingModel) throw invalid("217", "Storing needs recurringProcessingModel");
   const {
     storedPaymentMethodId: stored,
     encryptedCardNumber,
@@ -42,9 +51,14 @@ function cardOf({ paymentMethod, shopperReference, recurringProcessingModel }: P
   }
   if (!shopperReference) throw invalid("000", "A stored method needs shopperReference");
   if (!recurringProcessingModel) throw invalid("217", "A stored method needs recurringProcessingModel");
-  const card = ADYEN_CARDS.find(({ id }) => id === stored);
+  const kept = storedCards.get(stored);
+  const card = kept?.shopper === shopperReference ? kept.card : ADYEN_CARDS.find(({ id }) => id === stored)?.id;
   if (!card) throw invalid("800", "Contract not found");
-  return card.id;
+  return card;
+}
+
+function isWithoutGuest({ shopperInteraction, recurringProcessingModel }: PayRequest): boolean {
+  return shopperInteraction === "ContAuth" && recurringProcessingModel !== "CardOnFile";
 }
 
 export function referenceOf({ metadata, reference }: PayRequest): string {
@@ -63,12 +77,14 @@ export class Payments implements PaymentOffice<AdyenPayment> {
   readonly disputes: Disputes;
   readonly modifications: Modifications;
   private readonly unsettled: Set<AdyenPayment>;
+  private readonly storedCards: StoredCards;
 
   constructor(
     private readonly world: World,
     private readonly notifier: Notifier,
   ) {
     this.table = world.journal.table("adyen.payments");
+    this.storedCards = world.journal.table("adyen.storedCards");
     this.unsettled = new Set([...this.table.rows.values()].filter(isUnsettled));
     this.modifications = new Modifications(world, notifier, (payment, changes) => this.change(payment, changes));
     this.disputes = new Disputes(world, pspReference, (_, { id }, dispute) => {
@@ -112,11 +128,16 @@ export class Payments implements PaymentOffice<AdyenPayment> {
   }
 
   pay(request: PayRequest, refused: boolean): AdyenPayment {
-    const payment = this.create(request, cardOf(request));
+    const payment = this.create(request, cardOf(request, this.storedCards));
     const card = payment.paymentMethod;
     if (refused || card === "adyen_declined") return this.decide(payment, REFUSED);
     if (card === "adyen_acquirerError") return this.decide(payment, ACQUIRER_ERROR);
     if (card === "adyen_pending" || card === "adyen_received") return payment;
+    if (isWithoutGuest(request)) {
+      if (card === "adyen_declinesLater" && this.world.troubled(payment.reference))
+        return this.decide(payment, REFUSED);
+      return this.decide(payment, card === "adyen_alwaysAuthenticates" ? NEEDS_AUTHENTICATION : null);
+    }
     const step = FIRST_STEPS[card];
     if (!step) return this.decide(payment, null);
     if (request.authenticationData?.attemptAuthentication === "never")
@@ -197,6 +218,7 @@ export class Payments implements PaymentOffice<AdyenPayment> {
       proofs: {},
       paymentMethod: card,
       customer: request.shopperReference ?? null,
+      keepsCard: request.storePaymentMethod && request.shopperReference !== undefined,
       clientSecret: randomBytes(24).toString("base64url"),
       metadata: request.metadata,
       createdAt: this.world.now(),
@@ -207,7 +229,8 @@ export class Payments implements PaymentOffice<AdyenPayment> {
   /** The bank's answer. An automatic capture has no event of its own. */
   private decide(payment: AdyenPayment, decline: Decline | null): AdyenPayment {
     const held = grantedOf(payment);
-    this.notifier.ofPayment("AUTHORISATION", payment, held, decline?.message);
+    const storedId = !decline && payment.keepsCard ? this.store(payment) : undefined;
+    this.notifier.ofPayment("AUTHORISATION", payment, held, decline?.message, storedId);
     if (decline) return this.change(payment, { status: "requires_payment_method", step: null, decline });
     const authorisedAt = this.world.now();
     const hold = { held, holds: payment.holds + 1, authorisedAt, holdExpiresAt: authorisedAt + HOLD_MS };
@@ -217,6 +240,14 @@ export class Payments implements PaymentOffice<AdyenPayment> {
       this.modifications.take(payment, { id: pspReference(), amount: held, currency: payment.currency });
     }
     return payment;
+  }
+
+  /** Gives the card's id, if its event is to bear it. */
+  private store(payment: AdyenPayment): string | undefined {
+    const { id } = this.storedCards.put({ id: pspReference(), card: payment.paymentMethod, shopper: payment.customer });
+    const { storedIdIn } = this.world.assumed("adyen", OPEN_POINTS);
+    if (storedIdIn === "both") this.change(payment, { storedId: id });
+    return storedIdIn === "neither" ? undefined : id;
   }
 
   private change(payment: AdyenPayment, changes: Partial<AdyenPayment>): AdyenPayment {

@@ -15,6 +15,8 @@ export interface AdyenPayment extends PaymentRecord {
   merchantReference: string;
   paymentMethod: CardId;
   manualCapture: boolean;
+  /** The id under which it stored the card, where the answer is to say so. */
+  storedId?: string;
   authorisedAt: number | null;
   /** What the browser has to do next. */
   step: Step | null;

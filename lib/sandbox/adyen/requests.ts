@@ -45,6 +45,7 @@ export const REQUESTS = {
     shopperIP: text.max(50).optional(),
     shopperName: object.optional(),
     shopperReference: text.min(3).max(256).optional(),
+    storePaymentMethod: z.boolean().optional(),
     telephoneNumber: text.max(64).optional(),
   }),
   details: z.strictObject({

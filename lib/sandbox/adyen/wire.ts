@@ -66,6 +66,10 @@ function actionResult({ clientSecret: token, id }: AdyenPayment, step: Step): ob
     : { resultCode: "ChallengeShopper", pspReference: id, action: { ...action, ...opaque } };
 }
 
+export function storedData(id: string | undefined): Record<string, string> | undefined {
+  return id ? { "tokenization.storedPaymentMethodId": id } : undefined;
+}
+
 /** The answer of `/payments` and `/payments/details`. It is a 200 even for a decline. */
 export function resultOf(payment: AdyenPayment): Reply {
   const { id, merchantReference, step, decline, paymentMethod, status } = payment;
@@ -84,6 +88,7 @@ export function resultOf(payment: AdyenPayment): Reply {
     resultCode: paymentMethod === "adyen_partial" ? "PartiallyAuthorised" : "Authorised",
     amount: amountObject(grantedOf(payment), payment.currency),
     paymentMethod: { brand: "visa", type: "scheme" },
+    additionalData: storedData(payment.storedId),
   });
 }
 

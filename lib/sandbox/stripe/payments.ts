@@ -13,6 +13,9 @@ const HOLD_MS = 7 * DAY_MS;
 const SHORT_HOLD_MS = DAY_MS / 4;
 const REFUND_FAILS_AFTER_MS = 60_000;
 
+/** Unlike a test token, it is one card, as those from Stripe.js are. */
+const REAL_CARD = /^pm_once_\w+$/;
+
 type Decline = NonNullable<PaymentRecord["decline"]>;
 
 export const DECLINED: Decline = {
@@ -33,7 +36,7 @@ const FAILED_AUTHENTICATION: Decline = {
 };
 
 export function behaviourOf(paymentMethod: string | null): CardBehaviour | undefined {
-  return CARDS.find((card) => card.id === paymentMethod)?.behaviour;
+  return REAL_CARD.test(paymentMethod ?? "") ? "ok" : CARDS.find((card) => card.id === paymentMethod)?.behaviour;
 }
 
 function expectStatus(payment: PaymentRecord, ...allowed: PaymentRecord["status"][]): void {
@@ -53,9 +56,12 @@ function cardError(payment: PaymentRecord, decline: Decline): Rejection {
 export class Payments implements PaymentOffice {
   readonly table: Table<PaymentRecord>;
   readonly disputes: Disputes;
+  /** Each such card that has been used, and the customer who has it, if any does. */
+  private readonly usedCards: Table<{ id: string; customer: string | null }>;
 
   constructor(private readonly world: World) {
     this.table = world.payments;
+    this.usedCards = world.journal.table("stripe.usedCards");
     this.disputes = new Disputes(
       world,
       () => randomId("du"),
@@ -93,7 +99,9 @@ export class Payments implements PaymentOffice {
     return this.current(payment);
   }
 
-  create(terms: Pick<PaymentRecord, "reference" | "amount" | "currency" | "customer" | "metadata">): PaymentRecord {
+  create(
+    terms: Pick<PaymentRecord, "reference" | "amount" | "currency" | "customer" | "metadata" | "keepsCard">,
+  ): PaymentRecord {
     const id = randomId("pi");
     const payment = this.world.payments.put({
       id,
@@ -116,21 +124,31 @@ export class Payments implements PaymentOffice {
     return this.announce("created", payment);
   }
 
-  confirm(payment: PaymentRecord, paymentMethod: string, mayAuthenticate: boolean): PaymentRecord {
+  confirm(
+    payment: PaymentRecord,
+    paymentMethod: string,
+    mayAuthenticate: boolean,
+    isOffSession = false,
+  ): PaymentRecord {
     expectStatus(payment, "requires_payment_method", "requires_action");
     const behaviour = behaviourOf(paymentMethod);
     if (!behaviour) {
       throw invalid(400, `There is no card ${paymentMethod}.`, { code: "resource_missing", param: "payment_method" });
     }
-    const declines: Partial<Record<CardBehaviour, Decline>> = {
-      declined: DECLINED,
-      insufficient_funds: NO_FUNDS,
-      authenticate: mayAuthenticate ? undefined : NEEDS_AUTHENTICATION,
-    };
-    const decline = declines[behaviour];
+    if (isOffSession && payment.keepsCard) {
+      throw invalid(400, "A card cannot be set up off session.", { param: "off_session" });
+    }
+    if (REAL_CARD.test(paymentMethod)) this.spend(paymentMethod, payment);
+    const isExempt = (): boolean => isOffSession && this.isKept(paymentMethod, payment.customer);
+    const needsGuest = behaviour === "authenticate" || (behaviour === "authenticate_until_kept" && !isExempt());
+    const declines: Partial<Record<CardBehaviour, Decline>> = { declined: DECLINED, insufficient_funds: NO_FUNDS };
+    if (behaviour === "declines_later" && isOffSession && this.world.troubled(payment.reference)) {
+      declines.declines_later = NO_FUNDS;
+    }
+    const decline = needsGuest && !mayAuthenticate ? NEEDS_AUTHENTICATION : declines[behaviour];
     if (decline) throw cardError(this.decline(payment, decline), decline);
     this.change(payment, { paymentMethod, decline: null, status: "requires_action" });
-    return behaviour === "authenticate" ? this.announce("requires_action", payment) : this.hold(payment);
+    return needsGuest ? this.announce("requires_action", payment) : this.hold(payment);
   }
 
   authenticate(payment: PaymentRecord, passes: boolean): PaymentRecord {
@@ -193,6 +211,23 @@ export class Payments implements PaymentOffice {
     this.world.payments.put(payment);
     emit(this.world, "refund.failed", payment.reference, refundObject(payment, refund));
     return refund;
+  }
+
+  private spend(id: string, { customer, keepsCard }: PaymentRecord): void {
+    const used = this.usedCards.get(id);
+    if (used?.customer === null) throw invalid(400, "No customer has this card, so it may not be used again.");
+    if (used && used.customer !== customer) {
+      throw invalid(400, "This card belongs to a customer that the payment does not name.", {
+        param: "payment_method",
+      });
+    }
+    if (!used) this.usedCards.put({ id, customer: keepsCard ? customer : null });
+  }
+
+  private isKept(card: string, customer: string | null): boolean {
+    const keeps = (one: PaymentRecord): boolean =>
+      Boolean(one.keepsCard) && one.holds > 0 && one.paymentMethod === card;
+    return customer !== null && [...this.table.rows.values()].some((one) => one.customer === customer && keeps(one));
   }
 
   private hold(payment: PaymentRecord): PaymentRecord {

@@ -130,9 +130,11 @@ export class StripeProtocol implements Protocol {
   }
 
   private create(request: WireRequest): Action {
-    const { amount, currency, customer = null, metadata, expand } = parametersOf(request, PARAMETERS.create);
+    const given = parametersOf(request, PARAMETERS.create);
+    const { amount, currency, customer = null, metadata, expand } = given;
+    const keepsCard = given.setup_future_usage && true;
     const reference = metadata.onceover_reference ?? "";
-    const terms = { reference, amount, currency: currency.toUpperCase(), customer, metadata };
+    const terms = { reference, amount, currency: currency.toUpperCase(), customer, metadata, keepsCard };
     const run = (): Reply => json(200, intentObject(this.payments.create(terms), expand));
     return { operation: "create_payment", reference, run };
   }
@@ -143,9 +145,9 @@ export class StripeProtocol implements Protocol {
   }
 
   private confirm(request: WireRequest, id: string): Action {
-    const { payment_method, error_on_requires_action, expand } = parametersOf(request, PARAMETERS.confirm);
+    const { payment_method, error_on_requires_action, off_session, expand } = parametersOf(request, PARAMETERS.confirm);
     return this.on(id, "authorise", (payment) => {
-      this.payments.confirm(payment, payment_method, !error_on_requires_action);
+      this.payments.confirm(payment, payment_method, !error_on_requires_action && !off_session, off_session);
       const behaviour = behaviourOf(payment_method);
       if (behaviour === "stored_error") return SERVER_ERROR;
       return { ...json(200, intentObject(payment, expand)), lost: behaviour === "lost_authorisation" };

@@ -61,6 +61,7 @@ export function intentObject(payment: PaymentRecord, expand: string[] = []): obj
     next_action: payment.status === "requires_action" ? { type: "redirect_to_url", redirect_to_url: challenge } : null,
     payment_method: payment.paymentMethod,
     receipt_email: payment.email ?? null,
+    setup_future_usage: payment.keepsCard ? "off_session" : null,
     status: payment.status,
   };
 }

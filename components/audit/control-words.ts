@@ -1,6 +1,7 @@
 import { PERMISSIONS } from "@/components/partners/wording";
 import { camelWords, plural } from "@/components/ui/format";
 import type { HistoryLine } from "@/lib/features/orders/history";
+import { providerLabel } from "@/lib/orders/wording";
 
 function permissionLabel(name: unknown): string {
   return `“${PERMISSIONS.find(({ id }) => id === name)?.label ?? name}”`;
@@ -35,6 +36,10 @@ export function controlWords({ kind, facts }: HistoryLine, fact: (name: string) 
       return `Changed the tolerance for ${fact("supplier")}'s statements from ${facts.from} to ${facts.to}`;
     case "orders_imported":
       return `Imported the shop's orders: ${facts.added} added, ${facts.updated} updated and ${facts.older} left as older`;
+    case "orders_uncovered":
+      return "Took back the time that the shop's exports covered";
+    case "scan_file":
+      return `Uploaded a file of ${providerLabel(String(facts.provider))}'s, with ${facts.rows} records of another checkout`;
     case "sign_ins_throttled":
       return `Paused sign-ins ${facts.limit === "network" ? "from one IP address" : `for ${user || "an address with no user"}`} after too many failures`;
     case "repairs_allowed":

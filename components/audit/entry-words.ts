@@ -80,6 +80,8 @@ export function entryWords(entry: HistoryLine): string {
     case "link_accepted":
     case "link_rejected":
       return `${kind === "link_accepted" ? "Accepted" : "Rejected"} the suggested link to the ${facts.about} ${facts.recordId}`;
+    case "link_undone":
+      return `Took back the decision on the link to the ${facts.about} ${facts.recordId}`;
     case "reveal":
       return "Revealed the guest's details";
     case "escalation":

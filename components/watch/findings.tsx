@@ -13,6 +13,18 @@ import { formatMoney } from "@/lib/orders/money";
 import { CAUSE_LABELS, providerLabel } from "@/lib/orders/wording";
 import { clockAt } from "@/lib/orders/zones";
 
+export const ORDER_COLUMN: Column<Finding> = {
+  heading: "Order",
+  width: "w-36",
+  phone: 3,
+  cell: ({ orderNumber }) =>
+    orderNumber ? (
+      <span className="font-mono text-xs">{orderNumber}</span>
+    ) : (
+      <span className="text-faint">No number</span>
+    ),
+};
+
 function columnsIn(zone: string): Column<Finding>[] {
   return [
     {
@@ -25,17 +37,7 @@ function columnsIn(zone: string): Column<Finding>[] {
         </>
       ),
     },
-    {
-      heading: "Order",
-      width: "w-36",
-      phone: 3,
-      cell: ({ orderNumber }) =>
-        orderNumber ? (
-          <span className="font-mono text-xs">{orderNumber}</span>
-        ) : (
-          <span className="text-faint">No number</span>
-        ),
-    },
+    ORDER_COLUMN,
     {
       heading: "Record",
       width: "w-72",

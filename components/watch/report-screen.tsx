@@ -14,6 +14,7 @@ import { Time, useNow } from "@/components/ui/time";
 import type { Report } from "@/lib/features/watch/report";
 import type { ScanView } from "@/lib/features/watch/scan/views";
 import { Findings } from "./findings";
+import { Questions } from "./questions";
 import { Days, Kinds, Reading, ReportFigures } from "./report-parts";
 import { ScanForm } from "./scan-form";
 import { ScanStatus } from "./scan-status";
@@ -75,7 +76,7 @@ function Start({ view }: { view: ScanView }): ReactNode {
 export function ReportScreen({ snapshot }: ScreenProps<"watchReport">): ReactNode {
   const { params, data, at } = snapshot;
   // The report is costly, so it is asked for slowly, and at once when a scan begins or ends.
-  const { report, findings, ...reported } = useLive(snapshot, SLOW_REFRESH_MS);
+  const { report, findings, questions, ...reported } = useLive(snapshot, SLOW_REFRESH_MS);
   const live = useLive({ view: "watchScan", params: {}, data, at });
   const client = useQueryClient();
   const isBehind = live.scan?.id !== reported.scan?.id || live.scan?.isWorking !== reported.scan?.isWorking;
@@ -102,7 +103,12 @@ export function ReportScreen({ snapshot }: ScreenProps<"watchReport">): ReactNod
           <Verdict
             text={isEmpty ? "No order was found. Nothing that was read bears an order number." : headline(report, view)}
           >
-            <AsOf zone={zone} />
+            <AsOf zone={zone} />{" "}
+            {questions.total > 0 && (
+              <Link href="#questions" className="link">
+                {plural(questions.total, "thing")} to check
+              </Link>
+            )}
           </Verdict>
         </div>
         <div className="flex flex-wrap gap-2 print:hidden">
@@ -131,6 +137,7 @@ export function ReportScreen({ snapshot }: ScreenProps<"watchReport">): ReactNod
       )}
       <Reading report={report} zone={zone} />
       {report.faults > 0 && <Findings {...{ snapshot, report, findings, zone }} />}
+      {questions.total > 0 && <Questions {...questions} zone={zone} />}
     </>
   );
 }

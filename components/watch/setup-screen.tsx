@@ -4,6 +4,8 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { type ScreenProps, useLive } from "@/components/ui/live/use-live";
 import { PageHeading } from "@/components/ui/page";
+import { CoveragePanel } from "./coverage-panel";
+import { FilePanel } from "./file-panel";
 import { ImportPanel } from "./import-panel";
 import { RepairsPanel } from "./repairs-panel";
 import { ScanForm } from "./scan-form";
@@ -26,6 +28,8 @@ export function SetupScreen({ snapshot }: ScreenProps<"watchSetup">): ReactNode 
           <ImportPanel />
         </div>
       )}
+      {setup.ordersCovered.length > 0 && <CoveragePanel {...setup} />}
+      {setup.mayAct && setup.takeFiles.length > 0 && <FilePanel providers={setup.takeFiles} />}
       <RepairsPanel {...setup} />
     </>
   );

@@ -15,6 +15,7 @@ import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Suggestion } from "@/lib/features/watch/suggestions";
 import { formatMoney } from "@/lib/orders/money";
 import { providerLabel, spanText } from "@/lib/orders/wording";
+import { DecidedLinks } from "./decided-links";
 import { WatchTabs } from "./watch-tabs";
 import { STATUS_LABELS } from "./wording";
 
@@ -88,14 +89,14 @@ function DecisionDialog({ record, order, isRight, onClose }: Decision & { onClos
 }
 
 export function SuggestionsScreen({ snapshot }: ScreenProps<"watchSuggestions">): ReactNode {
-  const { rows, total, mayAct } = useLive(snapshot);
+  const { rows, total, decided, mayAct } = useLive(snapshot);
   const hydrated = useHydrated();
   const [decision, setDecision] = useState<Decision | null>(null);
   return (
     <>
       <WatchTabs current="/watch/suggestions" suggestions={total} />
       <PageHeading title={total > 0 ? `${plural(total, "record")} may belong to an order` : "Suggested links"}>
-        {total > 0 && "Until you decide, neither side is reported as missing the other."}
+        {total > 0 && "Until you decide, each is listed in the report as a thing to check, and not as a fault."}
         {total > rows.length && ` The oldest ${formatCount(rows.length)} are shown.`}
       </PageHeading>
       {total === 0 ? (
@@ -139,6 +140,9 @@ export function SuggestionsScreen({ snapshot }: ScreenProps<"watchSuggestions">)
             </li>
           ))}
         </ul>
+      )}
+      {(decided.length > 0 || snapshot.params.q) && (
+        <DecidedLinks rows={decided} q={snapshot.params.q} mayAct={mayAct} />
       )}
       {decision && <DecisionDialog {...decision} onClose={() => setDecision(null)} />}
     </>

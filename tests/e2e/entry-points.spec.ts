@@ -75,6 +75,7 @@ const FILES: Record<string, [method: string, path: string]> = {
   importUpload: ["POST", "/statements/import"],
   previewOrdersUpload: ["POST", "/statements/preview-orders"],
   importOrdersUpload: ["POST", "/statements/import-orders"],
+  providerFileUpload: ["POST", "/statements/provider-file"],
   downloadCheckpoint: ["GET", "/audit/checkpoints/download"],
   downloadPack: ["GET", "/audit/packs/none/download"],
 };

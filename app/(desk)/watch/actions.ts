@@ -18,3 +18,11 @@ export async function decideLink(input: ActionInput<"decideLink">): Answer<"deci
 export async function allowRepairs(input: ActionInput<"allowRepairs">): Answer<"allowRepairs"> {
   return run("allowRepairs", input);
 }
+
+export async function undoLink(input: ActionInput<"undoLink">): Answer<"undoLink"> {
+  return run("undoLink", input);
+}
+
+export async function uncoverOrders(input: ActionInput<"uncoverOrders">): Answer<"uncoverOrders"> {
+  return run("uncoverOrders", input);
+}

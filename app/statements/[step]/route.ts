@@ -7,6 +7,7 @@ const STEPS = new Map([
   ["import", "importUpload"],
   ["preview-orders", "previewOrdersUpload"],
   ["import-orders", "importOrdersUpload"],
+  ["provider-file", "providerFileUpload"],
 ] as const);
 
 function formOf(request: NextRequest): object | null {

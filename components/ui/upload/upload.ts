@@ -6,6 +6,7 @@ interface Steps {
   import: ActionData<"importUpload">;
   "preview-orders": ActionData<"previewOrdersUpload">;
   "import-orders": ActionData<"importOrdersUpload">;
+  "provider-file": ActionData<"providerFileUpload">;
 }
 
 /** A date changes with each digit typed, and each look sends the whole file. */

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { Mode } from "../../engine/store/installation";
 import { HOUR_MS } from "../../orders/durations";
+import type { Money } from "../../orders/money";
 import type { Cause } from "../../orders/order";
 import { may, type Staff } from "../../orders/roles";
 import { isResting, type State } from "../../orders/states";
+import { totalsOf } from "../../orders/watch/sums";
 import type { Handler } from "../feature";
 import {
   countByHour,
@@ -73,6 +75,14 @@ function toBars(counts: HourlyCount[], start: number, barMs: number, length: num
   return bars;
 }
 
+/** A watched order's faults are each about other money, so all of them count, as in the report. */
+function withEveryFault(largest: Total[], beyond: Money[] = []): Total[] {
+  return totalsOf([...largest, ...beyond]).map((total) => ({
+    ...total,
+    orders: largest.find(({ currency }) => currency === total.currency)?.orders ?? 0,
+  }));
+}
+
 export const overview: Handler<z.output<typeof input>, Overview> = {
   permission: "read",
   input,
@@ -100,7 +110,7 @@ export const overview: Handler<z.output<typeof input>, Overview> = {
       cases,
       counts,
       held,
-      atRisk,
+      atRisk: withEveryFault(atRisk, watch?.beyondLargest),
       oldest: oldest && { orderId: oldest.orderId, cause: oldest.cause as Cause, openedAt: oldest.openedAt.getTime() },
       workers,
       volume: { period, bars: toBars(hourly, start, barMs, bars) },

@@ -8,6 +8,7 @@ import { addJob } from "../../platform/database/jobs";
 import { type WaitingApproval, waitingApprovals } from "../approvals/index";
 import type { EngineContext } from "../context";
 import type { Transaction } from "../keyed-forms";
+import { failingSchedule } from "../watch/index";
 import { findIncidents, findNearDeadlines, type Incident } from "./queries";
 import { DEADLINE_LABELS, incidentPath, NEAR_DEADLINE_MS, originLabel } from "./shared";
 
@@ -57,6 +58,14 @@ function approvalAlert(approval: WaitingApproval): Alert {
   return { subject: `approval ${id}`, path: `/orders/${orderId}`, words };
 }
 
+/** The reasons are left to the report, since they can quote a provider. */
+async function scanAlerts({ db }: EngineContext, now: number): Promise<Alert[]> {
+  const failing = await failingSchedule(db.prisma);
+  if (!failing) return [];
+  const words = `Scans failing: ${failing.times} scheduled scans in a row did not read everything, the first ${spanText(now - failing.since)} ago. New faults in watched orders may go unseen.`;
+  return [{ subject: `scans ${failing.since}`, path: "/watch", words }];
+}
+
 /** Those that no process has announced yet. They count as announced once the transaction commits. */
 async function unannounced(transaction: Transaction, alerts: Alert[]): Promise<Alert[]> {
   const data = alerts.map(({ subject }) => ({ subject }));
@@ -82,12 +91,13 @@ export async function raiseAlerts(context: EngineContext, publicUrl: string): Pr
   const [incidents, approvals] = await Promise.all([findIncidents(db), waitingApprovals(db)]);
   const ofIncidents = incidents.flatMap((incident) => incidentAlerts(incident, now));
   const deadlines = await deadlineAlerts(context, incidents, now);
+  const ofScans = await scanAlerts(context, now);
   await db.prisma.$transaction(async (transaction) => {
     // Once an incident is over, the same trouble is a new one.
     const going = ofIncidents.map(({ subject }) => ({ subject: { startsWith: subject } }));
     await transaction.alert.deleteMany({ where: { subject: { startsWith: INCIDENT }, NOT: going } });
     const fresh = [
-      ...(await unannounced(transaction, ofIncidents)),
+      ...(await unannounced(transaction, [...ofIncidents, ...ofScans])),
       ...together(await unannounced(transaction, deadlines), "more deadlines are near.", "/queue?tab=expiring"),
       ...together(
         await unannounced(transaction, approvals.map(approvalAlert)),

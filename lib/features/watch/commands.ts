@@ -29,4 +29,10 @@ export function addWatchCommands(commandLine: CommandLine): void {
     .action((options) => run(async (terminal) => (await import("./scan/command")).scan(options, terminal)));
 
   addImportCommand(commandLine);
+  program.commands
+    .find((command) => command.name() === "orders")
+    ?.command("uncover")
+    .description("take back the time that imports covered, after one that should have been --partial")
+    .option("--sandbox", "use the built-in providers, as a server started this way does", false)
+    .action((options) => run(async (terminal) => (await import("./uncover")).uncoverCommand(options, terminal)));
 }

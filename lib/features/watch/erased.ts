@@ -5,6 +5,7 @@ import type { Database } from "../../platform/database/database";
 import type { WatchedOrder } from "../../platform/database/generated/client";
 import type { EngineContext } from "../context";
 import { STRAY } from "./links";
+import type { SaidRow } from "./shop-orders";
 
 /** Keeps an erased guest out of what is stored beside watched orders, though the shop and the providers still know them. */
 
@@ -22,7 +23,8 @@ async function moveKey({ prisma }: Database, from: string, to: string): Promise<
   await prisma.$transaction([
     run(`
       WITH gone AS (DELETE FROM watched_orders WHERE key = $1 RETURNING *)
-      INSERT INTO watched_orders AS o (key, order_id, due, ${SHOP_COLUMNS}) SELECT $2, order_id, due, ${SHOP_COLUMNS} FROM gone
+      INSERT INTO watched_orders AS o (key, order_id, due, erased, ${SHOP_COLUMNS})
+      SELECT $2, order_id, due, true, ${SHOP_COLUMNS} FROM gone
       ON CONFLICT (key) DO UPDATE SET due = 'changed', changes = o.changes + 1, (${SHOP_COLUMNS}) = (
         SELECT ${SHOP_COLUMNS} FROM (SELECT o.* UNION ALL SELECT excluded.*) AS said ORDER BY updated_at DESC NULLS LAST LIMIT 1)`),
     // Two keys named the same record, and they were one order all along.
@@ -39,7 +41,7 @@ export async function forgetGuests({ prisma }: Database, keys: string[]): Promis
   const records = await prisma.watchedRecord.findMany({ where: { key: { in: keys } }, select: { number: true } });
   const borne = records.flatMap(({ number }) => (number ? orderKey(number) : []));
   await prisma.$transaction([
-    prisma.watchedOrder.updateMany({ where: { key: { in: keys } }, data: { email: null, name: null } }),
+    prisma.watchedOrder.updateMany({ where: { key: { in: keys } }, data: { email: null, name: null, erased: true } }),
     prisma.$executeRaw`UPDATE watched_records SET number = NULL, guest = NULL WHERE key = ANY(${keys})`,
     prisma.$executeRaw`
       DELETE FROM watched_orders o WHERE key = ANY(${borne}) AND order_id IS NULL AND updated_at IS NULL
@@ -61,6 +63,25 @@ export async function eraseWatched(db: Database, { id, reference, watch }: Order
       UPDATE watched_records SET rejected_keys = array_replace(rejected_keys, ${key}, ${erasedKey}) WHERE ${key} = ANY(rejected_keys)`;
     await moveKey(db, key, erasedKey);
   }
+}
+
+/** Gives what takes erased guests, and the numbers that named them, out of an import's rows before any is stored. */
+export async function erasedRemover({ db, engine }: EngineContext): Promise<(rows: SaidRow[]) => Promise<void>> {
+  const isAnyErased = await db.prisma.watchedOrder.findFirst({ where: { erased: true }, select: { key: true } });
+  return async (rows) => {
+    if (!isAnyErased) return;
+    const keys = rows.flatMap(({ key }) => [
+      String(key),
+      erasedKeyOf(watchedReference(engine.installation, String(key))),
+    ]);
+    const found = await db.pool.query("SELECT key FROM watched_orders WHERE erased AND key = ANY($1)", [keys]);
+    const erased = new Set(found.rows.map(({ key }) => key));
+    for (const [index, row] of rows.entries()) {
+      const key = keys[2 * index + 1];
+      if (erased.has(key)) Object.assign(row, { key, number: null });
+      if (erased.has(row.key)) Object.assign(row, { email: null, name: null });
+    }
+  };
 }
 
 /** The rows in the same order, but that one which has brought back an erased number gives way to the erased order's. */

@@ -1,12 +1,14 @@
 import type { Feature } from "../feature";
 import { watchEventJobs } from "./events";
+import { providerFileUpload } from "./file-upload";
 import { importOrdersUpload, previewOrdersUpload } from "./import/uploads";
 import { tellSome } from "./match";
 import { startScan, stopScan } from "./scan/actions";
 import { SCAN_SCHEDULE, scanTasks } from "./scan/jobs";
 import { faultsExport, questionsExport, watchReport, watchScan } from "./scan/views";
 import { allowRepairs, watchSetup } from "./setup";
-import { decideLink, watchSuggestions } from "./suggestions";
+import { decideLink, undoLink, watchSuggestions } from "./suggestions";
+import { uncoverOrders } from "./uncover";
 
 const TELL_EVERY_MS = 1000;
 /** A turn ends by then, so that a process can stop. */
@@ -15,7 +17,17 @@ const TURN_MS = 900;
 /** Orders that another checkout ran. */
 export const watchFeature = {
   views: { watchScan, watchReport, watchSetup, watchSuggestions },
-  actions: { previewOrdersUpload, importOrdersUpload, startScan, stopScan, decideLink, allowRepairs },
+  actions: {
+    previewOrdersUpload,
+    importOrdersUpload,
+    startScan,
+    stopScan,
+    decideLink,
+    undoLink,
+    uncoverOrders,
+    providerFileUpload,
+    allowRepairs,
+  },
   exports: { faults: faultsExport, questions: questionsExport },
   jobs: (context) => ({
     tasks: { ...watchEventJobs(context).tasks, ...scanTasks(context) },

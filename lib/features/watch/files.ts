@@ -1,4 +1,4 @@
-import { providerNamed, type ReportLayout } from "../../connectors/contract";
+import { type Providers, providerNamed, type ReportLayout } from "../../connectors/contract";
 import { DAY_MS } from "../../orders/durations";
 import type { Span } from "../../orders/watch/watch";
 import { openFile } from "../../platform/tables/files";
@@ -90,13 +90,17 @@ async function takeStatement(context: EngineContext, supplier: string, file: Sou
   return { rows: records.length, span };
 }
 
+export function fileProviders({ payments, suppliers }: Providers): string[] {
+  return [...[...payments].flatMap(([name, { report }]) => (report ? name : [])), ...suppliers.keys()];
+}
+
 /** Throws a `FileError`, with nothing stored, unless every line can be read for certain. */
 export function takeProviderFile(context: EngineContext, provider: string, file: SourceFile): Promise<ProviderFile> {
   const { payments, suppliers } = context.engine.providers;
   const layout = payments.get(provider)?.report;
   if (layout) return takeReport(context, provider, file, layout);
   if (suppliers.has(provider)) return takeStatement(context, provider, file);
-  const known = [...[...payments].flatMap(([name, { report }]) => (report ? name : [])), ...suppliers.keys()];
+  const known = fileProviders(context.engine.providers);
   throw new FileError(`No file can be read for "${provider}". Name one of: ${known.join(", ")}.`);
 }
 

@@ -1,5 +1,6 @@
 import { causeOfFault } from "../../orders/differences";
 import type { Money } from "../../orders/money";
+import { totalsOf } from "../../orders/watch/sums";
 import { FAULT_KINDS, type FaultKind, type Span } from "../../orders/watch/watch";
 import { CAUSE_LABELS } from "../../orders/wording";
 import type { Database } from "../../platform/database/database";
@@ -67,9 +68,7 @@ export interface Report {
 }
 
 function sumOf(label: string, faults: OpenFault[]): Sum {
-  const totals = new Map<string, number>();
-  for (const { atRisk } of faults) totals.set(atRisk.currency, (totals.get(atRisk.currency) ?? 0) + atRisk.amount);
-  return { label, count: faults.length, atRisk: [...totals].map(([currency, amount]) => ({ amount, currency })) };
+  return { label, count: faults.length, atRisk: totalsOf(faults.map(({ atRisk }) => atRisk)) };
 }
 
 function byDay(faults: OpenFault[], zone: string): Report["days"] {

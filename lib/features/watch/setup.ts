@@ -1,13 +1,20 @@
 import { z } from "zod";
 import { appendSystemEntry } from "../../engine/store/history";
 import { may } from "../../orders/roles";
+import type { Span } from "../../orders/watch/watch";
 import { requiredText } from "../../platform/calls/inputs";
 import { defineAction, type Handler } from "../feature";
 import { keyedForm, refuse, transactOnce } from "../keyed-forms";
+import { THE_SHOP } from "./coverage";
+import { fileProviders } from "./files";
 import { type ScanView, watchScan } from "./scan/views";
 import { loadWatching } from "./settings";
 
 export interface Setup extends ScanView {
+  /** The times in which the shop's exports are taken to have every order. */
+  ordersCovered: Span[];
+  /** Those with no list, whose report or statement can stand in for one. */
+  takeFiles: string[];
   mayRepair: boolean;
   mayAdminister: boolean;
 }
@@ -17,7 +24,18 @@ export const watchSetup: Handler<object, Setup> = {
   input: z.object({}),
   async handle(context, staff, input): Promise<Setup> {
     const [view, watching] = await Promise.all([watchScan.handle(context, staff, input), loadWatching(context.db)]);
-    return { ...view, mayRepair: watching?.mayRepair ?? false, mayAdminister: may(staff.role, "administer") };
+    const spans = await context.db.prisma.watchCoverage.findMany({
+      where: { provider: THE_SHOP },
+      orderBy: { from: "asc" },
+    });
+    const withFiles = fileProviders(context.engine.providers);
+    return {
+      ...view,
+      ordersCovered: spans.map(({ from, until }) => ({ from: from.getTime(), until: until.getTime() })),
+      takeFiles: view.sources.flatMap(({ name, hasList }) => (!hasList && withFiles.includes(name) ? name : [])),
+      mayRepair: watching?.mayRepair ?? false,
+      mayAdminister: may(staff.role, "administer"),
+    };
   },
 };
 

@@ -13,6 +13,13 @@ export function totalOf(amounts: Money[]): Money | null {
   return currency && amounts.every((one) => one.currency === currency) ? { amount: sumOf(amounts), currency } : null;
 }
 
+/** One for each currency. */
+export function totalsOf(amounts: Money[]): Money[] {
+  const totals = new Map<string, number>();
+  for (const { amount, currency } of amounts) totals.set(currency, (totals.get(currency) ?? 0) + amount);
+  return [...totals].map(([currency, amount]) => ({ amount, currency }));
+}
+
 export function returnedOf({ refunds, disputes }: WatchedPayment): number {
   const gone = [
     ...refunds.filter(({ status }) => status !== "failed"),

@@ -17,9 +17,11 @@ import { eraseGuest, erasure } from "../../../lib/features/privacy/erasure-handl
 import { purgeExpired } from "../../../lib/features/privacy/retention";
 import { queue, queueExport } from "../../../lib/features/queue/views";
 import { type Related, related } from "../../../lib/features/support/views";
+import { importOrders } from "../../../lib/features/watch/import/import";
 import type { Role } from "../../../lib/orders/roles";
 import { placesHolding } from "../../support/everywhere";
 import { temporaryFolder } from "../../support/folders";
+import { fileOf } from "../../support/reading";
 import { comparer } from "../../support/statements";
 import { type AuditRig, createAuditRig, dayOf } from "../audit/support";
 import { otherCheckout } from "./other-checkout";
@@ -151,6 +153,34 @@ test("a statement's row for a watched booking matches, unless it bills another a
   expect(await watchedCases(rig)).toEqual([]);
 });
 
+test("a watched booking on two statements is billed twice, unless one reissues or overlaps the other", async () => {
+  const { rig, shop } = await setUp();
+  const rows: string[] = [];
+  for (const [index, month] of ["03", "03", "04", "04", "04"].entries()) {
+    const stay = { hotel: "Hotel Miradouro", checkIn: `2031-${month}-1${index}`, checkOut: `2031-${month}-20` };
+    const booking = {
+      supplierReference: `B${index}`,
+      reference: "",
+      status: "confirmed",
+      cost: eur(15_200),
+      stay,
+    } as const;
+    await shop.save("hotelbeds", { kind: "booking", number: `N${index}`, madeAt: shop.madeAt, booking });
+    await shop.pay(`N${index}`);
+    rows.push(`B${index},,152.00,EUR,,${stay.checkIn},${stay.checkOut},`);
+  }
+  await coverAndMatch(rig);
+  const bill = async (lines: string[], from: string, to: string) => {
+    await comparer(rig).statement(lines, { period: { from: `2031-${from}`, to: `2031-${to}`, by: "checkIn" } });
+    return watchedCases(rig);
+  };
+  await bill(rows.slice(0, 2), "03-01", "03-31");
+  expect(await bill(rows.slice(0, 2), "03-02", "04-01")).toEqual([]);
+  expect(await bill(rows, "03-05", "04-30")).toEqual([]);
+  await rig.db.prisma.reconciliationRun.deleteMany({ where: { periodTo: { gt: "2031-03-31" } } });
+  expect(await bill(rows.slice(1), "04-01", "04-30")).toEqual(["N1 billed_twice 15200"]);
+});
+
 test("history, the past and packs hold with orders that are older than their history", async () => {
   const { rig, shop, say } = await setUp();
   await say("BARE");
@@ -223,6 +253,17 @@ test("an erasure reaches orders that are not listed yet, and no later scan or im
   await say("3", { name: "Ann Quimby" });
   await erase(ZOE.email);
   await erase("Ann Quimby");
+  expect(await traces()).toEqual([]);
+
+  // An import that is stopped before it matches has stored nothing of them either.
+  const lines = ["ORTIZ-1", "1002"].map((number) => `${number},${ZOE.email},Zoë Ortiz,pi_${number.at(-1)}\n`);
+  const file = fileOf(`Order number,Email,Name,Payment id\n${lines.join("")}`);
+  const stopped = {
+    ...rig,
+    engine: Object.create(rig.engine, { watch: { value: () => Promise.reject(new Error("Killed")) } }),
+  };
+  const given = { file, asOf: Date.now(), options: { mapping: { columns: {} } } };
+  await expect(importOrders(stopped, { type: "system" }, given)).rejects.toThrow("Killed");
   expect(await traces()).toEqual([]);
 
   await readAll();

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { pino } from "pino";
 import { describe, expect, test } from "vitest";
 import type { Supplier } from "../../../lib/connectors/contract";
+import { raiseAlerts } from "../../../lib/features/queue/alerts";
 import { openFaults, withEvidence } from "../../../lib/features/watch/findings";
 import { importOrders } from "../../../lib/features/watch/import/import";
 import { startScan, stopScan } from "../../../lib/features/watch/scan/actions";
@@ -152,11 +153,19 @@ test("scheduled scans start with the first scan, spare a small quota, and show w
   expect(state.calls).toBe(1);
 
   const failing = async () => (await readAs(rig, "ops", watchReport, {})).report.failing;
+  const alerts = async () => {
+    await raiseAlerts(rig, "https://desk.example");
+    const { rows } = await rig.db.pool.query("SELECT payload ->> 'text' AS text FROM graphile_worker._private_jobs");
+    return rows.flatMap(({ text }) => (text?.startsWith("Scans") ? text : []));
+  };
   state.isDown = true;
   await later(6 * HOUR);
-  expect(await failing()).toBeNull();
+  expect([await failing(), await alerts()]).toEqual([null, []]);
   for (const _ of [1, 2]) await later(15 * MINUTE);
   expect(await failing()).toMatchObject({ times: 3, reasons: [expect.stringContaining("It is down")] });
+  await alerts();
+  await later(15 * MINUTE);
+  expect(await alerts()).toEqual([expect.stringMatching(/^Scans failing: 3 scheduled .*desk.example\/watch/)]);
   state.isDown = false;
   await later(6 * HOUR);
   const before = (await rig.control.requests({ provider: "hotelbeds" })).length;

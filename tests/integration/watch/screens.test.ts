@@ -2,13 +2,17 @@ import { expect, test } from "vitest";
 import { order as orderPage } from "../../../lib/features/orders/order-view";
 import { overview } from "../../../lib/features/overview/views";
 import { saveRecords } from "../../../lib/features/watch/records";
-import { decideLink, watchSuggestions } from "../../../lib/features/watch/suggestions";
+import { watchReport } from "../../../lib/features/watch/scan/views";
+import { watchSetup } from "../../../lib/features/watch/setup";
+import { decideLink, undoLink, watchSuggestions } from "../../../lib/features/watch/suggestions";
+import { uncoverOrders } from "../../../lib/features/watch/uncover";
 import { createRig, HOUR } from "../../support/rig";
 import { attemptAs, readAs } from "../support/desk";
+import { otherCheckout } from "./other-checkout";
 import { coverAndMatch, eur, watchedCases } from "./support";
 
 test.each([true, false])(
-  "a suggested link is decided once, with its reason in history (accepted: %s)",
+  "a suggested link is decided once, with its reason in history, and can be taken back (accepted: %s)",
   async (isRight) => {
     const rig = await createRig();
     const madeAt = rig.engine.now() - 5 * HOUR;
@@ -50,5 +54,42 @@ test.each([true, false])(
       1,
       false,
     ]);
+
+    const decided = async (q: string) => (await readAs(rig, "ops", watchSuggestions, { q })).decided;
+    expect([await decided("#a-1"), await decided("A-2")]).toMatchObject([[{ isRight, record: { id: "pi_1" } }], []]);
+    const undo = { ...form, key: "form-3", reason: "Wrong order" };
+    expect(await attemptAs(rig, "ops", undoLink, { ...undo, key: "form-4", isRight: !isRight })).toMatchObject({
+      ok: false,
+    });
+    for (const _ of [1, 2]) await readAs(rig, "ops", undoLink, undo);
+    await coverAndMatch(rig, { orders: true });
+    expect(await readAs(rig, "ops", watchSuggestions, {})).toMatchObject({ total: 1, decided: [] });
+    expect(await readAs(rig, "ops", watchReport, {})).toMatchObject({
+      report: { faults: 0 },
+      questions: { total: 1, rows: [{ orderNumber: "A-1", settledBy: "Accept or reject the suggested link." }] },
+    });
+    expect(await rig.db.prisma.historyEntry.count({ where: { kind: "link_undone" } })).toBe(2);
   },
 );
+
+test("the overview's money at risk is the report's, and the time that an export covered can be taken back", async () => {
+  const rig = await createRig();
+  const shop = otherCheckout(rig);
+  for (const _ of [1, 2]) await Promise.all([shop.pay("twice"), shop.book("twice")]);
+  await coverAndMatch(rig, { orders: true });
+  const atRisk = async () => {
+    const [{ report }, { atRisk }] = [
+      await readAs(rig, "ops", watchReport, {}),
+      await readAs(rig, "ops", overview, {}),
+    ];
+    const sum = Object.values(report.money).reduce((total, one) => total + (one.atRisk[0]?.amount ?? 0), 0);
+    expect(atRisk).toEqual([{ ...eur(sum), orders: 1 }]);
+    return report.kinds.map(({ kind }) => kind);
+  };
+  expect(await atRisk()).toEqual(["charged_twice", "booked_twice", "no_order"]);
+
+  await readAs(rig, "ops", uncoverOrders, { key: "form-1", reason: "It was filtered" });
+  expect(await atRisk()).toEqual(["charged_twice", "booked_twice"]);
+  expect((await readAs(rig, "ops", watchSetup, {})).ordersCovered).toEqual([]);
+  expect(await attemptAs(rig, "ops", uncoverOrders, { key: "form-2", reason: "Again" })).toMatchObject({ ok: false });
+});

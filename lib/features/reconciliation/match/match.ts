@@ -8,7 +8,7 @@ import { record } from "./record";
 import { type MatchScope, type Session, sql } from "./session";
 import { sieve } from "./sieve";
 import { type Survey, survey } from "./survey";
-import { examineWatched } from "./watched";
+import { examineWatched, recordWatchedBills } from "./watched";
 
 /** Fewer missing orders than this are always reported, however small the source. */
 const MANY_MISSING = 100;
@@ -122,6 +122,7 @@ export async function match(session: Session, comparison: Comparison): Promise<M
   const vouched = await session.query<Match["vouched"][number]>(sql`
     SELECT order_id AS "orderId", detail FROM verdicts WHERE vouches AND NOT outcomes && '{status_differs,in_flight}'`);
   await session.query(sql`BEGIN`);
+  await recordWatchedBills(session, scope);
   const summary = await record(session, { ...scope, complete: gap === null }, surveyed);
   return { summary: { ...summary, tolerance: comparison.tolerance }, gap, vouched };
 }

@@ -12,12 +12,12 @@ interface Statement {
   period: Period;
 }
 
-function isWithin(period: Period): Sql {
+export function isWithin(period: Period): Sql {
   return sql`(${dayOf(period)} BETWEEN ${period.from} AND ${period.to})`;
 }
 
 /** The latest run for each period, less those whose period holds all of this one. */
-function otherStatements(session: Session, provider: string, { from, to, by }: Period): Promise<Statement[]> {
+export function otherStatements(session: Session, provider: string, { from, to, by }: Period): Promise<Statement[]> {
   return session.query<Statement>(sql`
     SELECT DISTINCT ON (summary -> 'period') id, started_at AS "startedAt", summary -> 'period' AS period
     FROM reconciliation_runs

@@ -10,6 +10,7 @@ import type { Remainder } from "../../../platform/tables/reading/terminal";
 import type { SourceFile } from "../../../platform/tables/table";
 import type { EngineContext } from "../../context";
 import { addCoverage, THE_SHOP } from "../coverage";
+import { erasedRemover } from "../erased";
 import { matchAll } from "../match";
 import { saveWatching } from "../settings";
 import type { OrderSkipReason } from "../shared";
@@ -81,11 +82,14 @@ class Reading {
 
   /** Throws a `FileError` unless every line is accounted for. `finish` stores the orders, or only counts them. */
   async run(finish: (staging: Staging) => Promise<Stored>, signal?: AbortSignal): Promise<Imported> {
+    const removeErased = await erasedRemover(this.context);
     const staging = await Staging.open(this.context.db);
     try {
       for await (const lines of linesOf(this.layout, this.reader)) {
         if (signal?.aborted) throw new Error("The import was stopped. Nothing was imported.");
-        await staging.add(lines.map((line) => this.staged(line)));
+        const rows = lines.map((line) => this.staged(line));
+        await removeErased(rows);
+        await staging.add(rows);
       }
       await staging.join((lines) => this.join(lines));
       const covers = await this.span.covered(staging);

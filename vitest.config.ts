@@ -1,6 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
+import { compiledModules } from "./tests/support/compiled";
 
 const FILES_BY_MODE: Record<string, string[]> = {
   // The crashes wait for real servers and their leases.
@@ -8,6 +9,18 @@ const FILES_BY_MODE: Record<string, string[]> = {
   "check-specs": ["tests/specs/*.check.ts"],
   "save-database": ["tests/integration/saved/save.ts"],
 };
+
+const V8_FLAGS = [
+  // Most objects die young, and a larger young generation is collected less often. No core is free to help.
+  "--min-semi-space-size=32",
+  "--max-semi-space-size=64",
+  "--single-threaded-gc",
+  // A worker runs much code a little. Optimising all of it, and thoroughly, costs more than it saves.
+  "--interrupt-budget=500000",
+  "--no-turbo-inlining",
+  "--liftoff-only",
+  "--wasm-lazy-validation",
+];
 
 /** In a fresh clone Vitest knows only the files' sizes, and would leave these short, slow ones to run alone at the end. */
 class SlowestFirst extends BaseSequencer {
@@ -19,12 +32,12 @@ class SlowestFirst extends BaseSequencer {
 }
 
 export default defineConfig(({ mode }) => ({
+  plugins: [compiledModules()],
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     // Tests often wait for a lease or a time limit, so a core has time for two. All share one PostgreSQL's connections.
     maxWorkers: Math.min(4, 2 * availableParallelism()),
-    // Most objects die young, and a larger young generation is collected less often. No core is free to help.
-    execArgv: ["--max-semi-space-size=64", "--single-threaded-gc"],
+    execArgv: V8_FLAGS,
     // Loading the modules afresh for each file would take longer than most files' tests.
     isolate: false,
     sequence: { sequencer: SlowestFirst },

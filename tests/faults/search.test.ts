@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { TRANSITIONS } from "../../lib/orders/states";
-import { bundledSearches } from "./search/bundled";
-import type { OPENINGS } from "./search/search";
+import { digestedDecision } from "./search/digest";
+import { searchRestores } from "./search/restores";
+import { type OPENINGS, search } from "./search/search";
 import { HOUR, PAYMENTS, SUPPLIERS } from "./search/world";
 import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
-
-const { digestedDecision, search, searchRestores } = await bundledSearches();
 
 type Payer = keyof typeof PAYMENTS | "account";
 type Search = [opening: keyof typeof OPENINGS, by: Payer, supplier: keyof typeof SUPPLIERS];

@@ -45,6 +45,8 @@ export async function trimForTests(): Promise<void> {
     "ALTER SYSTEM SET full_page_writes = off",
     // It would change plans, and where rows lie, at moments that no test chooses.
     "ALTER SYSTEM SET autovacuum = off",
+    // Compiling a query pays back only over more rows than a test has.
+    "ALTER SYSTEM SET jit = off",
     "SELECT pg_reload_conf()",
   );
 }

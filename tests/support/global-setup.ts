@@ -1,8 +1,10 @@
 import { pino } from "pino";
 import { generateClient } from "../../lib/cli/bootstrap/build.js";
+import { bundleQuickProgram } from "./compiled";
 import { createRunFolder, fastestFolder } from "./folders";
 
-export default function setUp(): Promise<() => Promise<void>> {
+export default async function setUp(): Promise<() => Promise<void>> {
+  await bundleQuickProgram();
   return startCluster({ durable: false });
 }
 

@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import { ROOT } from "../../lib/cli/bootstrap/build.js";
 import type { Welcome } from "../../lib/cli/welcome";
 import { freePort } from "../../lib/platform/http/ports";
+import { QUICK_PROGRAM } from "./compiled";
 import { temporaryFolder } from "./folders";
 import { ifAbandoned } from "./reaper";
 
@@ -20,6 +21,8 @@ export interface CommandOptions {
   env?: Record<string, string>;
   /** Holds `.env` and the default data folder. A new, empty one unless given. */
   cwd?: string;
+  /** Runs the package's own `bin`, which checks its build and loads each package from node_modules. */
+  asShipped?: boolean;
 }
 
 export interface StartOptions extends CommandOptions {
@@ -91,9 +94,9 @@ export async function startOnceover({
   };
 }
 
-export function spawnOnceover(args: string[], { env, cwd = temporaryFolder() }: CommandOptions) {
+export function spawnOnceover(args: string[], { env, cwd = temporaryFolder(), asShipped = !isTest }: CommandOptions) {
   const { PATH, HOME } = process.env;
-  const child = spawn(process.execPath, [...(isTest ? SHORT_LIVED : []), BIN, ...args], {
+  const child = spawn(process.execPath, [...(isTest ? SHORT_LIVED : []), asShipped ? BIN : QUICK_PROGRAM, ...args], {
     cwd,
     env: { PATH, HOME, ...env } as never,
   });

@@ -92,10 +92,10 @@ export function buildLibrary() {
 /**
  * @param {string[]} entryPoints
  * @param {string} outdir
- * @param {{ splitting: boolean }} options
+ * @param {import("esbuild").BuildOptions} options
  * @returns {Promise<void>}
  */
-async function compile(entryPoints, outdir, { splitting }) {
+export async function compile(entryPoints, outdir, options) {
   const { build } = await import("esbuild");
   rmSync(outdir, { recursive: true, force: true });
   await build({
@@ -103,12 +103,12 @@ async function compile(entryPoints, outdir, { splitting }) {
     entryPoints,
     outdir,
     bundle: true,
-    splitting,
     sourcemap: true,
     packages: "external",
     platform: "node",
     format: "esm",
     target: "node20",
+    ...options,
   });
 }
 
@@ -137,7 +137,7 @@ export function buildDashboard() {
  * @param {() => Promise<void>} work
  * @returns {Promise<void>}
  */
-async function make(output, inputs, work) {
+export async function make(output, inputs, work) {
   const stamp = join(ROOT, output, ".inputs");
   if (IS_INSTALLED) {
     if (existsSync(stamp)) return;

@@ -30,7 +30,8 @@ test("by default each answer has a request id, only trouble is logged, and no te
   const stack = await newStack();
   const probe = join(temporaryFolder(), "probe.cjs");
   writeFileSync(probe, "process.on('exit', () => console.log(Object.keys(require.cache).join()))");
-  const server = await stack.start({ args: ["--role", "web"], env: { NODE_OPTIONS: `--require=${probe}` } });
+  const env = { NODE_OPTIONS: `--require=${probe}` };
+  const server = await stack.start({ args: ["--role", "web"], env, asShipped: true });
   const idFor = async (id: string) =>
     (await book(server, stack.partner.apiKey, { headers: { "x-request-id": id } })).headers.get("x-request-id");
   expect(await idFor("from-the-proxy-1")).toBe("from-the-proxy-1");

@@ -6,9 +6,12 @@ const LEAN_CHROMIUM = [
   "--disable-gpu",
   "--in-process-gpu",
   "--disable-lcd-text",
+  // A context's pages share one process, and the scripts that it has compiled.
+  "--process-per-site",
+  "--renderer-process-limit=1",
   // This replaces Playwright's own list, which has the second.
   "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
-  "--js-flags=--no-opt --no-maglev --single-threaded-gc --min-semi-space-size=16",
+  "--js-flags=--no-opt --no-maglev --no-sparkplug --single-threaded-gc --min-semi-space-size=16",
 ];
 
 export default defineConfig({

@@ -112,11 +112,26 @@ export const BOOKED_AND_CHARGED_ONCE = { bookings: 1, liveBookings: 1, liveHolds
 export const UNDONE = { bookings: 0, liveBookings: 0, liveHolds: 0, captures: 0 };
 export const STILL_HELD = { bookings: 0, liveBookings: 0, liveHolds: 1, captures: 0 };
 
+/** Its first page only keeps the process alive, so that later tests find the dashboard's scripts fetched and compiled. */
+async function lastingContext(browser: Browser, { url }: Onceover): Promise<BrowserContext> {
+  const context = await browser.newContext({ baseURL: url });
+  await (await context.newPage()).goto("/healthz");
+  return context;
+}
+
+/** The dashboard keeps only cookies, and drafts that go with their tab. */
+async function emptied(context: BrowserContext): Promise<BrowserContext> {
+  const [, ...used] = context.pages();
+  await Promise.all(used.map((page) => page.close()));
+  await Promise.all([context.clearCookies(), context.clearPermissions()]);
+  return context;
+}
+
 type Cookies = Awaited<ReturnType<ReturnType<Page["context"]>["cookies"]>>;
 
 export const test = base.extend<
   { as: (role: Role, path: string, server?: Onceover) => Promise<Page>; sandboxServer: Onceover },
-  { desk: Desk; cookies: Map<Role, Cookies> }
+  { desk: Desk; cookies: Map<Role, Cookies>; spareContexts: BrowserContext[] }
 >({
   desk: [
     async ({ browserName: _ }, use) => {
@@ -127,30 +142,37 @@ export const test = base.extend<
     { scope: "worker" },
   ],
   cookies: [({ browserName: _ }, use) => use(new Map()), { scope: "worker" }],
+  spareContexts: [({ browserName: _ }, use) => use([]), { scope: "worker" }],
   /** As `npm start` gives it, but with no sample orders. */
   sandboxServer: async ({ browserName: _ }, use) => {
-    const server = await startOnceover({ dashboard: true });
+    const server = await startOnceover({ dashboard: true, asShipped: true });
     await use(server);
     await server.stop();
   },
   /** Opens a page as a role. Each role signs in once in a run. A script error on any page fails the test. */
-  as: async ({ browser, desk, cookies }, use) => {
+  as: async ({ browser, desk, cookies, spareContexts }, use) => {
     const pages: Page[] = [];
     const errors: Error[] = [];
+    const reusable = new Set<BrowserContext>();
     await use(async (role, path, server = desk.server) => {
       if (!cookies.has(role)) {
         const context = await signedInContext(browser, desk.server, desk.accounts[role]);
         cookies.set(role, await context.cookies());
         await context.close();
       }
-      const storageState = { cookies: cookies.get(role) ?? [], origins: [] };
-      const page = await (await browser.newContext({ baseURL: server.url, storageState })).newPage();
+      const context = (server === desk.server && spareContexts.pop()) || (await lastingContext(browser, server));
+      if (server === desk.server) reusable.add(context);
+      await context.addCookies(cookies.get(role) ?? []);
+      const page = await context.newPage();
       pages.push(page.on("pageerror", (error) => errors.push(error)));
       await page.goto(path);
       await interactive(page);
       return page;
     });
-    await Promise.all(pages.map((page) => page.context().close()));
+    for (const context of pages.map((page) => page.context())) {
+      if (reusable.has(context)) spareContexts.push(await emptied(context));
+      else await context.close();
+    }
     await desk.control.clearFaults();
     expect(errors).toEqual([]);
   },

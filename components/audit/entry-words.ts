@@ -82,6 +82,8 @@ export function entryWords(entry: HistoryLine): string {
       return `${kind === "link_accepted" ? "Accepted" : "Rejected"} the suggested link to the ${facts.about} ${facts.recordId}`;
     case "link_undone":
       return `Took back the decision on the link to the ${facts.about} ${facts.recordId}`;
+    case "question_checked":
+      return "Checked the question, and took it off the report";
     case "reveal":
       return "Revealed the guest's details";
     case "escalation":

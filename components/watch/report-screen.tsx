@@ -137,7 +137,7 @@ export function ReportScreen({ snapshot }: ScreenProps<"watchReport">): ReactNod
       )}
       <Reading report={report} zone={zone} />
       {report.faults > 0 && <Findings {...{ snapshot, report, findings, zone }} />}
-      {questions.total > 0 && <Questions {...questions} zone={zone} />}
+      {questions.total > 0 && <Questions {...questions} zone={zone} mayAct={view.mayAct} />}
     </>
   );
 }

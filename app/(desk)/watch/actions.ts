@@ -26,3 +26,7 @@ export async function undoLink(input: ActionInput<"undoLink">): Answer<"undoLink
 export async function uncoverOrders(input: ActionInput<"uncoverOrders">): Answer<"uncoverOrders"> {
   return run("uncoverOrders", input);
 }
+
+export async function checkQuestion(input: ActionInput<"checkQuestion">): Answer<"checkQuestion"> {
+  return run("checkQuestion", input);
+}

@@ -3,6 +3,7 @@ import { watchEventJobs } from "./events";
 import { providerFileUpload } from "./file-upload";
 import { importOrdersUpload, previewOrdersUpload } from "./import/uploads";
 import { tellSome } from "./match";
+import { checkQuestion } from "./questions";
 import { startScan, stopScan } from "./scan/actions";
 import { SCAN_SCHEDULE, scanTasks } from "./scan/jobs";
 import { faultsExport, questionsExport, watchReport, watchScan } from "./scan/views";
@@ -22,6 +23,7 @@ export const watchFeature = {
     importOrdersUpload,
     startScan,
     stopScan,
+    checkQuestion,
     decideLink,
     undoLink,
     uncoverOrders,

@@ -1,11 +1,11 @@
 import { type Providers, providerNamed, type ReportLayout } from "../../connectors/contract";
-import { DAY_MS } from "../../orders/durations";
 import type { Span } from "../../orders/watch/watch";
 import { openFile } from "../../platform/tables/files";
+import { ReadingError } from "../../platform/tables/reading/questions";
 import { FileError, type SourceFile } from "../../platform/tables/table";
 import type { EngineContext } from "../context";
-import { type Line, reportRows, statementLines } from "../reconciliation/index";
-import { type ForeignRecord, saveRecords } from "./records";
+import { reportRows, statementLines } from "../reconciliation/index";
+import { type Billed, saveBilled } from "./billed-bookings";
 import { type ForeignReport, saveReports } from "./reported-payments";
 import type { StandIns } from "./scan/scan";
 
@@ -46,29 +46,9 @@ async function takeReport(
   return { rows, span: rows > 0 ? { from: first, until: last - layout.lagMs } : null };
 }
 
-/** A booking can have several lines, such as a charge and its credit. One that nets to nothing was cancelled. */
-function bookingOf(id: string, [first, ...rest]: [Line, ...Line[]], now: number): ForeignRecord {
-  const { number, booked, checkIn, checkOut, currency } = first;
-  const amount = rest.reduce((sum, line) => sum + (line.currency === currency ? line.amount : 0), first.amount);
-  const isCancelled = amount <= 0 || [first, ...rest].some(({ status }) => status === "cancelled");
-  const stay = checkIn && checkOut ? { hotel: "", checkIn, checkOut } : null;
-  const status = isCancelled ? "cancelled" : "confirmed";
-  const booking = {
-    supplierReference: id,
-    reference: "",
-    status,
-    cost: { amount: Math.max(0, amount), currency },
-    stay,
-  } as const;
-  const made = booked
-    ? { madeAt: Date.parse(booked), madeBy: Date.parse(booked) + DAY_MS }
-    : { madeAt: 0, madeBy: now };
-  return { kind: "booking", booking, number: number || null, ...made };
-}
-
 async function takeStatement(context: EngineContext, supplier: string, file: SourceFile): Promise<ProviderFile> {
   const { db, engine } = context;
-  const byBooking = new Map<string, [Line, ...Line[]]>();
+  const byBooking = new Map<string, Billed>();
   for await (const lines of statementLines(context, supplier, file)) {
     for (const line of lines) {
       if (line.reference) continue;
@@ -76,18 +56,25 @@ async function takeStatement(context: EngineContext, supplier: string, file: Sou
         throw new FileError(
           `Line ${line.line} of ${file.name} has no booking number of the supplier's, which a scan needs.`,
         );
-      byBooking.set(line.theirId, [...(byBooking.get(line.theirId) ?? []), line] as [Line, ...Line[]]);
+      byBooking.set(line.theirId, [...(byBooking.get(line.theirId) ?? []), line] as Billed);
     }
   }
-  const now = engine.now();
-  const records = [...byBooking].map(([id, lines]) => bookingOf(id, lines, now));
-  for (let from = 0; from < records.length; from += ROWS_AT_ONCE)
-    await saveRecords(db, supplier, records.slice(from, from + ROWS_AT_ONCE), now);
+  const all = [...byBooking];
+  for (let from = 0; from < all.length; from += ROWS_AT_ONCE)
+    await saveBilled(db, supplier, all.slice(from, from + ROWS_AT_ONCE), engine.now());
   const days = [...byBooking.values()].map(([{ booked }]) => booked).sort();
   const [first, last] = [days[0], days.at(-1)];
   // Its last day may have gone on after the file was made.
   const span = first && last && days.every(Boolean) ? { from: Date.parse(first), until: Date.parse(last) } : null;
-  return { rows: records.length, span };
+  return { rows: all.length, span };
+}
+
+/** A scan has no options for reading a statement, so it goes by the answers that reconciliation has saved. */
+function withAdvice(error: unknown, { name }: SourceFile): never {
+  if (!(error instanceof ReadingError) || !error.answer) throw error;
+  throw new FileError(
+    `${name}: ${error.message} Import it once for reconciliation, and save how it is read: on /reconciliation, or with onceover statement import --save.`,
+  );
 }
 
 export function fileProviders({ payments, suppliers }: Providers): string[] {
@@ -99,7 +86,7 @@ export function takeProviderFile(context: EngineContext, provider: string, file:
   const { payments, suppliers } = context.engine.providers;
   const layout = payments.get(provider)?.report;
   if (layout) return takeReport(context, provider, file, layout);
-  if (suppliers.has(provider)) return takeStatement(context, provider, file);
+  if (suppliers.has(provider)) return takeStatement(context, provider, file).catch((error) => withAdvice(error, file));
   const known = fileProviders(context.engine.providers);
   throw new FileError(`No file can be read for "${provider}". Name one of: ${known.join(", ")}.`);
 }

@@ -18,7 +18,7 @@ export interface OpenFault extends Fault {
   madeAt: number;
 }
 
-export type OpenQuestion = OpenFault & Question;
+export type OpenQuestion = OpenFault & Question & { finding: string };
 
 interface EvidenceRecord {
   kind: "payment" | "booking";
@@ -58,16 +58,29 @@ export async function openFaults(db: Database): Promise<OpenFault[]> {
   return largestFirst(faults);
 }
 
+/** A question has no case to close, so a person's word on it is this entry in the order's history. */
+export const QUESTION_CHECKED = "question_checked";
+
 export async function openQuestions(db: Database): Promise<OpenQuestion[]> {
-  const rows = await rowsOf<{ id: string; madeAt: Date; questions: Question[] | null }>(
+  const rows = await rowsOf<{ id: string; madeAt: Date; questions: Question[]; checked: string[] }>(
     db,
     Prisma.sql`
-    SELECT id, created_at AS "madeAt", progress #> '{watch,questions}' AS questions FROM orders
-    WHERE id = ANY(ARRAY(SELECT order_id FROM watched_orders WHERE due = ANY(${MAY_ASK}::text[])))`,
+    SELECT id, created_at AS "madeAt", questions,
+      ARRAY(SELECT facts::json ->> 'finding' FROM history WHERE stream = id AND kind = ${QUESTION_CHECKED}) AS checked
+    FROM orders, json_extract_path(progress, 'watch', 'questions') questions
+    WHERE id = ANY(ARRAY(SELECT order_id FROM watched_orders WHERE due = ANY(${MAY_ASK}::text[]))) AND questions IS NOT NULL`,
   );
   return largestFirst(
-    rows.flatMap(({ id, madeAt, questions }) =>
-      (questions ?? []).map((one, index) => ({ ...one, id: `${id}.q${index}`, orderId: id, madeAt: madeAt.getTime() })),
+    rows.flatMap(({ id, madeAt, questions, checked }) =>
+      questions
+        .map((one, index) => ({
+          ...one,
+          id: `${id}.q${index}`,
+          orderId: id,
+          madeAt: madeAt.getTime(),
+          finding: findingOf(one),
+        }))
+        .filter(({ finding }) => !checked.includes(finding)),
     ),
   );
 }

@@ -1,7 +1,7 @@
 import { HOUR_MS } from "../durations";
 import { formatMoney, type Money } from "../money";
 import { chargesOf, costOf, isLive, keptOf, totalOf } from "./sums";
-import { LEAST_MARK_UP, MOST_MARK_UP } from "./twins";
+import { isUsualMarkUp, MOST_MARK_UP } from "./twins";
 import type { Candidate, Evidence, WatchedBooking, WatchedPayment, WatchedRecord } from "./watch";
 
 /** Why records that fit a fault can fit a sound order too, and what would tell the two apart. */
@@ -22,6 +22,10 @@ export const DOUBTS = {
   shares: {
     text: "It is a share of the price, or a deposit that was charged twice.",
     settledBy: "See in the shop's order how many payments were due.",
+  },
+  halves: {
+    text: "One of them would pay for the room, but they may be parts of a larger price.",
+    settledBy: "See the price in the shop's order, or import it with its amount.",
   },
   rooms: {
     text: "What was paid would be a usual price with the repeat or without it.",
@@ -62,15 +66,12 @@ export type Figures = Pick<WatchedRecord, "madeAt" | "madeBy" | "holder"> & { am
 
 /** Time and amount alone are not enough: in a busy shop, some payment would fit every unpaid booking. */
 export function mayBeOneSale(payment: Figures, booking: Figures): boolean {
-  const markUp = payment.amount.amount / booking.amount.amount;
   return (
     payment.holder !== undefined &&
     payment.holder === booking.holder &&
     payment.madeAt <= booking.madeBy + CHECKOUT_MS &&
     booking.madeAt <= payment.madeBy + CHECKOUT_MS &&
-    payment.amount.currency === booking.amount.currency &&
-    markUp >= LEAST_MARK_UP &&
-    markUp <= MOST_MARK_UP
+    isUsualMarkUp(payment.amount, booking.amount)
   );
 }
 

@@ -2,7 +2,15 @@ import { DAY_MS, HOUR_MS, MINUTE_MS } from "../durations";
 import { excessOver, formatMoney, type Money, sameMoney, toDecimal } from "../money";
 import { candidateDoubt, DOUBTS, type Doubt, missingStay } from "./doubts";
 import { chargesOf, costOf, hasFee, isLive, keptOf, returnedOf, sumOf, totalOf } from "./sums";
-import { bookingTwins, chargeTwins, doubtfulBookings, doubtfulCharges, mayBeParts, wantedBookings } from "./twins";
+import {
+  bookingTwins,
+  chargeTwins,
+  doubtfulBookings,
+  doubtfulCharges,
+  mayBeParts,
+  wantedBookings,
+  wholeRepeats,
+} from "./twins";
 import type {
   Evidence,
   Fault,
@@ -87,9 +95,12 @@ class Examination {
     const { evidence, charges, live } = this;
     if (this.faults.length > 0 || this.isCancelled) return;
     const [again, spare] = [doubtfulCharges(evidence).filter(isForeign), doubtfulBookings(evidence).filter(isForeign)];
-    this.onPayments("charged_twice", again, "The same amount was charged again within minutes.", DOUBTS.shares);
+    this.onPayments("charged_twice", again, "The same amount was charged again soon after.", DOUBTS.shares);
     this.onBookings("booked_twice", spare, "The same stay is booked more than once.", DOUBTS.rooms);
-    const unspent = missingStay(evidence, charges, live);
+    if (this.questions.length > 0) return;
+    const repeats = wholeRepeats(evidence).filter(isForeign);
+    this.onPayments("charged_twice", repeats, "The same amount was charged again days later.", DOUBTS.halves);
+    const unspent = repeats.length === 0 && missingStay(evidence, charges, live);
     if (unspent && this.refundsAreKnown(charges, 0) && this.isAbsent("bookings"))
       this.add("paid_unbooked", charges.filter(isForeign), [unspent.amount], unspent.text, DOUBTS.stays);
   }

@@ -13,7 +13,7 @@ const REPEAT_WITHIN_MS = DAY_MS;
 /** Failed jobs and events are tried again for this long. Equal charges further apart were meant, unless the price says not. */
 const RETRY_WITHIN_MS = 3 * DAY_MS;
 /** A price is taken to lie between these multiples of its cost. A coupon can bring it below. */
-export const LEAST_MARK_UP = 0.85;
+const LEAST_MARK_UP = 0.85;
 export const MOST_MARK_UP = 1.5;
 /** In another currency, a price is taken to be at least this share of the most that the shop usually charges. */
 const LEAST_OF_USUAL = 0.75;
@@ -56,6 +56,11 @@ function areAllNamed({ shop }: Evidence, alike: WatchedRecord[]): boolean {
 
 function isNear(left: Money, right: Money): boolean {
   return left.currency === right.currency && Math.abs(left.amount - right.amount) <= right.amount * PRICE_DRIFT;
+}
+
+export function isUsualMarkUp(price: Money, cost: Money): boolean {
+  const markUp = price.amount / cost.amount;
+  return price.currency === cost.currency && markUp >= LEAST_MARK_UP && markUp <= MOST_MARK_UP;
 }
 
 // Bookings
@@ -199,6 +204,16 @@ export function doubtfulCharges(evidence: Evidence): WatchedPayment[] {
     const meant = apartBy(alike, SECOND_CLICK_MS);
     return alike.filter((one) => !meant.includes(one));
   });
+}
+
+/** Equal charges too far apart for a retry, of which each would be a usual price for all that is booked. */
+export function wholeRepeats(evidence: Evidence): WatchedPayment[] {
+  const cost = costOf(evidence.bookings);
+  if (evidence.shop?.amount || !cost || evidence.payments.length < 2 || !evidence.bookings.every(isLive)) return [];
+  const whole = judgedCharges(evidence).filter(
+    (one) => !one.instalment && returnedOf(one) === 0 && isUsualMarkUp(one.amount, cost),
+  );
+  return byAmount(whole).flatMap((alike) => (areAllNamed(evidence, alike) ? [] : keptFirst(alike).slice(1)));
 }
 
 /** The sets of charges of which some are too many. */

@@ -57,7 +57,7 @@ export const ENTRY_POINTS = [
   each("action", OPS, "approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),
   each("action", OPS, "checkAll captureBooked runPlan steerBatch pauseSupplier"),
   each("action", OPS, "compareNow stopComparing settleFindings linkFinding undoFindings signOffRun undoSignOff"),
-  each("action", OPS, "startScan stopScan decideLink undoLink uncoverOrders"),
+  each("action", OPS, "startScan stopScan decideLink undoLink uncoverOrders checkQuestion"),
   each("action", ADMIN, "allowRepairs"),
   each("action", OPS, "placeSandboxOrder breakProvider healProviders happenAtProvider disturbEvents"),
   each("action", ADMIN, "inviteUser changeRole setUserDisabled resetPassword unlinkSingleSignOn setThreshold"),

@@ -1,7 +1,9 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { providerFileUpload } from "../../../lib/features/watch/file-upload";
 import { takeProviderFile } from "../../../lib/features/watch/files";
 import { matchAll } from "../../../lib/features/watch/match";
 import { saveWatching } from "../../../lib/features/watch/settings";
@@ -10,6 +12,7 @@ import { createDatabase } from "../../support/database";
 import { placesHolding } from "../../support/everywhere";
 import { runOnceover } from "../../support/onceover";
 import { createRig, type Rig } from "../../support/rig";
+import { attemptAs } from "../support/desk";
 import { watchedCases } from "./support";
 
 async function watching() {
@@ -177,6 +180,33 @@ describe("files", () => {
     expect(JSON.parse(stdout || "{}"), stderr).toMatchObject({
       complete: false,
       findings: [{ kind: "charged_twice", orderNumber: "web-7", atRisk: { amount: 18_400 } }],
+    });
+  });
+
+  test("a credit on a later statement lowers a booking's cost, whichever file is uploaded first or again", async () => {
+    const rig = await createRig();
+    const upload = (...lines: string[]) => {
+      const bytes = Buffer.from(
+        ["Itinerary ID,Affiliate reference,Booking date,Amount,Currency", ...lines, ""].join("\n"),
+      );
+      const file = { name: "rapid.csv", size: bytes.length, body: Readable.from([bytes]) };
+      return attemptAs(rig, "ops", providerFileUpload, { provider: "rapid", ...file });
+    };
+    const line = (id: number, amount: string) => `${id},web-${id},2026-12-03,${amount},EUR`;
+    const december = [71, 72, 73, 74].map((id) => line(id, "152.00"));
+    const january = [line(71, "-20.00"), line(72, "-152.00"), line(73, "-152.00"), line(73, "140.00")];
+    for (const lines of [[line(74, "-2.00")], december, january, december, january])
+      expect(await upload(...lines)).toMatchObject({ ok: true });
+    const bookings = await rig.db.prisma.watchedRecord.findMany({ where: { kind: "booking" }, orderBy: { id: "asc" } });
+    expect(bookings.map(({ status, amount }) => `${status} ${amount}`)).toEqual([
+      "confirmed 13200",
+      "cancelled 0",
+      "confirmed 14000",
+      "confirmed 15000",
+    ]);
+    expect(await rig.db.prisma.order.count()).toBe(4);
+    expect(await upload("75,web-75,03/04/2026,152.00,EUR")).toMatchObject({
+      message: expect.stringMatching(/^rapid.csv: .*day first.*--save/),
     });
   });
 

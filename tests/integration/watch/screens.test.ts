@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { order as orderPage } from "../../../lib/features/orders/order-view";
 import { overview } from "../../../lib/features/overview/views";
+import { checkQuestion } from "../../../lib/features/watch/questions";
 import { saveRecords } from "../../../lib/features/watch/records";
 import { watchReport } from "../../../lib/features/watch/scan/views";
 import { watchSetup } from "../../../lib/features/watch/setup";
@@ -92,4 +93,26 @@ test("the overview's money at risk is the report's, and the time that an export 
   expect(await atRisk()).toEqual(["charged_twice", "booked_twice"]);
   expect((await readAs(rig, "ops", watchSetup, {})).ordersCovered).toEqual([]);
   expect(await attemptAs(rig, "ops", uncoverOrders, { key: "form-2", reason: "Again" })).toMatchObject({ ok: false });
+});
+
+test("a question opens no case, and leaves the report once checked, until its records change", async () => {
+  const rig = await createRig();
+  const shop = otherCheckout(rig);
+  const third = { kind: "payment", number: "A", madeAt: shop.madeAt, status: "captured", holdExpiresAt: null } as const;
+  const pay = async (id: string) => {
+    await shop.save("stripe", { ...third, id, amount: eur(6000) });
+    await coverAndMatch(rig);
+  };
+  const report = () => readAs(rig, "ops", watchReport, {});
+  await shop.book("A");
+  for (const id of ["pi_1", "pi_2"]) await pay(id);
+  const [{ orderId, finding }] = (await report()).questions.rows;
+  expect([(await report()).report.faults, await watchedCases(rig)]).toEqual([0, []]);
+
+  const form = { key: "form-1", orderId, finding, reason: "Two friends" };
+  expect(await attemptAs(rig, "ops", checkQuestion, { ...form, finding: "other" })).toMatchObject({ ok: false });
+  await readAs(rig, "ops", checkQuestion, form);
+  expect((await report()).questions.total).toBe(0);
+  await pay("pi_3");
+  expect((await report()).questions.total).toBe(1);
 });

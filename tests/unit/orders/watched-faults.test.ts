@@ -99,6 +99,7 @@ const RULES: Record<string, Row[]> = {
     ["a third", [pay(), pay(), pay(), book(), order()], "charged_twice 200"],
     ["a job that was retried the next day", [pay(), pay(100, later(30 * HOUR)), book()], "charged_twice 100"],
     ["the whole price again, a week later", [pay(), pay(100, later(7 * DAY)), book(), order()], "charged_twice 100"],
+    ["the same with no order", [pay(), pay(100, later(7 * DAY)), book()], "charged_twice 100?"],
     ["a retry at a new price", [pay(98), pay(), book(), order()], "charged_twice 98"],
     ["the same, with no order", [pay(98), pay(), book()], "charged_twice 100"],
     ["a twin in the guest's currency", [francs(94), francs(94), book()], "charged_twice 94"],

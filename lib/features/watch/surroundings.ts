@@ -35,12 +35,12 @@ function recordsWhere(db: Database, condition: Prisma.Sql): Promise<Nearby[]> {
   );
 }
 
-/** The order's records that lack a counterpart, which a list that is read could have shown. */
+/** The records of an order that has none of the other kind. Where a failed attempt bears its number, a later one would too. */
 function unpaired(said: Evidence): (Figures & Pick<Candidate, "kind">)[] {
-  const [charges, live] = [chargesOf(said), said.bookings.filter(isLive)];
-  if (live.length === 0 && said.coverage.bookings) return charges.map((one) => ({ ...one, kind: "payment" }));
-  if (charges.length > 0 || !said.coverage.payments || said.payments.some(({ status }) => status === "held")) return [];
-  return live.map((one) => ({ ...one, amount: one.cost, kind: "booking" }));
+  const { payments, bookings, coverage } = said;
+  if (bookings.length === 0 && coverage.bookings) return chargesOf(said).map((one) => ({ ...one, kind: "payment" }));
+  if (payments.length > 0 || !coverage.payments) return [];
+  return bookings.filter(isLive).map((one) => ({ ...one, amount: one.cost, kind: "booking" }));
 }
 
 /** By order: what is suggested for it, and the likely matches that bear no number. A stray's are in orders that lack one. */
@@ -69,7 +69,7 @@ async function candidatesOf(db: Database, keys: string[], all: Evidence[]): Prom
       (marks) => sql`${named(marks)}
         AND key = ANY(ARRAY(SELECT key FROM watched_orders WHERE due = ANY(${MAY_ASK}::text[]) AND updated_at IS NOT NULL
           AND (payment_id IS NULL OR supplier_reference IS NULL)))
-        AND NOT EXISTS (SELECT FROM watched_records other WHERE other.key = r.key AND other.kind <> r.kind AND ${STANDS})`,
+        AND NOT EXISTS (SELECT FROM watched_records other WHERE other.key = r.key AND other.kind <> r.kind)`,
     ),
   ]);
   const own = await find(

@@ -99,7 +99,7 @@ class Examination {
     this.onBookings("booked_twice", spare, "The same stay is booked more than once.", DOUBTS.rooms);
     if (this.questions.length > 0) return;
     const repeats = wholeRepeats(evidence).filter(isForeign);
-    this.onPayments("charged_twice", repeats, "The same amount was charged again days later.", DOUBTS.halves);
+    this.onPayments("charged_twice", repeats, "The same amount was charged again.", DOUBTS.halves);
     const unspent = repeats.length === 0 && missingStay(evidence, charges, live);
     if (unspent && this.refundsAreKnown(charges, 0) && this.isAbsent("bookings"))
       this.add("paid_unbooked", charges.filter(isForeign), [unspent.amount], unspent.text, DOUBTS.stays);
@@ -109,7 +109,7 @@ class Examination {
   suggestions(): void {
     for (const candidate of this.evidence.candidates ?? []) {
       if (!candidate.isSuggested || this.questions.some(({ records }) => records.includes(candidate.id))) continue;
-      const text = `A ${candidate.kind} belongs to none of the shop's orders.`;
+      const text = `A ${candidate.kind} of ${formatMoney(candidate.amount)} has no order.`;
       this.add("no_order", [candidate], [candidate.amount], text, candidateDoubt([candidate]));
     }
   }

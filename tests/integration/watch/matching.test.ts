@@ -151,12 +151,13 @@ test("a record with no number makes a question of a fault only if it fits by nam
   await Promise.all([
     ...[book("B1", "FITS", { holder: ann }), pay("pi_1", null, { guest: { email: "ann.oneil84@example.com" } })],
     ...[book("B2", "STRANGER", inName("Lind")), pay("pi_2", null)],
+    ...[book("B5", "DECLINED", { holder: ann }), pay("pi_5", "DECLINED", { status: "declined" })],
     ...[book("B3", "LATE", inName("Berg")), pay("pi_3", null, { guest: inName("Berg").holder, madeAt: madeAt + DAY })],
     ...[book("B4", "SMALL", inName("Ek")), pay("pi_4", null, { guest: inName("Ek").holder, amount: eur(900) })],
   ]);
   await coverAndMatch(rig);
   expect(await questions(rig)).toEqual(["FITS booked_unpaid B1,pi_1"]);
-  expect(await watchedCases(rig)).toEqual(["LATE", "SMALL", "STRANGER"].map((name) => `${name} booked_unpaid 15200`));
+  expect(await watchedCases(rig)).toEqual(["DECLINED", "LATE", "SMALL", "STRANGER"].map((name) => `${name} booked_unpaid 15200`));
 
   // Two payments fit its amount, so no link is suggested, and the one in its guest's name is not called orderless.
   await shop("FITS");

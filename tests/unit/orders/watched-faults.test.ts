@@ -291,7 +291,7 @@ test.each<[Part[], string]>([
   [[pay(100, { status: "declined" })], "no booking and no charge. No fault was found."],
   [[order(), paymentsAlone], "no booking and no charge. The shop says that it is paid, and nothing that was read bears that out."],
   [[francs(94), pay(5, refund(5)), book()], "one booking and charges in several currencies. No fault was found."],
-  [[order(), candidate("payment")], "no booking and no charge. A payment belongs to none of the shop's orders. The payment X1 may belong to this order. Accept or reject the suggested link."],
+  [[order(), candidate("payment")], "no booking and no charge. A payment of €100.00 has no order. The payment X1 may belong to this order. Accept or reject the suggested link."],
 ])("an order with no fault claims no more than was read, %#", (parts, text) => {
   const evidence = evidenceOf(parts);
   expect(watchedStanding({ ...evidence, ...judge(evidence) })).toBe(`The records that were read show ${text}`);

@@ -157,7 +157,9 @@ test("a record with no number makes a question of a fault only if it fits by nam
   ]);
   await coverAndMatch(rig);
   expect(await questions(rig)).toEqual(["FITS booked_unpaid B1,pi_1"]);
-  expect(await watchedCases(rig)).toEqual(["DECLINED", "LATE", "SMALL", "STRANGER"].map((name) => `${name} booked_unpaid 15200`));
+  expect(await watchedCases(rig)).toEqual(
+    ["DECLINED", "LATE", "SMALL", "STRANGER"].map((name) => `${name} booked_unpaid 15200`),
+  );
 
   // Two payments fit its amount, so no link is suggested, and the one in its guest's name is not called orderless.
   await shop("FITS");

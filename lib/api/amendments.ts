@@ -30,7 +30,11 @@ function readCancel(body: Body, order: Order, providers: Providers, { mayRefund 
   return { action: "cancel", maxFee, refund, mayRefund };
 }
 
-function readModify(body: Body, order: Order, { suppliers }: Providers): Instruction {
+export function readModify(
+  body: Body,
+  order: Order,
+  { suppliers }: Providers,
+): Extract<Instruction, { action: "modify" }> {
   const { guest, rooms, remark, checkIn, checkOut } = parseBody(modifySchema, body);
   const stay = order.agreed.booking?.stay;
   if (rooms && rooms.length !== order.terms.rooms.length) {
@@ -45,10 +49,10 @@ function readModify(body: Body, order: Order, { suppliers }: Providers): Instruc
     remark: remark ?? terms.remark,
   });
   if (found) throw invalidField(found.field, found.problem);
-  return {
-    action: "modify",
-    changes: { holder: guest, guests: rooms?.map(({ guests }) => guests), remark, checkIn, checkOut },
-  };
+  const changes = { holder: guest, guests: rooms?.map(({ guests }) => guests), remark, checkIn, checkOut };
+  const problem = suppliers.get(terms.supplier)?.changeProblem?.(changes);
+  if (problem) throw new ProblemError("not_possible", problem, { bookingId: order.id });
+  return { action: "modify", changes };
 }
 
 function feeCharged({ id }: Order, { cost, feeUnknown }: SupplierBooking): Money {

@@ -11,11 +11,18 @@ import { MAX_BODY_BYTES, partnerGuard, sizeGuard } from "./guards";
 import { openApiDocument } from "./openapi";
 import { json, problemResponse } from "./output";
 import { addEventRoutes } from "./provider-events";
+import { QUOTE_ROUTES } from "./quotes";
 import { PARAMETER } from "./route";
 import { WATCHED_ORDER_ROUTES } from "./watched-orders";
 import { ENDPOINT_ROUTES } from "./webhook-endpoints";
 
-export const ROUTES = [...BOOKING_ROUTES, ...AMENDMENT_ROUTES, ...ENDPOINT_ROUTES, ...WATCHED_ORDER_ROUTES];
+export const ROUTES = [
+  ...BOOKING_ROUTES,
+  ...AMENDMENT_ROUTES,
+  ...QUOTE_ROUTES,
+  ...ENDPOINT_ROUTES,
+  ...WATCHED_ORDER_ROUTES,
+];
 
 async function isWritable({ pool }: Database): Promise<boolean> {
   const result = await pool.query("SHOW transaction_read_only").catch(() => null);

@@ -64,7 +64,11 @@ async function refuseIfPaused(engine: Engine, supplier: string): Promise<void> {
   throw new ProblemError("unavailable", detail, {}, PAUSED_RETRY_SECONDS);
 }
 
-function chosen<Provider>(field: string, name: string | undefined, among: ReadonlyMap<string, Provider>): Provider {
+export function chosen<Provider>(
+  field: string,
+  name: string | undefined,
+  among: ReadonlyMap<string, Provider>,
+): Provider {
   const provider = name === undefined ? among.size === 1 && [...among.values()][0] : among.get(name);
   if (among.size === 0) throw invalidField(field, "cannot be chosen, because none is set up");
   if (!provider) throw invalidField(field, `must be one of: ${[...among.keys()].join(", ")}`);
@@ -75,7 +79,7 @@ function refuseFor(found: FieldProblem | null | undefined): void {
   if (found) throw invalidField(found.field, found.problem);
 }
 
-function roomsOf({ rateId, rooms }: Checkout): Terms["rooms"] {
+export function roomsOf({ rateId, rooms }: Pick<Checkout, "rateId" | "rooms">): Terms["rooms"] {
   if (rooms && rateId) throw invalidField("rooms", "cannot be sent together with rateId");
   if (rooms) return rooms;
   if (!rateId) throw invalidField("rateId", "is required, unless rooms is sent");

@@ -26,12 +26,17 @@ const webhookHeaders = z.object({
   "webhook-signature": z.string().describe("By the Standard Webhooks specification. Several during a rotation."),
 });
 
-function problemsOf({ method, path, body, query, problems = [], waits }: Route): ProblemCode[] {
+function problemsOf({ method, path, body, query, problems = [], waits, keyless }: Route): ProblemCode[] {
   const when = (condition: unknown, ...codes: ProblemCode[]): ProblemCode[] => (condition ? codes : []);
   return [
     ...when(body ?? query, "invalid_request"),
     ...when(body, "body_too_large"),
-    ...when(method === "post", "idempotency_key_missing", "idempotency_key_invalid", "idempotency_key_reused"),
+    ...when(
+      method === "post" && !keyless,
+      "idempotency_key_missing",
+      "idempotency_key_invalid",
+      "idempotency_key_reused",
+    ),
     ...when(PARAMETER.test(path), "not_found"),
     ...when(waits, "booking_in_progress"),
     ...problems,
@@ -76,7 +81,7 @@ export function openApiDocument(routes: Route[]): object {
   const app = new OpenAPIHono();
   app.openAPIRegistry.registerComponent("securitySchemes", "apiKey", { type: "http", scheme: "bearer" });
   for (const route of routes) {
-    const { method, path, name, summary, body, query, waits } = route;
+    const { method, path, name, summary, body, query, waits, keyless } = route;
     const parameter = PARAMETER.exec(path)?.[1];
     app.openAPIRegistry.registerPath({
       method,
@@ -86,7 +91,7 @@ export function openApiDocument(routes: Route[]): object {
       request: {
         query,
         params: parameter ? z.object({ [parameter]: z.string() }) : undefined,
-        headers: method === "post" ? (waits ? waitHeaders : keyHeader) : undefined,
+        headers: method === "post" && !keyless ? (waits ? waitHeaders : keyHeader) : undefined,
         body: body && { required: true, content: { "application/json": { schema: body } } },
       },
       responses: responsesOf(route),

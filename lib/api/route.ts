@@ -16,6 +16,8 @@ export interface Route {
   problems?: ProblemCode[];
   /** The work can outlast the request. */
   waits?: boolean;
+  /** A POST that changes nothing, so it needs no `Idempotency-Key` and ignores one. */
+  keyless?: boolean;
   handle(c: ApiContext, options: ApiOptions): Promise<Response>;
 }
 

@@ -2,6 +2,7 @@ import type { Booking } from "../orders/booking-view";
 import type { WebhookBody } from "../orders/events";
 import type { Money } from "../orders/money";
 import type { Problem } from "../orders/problems";
+import type { ChangeQuote, QuoteRequest, RateQuote } from "../orders/quotes";
 import type {
   AuthenticationRequest,
   BookingFilter,
@@ -11,7 +12,7 @@ import type {
 } from "../orders/requests";
 import type { State } from "../orders/states";
 import type { WatchedOrder, WatchedOrderRequest } from "../orders/watch/shop-request";
-import { amendmentPath, bookingPath, CHECKOUT_PATH, listPath, watchedOrderPath } from "./paths";
+import { amendmentPath, bookingPath, CHECKOUT_PATH, listPath, QUOTES_PATH, watchedOrderPath } from "./paths";
 import { type ClientOptions, OnceoverError, type Reply, type Sending, send } from "./send";
 
 export type {
@@ -19,11 +20,14 @@ export type {
   Booking,
   BookingFilter,
   CancelRequest,
+  ChangeQuote,
   CheckoutRequest,
   ClientOptions,
   ModifyRequest,
   Money,
   Problem,
+  QuoteRequest,
+  RateQuote,
   State,
   WatchedOrder,
   WatchedOrderRequest,
@@ -73,6 +77,9 @@ export interface Client {
   /** Newest first, through every page. */
   list(filter?: BookingFilter): AsyncGenerator<Booking>;
   transitions(id: string): Promise<{ from: State | null; to: State; at: string }[]>;
+  /** Like the other quotes, it changes nothing, and throws if there is none. */
+  quote(rate: QuoteRequest): Promise<RateQuote>;
+  quoteModification(id: string, changes: ModifyRequest): Promise<ChangeQuote>;
   quoteCancellation(id: string): Promise<{ fee: Money; refund: Money }>;
   setMetadata(id: string, metadata: Record<string, string | null>): Promise<Booking>;
   /** For an order that your own checkout ran. It replaces all that was said of it before, unless that is newer. */
@@ -137,6 +144,9 @@ export function createClient(options: ClientOptions): Client {
     },
     transitions: async (id) =>
       (await read<{ data: Awaited<ReturnType<Client["transitions"]>> }>(`${bookingPath(id)}/transitions`)).data,
+    quote: (rate) => read(QUOTES_PATH, { method: "POST", body: JSON.stringify(rate) }),
+    quoteModification: (id, changes) =>
+      read(amendmentPath(id, "modification"), { method: "POST", body: JSON.stringify(changes) }),
     quoteCancellation: (id) => read(amendmentPath(id, "cancellation")),
     setMetadata: (id, metadata) => read(bookingPath(id), { method: "PATCH", body: JSON.stringify({ metadata }) }),
     putWatchedOrder(orderNumber, order): Promise<WatchedOrder> {

@@ -1,10 +1,14 @@
 export const CHECKOUT_PATH = "/v1/hotels/bookings";
+export const QUOTES_PATH = "/v1/hotels/quotes";
 
 export function bookingPath(id: string): string {
   return `/v1/bookings/${encodeURIComponent(id)}`;
 }
 
-export function amendmentPath(id: string, action: "authentication" | "cancellation" | "cancel" | "modify"): string {
+export function amendmentPath(
+  id: string,
+  action: "authentication" | "cancellation" | "cancel" | "modification" | "modify",
+): string {
   return `${CHECKOUT_PATH}/${encodeURIComponent(id)}/${action}`;
 }
 

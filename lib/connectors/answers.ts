@@ -27,6 +27,14 @@ export function accountFault(detail: string): Failure {
 
 export const NO_QUOTE = refused("no_quote", "The supplier does not say beforehand what this costs.");
 
+/** Why that room cannot be given up by itself, or null if it can. */
+export function dropRefusal(rooms: { cancelled?: boolean }[], index: number): Failure | null {
+  const room = rooms[index];
+  if (!room || room.cancelled) return refused("rejected", "The booking has no such room, or it is already cancelled");
+  const isLast = rooms.filter(({ cancelled }) => !cancelled).length === 1;
+  return isLast ? refused("rejected", "That is the last room. Cancel the booking instead") : null;
+}
+
 export function unknown(detail: string, evidence?: Evidence): Failure {
   return { outcome: "unknown", detail, evidence };
 }

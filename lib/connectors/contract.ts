@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type {
   Answer,
   Dispute,
+  Modification,
   Payment,
   PaymentCalls,
   PaymentReport,
@@ -184,6 +185,8 @@ export interface Supplier extends Provider, Omit<SupplierTraits, "canFind" | "ca
   needsGuest?: true;
   /** Asked before anything is held. */
   checkoutProblem?(terms: Pick<Terms, "guest" | "rooms" | "remark">): FieldProblem | null;
+  /** Why it can make no such change to any booking, as a sentence. Asked before anything is held. */
+  changeProblem?(changes: Modification): string | null;
   /** Without either list, the supplier is reconciled only against statements. */
   list?: List<ListedBooking>;
   /** As `list`, but for the bookings whose check-in is on those dates, whenever they were made. */

@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import type { Logger } from "pino";
 import type { Providers } from "../connectors/contract";
 import type { Instruction } from "../orders/actions/index";
-import type { Answer } from "../orders/calls";
+import type { Answer, Modification, Quote, RequestOf, ValueOf } from "../orders/calls";
 import type { Change, DecisionContext, Fact } from "../orders/change";
 import { SEND_WITHIN_MS } from "../orders/decision/timing";
 import { newId } from "../orders/ids";
-import { accessTo, withProvider } from "../orders/knowledge";
+import { accessTo, required, withProvider } from "../orders/knowledge";
 import type { Money } from "../orders/money";
 import { newOrder } from "../orders/new-order";
 import type { Command, CommandResult, Order } from "../orders/order";
@@ -284,19 +284,34 @@ export class Engine {
     return this.runner.advance(orderId);
   }
 
-  /** Asks what cancelling one of the order's bookings would cost. It changes nothing, so it needs no saved intent. */
+  /** Asks what a rate costs, for no order. */
+  quoteRate(supplier: string, request: RequestOf<"price">): Promise<Answer<Quote>> {
+    return this.quote(supplier, "price", randomUUID(), request);
+  }
+
+  /** Asks what cancelling one of the order's bookings would cost. */
   quoteCancellation(order: Order, supplierReference: string): Promise<Answer<{ fee: Money }>> {
-    const { terms, reference, watch } = order;
-    const step = "quote_cancellation";
-    const request = JSON.stringify(accessTo(order, supplierReference));
-    const intent = {
-      step,
-      provider: watch?.bookings.find(({ id }) => id === supplierReference)?.provider ?? terms.supplier,
-      key: `${reference}-${step}`,
-      request,
-      sendBy: this.now() + SEND_WITHIN_MS,
-    } as const;
-    return this.caller.call(intent) as Promise<Answer<{ fee: Money }>>;
+    const supplier = order.watch?.bookings.find(({ id }) => id === supplierReference)?.provider ?? order.terms.supplier;
+    return this.quote(supplier, "quote_cancellation", order.reference, accessTo(order, supplierReference));
+  }
+
+  /** Asks what the order's booking would cost after those changes. */
+  quoteModification(order: Order, changes: Modification): Promise<Answer<{ cost: Money }>> {
+    const { supplierReference, cost } = required(order.seen.booking, "booking");
+    const request = { ...accessTo(order, supplierReference), changes, cost, maxCost: order.terms.costLimit };
+    return this.quote(order.terms.supplier, "quote_modification", randomUUID(), request);
+  }
+
+  /** A quote changes nothing, so it needs no saved intent. */
+  private quote<S extends "price" | "quote_cancellation" | "quote_modification">(
+    provider: string,
+    step: S,
+    subject: string,
+    request: RequestOf<S>,
+  ): Promise<Answer<ValueOf<S>>> {
+    const sendBy = this.now() + SEND_WITHIN_MS;
+    const intent = { step, provider, key: `${subject}-${step}`, request: JSON.stringify(request), sendBy };
+    return this.caller.call(intent) as Promise<Answer<ValueOf<S>>>;
   }
 
   private admit(): void {

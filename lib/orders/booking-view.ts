@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { disputesOf, refundable } from "./balance";
+import type { Penalty } from "./calls";
 import type { Reply } from "./change";
 import { BOOKING_FIELDS, type BookingField, bookingDifferences } from "./differences";
 import { isBookingGone } from "./knowledge";
@@ -127,7 +128,7 @@ export const bookingSchema = z.object({
 
 export type Booking = z.infer<typeof bookingSchema>;
 
-function timeOrNull(at: number | null | undefined): string | null {
+export function timeOrNull(at: number | null | undefined): string | null {
   return typeof at === "number" ? new Date(at).toISOString() : null;
 }
 
@@ -147,6 +148,13 @@ function roomCountOf({ terms, agreed, seen }: Order): number {
   );
 }
 
+export function penaltiesView(penalties: Penalty[] | undefined): z.infer<typeof voucherSchema>["penalties"] {
+  const views = penalties?.map(({ from, amount = null, nights = null, percent = null }) => {
+    return { from: new Date(from).toISOString(), amount, nights, percent };
+  });
+  return views ?? null;
+}
+
 function voucherView({ seen: { booking } }: Order): Booking["voucher"] {
   if (!booking?.voucher) return null;
   const { comments = [], supplier, rooms = [], penalties } = booking.voucher;
@@ -156,10 +164,7 @@ function voucherView({ seen: { booking } }: Order): Booking["voucher"] {
     rooms: rooms.map(({ name = null, board = null, confirmationNumber = null, cancelled = false }) => {
       return { name, board, confirmationNumber, cancelled: cancelled || booking.status === "cancelled" };
     }),
-    penalties:
-      penalties?.map(({ from, amount = null, nights = null, percent = null }) => {
-        return { from: new Date(from).toISOString(), amount, nights, percent };
-      }) ?? null,
+    penalties: penaltiesView(penalties),
   };
 }
 

@@ -230,8 +230,9 @@ export interface SupplierCalls {
    */
   cancel: { request: BookingAccess & { cost: Money }; value: SupplierBooking };
   quote_modification: { request: SupplierCalls["modify"]["request"]; value: { cost: Money } };
+  /** `quoted` is what `quote_modification` gave, for a supplier that must be told the new cost. */
   modify: {
-    request: { supplierReference: string; changes: Modification; cost: Money; maxCost: Money };
+    request: BookingAccess & { changes: Modification; cost: Money; maxCost: Money; quoted?: Money };
     value: SupplierBooking;
   };
 }

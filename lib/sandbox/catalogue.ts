@@ -72,6 +72,42 @@ export const RATES = [
     description: "The cost rises by 15% between the price check and the booking.",
   },
   {
+    id: "sandbox-price-jump",
+    behaviour: "price_jump",
+    label: "Price jumps",
+    description: "The cost rises by 60% between the price check and the booking.",
+  },
+  {
+    id: "sandbox-on-request",
+    behaviour: "on_request",
+    label: "On request",
+    description: "The booking is pending, and the hotel confirms it a minute later.",
+  },
+  {
+    id: "sandbox-on-request-declined",
+    behaviour: "on_request_declined",
+    label: "On request, turned down",
+    description: "The booking is pending, and the hotel turns it down a minute later.",
+  },
+  {
+    id: "sandbox-on-request-unanswered",
+    behaviour: "on_request_unanswered",
+    label: "On request, unanswered",
+    description: "The booking stays pending until you answer for the hotel.",
+  },
+  {
+    id: "sandbox-pay-at-hotel",
+    behaviour: "pay_at_hotel",
+    label: "Paid at the hotel",
+    description: "The guest pays the hotel, so an order that we would charge for is refused.",
+  },
+  {
+    id: "sandbox-change-refused",
+    behaviour: "change_refused",
+    label: "Change refused",
+    description: "Books normally. A change is quoted, and then refused.",
+  },
+  {
     id: "sandbox-lost-response",
     behaviour: "lost_response",
     label: "Response lost",

@@ -29,8 +29,12 @@ export interface BookingRecord {
   rooms: Pax[][];
   /** How many of the rooms each rate key was for, in order. Absent if each was for one. */
   roomCounts?: number[];
-  /** How many rooms, counted from the last, were cancelled singly. */
+  /** How many rooms were cancelled singly. Those that the client did not drop are counted from the last. */
   cancelledRooms?: number;
+  /** At Hotelbeds, each room that the client gave up, and its fee, which is part of `cost`. */
+  dropped?: { index: number; fee: number }[];
+  /** That of its rate. */
+  behaviour?: string;
   remark?: string;
   modifications: number;
   createdAt: number;

@@ -199,6 +199,22 @@ export const PAYMENT_CHECKS: Check<PaymentTrial>[] = [
     },
   },
   {
+    name: "holds a kept card again without the guest",
+    async run(trial): Promise<void> {
+      const { card, customer, amount } = trial.options;
+      trial.paid();
+      const problem = trial.provider.cardProblem?.({ paymentMethod: card, customer, keepCard: true });
+      need(!problem, `${problem?.field} ${problem?.problem}.`);
+      const deposit = Object.assign(trial.newPayment(), { marks: { keepCard: true } as const });
+      const { storedMethod = card } = succeeded(await trial.authorise(deposit));
+      need(typeof storedMethod === "string", "Its answer gives no id by which to charge the card again.");
+      const balance = trial.newPayment(amount, `${deposit.reference}-B1`);
+      balance.marks = { guestAbsent: true };
+      const { status, declineReason = "" } = succeeded(await trial.authorise(balance, storedMethod));
+      insist(status === "held", `The second payment is ${status}. ${declineReason}`.trim());
+    },
+  },
+  {
     name: "lists the payment",
     async run(trial): Promise<void> {
       const { payments, lagMs } = listsOf(trial);

@@ -30,6 +30,8 @@ export interface TestPayment {
   id: string | null;
   amount: Money;
   status: Payment["status"];
+  /** For a deposit, or a later charge of its card. */
+  marks?: { keepCard: true } | { guestAbsent: true };
   /** Amounts by the provider's id, without those that failed. */
   refunds: Map<string, number>;
   /** The calls that were only accepted, by id, with how to take each back. Null once its result has come. */
@@ -81,7 +83,7 @@ export class PaymentTrial extends Trial<PaymentProvider> {
   create(payment: TestPayment): Promise<Answer<Payment>> {
     const { reference, amount } = payment;
     const request = { reference, amount, customer: this.options.customer, clientReference: reference };
-    return this.change(payment, "create_payment", request, { key: `${reference}-create` });
+    return this.change(payment, "create_payment", { ...request, ...payment.marks }, { key: `${reference}-create` });
   }
 
   /** For the same payment it sends the same keys again. */
@@ -89,7 +91,7 @@ export class PaymentTrial extends Trial<PaymentProvider> {
     const { reference, amount } = payment;
     const paymentId = this.has("create_payment") ? succeeded(await this.create(payment)).id : null;
     const isStored = typeof card === "string";
-    const given = { paymentMethod: isStored ? card : "", returnUrl };
+    const given = { paymentMethod: isStored ? card : "", returnUrl, ...payment.marks };
     const made = { reference, amount, customer: this.options.customer, clientReference: reference };
     const request = paymentId
       ? { ...given, paymentId }

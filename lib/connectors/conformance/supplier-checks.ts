@@ -42,8 +42,11 @@ function listOf(trial: SupplierTrial): List<SupplierBooking> {
 }
 
 function renaming(trial: SupplierTrial): RequestOf<"modify"> {
-  const { supplierReference, cost } = trial.booked();
-  return { supplierReference, cost, maxCost: trial.options.maxCost, changes: { holder: NEW_HOLDER } };
+  const changes = { holder: NEW_HOLDER };
+  const problem = trial.provider.changeProblem?.(changes);
+  need(!problem, problem ?? "");
+  const booking = trial.booked();
+  return { ...trial.accessTo(booking), cost: booking.cost, maxCost: trial.options.maxCost, changes };
 }
 
 export const SUPPLIER_CHECKS: Check<SupplierTrial>[] = [
@@ -53,6 +56,7 @@ export const SUPPLIER_CHECKS: Check<SupplierTrial>[] = [
       const quote = await trial.priceWithinLimit();
       insist(quote.rateIds.length === 1, "There must be one rate id for each room.");
       trial.quote = quote;
+      need(quote.stay || !sameMoney(quote.cost, trial.options.maxCost), "It gives no price, and offers maxCost.");
     },
   },
   {

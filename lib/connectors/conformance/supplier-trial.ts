@@ -58,9 +58,9 @@ export class SupplierTrial extends Trial<Supplier> {
     reference: string,
     { maySend = true, guest = this.guest } = {},
   ): Promise<Answer<SupplierBooking>> {
-    const { cost, stay, rateIds, roomCounts } = quote;
+    const { cost, stay, rateIds, roomCounts, payAtHotel } = quote;
     const rooms = rateIds.map((rateId) => ({ rateId, guests: [] }));
-    const request = { reference, guest, rooms, roomCounts, cost, stay };
+    const request = { reference, guest, rooms, roomCounts, cost, stay, payAtHotel };
     const answer = await this.call("book", request, { key: `${reference}-book`, maySend });
     if (answer.outcome === "unknown") this.doubts.add(reference);
     if (answer.outcome === "succeeded") this.made.set(answer.value.supplierReference, answer.value);

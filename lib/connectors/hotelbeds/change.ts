@@ -1,5 +1,5 @@
-import type { Answer, Modification, RequestOf, RoomGuest, SupplierBooking, ValueOf } from "../../orders/calls";
-import { refused, unknown } from "../answers";
+import type { Answer, Failure, Modification, RequestOf, RoomGuest, SupplierBooking, ValueOf } from "../../orders/calls";
+import { dropRefusal, refused, unknown } from "../answers";
 import { type Ask, bookingPath, isUnexplained } from "./client";
 import { about } from "./look-ups";
 import {
@@ -57,8 +57,32 @@ function withGuests(room: WholeRoom, guests: RoomGuest[]): WholeRoom {
   return { ...room, paxes: paxesToChange(guests, rooms, before) };
 }
 
-function withChanges(booking: WholeBooking, { holder, guests, remark, checkIn, checkOut }: Modification): WholeBooking {
-  const rooms = booking.hotel.rooms.map((room, index) => (guests?.[index] ? withGuests(room, guests[index]) : room));
+/** Each room's entry, in order. Rooms of one rate can share one. */
+function entriesByRoom({ hotel }: WholeBooking): WholeRoom[] {
+  return hotel.rooms.flatMap((entry) => Array<WholeRoom>(roomCountOf(entry)).fill(entry));
+}
+
+function dropObjection(booking: WholeBooking, index: number): Failure | null {
+  const entries = entriesByRoom(booking);
+  const rooms = entries.map(({ status }) => ({ cancelled: status === "CANCELLED" }));
+  const isShared = entries.filter((entry) => entry === entries[index]).length > 1;
+  const shared = refused("rejected", "Hotelbeds holds this room together with others, and cannot cancel it alone");
+  return dropRefusal(rooms, index) ?? (isShared ? shared : null);
+}
+
+/** Hotelbeds does not say how a room is to be removed, so the answer must show that it took our meaning. */
+function showsDrop(before: WholeBooking, index: number, { voucher }: SupplierBooking): boolean {
+  const expected = entriesByRoom(before).map(({ status }, place) => place === index || status === "CANCELLED");
+  return String(voucher?.rooms?.map(({ cancelled }) => cancelled)) === String(expected);
+}
+
+function withChanges(booking: WholeBooking, changes: Modification): WholeBooking {
+  const { holder, guests, remark, checkIn, checkOut, dropRoom = -1 } = changes;
+  const dropped = entriesByRoom(booking)[dropRoom];
+  const rooms = booking.hotel.rooms.map((room, index) => {
+    if (room === dropped) return { ...room, status: "CANCELLED" };
+    return guests?.[index] ? withGuests(room, guests[index]) : room;
+  });
   return {
     ...booking,
     ...(holder && { holder: { name: holder.firstName, surname: holder.lastName } }),
@@ -88,9 +112,17 @@ export async function modify(
   if (changes.guests && changes.guests.length !== length) {
     return refused("rejected", `guests needs one list for each rate, and the booking has ${length}`);
   }
+  const { dropRoom } = changes;
+  const objection = dropRoom !== undefined && dropObjection(booking, dropRoom);
+  if (objection) return objection;
   const body = { mode, booking: withChanges(booking, changes) };
   const effect = mode === "UPDATE" ? "amends" : "simulates";
-  return about(supplierReference, await ask({ method: "PUT", path, body, effect }, bookingReply));
+  const answer = about(supplierReference, await ask({ method: "PUT", path, body, effect }, bookingReply));
+  if (answer.outcome !== "succeeded" || dropRoom === undefined || showsDrop(booking, dropRoom, answer.value)) {
+    return answer;
+  }
+  const detail = "Hotelbeds' answer does not show that room alone as cancelled";
+  return { ...(mode === "UPDATE" ? unknown(detail) : refused("rejected", detail)), evidence: answer.evidence };
 }
 
 export async function quoteModification(

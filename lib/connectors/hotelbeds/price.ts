@@ -17,7 +17,7 @@ function sumOf(amounts: Money[], currency: string): Money {
 /** Why these rates must not be sold as they were ordered. */
 function objection(rates: CheckedRate[], { rooms, price }: Request, sellsPackages: boolean): string | null {
   if (rates.some((rate) => rate.needsCard)) return "This rate needs a card sent to the hotel";
-  if (rates.some((rate) => rate.isPaidAtHotel)) return "This rate is paid at the hotel, so the guest would pay twice";
+  if (new Set(rates.map((rate) => rate.isPaidAtHotel)).size > 1) return "Only some of the rooms are paid at the hotel";
   if (!sellsPackages && rates.some((rate) => rate.isForPackages)) return "This rate may be sold only in a package";
   if (new Set(rates.map(({ stay, cost }) => JSON.stringify([stay, cost.currency]))).size > 1) {
     return "The rooms do not share one hotel, stay and currency";
@@ -32,7 +32,7 @@ function objection(rates: CheckedRate[], { rooms, price }: Request, sellsPackage
   return price.amount < least.amount ? `The hotel does not allow a price below ${formatMoney(least)}` : null;
 }
 
-function quoteOf(rates: CheckedRate[], { cost: { currency }, stay }: CheckedRate): Quote {
+function quoteOf(rates: CheckedRate[], { cost: { currency }, stay, isPaidAtHotel }: CheckedRate): Quote {
   const freeUntil = earliest(rates.flatMap((rate) => rate.freeCancellationUntil ?? []));
   return {
     cost: sumOf(
@@ -43,6 +43,7 @@ function quoteOf(rates: CheckedRate[], { cost: { currency }, stay }: CheckedRate
     rateIds: rates.map(({ rateId }) => rateId),
     ...(rates.some(({ rooms }) => rooms > 1) && { roomCounts: rates.map(({ rooms }) => rooms) }),
     freeCancellationUntil: rates.some((rate) => rate.isUncancellable) ? null : freeUntil,
+    ...(isPaidAtHotel && { payAtHotel: true }),
     voucher: voucherOf(
       rates.map(({ entry }) => entry),
       currency,

@@ -1,4 +1,4 @@
-import { hash } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { z } from "zod";
 import { meaningOf } from "../../client/rules";
 import type { Answer, Failure, RefusalReason, SupplierBooking, Voucher } from "../../orders/calls";
@@ -6,18 +6,18 @@ import type { Money } from "../../orders/money";
 import { moneySchema } from "../../orders/money-schema";
 import { parseNullAsAbsent } from "../../orders/null-as-absent";
 import { PROBLEMS, type ProblemCode } from "../../orders/problems";
-import { answerOf, type Dialect, refused, unknown } from "../answers";
+import { answerOf, type Dialect, unknown } from "../answers";
 import type { ClientCertificate } from "../client-certificate";
 import { type Call, exchange } from "../transport";
 import { givenVoucher } from "../voucher";
 
 /** Only the fields that every such server must send are required. The rest are used where they can be read. */
 
-function extra<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
+export function extra<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema> | undefined> {
   return schema.optional().catch(undefined);
 }
 
-const money = z.object(moneySchema.shape);
+export const money = z.object(moneySchema.shape);
 const name = z.object({ firstName: z.string(), lastName: z.string() });
 
 export const bookingReply = z.object({
@@ -28,6 +28,7 @@ export const bookingReply = z.object({
   cost: extra(money.nullable()),
   clientReference: z.string().nullish(),
   createdAt: extra(z.iso.datetime({ offset: true })),
+  settlement: extra(z.string()),
   override: extra(z.boolean()),
   refunds: extra(z.array(z.object({ amount: money, status: z.string() }))),
   hotel: extra(z.string()),
@@ -36,6 +37,8 @@ export const bookingReply = z.object({
   freeCancellationUntil: extra(z.iso.datetime({ offset: true })),
   guest: extra(name),
   rooms: extra(z.array(z.object({ guests: z.array(name.extend({ age: z.int().optional() })) }))),
+  roomCount: extra(z.int().positive()),
+  cancelledRooms: extra(z.int().nonnegative()),
   remark: extra(z.string()),
   voucher: extra(z.unknown().transform((given) => parseNullAsAbsent(givenVoucher, given).data)),
 });
@@ -43,7 +46,7 @@ export const bookingReply = z.object({
 export type Remote = z.infer<typeof bookingReply>;
 
 export const pageReply = z.object({ data: z.array(z.unknown()), nextCursor: z.string().nullish() });
-export const cancellationReply = z.object({ refund: extra(money) });
+export const cancellationReply = z.object({ fee: extra(money), refund: extra(money) });
 
 /** What we still pay after these refunds and those already made. Null if they do not add up to a part of the price. */
 export function paidAfter({ price, refunds = [] }: Remote, ...more: Money[]): Money | null {
@@ -74,7 +77,8 @@ function voucherOf({ voucher, state, price, cost }: Remote): Voucher | undefined
 
 export function toBooking(remote: Remote): SupplierBooking {
   const { id, state, price, clientReference, hotel, checkIn, checkOut, guest, rooms, remark } = remote;
-  const live = state !== "cancelled";
+  const live = state !== "cancelled" && !leftNothing(remote);
+  const all = remote.roomCount ?? rooms?.length;
   const booking = {
     supplierReference: id,
     reference: clientReference?.toUpperCase() ?? "",
@@ -84,22 +88,29 @@ export function toBooking(remote: Remote): SupplierBooking {
     guests: rooms?.map(({ guests }) => guests),
     remark,
     voucher: voucherOf(remote),
-    // The API cancels no room singly, but a server that has lost one lists fewer.
-    ...(rooms?.length && { rooms: { all: rooms.length, live: live ? rooms.length : 0 } }),
+    ...(all && { rooms: { all, live: live ? Math.max(0, all - (remote.cancelledRooms ?? 0)) : 0 } }),
     ...(live && remote.freeCancellationUntil && { freeCancellationUntil: Date.parse(remote.freeCancellationUntil) }),
   };
   if (live) return { ...booking, status: state === "confirmed" ? "confirmed" : "pending" };
-  const paid = remote.refunds && paidAfter(remote);
+  if (leftNothing(remote)) return { ...booking, status: "cancelled", cost: { ...price, amount: 0 } };
+  // Where the guest was to pay the hotel, there is no price to refund.
+  const paid = remote.settlement === "hotel" ? remote.cost : remote.refunds && paidAfter(remote);
   // A server that does not know its own fee has yet to decide what it refunds.
   const fee = remote.cost === null && paid?.amount !== 0 ? null : paid;
   return { ...booking, status: "cancelled", ...(fee ? { cost: fee } : { feeUnknown: true }) };
 }
 
-const problemReply = z.object({ code: extra(z.string()), detail: extra(z.string()), override: extra(z.boolean()) });
+const problemReply = z.object({
+  code: extra(z.string()),
+  detail: extra(z.string()),
+  override: extra(z.boolean()),
+  currentCost: extra(money),
+});
 
 const REASONS: ReadonlyMap<string | undefined, RefusalReason> = new Map([
   ["rate_unavailable", "sold_out"],
   ["price_changed", "price_changed"],
+  ["currency_mismatch", "wrong_currency"],
 ]);
 
 /** HTTP itself says that these were not acted on, whoever sent them. */
@@ -111,13 +122,16 @@ function isKnown(status: number, code: string | undefined): boolean {
 }
 
 function failure(status: number, json: unknown, changes: boolean): Failure {
-  const { code, detail: said, override } = problemReply.safeParse(json).data ?? {};
+  const { code, detail: said, override, currentCost } = problemReply.safeParse(json).data ?? {};
   const detail = [`HTTP ${status}${code ? ` ${code}` : ""}`, said].filter(Boolean).join(": ");
   const meaning = meaningOf(status, code);
   if (meaning === "retry") return unknown(detail);
   if (changes && !isKnown(status, code)) return { outcome: "unknown", detail, final: true };
   if (meaning === "turned_away") return { outcome: "refused", reason: "rejected", detail, unkeyed: true };
-  if (meaning === "refused" && !override) return refused(REASONS.get(code) ?? "rejected", said ?? detail);
+  if (meaning === "refused" && !override) {
+    const reason = REASONS.get(code) ?? "rejected";
+    return { outcome: "refused", reason, detail: said ?? detail, ...(currentCost && { currentCost }) };
+  }
   return { outcome: "unknown", detail, final: true };
 }
 
@@ -139,19 +153,21 @@ export interface HttpAccount {
   certificate?: ClientCertificate;
 }
 
-/** Sends one request within a call: with a body, a POST under the call's key. */
-export type Ask = <T>(path: string, reply: z.ZodType<T>, body?: object) => Promise<Answer<T>>;
+/** Sends one request within a call: with a body, a POST under the call's key. A quote changes nothing. */
+export type Ask = <T>(path: string, reply: z.ZodType<T>, body?: object, kind?: "quote") => Promise<Answer<T>>;
 
 export function askerFor({ baseUrl, apiKey, certificate }: HttpAccount, call: Call): Ask {
   // A cancellation's key holds the supplier's id, which can be long.
   const key = call.key.length > MAX_KEY_LENGTH ? hash("sha256", call.key) : call.key;
-  return async (path, reply, body) => {
+  return async (path, reply, body, kind) => {
+    const changes = body !== undefined && kind !== "quote";
     const headers = {
       Authorization: `Bearer ${apiKey}`,
-      ...(body && { "Content-Type": "application/json", "Idempotency-Key": key }),
+      // A server that stores every answer must not replay an old quote.
+      ...(body && { "Content-Type": "application/json", "Idempotency-Key": changes ? key : randomUUID() }),
     };
-    const request = { baseUrl, certificate, method: body ? "POST" : "GET", path, headers, changes: body !== undefined };
+    const request = { baseUrl, certificate, method: body ? "POST" : "GET", path, headers, changes };
     const result = await exchange({ ...request, body: body && JSON.stringify(body) }, call);
-    return answerOf(result, reply, dialectFor(apiKey, request.changes));
+    return answerOf(result, reply, dialectFor(apiKey, changes));
   };
 }

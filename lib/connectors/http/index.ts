@@ -1,7 +1,7 @@
 import { amendmentPath, CHECKOUT_PATH } from "../../client/paths";
 import { ATTEMPT_TIMEOUT_MS, meaningOf } from "../../client/rules";
 import type { Answer, RequestOf, SupplierBooking, ValueOf } from "../../orders/calls";
-import type { CheckoutRequest, ModifyRequest } from "../../orders/requests";
+import { sameMoney } from "../../orders/money";
 import { NO_QUOTE, unknown } from "../answers";
 import { checkCertificate } from "../client-certificate";
 import type { CallContext, Supplier } from "../contract";
@@ -17,6 +17,8 @@ import {
   type Remote,
 } from "./client";
 import { find, listWith, retrieve, settled } from "./look-ups";
+import { price, quoteChange, saysNotPossible } from "./quotes";
+import { changesBody, roomsBody } from "./requests";
 
 /** Onceover keeps a key for as long as its order. Another server is trusted for a day, less an hour for clocks. */
 const REPLAY_MS = 23 * 3_600_000;
@@ -29,12 +31,6 @@ interface HttpSupplierSettings extends HttpAccount {
   visibilityMs?: number | null;
 }
 
-/** The API has no pricing route. The order's limit is offered as the price, and the server refuses if it is too low. */
-function price({ rooms, maxCost }: RequestOf<"price">): Answer<ValueOf<"price">> {
-  const rateIds = rooms.map(({ rateId }) => rateId);
-  return { outcome: "succeeded", value: { cost: maxCost, stay: null, rateIds, freeCancellationUntil: null } };
-}
-
 function bookingOf(
   answer: Answer<Remote>,
   status: SupplierBooking["status"],
@@ -42,7 +38,8 @@ function bookingOf(
 ): Answer<SupplierBooking> {
   if (answer.outcome !== "succeeded") return answer;
   const { value, evidence } = answer;
-  if (meaningOf(evidence?.status ?? 0) !== "done") return unknown("The supplier is still working on it", evidence);
+  if (status !== "pending" && meaningOf(evidence?.status ?? 0) !== "done")
+    return unknown("The supplier is still working on it", evidence);
   if (!isOurs(value)) return unknown("The answer is about another booking", evidence);
   const booking = settled(value, evidence);
   if (booking.outcome !== "succeeded" || booking.value.status === status) return booking;
@@ -50,21 +47,23 @@ function bookingOf(
 }
 
 async function book(ask: Ask, request: RequestOf<"book">, supplier?: string): Promise<Answer<SupplierBooking>> {
-  const { reference, guest, rooms, remark, cost } = request;
-  // The API takes a room with no list of guests, but not one with an empty list.
-  const listed = rooms.map(({ rateId, guests }) => (guests.length > 0 ? { rateId, guests } : { rateId }));
-  const [first, second] = listed;
-  const body: CheckoutRequest = {
-    ...(second || first?.guests ? { rooms: listed } : first),
+  const { reference, guest, rooms, remark, cost, payAtHotel } = request;
+  const body = {
+    ...roomsBody(rooms),
     supplier,
-    settlement: "partner",
+    settlement: payAtHotel ? "hotel" : "partner",
     price: cost,
     guest,
     remark,
     clientReference: reference,
   };
   const answer = await ask(CHECKOUT_PATH, bookingReply, body);
-  return bookingOf(answer, "confirmed", ({ clientReference }) => clientReference?.toUpperCase() === reference);
+  const isOnRequest = answer.outcome === "succeeded" && answer.value.state === "supplier_pending";
+  return bookingOf(
+    answer,
+    isOnRequest ? "pending" : "confirmed",
+    ({ clientReference }) => clientReference?.toUpperCase() === reference,
+  );
 }
 
 /** The server's `fee` is what its own supplier charges it. Ours is the part of the price that it would not refund. */
@@ -77,13 +76,9 @@ async function quoteCancellation(ask: Ask, id: string): Promise<Answer<ValueOf<"
   if (status === "cancelled") return feeUnknown ? NO_QUOTE : { ...booking, value: { fee: cost } };
   const quote = await ask(amendmentPath(id, "cancellation"), cancellationReply);
   if (quote.outcome !== "succeeded") return saysNotPossible(quote) ? NO_QUOTE : quote;
-  const fee = quote.value.refund && paidAfter(remote.value, quote.value.refund);
+  const { fee: theirs, refund } = quote.value;
+  const fee = remote.value.settlement === "hotel" ? theirs : refund && paidAfter(remote.value, refund);
   return fee ? { ...quote, value: { fee } } : NO_QUOTE;
-}
-
-/** Another Onceover says this when its own supplier quotes no fee, and may still cancel. */
-function saysNotPossible({ evidence }: Answer<unknown>): boolean {
-  return evidence?.status === 422 && /"code":\s*"not_possible"/.test(evidence.body ?? "");
 }
 
 async function cancel(ask: Ask, id: string): Promise<Answer<SupplierBooking>> {
@@ -92,15 +87,14 @@ async function cancel(ask: Ask, id: string): Promise<Answer<SupplierBooking>> {
   if (answer.outcome !== "refused" || answer.unkeyed) return answer;
   // A booking that is already cancelled is refused too, so only the booking itself can tell.
   const now = await retrieve(ask, id);
-  if (now.outcome === "succeeded" && now.value.state === "confirmed") return answer;
+  if (now.outcome === "succeeded" && ["confirmed", "supplier_pending"].includes(now.value.state)) return answer;
   const cancelled = bookingOf(now, "cancelled", isOurs);
   return cancelled.outcome === "succeeded" ? cancelled : unknown(answer.detail, answer.evidence);
 }
 
 async function modify(ask: Ask, request: RequestOf<"modify">): Promise<Answer<SupplierBooking>> {
-  const { holder, guests, ...rest } = request.changes;
-  const id = request.supplierReference;
-  const body: ModifyRequest = { guest: holder, rooms: guests?.map((room) => ({ guests: room })), ...rest };
+  const { supplierReference: id, changes, cost, quoted = cost } = request;
+  const body = { ...changesBody(changes), price: sameMoney(quoted, cost) ? undefined : quoted };
   return bookingOf(await ask(amendmentPath(id, "modify"), bookingReply, body), "confirmed", (one) => one.id === id);
 }
 
@@ -118,13 +112,12 @@ export function createHttpSupplier(settings: HttpSupplierSettings): Supplier {
       ...(await checkLookUp(supplier, `SUPPLIER_${name.toUpperCase()}`)),
     ],
     operations: {
-      price: async (request) => price(request),
+      price: (request, context) => price(askIn(context), request, upstream),
       book: (request, context) => book(askIn(context), request, upstream),
       find: (request, context) => find(askIn(context), request),
       quote_cancellation: (request, context) => quoteCancellation(askIn(context), request.supplierReference),
       cancel: (request, context) => cancel(askIn(context), request.supplierReference),
-      // A change leaves the price as it is, or is refused.
-      quote_modification: async ({ cost }) => ({ outcome: "succeeded", value: { cost } }),
+      quote_modification: (request, context) => quoteChange(askIn(context), request),
       modify: (request, context) => modify(askIn(context), request),
     },
     list: listWith(askIn),

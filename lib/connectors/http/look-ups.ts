@@ -13,10 +13,11 @@ export async function retrieve(ask: Ask, id: string): Promise<Answer<Remote>> {
   return stray ? unknown("The answer is about another booking", answer.evidence) : answer;
 }
 
-/** A booking that the supplier is still working on can go either way, so it is neither there nor absent. */
+/** One that the supplier is still working on is neither there nor absent, unless it is a request to the hotel. */
 export function settled(remote: Remote, evidence?: Evidence): Answer<SupplierBooking> {
   const value = toBooking(remote);
-  if (value.status !== "pending") return { outcome: "succeeded", value, evidence };
+  if (value.status !== "pending" || remote.state === "supplier_pending")
+    return { outcome: "succeeded", value, evidence };
   const why = remote.state === "voided" ? "voided, perhaps without knowing whether it was booked" : remote.state;
   return unknown(`The supplier shows ${remote.id} as ${why.slice(0, 100)}`, evidence);
 }
@@ -51,7 +52,8 @@ export async function find(ask: Ask, request: RequestOf<"find">): Promise<Answer
   }
   const found: SupplierBooking[] = [];
   for (const remote of remotes.values()) {
-    if (leftNothing(remote)) continue;
+    // The named one may be a request that was turned down, which must not just vanish.
+    if (leftNothing(remote) && remote.id !== supplierReference) continue;
     const booking = settled(remote, listed.evidence);
     if (booking.outcome !== "succeeded") return booking;
     found.push(booking.value);

@@ -3,7 +3,7 @@ import type { SupplierBooking, Voucher } from "../../orders/calls";
 import { moneySchema } from "../../orders/money-schema";
 import { lineSchema } from "../../orders/requests";
 import { givenVoucher } from "../voucher";
-import type { Booked, Found, Priced } from "./types";
+import type { Booked, Changed, Found, Priced } from "./types";
 
 /** Unknown fields are refused, so that `{ supplierReference, status: "failed" }` cannot pass for a booking. */
 
@@ -25,12 +25,14 @@ export function priceResult(rooms: number): z.ZodType<Read<Priced>> {
     stay,
     rateIds: z.array(lineSchema(2000)).length(rooms).optional(),
     freeCancellationUntil: time.optional(),
+    payAtHotel: z.boolean().optional(),
     voucher,
   });
 }
 
 export const bookResult: z.ZodType<Read<Booked>> = z.strictObject({
   supplierReference,
+  status: z.enum(["confirmed", "pending"]).optional(),
   cost: moneySchema.optional(),
   stay: stay.optional(),
   voucher,
@@ -44,10 +46,22 @@ export function feeResult(currency: string): z.ZodType<{ fee: Found["cost"] | nu
   return z.strictObject({ fee: feeIn(currency).nullable() });
 }
 
-export const modifyResult = z.strictObject({ cost: moneySchema });
+const roomCounts = z
+  .strictObject({ all: z.int().positive(), live: z.int().nonnegative() })
+  .refine(({ all, live }) => live <= all, { path: ["live"], error: "must not be more than all" });
+
+export const costResult = z.strictObject({ cost: moneySchema });
+
+/** Only its count of the rooms shows that one was dropped. */
+export function modifyResult(dropsRoom: boolean): z.ZodType<Read<Changed>> {
+  const rooms = dropsRoom ? roomCounts.refine(({ all, live }) => live < all, "must show it") : roomCounts.optional();
+  return costResult.extend({ rooms, freeCancellationUntil: time.optional(), voucher });
+}
 
 export function toBooking({ fee, stay, freeCancellationUntil: until, ...found }: Read<Found>): SupplierBooking {
-  const booking = { ...found, reference: found.reference.trim().toUpperCase(), stay: stay ?? null };
+  const status = found.status === "rejected" ? "cancelled" : found.status;
+  const booking = { ...found, status, reference: found.reference.trim().toUpperCase(), stay: stay ?? null };
+  if (found.status === "rejected") return { ...booking, cost: { ...found.cost, amount: 0 } };
   if (found.status !== "cancelled") return until ? { ...booking, freeCancellationUntil: Date.parse(until) } : booking;
   return fee?.currency === found.cost.currency ? { ...booking, cost: fee } : { ...booking, feeUnknown: true };
 }
@@ -56,17 +70,14 @@ export const foundResult = z
   .strictObject({
     supplierReference,
     reference: z.string(),
-    status: z.enum(["confirmed", "cancelled", "pending"]),
+    status: z.enum(["confirmed", "cancelled", "pending", "rejected"]),
     cost: moneySchema,
     fee: moneySchema.optional(),
     stay: stay.optional(),
     holder: z.object(name).optional(),
     guests: z.array(z.array(z.object({ ...name, age: z.int().optional() }))).optional(),
     remark: z.string().optional(),
-    rooms: z
-      .strictObject({ all: z.int().positive(), live: z.int().nonnegative() })
-      .refine(({ all, live }) => live <= all, { path: ["live"], error: "must not be more than all" })
-      .optional(),
+    rooms: roomCounts.optional(),
     freeCancellationUntil: time.optional(),
     voucher,
   })

@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Answer, Failure, RefusalReason } from "../../orders/calls";
+import { moneySchema } from "../../orders/money-schema";
 import { parseNullAsAbsent } from "../../orders/null-as-absent";
-import { accountFault, detailOf, refused, unknown } from "../answers";
+import { accountFault, detailOf, unknown } from "../answers";
 import type { CallContext } from "../contract";
 import type { ModuleContext, Unsent } from "./types";
 
@@ -34,6 +35,7 @@ export function functionsOf(
 }
 
 const detail = z.string().optional();
+const currentCost = moneySchema.optional();
 const unsentResult: z.ZodType<Unsent> = z.strictObject({ unsent: z.enum(["try_later", "account_fault"]), detail });
 
 interface Reading<Result, Value> {
@@ -50,8 +52,12 @@ function answerOf<Result, Value>(name: string, result: unknown, reading: Reading
   const unsent = parseNullAsAbsent(unsentResult, result).data;
   if (unsent?.unsent === "account_fault") return accountFault(unsent.detail ?? "The provider turns our account away.");
   if (unsent) return { outcome: "unsent", detail: unsent.detail ?? "The call was not sent." };
-  const refusal = refusals && parseNullAsAbsent(z.strictObject({ refused: z.enum(refusals), detail }), result).data;
-  if (refusal) return refused(refusal.refused, refusal.detail ?? "The provider refused.");
+  const refusalResult = refusals && z.strictObject({ refused: z.enum(refusals), detail, currentCost });
+  const refusal = refusalResult && parseNullAsAbsent(refusalResult, result).data;
+  if (refusal) {
+    const { refused: reason, ...said } = refusal;
+    return { ...said, outcome: "refused", reason, detail: said.detail ?? "The provider refused." };
+  }
   const parsed = parseNullAsAbsent(schema, result);
   if (parsed.success) return { outcome: "succeeded", value: toValue(parsed.data) };
   const [issue] = parsed.error.issues;

@@ -4,12 +4,12 @@ import { parseNullAsAbsent } from "../../orders/null-as-absent";
 import { NO_QUOTE } from "../answers";
 import type { CallContext, ListPage, Supplier } from "../contract";
 import { checkLookUp } from "../health";
-import { bookResult, feeResult, foundResult, modifyResult, priceResult, toBooking } from "./results";
+import { bookResult, costResult, feeResult, foundResult, modifyResult, priceResult, toBooking } from "./results";
 import { functionsOf, ModuleRunner, type ModuleSettings } from "./runner";
 import type { Refusal, SupplierModule } from "./types";
 
-const OPTIONAL = ["find", "quoteCancellation", "cancel", "modify", "list", "listByCheckIn"];
-const refusals: Refusal["refused"][] = ["sold_out", "price_changed", "rejected"];
+const OPTIONAL = ["find", "quoteCancellation", "cancel", "quoteModification", "modify", "list", "listByCheckIn"];
+const refusals: Refusal["refused"][] = ["sold_out", "price_changed", "wrong_currency", "rejected"];
 
 export interface SupplierModuleSettings extends ModuleSettings {
   visibilityMs?: number | null;
@@ -24,8 +24,9 @@ class SupplierCalls extends ModuleRunner<keyof SupplierModule> {
     return this.call("price", request, context, {
       refusals,
       schema: priceResult(request.rooms.length),
-      toValue: (priced) => ({
+      toValue: ({ payAtHotel, ...priced }) => ({
         ...priced,
+        ...(payAtHotel && { payAtHotel }),
         rateIds: priced.rateIds ?? request.rooms.map(({ rateId }) => rateId),
         freeCancellationUntil: priced.freeCancellationUntil ? Date.parse(priced.freeCancellationUntil) : null,
       }),
@@ -36,8 +37,8 @@ class SupplierCalls extends ModuleRunner<keyof SupplierModule> {
     return this.call("book", request, context, {
       refusals,
       schema: bookResult,
-      toValue({ supplierReference, cost = request.cost, stay = request.stay, voucher }): SupplierBooking {
-        return { supplierReference, reference: request.reference, status: "confirmed", cost, stay, voucher };
+      toValue({ status = "confirmed", cost = request.cost, stay = request.stay, ...booked }): SupplierBooking {
+        return { ...booked, reference: request.reference, status, cost, stay };
       },
     });
   }
@@ -76,13 +77,24 @@ class SupplierCalls extends ModuleRunner<keyof SupplierModule> {
     });
   }
 
+  quoteModification(
+    request: RequestOf<"quote_modification">,
+    context: CallContext,
+  ): Promise<Answer<ValueOf<"quote_modification">>> {
+    return this.call("quoteModification", request, context, {
+      refusals,
+      schema: costResult,
+      toValue: (quote) => quote,
+    });
+  }
+
   modify(request: RequestOf<"modify">, context: CallContext): Promise<Answer<SupplierBooking>> {
     const { supplierReference } = request;
-    const { checkIn: _in, checkOut: _out, ...details } = request.changes;
+    const { checkIn: _in, checkOut: _out, dropRoom, ...details } = request.changes;
     return this.call("modify", request, context, {
       refusals,
-      schema: modifyResult,
-      toValue: ({ cost }) => toBooking({ supplierReference, reference: "", status: "confirmed", cost, ...details }),
+      schema: modifyResult(dropRoom !== undefined),
+      toValue: (after) => toBooking({ supplierReference, reference: "", status: "confirmed", ...details, ...after }),
     });
   }
 
@@ -107,18 +119,22 @@ export function createModuleSupplier(module: SupplierModule, settings: SupplierM
   const calls = new SupplierCalls(module, settings);
   const noQuote = async (): Promise<Answer<never>> => NO_QUOTE;
   const quote = module.quoteCancellation ? calls.quoteCancellation.bind(calls) : noQuote;
+  const quoteChange = module.quoteModification ? calls.quoteModification.bind(calls) : noQuote;
   const supplier: Supplier = {
     name,
     timeoutMs: calls.timeoutMs,
     replayMs: null,
     visibilityMs,
     check: () => checkLookUp(supplier, `SUPPLIER_${name.toUpperCase()}`),
+    // One that was written without dropRoom in mind would ignore it, and report a success.
+    changeProblem: ({ dropRoom }) =>
+      dropRoom === undefined || module.dropsRooms === true ? null : "This supplier cannot give up one room of several.",
     operations: {
       price: calls.price.bind(calls),
       book: calls.book.bind(calls),
       ...(module.find && { find: calls.find.bind(calls) }),
       ...(module.cancel && { cancel: calls.cancel.bind(calls), quote_cancellation: quote }),
-      ...(module.modify && { modify: calls.modify.bind(calls), quote_modification: noQuote }),
+      ...(module.modify && { modify: calls.modify.bind(calls), quote_modification: quoteChange }),
     },
     list:
       module.list &&

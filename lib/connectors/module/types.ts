@@ -17,9 +17,11 @@ export interface ModuleContext {
 
 /** Return this only when it is certain that the call did nothing. If in any doubt, throw. */
 export interface Refusal {
-  refused: "sold_out" | "price_changed" | "rejected";
+  refused: "sold_out" | "price_changed" | "wrong_currency" | "rejected";
   /** The storefront sees it. */
   detail?: string;
+  /** With `price_changed`, if the supplier says. */
+  currentCost?: Money;
 }
 
 /** The call surely never ran, so it is sent again later. Any function may return this. */
@@ -43,6 +45,8 @@ export interface Priced {
   rateIds?: string[];
   /** An RFC 3339 time. */
   freeCancellationUntil?: string;
+  /** The guest pays the hotel. Without this, Onceover charges them as well. */
+  payAtHotel?: boolean;
   voucher?: GivenVoucher;
 }
 
@@ -55,11 +59,14 @@ export interface BookRequest {
   /** These two are as priced. */
   cost: Money;
   stay: Stay;
+  payAtHotel?: true;
 }
 
-/** A confirmed booking. `cost` and `stay` are taken to be as priced unless given. */
+/** `cost` and `stay` are taken to be as priced unless given. */
 export interface Booked {
   supplierReference: string;
+  /** `confirmed` unless given. `pending` is a request that the hotel has yet to answer, which `find` then follows. */
+  status?: "confirmed" | "pending";
   cost?: Money;
   stay?: Stay;
   voucher?: GivenVoucher;
@@ -69,7 +76,8 @@ export interface Found {
   supplierReference: string;
   /** Ours, as the supplier holds it, or empty for a booking that was made elsewhere. */
   reference: string;
-  status: "confirmed" | "cancelled" | "pending";
+  /** `rejected` is a request that the hotel turned down, for which nothing is billed. */
+  status: "confirmed" | "cancelled" | "pending" | "rejected";
   /** For the whole stay. */
   cost: Money;
   /** What a cancelled booking is billed, if the supplier says. */
@@ -84,6 +92,16 @@ export interface Found {
   /** An RFC 3339 time, by the booking's own terms as they are now. */
   freeCancellationUntil?: string;
   voucher?: GivenVoucher;
+}
+
+/** The booking after a change. `rooms` is required after a `dropRoom`, and `cost` then includes any fee. */
+export type Changed = Pick<Found, "cost" | "rooms" | "freeCancellationUntil" | "voucher">;
+
+interface ChangeRequest {
+  supplierReference: string;
+  changes: Modification;
+  cost: Money;
+  maxCost: Money;
 }
 
 export type Call<Request, Result> = (
@@ -108,10 +126,11 @@ export interface SupplierModule {
     { fee: Money | null } | Refusal
   >;
   /** Gives the booking's cost after the change. Refuse a change that would cost more than `maxCost`. */
-  modify?: Call<
-    { supplierReference: string; changes: Modification; cost: Money; maxCost: Money },
-    { cost: Money } | Refusal
-  >;
+  modify?: Call<ChangeRequest, Changed | Refusal>;
+  /** What the booking would cost after `modify`, even above `maxCost`. It must change nothing. */
+  quoteModification?: Call<ChangeRequest, { cost: Money } | Refusal>;
+  /** `modify` understands `changes.dropRoom`. */
+  dropsRooms?: boolean;
   /** Every booking that the account made in the period, for reconciliation. */
   list?: Call<{ since: number; until: number }, Found[]>;
   /** Every booking whose check-in is on these dates, `YYYY-MM-DD` and both included, cancelled ones too. */

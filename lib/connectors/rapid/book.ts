@@ -4,6 +4,7 @@ import { refused } from "../answers";
 import { bookingOf } from "./booking";
 import { phoneParts } from "./checkout-problem";
 import type { Ask } from "./client";
+import { withCurrentCost } from "./errors";
 import { identifier } from "./itinerary";
 import { bookLink, retrieveLink, splitRateId } from "./links";
 import { retrieve } from "./look-ups";
@@ -42,7 +43,7 @@ export async function book(ask: Ask, request: RequestOf<"book">): Promise<Answer
     payments: [{ type: "affiliate_collect", billing_contact: { ...nameOf(guest), address } }],
   };
   const made = await ask({ method: "POST", path, effect: "books", ip, body }, created);
-  if (made.outcome !== "succeeded") return made;
+  if (made.outcome !== "succeeded") return withCurrentCost(made, request.cost);
 
   // The answer has no cost or status. Whatever becomes of the retrieve, the itinerary exists and is not sent again.
   const { itinerary_id: id, links } = made.value;

@@ -24,25 +24,32 @@ export async function quoteCancellation(
 }
 
 /** Null once Rapid says that it is done. */
-async function cancelRoom(ask: Ask, path: string, ip: string | undefined, continues: boolean): Promise<Failure | null> {
+export async function cancelRoom(
+  ask: Ask,
+  path: string,
+  ip: string | undefined,
+  continues: boolean,
+): Promise<Failure | null> {
   const answer = await ask({ method: "DELETE", path, effect: "cancels", ip, continues }, z.unknown());
   if (answer.outcome !== "succeeded") return answer;
   const { evidence } = answer;
   return evidence?.status === 204 ? null : unknown("Rapid has not said whether the room is cancelled", evidence);
 }
 
-function cancelPaths(supplierReference: string, rooms: BookedRoom[]): string[] | null {
+export function cancelPaths(supplierReference: string, rooms: BookedRoom[]): string[] | null {
   const paths = rooms.map(({ links }) => links?.cancel ?? "");
   return paths.every((path) => path.startsWith(`/itineraries/${supplierReference}/`)) ? paths : null;
+}
+
+/** Whatever became of the read that comes first, no cancellation has left. */
+export function beforeAnyChange(read: Failure): Failure {
+  return read.outcome === "unsent" || saysNoSuchItinerary(read) ? read : { ...read, outcome: "unsent" };
 }
 
 /** Each room is cancelled by its own link, so a cancellation can stop halfway. Another attempt takes the rooms left. */
 export async function cancel(ask: Ask, request: RequestOf<"cancel">): Promise<Answer<SupplierBooking>> {
   const before = await retrieve(ask, request);
-  if (before.outcome !== "succeeded") {
-    // Whatever became of the read, no cancellation has left.
-    return before.outcome === "unsent" || saysNoSuchItinerary(before) ? before : { ...before, outcome: "unsent" };
-  }
+  if (before.outcome !== "succeeded") return beforeAnyChange(before);
   const paths = cancelPaths(request.supplierReference, liveRooms(before.value));
   if (!paths) return { ...refused("rejected", "Rapid offers no way to cancel a room"), evidence: before.evidence };
   if (paths.length === 0) return { ...before, value: bookingOf(before.value) };

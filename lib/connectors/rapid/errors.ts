@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Failure } from "../../orders/calls";
+import { fromDecimal, type Money, sameMoney } from "../../orders/money";
 import { accountFault, jsonOf, refused, unknown } from "../answers";
 
 /** What a request is for, which decides what its error leaves in doubt. */
@@ -42,6 +43,18 @@ export function failureOf(status: number, json: unknown, effect: Effect): Failur
       (status === 404 && effect === "cancels" && has(/not_found/))
     : status === 400 || status === 404;
   return isRefusal ? refused("rejected", detail) : unknown(detail);
+}
+
+const mismatchSchema = z.object({ fields: z.array(z.object({ name: z.string(), value: z.coerce.string() })) });
+
+/** A price mismatch names no currency, so its new amount counts only if its old one is the cost that we were quoted. */
+export function withCurrentCost(failure: Failure, quoted: Money): Failure {
+  if (failure.outcome !== "refused" || failure.reason !== "price_changed") return failure;
+  const fields = mismatchSchema.safeParse(jsonOf(failure.evidence?.body ?? "")).data?.fields;
+  const [before, now] = ["payments.amount", "price.amount"].map((wanted) =>
+    fromDecimal(fields?.find(({ name }) => name === wanted)?.value ?? "", quoted.currency),
+  );
+  return before && now && now.amount > 0 && sameMoney(before, quoted) ? { ...failure, currentCost: now } : failure;
 }
 
 /** Only Rapid's own words about an itinerary count. A wrong address answers 404 too. */

@@ -6,6 +6,7 @@ import { book } from "./book";
 import { cancel, quoteCancellation } from "./cancel";
 import { checkoutProblem } from "./checkout-problem";
 import { type Ask, askerFor, type RapidAccount } from "./client";
+import { changeProblem, dropRoom, quoteDrop } from "./drop-room";
 import { SAFE_FIELDS } from "./itinerary";
 import { find } from "./look-ups";
 import { notifications } from "./notifications";
@@ -20,7 +21,7 @@ interface RapidSettings extends RapidAccount {
   visibilityMs?: number | null;
 }
 
-/** It has no list. It has no `modify` either: a change is made room by room, and can be left half made or half paid. */
+/** It has no list. */
 export function createRapid(settings: RapidSettings): Supplier {
   const { baseUrl, certificate, timeoutMs = TIMEOUT_MS, visibilityMs = null } = settings;
   const askIn = (context: CallContext): Ask => askerFor(settings, startCall(context, timeoutMs));
@@ -35,12 +36,15 @@ export function createRapid(settings: RapidSettings): Supplier {
     events: notifications(settings),
     check: async () => [...(await checkLookUp(supplier, "RAPID")), ...checkCertificate("rapid", certificate)],
     checkoutProblem: (terms) => checkoutProblem(terms, baseUrl),
+    changeProblem,
     operations: {
       price: (request, context) => price(askIn(context), request, baseUrl),
       book: (request, context) => book(askIn(context), request),
       find: (request, context) => find(askIn(context), request),
       quote_cancellation: (request, context) => quoteCancellation(askIn(context), request),
       cancel: (request, context) => cancel(askIn(context), request),
+      quote_modification: (request, context) => quoteDrop(askIn(context), request),
+      modify: (request, context) => dropRoom(askIn(context), request),
     },
   };
   return supplier;

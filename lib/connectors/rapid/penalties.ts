@@ -81,9 +81,12 @@ export function feeOfCancelled(itinerary: Itinerary, room: BookedRoom): Money | 
   return unlessAdjusted(itinerary, feeBilled(room));
 }
 
-/** What the whole booking would be billed if its remaining rooms were cancelled now. */
-export function feeAt(itinerary: Itinerary, now: number): Money | null {
-  const fees = itinerary.rooms.map((room) => (isCancelled(room) ? feeBilled(room) : penaltyAt(room, now)));
+/** What the whole booking would be billed if those rooms were cancelled now. By default, all that remain. */
+export function feeAt(itinerary: Itinerary, now: number, cancelling: BookedRoom[] = itinerary.rooms): Money | null {
+  const fees = itinerary.rooms.map((room) => {
+    if (isCancelled(room)) return feeBilled(room);
+    return cancelling.includes(room) ? penaltyAt(room, now) : costOf(room);
+  });
   return unlessAdjusted(itinerary, sumOf(fees));
 }
 

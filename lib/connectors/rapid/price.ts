@@ -11,11 +11,15 @@ const offered = z.object({
   status: z.enum(["available", "price_changed"]),
   occupancy_pricing: z.record(z.string().regex(OCCUPANCY), pricingSchema),
   links: z.object({ book: bookLink.optional() }),
+  // Only a hotel that collects the money itself asks for these. The check has no other sign of who does.
+  deposits: z.array(z.unknown()).nullish(),
 });
 const reply = z.discriminatedUnion("status", [offered, z.object({ status: z.literal("sold_out") })]);
 
 function quoteOf(offer: z.output<typeof offered>, text: string, stated: string[], guests: RoomGuest[]): Answer<Quote> {
   const { occupancy_pricing: prices, links } = offer;
+  if (offer.deposits?.length)
+    return refused("rejected", "This rate is paid at the hotel, and Rapid books it only with the guest's card number");
   if (!links.book) return refused("rejected", "Rapid gives no link to book this rate without the guest's card");
   // Parsing sorts keys that look like numbers, and the rooms' order decides who is in which.
   const placeOf = (kind: string): number => text.search(`"${kind}"\\s*:`) >>> 0;

@@ -343,6 +343,13 @@ function learnQuote(draft: Draft, quote: Quote): void {
     ruleOut(draft, { code: "rate_unavailable", detail: "The rate is now for another stay." });
     return;
   }
+  if (quote.payAtHotel) {
+    ruleOut(draft, {
+      code: "rate_unavailable",
+      detail: "This rate is paid at the hotel, so the guest would pay twice.",
+    });
+    return;
+  }
   if (isWithin(quote.cost, limit)) {
     // A resend carries the saved request, and a look-up must still know the first attempt by its cost.
     if (!progress.task?.unknownOutcome) agreed.booking = quote;

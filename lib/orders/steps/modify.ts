@@ -2,7 +2,7 @@ import type { Modification, RequestOf, RoomGuest, SupplierBooking } from "../cal
 import { type Draft, ruleOut } from "../decision/draft";
 import { recheck, requote } from "../decision/look-ups";
 import { changesIn } from "../differences";
-import { holderOf, isBookingGone, lookUpCovers, required } from "../knowledge";
+import { accessTo, holderOf, isBookingGone, lookUpCovers, required } from "../knowledge";
 import { formatMoney, isWithin } from "../money";
 import type { Amendment, Order, Task } from "../order";
 import { searchText } from "../search-text";
@@ -83,9 +83,10 @@ export function completeModification(draft: Draft, task: Task, vouched = false):
 export const modifyStep: StepDefinition<"modify"> = {
   changes: true,
   topic: "booking",
-  request(order): RequestOf<"modify"> {
+  request(order, { quoted }): RequestOf<"modify"> {
     const { before, changes } = modificationOf(order);
-    return { supplierReference: before.supplierReference, changes, cost: before.cost, maxCost: order.terms.costLimit };
+    const access = accessTo(order, before.supplierReference);
+    return { ...access, changes, cost: before.cost, maxCost: order.terms.costLimit, quoted };
   },
   settle(draft, task): boolean {
     const modification = modificationOf(draft.order);

@@ -1,12 +1,15 @@
 import { randomInt } from "node:crypto";
 import { dateOf, findRate, LATE_BOOKING_MS } from "../catalogue";
 import type { Alteration } from "../commands";
+import { asRequested } from "../on-request";
+import { noteRise, risenCost, takeRise } from "../price-rises";
 import { LOST, Rejection } from "../protocol";
 import type { BookingRecord, Pax } from "../records";
 import type { World } from "../world";
 import type { BookRequest, ChangedBooking, ListRequest, PlacedPax } from "./requests";
 import {
   ADULTS,
+  costParts,
   ERRORS,
   entriesOf,
   nightsOf,
@@ -17,7 +20,6 @@ import {
   systemError,
 } from "./wire";
 
-const PRICE_RISE_PERCENT = 15;
 const UNNAMED_COUPLE: Pax[] = [{ type: "AD" }, { type: "AD" }];
 
 type BookingFields = Omit<BookingRecord, "id" | "status" | "modifications" | "createdAt" | "visibleAt">;
@@ -62,8 +64,15 @@ export class Bookings {
     return { ...rate, id: rate.id + party, rooms, cost: { ...rate.cost, amount } };
   }
 
-  /** The rate as it is now, under a key that fixes its dates and price. */
-  check(rateKey: string): RoomsRate {
+  /** The rate as a check gives it, under a key that fixes its dates and price. */
+  offer(rateKey: string): RoomsRate {
+    const [rate, asked] = [this.check(rateKey), this.rate(rateKey)];
+    const amount = risenCost(rate.behaviour, rate.cost.amount);
+    const hasRisen = amount !== rate.cost.amount && (asked.cost.amount === amount || takeRise(this.world, asked.id));
+    return hasRisen ? { ...rate, id: `${asked.id}@${amount}`, cost: { ...rate.cost, amount } } : rate;
+  }
+
+  private check(rateKey: string): RoomsRate {
     const rate = this.rate(rateKey);
     const change = this.world.rateChanges.get(rate.id);
     if (change?.soldOut || rate.behaviour === "sold_out") throw productError(ERRORS.soldOut);
@@ -102,7 +111,7 @@ export class Bookings {
       Math.max(lateMs, behaviours.has("late_booking") ? LATE_BOOKING_MS : 0),
     );
     const lost = (["lost_response", "late_booking", "lookup_down"] as const).some((name) => behaviours.has(name));
-    return { booking, lost };
+    return { booking: this.world.bookings.put(asRequested(this.world, booking, first.behaviour)), lost };
   }
 
   termsOf({ hotel, checkIn, checkOut, cost, behaviour, rooms }: RoomsRate, reference: string): BookingFields {
@@ -113,6 +122,7 @@ export class Bookings {
       checkIn,
       checkOut,
       cost,
+      behaviour,
       refundable: behaviour !== "non_refundable",
       holder: { name: "SANDBOX", surname: "GUEST" },
       rooms: placed(undefined, rooms),
@@ -125,7 +135,7 @@ export class Bookings {
     // A booking that is on time stays visible even if the caller's clock goes back.
     const visibleAt = lateMs > 0 ? createdAt + lateMs : 0;
     const id = this.unusedId();
-    const fresh = { id, status: "confirmed", cancelledRooms: undefined, modifications: 0 } as const;
+    const fresh = { id, status: "confirmed", cancelledRooms: undefined, dropped: undefined, modifications: 0 } as const;
     return this.world.bookings.put({ ...terms, ...fresh, createdAt, visibleAt });
   }
 
@@ -154,14 +164,14 @@ export class Bookings {
   /** What the booking would become. It is not saved. */
   cancelled(booking: BookingRecord, by: "client" | "hotel"): BookingRecord {
     expectLive(booking);
-    const { from, fee } = penaltyOf(booking);
-    const charged = by === "client" && this.world.now() >= from;
-    return { ...booking, status: "cancelled", cost: charged ? fee : { ...fee, amount: 0 }, costIfLive: booking.cost };
+    const { fees, rest } = costParts(booking);
+    const amount = fees + (by === "client" ? this.feeFor(booking, rest) : 0);
+    return { ...booking, status: "cancelled", cost: { ...booking.cost, amount }, costIfLive: booking.cost };
   }
 
   /** What the supplier itself would make of the booking. It is not saved. */
   altered(booking: BookingRecord, { status, cancelRoom, holder, ...terms }: Alteration): BookingRecord {
-    const { costIfLive, cancelledRooms: _, ...whole } = booking;
+    const { costIfLive, cancelledRooms: _, dropped: __, ...whole } = booking;
     const before = status === "confirmed" ? { ...whole, status, cost: costIfLive ?? booking.cost } : booking;
     if (before.status === "cancelled") throw new Error(`${booking.id} is cancelled`);
     const after = {
@@ -184,25 +194,46 @@ export class Bookings {
     if (hotel.rooms.length !== entries.length) {
       throw rejection(400, "INVALID_DATA", "The sandbox cannot add or remove rooms");
     }
-    return {
+    const { fees, rest } = costParts(booking);
+    const dropping = entries.filter(({ isLive }, index) => isLive && hotel.rooms[index]?.status === "CANCELLED");
+    const moved = {
       ...booking,
       holder: capitalised(holder),
       remark,
       checkIn: hotel.checkIn,
       checkOut: hotel.checkOut,
       rooms: entries.flatMap(({ rooms }, index) => placed(hotel.rooms[index]?.paxes, rooms.length)),
-      cost: { ...booking.cost, amount: Math.round((booking.cost.amount * nightsOf(hotel)) / nightsOf(booking)) },
+      cost: { ...booking.cost, amount: fees + Math.round((rest * nightsOf(hotel)) / nightsOf(booking)) },
       modifications: booking.modifications + 1,
     };
+    const places = dropping.flatMap(({ start, rooms }) => rooms.map((_, index) => start + index));
+    return places.reduce((after: BookingRecord, index) => this.without(after, index), moved);
+  }
+
+  private without(booking: BookingRecord, index: number): BookingRecord {
+    const { cost, rooms, dropped = [], cancelledRooms = 0 } = booking;
+    if (cancelledRooms + 1 === rooms.length) throw rejection(400, "INVALID_DATA", "A booking must keep one room");
+    const share = Math.round(costParts(booking).each);
+    const fee = this.feeFor(booking, share);
+    const after = { ...cost, amount: cost.amount - share + fee };
+    return { ...booking, cost: after, cancelledRooms: cancelledRooms + 1, dropped: [...dropped, { index, fee }] };
+  }
+
+  /** For cancelling rooms that cost this much, now. */
+  private feeFor(booking: BookingRecord, amount: number): number {
+    const { from, fee } = penaltyOf({ ...booking, cost: { ...booking.cost, amount } });
+    return this.world.now() >= from ? fee.amount : 0;
   }
 
   private bookable(rateKey: string, tolerancePercent: number): RoomsRate {
     const rate = this.check(rateKey);
     if (rate.behaviour === "sold_out_at_booking") throw productError(ERRORS.soldOut);
-    const rise = rate.behaviour === "price_change" ? PRICE_RISE_PERCENT : 0;
-    const amount = Math.round((rate.cost.amount * (100 + rise)) / 100);
-    const quoted = this.rate(rateKey).cost.amount;
-    if (amount * 100 > quoted * (100 + tolerancePercent)) throw productError(ERRORS.priceChanged);
+    const amount = risenCost(rate.behaviour, rate.cost.amount);
+    const quoted = this.rate(rateKey);
+    if (amount * 100 > quoted.cost.amount * (100 + tolerancePercent)) {
+      if (amount !== rate.cost.amount) noteRise(this.world, quoted.id);
+      throw productError(ERRORS.priceChanged);
+    }
     return { ...rate, cost: { ...rate.cost, amount } };
   }
 

@@ -112,7 +112,7 @@ export class HotelbedsProtocol implements Protocol {
 
   private checkRate(body: string): Action {
     const [{ rateKey }] = validatedBody(body, REQUESTS.checkRate).rooms;
-    const run = (): Reply => success({ hotel: checkedHotelObject(this.bookings.check(rateKey)) });
+    const run = (): Reply => success({ hotel: checkedHotelObject(this.bookings.offer(rateKey)) });
     return { operation: "price", reference: rateKey, run };
   }
 
@@ -167,9 +167,10 @@ export class HotelbedsProtocol implements Protocol {
   private change(id: string, body: string): Action {
     const request = validatedBody(body, REQUESTS.change);
     const real = request.mode === "UPDATE";
-    const action = this.on(id, real ? "modify" : "quote_modification", (booking) =>
-      this.settle(this.bookings.changed(booking, request.booking), real),
-    );
+    const action = this.on(id, real ? "modify" : "quote_modification", (booking) => {
+      if (real && booking.behaviour === "change_refused") throw productError(ERRORS.soldOut);
+      return this.settle(this.bookings.changed(booking, request.booking), real);
+    });
     return { ...action, ignore: () => detail(this.bookings.get(id)) };
   }
 

@@ -49,7 +49,11 @@ export const REQUESTS = {
     booking: z.object({
       holder,
       remark,
-      hotel: z.object({ checkIn: z.iso.date(), checkOut: z.iso.date(), rooms: z.array(z.object({ paxes })) }),
+      hotel: z.object({
+        checkIn: z.iso.date(),
+        checkOut: z.iso.date(),
+        rooms: z.array(z.object({ paxes, status: z.string().optional() })),
+      }),
     }),
   }),
 };

@@ -1,6 +1,7 @@
 import { RATES } from "../catalogue";
+import { answerRequests } from "../on-request";
 import { orRejection } from "../protocol";
-import type { BookingOffice, StandIn } from "../stand-in";
+import type { BookingOffice, Provider, StandIn } from "../stand-in";
 import type { World } from "../world";
 import { Bookings } from "./bookings";
 import { HOTELBEDS_PATH, HotelbedsProtocol } from "./protocol";
@@ -33,5 +34,12 @@ export const hotelbeds: StandIn<{ baseUrl: string; apiKey: string; secret: strin
     HOTELBEDS_SECRET: secret,
   }),
   rates: RATES,
-  open: (world, account) => ({ protocol: new HotelbedsProtocol(world, account), bookings: officeOf(world) }),
+  open(world, account): Provider {
+    const bookings = officeOf(world);
+    return {
+      protocol: new HotelbedsProtocol(world, account),
+      bookings,
+      catchUp: () => answerRequests(world, bookings),
+    };
+  },
 };

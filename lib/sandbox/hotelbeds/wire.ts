@@ -43,7 +43,7 @@ export function systemError(): Rejection {
   return rejection(500, "SYSTEM_ERROR", "Something went wrong inside the supplier");
 }
 
-type RateFields = Pick<BookingRecord, "checkIn" | "checkOut" | "cost" | "refundable">;
+type RateFields = Pick<BookingRecord, "checkIn" | "checkOut" | "cost" | "refundable" | "behaviour">;
 
 export function nightsOf({ checkIn, checkOut }: Pick<RateFields, "checkIn" | "checkOut">): number {
   return (Date.parse(checkOut) - Date.parse(checkIn)) / DAY_MS;
@@ -57,6 +57,13 @@ export function penaltyOf(terms: RateFields): { from: number; fee: Money } {
   return { from: arrival - 2 * DAY_MS, fee: { ...cost, amount: Math.round(cost.amount / nightsOf(terms)) } };
 }
 
+/** The fees for the rooms that the client has dropped, and what the others cost, together and each. */
+export function costParts({ cost, rooms, dropped = [] }: BookingRecord): { fees: number; rest: number; each: number } {
+  const fees = dropped.reduce((sum, { fee }) => sum + fee, 0);
+  const rest = Math.max(0, cost.amount - fees);
+  return { fees, rest, each: rest / (rooms.length - dropped.length) };
+}
+
 function rateObject(terms: RateFields, rooms: number): object {
   const { from, fee } = penaltyOf(terms);
   const tax = { ...terms.cost, amount: 400 * rooms * nightsOf(terms) };
@@ -64,7 +71,7 @@ function rateObject(terms: RateFields, rooms: number): object {
     rateClass: terms.refundable ? "NOR" : "NRF",
     net: toDecimal(terms.cost),
     rateComments: `City tax of ${formatMoney(tax)} is payable on arrival. Check-in is from 15:00.`,
-    paymentType: "AT_WEB",
+    paymentType: terms.behaviour === "pay_at_hotel" ? "AT_HOTEL" : "AT_WEB",
     packaging: false,
     boardCode: "RO",
     boardName: "ROOM ONLY",
@@ -75,7 +82,7 @@ function rateObject(terms: RateFields, rooms: number): object {
 }
 
 export function checkedHotelObject({ id, hotel, checkIn, checkOut, cost, behaviour, rooms }: RoomsRate): object {
-  const terms = { checkIn, checkOut, cost, refundable: behaviour !== "non_refundable" };
+  const terms = { checkIn, checkOut, cost, behaviour, refundable: behaviour !== "non_refundable" };
   return {
     code: hotel.code,
     name: hotel.name,
@@ -101,9 +108,13 @@ interface Entry {
 }
 
 /** The rooms of one rate key share an entry. An entry has one status, so those that are cancelled leave it. */
-export function entriesOf({ rooms, roomCounts, cancelledRooms = 0 }: BookingRecord): Entry[] {
-  const live = rooms.length - cancelledRooms;
-  const starts = new Set([0, live]);
+export function entriesOf({ rooms, roomCounts, cancelledRooms = 0, dropped = [] }: BookingRecord): Entry[] {
+  const kept = [...rooms.keys()].filter((place) => !dropped.some(({ index }) => index === place));
+  const live = kept.slice(0, rooms.length - cancelledRooms);
+  const starts = new Set([
+    0,
+    ...[...rooms.keys()].filter((place) => live.includes(place) !== live.includes(place - 1)),
+  ]);
   let next = 0;
   for (const count of roomCounts ?? rooms.map(() => 1)) {
     next += count;
@@ -113,7 +124,7 @@ export function entriesOf({ rooms, roomCounts, cancelledRooms = 0 }: BookingReco
   return edges.slice(0, -1).map((start, index) => ({
     id: index + 1,
     rooms: rooms.slice(start, edges[index + 1]),
-    isLive: start < live,
+    isLive: live.includes(start),
     start,
   }));
 }
@@ -130,7 +141,7 @@ export function confirmationObject(booking: BookingRecord): object {
 }
 
 function entryObject(booking: BookingRecord, { id, rooms, isLive }: Entry, detailed: boolean): object {
-  const cost = { ...booking.cost, amount: Math.round((booking.cost.amount * rooms.length) / booking.rooms.length) };
+  const cost = { ...booking.cost, amount: Math.round(costParts(booking).each * rooms.length) };
   const rate = detailed
     ? rateObject({ ...booking, cost }, rooms.length)
     : { amount: toDecimal(cost), boardCode: "RO", rooms: rooms.length };

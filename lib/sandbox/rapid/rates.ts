@@ -25,7 +25,8 @@ const OWN = [
   { behaviour: "kept_night", label: "One night not refunded", description: "The last night is never refunded." },
 ] as const;
 
-const ALL = [...RATES, ...OWN];
+/** Rapid is sent no changes of dates or names to refuse. */
+const ALL = [...RATES.filter(({ behaviour }) => behaviour !== "change_refused"), ...OWN];
 export type Behaviour = (typeof ALL)[number]["behaviour"];
 
 export interface RapidRate {

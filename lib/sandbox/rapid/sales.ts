@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { LATE_BOOKING_MS } from "../catalogue";
 import type { Table } from "../journal";
+import { asRequested } from "../on-request";
+import { noteRise, risenCost, takeRise } from "../price-rises";
 import { LOST, Rejection } from "../protocol";
 import type { World } from "../world";
 import type { Itineraries } from "./itineraries";
@@ -8,7 +10,7 @@ import { OPEN_POINTS } from "./open-points";
 import { findRapidRate, type RapidRate } from "./rates";
 import type { Itinerary } from "./records";
 import type { BookRequest } from "./requests";
-import { ERRORS, invalid, offerObject, rejection, soldOutObject } from "./wire";
+import { ERRORS, invalid, offerObject, priceMismatch, soldOutObject } from "./wire";
 
 const RISE_AT_CHECK = 1.05;
 const ANSWER_LOST = ["lost_response", "late_booking", "lookup_down"];
@@ -25,8 +27,9 @@ export class Sales {
 
   check(link: string): object {
     const rate = this.rate(link);
-    const price = this.priceOf(rate);
-    if (price === null) return soldOutObject(rate);
+    const listed = this.priceOf(rate);
+    if (listed === null) return soldOutObject(rate);
+    const price = takeRise(this.world, rate.id) ? risenCost(rate.behaviour, listed) : listed;
     const expiresAt = this.world.now() + this.world.assumed("rapid", OPEN_POINTS).linkMinutes * 60_000;
     return offerObject(
       rate,
@@ -50,10 +53,14 @@ export class Sales {
     if (request.rooms.length !== rate.occupancies.length && points.otherRoomCount === "refuses") {
       throw invalid("rooms.invalid", "The number of rooms is not the one that was searched for.");
     }
-    const price = this.priceOf(rate);
-    if (price === null || behaviour === "sold_out_at_booking") throw ERRORS.soldOut();
-    if (price !== quoted || behaviour === "price_change")
-      throw rejection(409, "price_mismatch", "The price has changed.");
+    if (behaviour === "pay_at_hotel") throw invalid("payments.number.required", "This rate needs the guest's card.");
+    const listed = this.priceOf(rate);
+    if (listed === null || behaviour === "sold_out_at_booking") throw ERRORS.soldOut();
+    const price = risenCost(behaviour, listed);
+    if (price !== quoted) {
+      if (price !== listed) noteRise(world, rate.id);
+      throw priceMismatch(rate, quoted, price);
+    }
 
     if (behaviour === "supplier_error" && world.troubled(reference)) {
       if (points.failureTakesReference) this.spent().put({ id: reference });
@@ -65,7 +72,8 @@ export class Sales {
     }
     if (behaviour === "lookup_down") world.troubled(reference, true);
     const hiddenMs = Math.max(lateMs, behaviour === "late_booking" ? LATE_BOOKING_MS : 0);
-    return { itinerary: this.itineraries.add(rate, price, request, hiddenMs), lost: ANSWER_LOST.includes(behaviour) };
+    const itinerary = asRequested(world, this.itineraries.add(rate, price, request, hiddenMs), behaviour);
+    return { itinerary: this.itineraries.table.put(itinerary), lost: ANSWER_LOST.includes(behaviour) };
   }
 
   rate(link: string): RapidRate {

@@ -1,3 +1,4 @@
+import { answerRequests } from "../on-request";
 import type { BookingOffice, Provider, StandIn } from "../stand-in";
 import { Itineraries } from "./itineraries";
 import { OPEN_POINTS } from "./open-points";
@@ -34,6 +35,7 @@ export const rapid: StandIn<{ baseUrl: string; apiKey: string; secret: string }>
     return {
       protocol: new RapidProtocol(world, sales, itineraries, account),
       bookings,
+      catchUp: () => answerRequests(world, bookings),
       signEvent: () => ({ authorization: authorization(account) }),
     };
   },

@@ -16,6 +16,15 @@ export function invalid(type: string, message: string): Rejection {
   return new Rejection(json(400, { type: "invalid_input", message: "The request is not valid.", errors }));
 }
 
+/** The two prices are of one room. */
+export function priceMismatch({ cost, occupancies }: RapidRate, quoted: number, price: number): Rejection {
+  const field = (name: string, each: number): object => {
+    return { name, type: "body", value: toDecimal({ ...cost, amount: each * occupancies.length }) };
+  };
+  const fields = [field("payments.amount", quoted), field("price.amount", price)];
+  return new Rejection(json(409, { type: "price_mismatch", message: "The price has changed.", fields }));
+}
+
 export const ERRORS = {
   soldOut: (): Rejection => rejection(410, "rooms_unavailable", "A room is no longer available."),
   internal: (): Rejection => rejection(500, "unknown_internal_error", "Something went wrong inside the supplier."),
@@ -53,6 +62,9 @@ export function offerObject(rate: RapidRate, price: number, token: string, expir
   return {
     status: price === rate.cost.amount ? "available" : "price_changed",
     occupancy_pricing: Object.fromEntries(rate.occupancies.map((kind) => [kind, pricingObject(rate, price)])),
+    ...(rate.behaviour === "pay_at_hotel" && {
+      deposits: [{ value: toDecimal(rate.hotel.nightly), currency: rate.cost.currency, due: rate.checkIn }],
+    }),
     links: { book: { method: "POST", href: `/v3/itineraries?token=${token}`, expires: new Date(expiresAt).toJSON() } },
   };
 }

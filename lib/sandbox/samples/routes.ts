@@ -8,6 +8,7 @@ import type { SandboxControl } from "../control";
 import { faceTheBank } from "./guest-at-bank";
 
 const outcomeSchema = z.strictObject({ passes: z.boolean() });
+const answerSchema = z.strictObject({ confirms: z.boolean() });
 
 /** What a storefront's tests can ask of a sandbox installation, with their API key. */
 export function sandboxRoutes(control: SandboxControl): PostRoute[] {
@@ -21,5 +22,19 @@ export function sandboxRoutes(control: SandboxControl): PostRoute[] {
     await faceTheBank(options, control, waiting, passes);
     return json({ paymentId: waiting.id, passes });
   };
-  return [{ path: "/v1/sandbox/bookings/{id}/3ds", handle: authenticate }];
+  const answerRequest: PostRoute["handle"] = async (c, { db, engine }) => {
+    const { confirms } = parseBody(answerSchema, await bodyOf(c));
+    const { id, reference } = await ownOrder(c, db);
+    const waiting = (await control.books(reference)).bookings.findLast(({ status }) => status === "pending");
+    if (!waiting)
+      throw new ProblemError("invalid_state", "This booking does not wait for the hotel.", { bookingId: id });
+    await (confirms ? control.alterBooking(waiting.id, { status: "confirmed" }) : control.cancelByHotel(waiting.id));
+    // A test should not have to wait for the order's next look-up.
+    await (await engine.tell(id, { type: "hint", about: "booking" }))?.parked;
+    return json({ supplierReference: waiting.id, confirms });
+  };
+  return [
+    { path: "/v1/sandbox/bookings/{id}/3ds", handle: authenticate },
+    { path: "/v1/sandbox/bookings/{id}/hotel-answer", handle: answerRequest },
+  ];
 }

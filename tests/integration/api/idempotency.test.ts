@@ -61,7 +61,7 @@ describe("the same key and body", () => {
     [{ price: { amount: 99_000, currency: "USD" } }, 422, "price_changed", "price_failed"],
     [{ maxCost: { amount: 100, currency: "EUR" } }, 422, "price_changed", "price_failed"],
     [{ rateId: "sandbox-sold-out-at-booking" }, 422, "rate_unavailable", "voided"],
-    [{ rateId: "sandbox-price-change" }, 422, "price_changed", "voided"],
+    [{ rateId: "sandbox-price-jump" }, 422, "price_changed", "voided"],
   ])("replays the refusal of %j, which leaves nothing held or booked", async (body, status, code, state) => {
     const rig = await createRig();
     const [first, second] = [await rig.book({ key: "k", body }), await rig.book({ key: "k", body })];

@@ -51,7 +51,10 @@ describe("the voucher", () => {
 
   test("passes through another Onceover, with penalties as a share of what that one charges", async () => {
     const { supplier } = await createUpstream();
-    const rig = await createRig({ supplier: () => supplier });
+    // Priced as by a server with no quotes, so that it charges more than its own cost.
+    const value = { cost: eur(18_400), stay: null, rateIds: ["sandbox-ok"], freeCancellationUntil: null };
+    const operations = { ...supplier.operations, price: async () => ({ outcome: "succeeded", value }) };
+    const rig = await createRig({ supplier: () => ({ ...supplier, operations }) });
     expect(bookingView(await rig.place()).voucher).toEqual({
       ...VOUCHER,
       penalties: [{ ...VOUCHER.penalties[0], amount: eur(9200) }],

@@ -90,7 +90,7 @@ describe("a checkout", () => {
       [{ ...rapidCheckout("price_changed_at_check"), maxCost: eur(15_200) }, "price_changed"],
       [rapidCheckout("sold_out"), "rate_unavailable"],
       [rapidCheckout("sold_out_at_booking"), "rate_unavailable"],
-      [rapidCheckout("price_change"), "price_changed"],
+      [rapidCheckout("price_jump"), "price_changed"],
       // Its token is for two rooms, which nothing but the booking shows.
       [rapidCheckout("two_rooms"), "supplier_refused"],
     ];

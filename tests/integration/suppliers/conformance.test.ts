@@ -23,10 +23,9 @@ test.each([false, true])("the HTTP supplier passes all that it is asked (only re
   expect([named(result, "failed"), named(result, "skipped")]).toEqual([
     [],
     [
-      "prices the rate within maxCost",
+      ...(bare ? ["prices the rate within maxCost"] : []),
       "lists the booking by its check-in",
-      "quotes a change",
-      ...(bare ? ["bills the fee that it quoted"] : []),
+      bare ? "bills the fee that it quoted" : "pages its list without a gap or a repeat",
     ],
   ]);
   expect((await rig.control.books()).totals).toMatchObject({ bookings: 1, liveBookings: 0 });

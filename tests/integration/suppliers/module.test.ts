@@ -91,7 +91,7 @@ test.each([
   ["returns nothing", () => undefined],
   ["returns a failure as if it were a booking", () => ({ supplierReference: "X", status: "failed" })],
   ["refuses and books at once", () => ({ supplierReference: "X", refused: "sold_out" })],
-  ["has an unknown field, though it is null", () => ({ supplierReference: "X", status: null })],
+  ["has an unknown field, though it is null", () => ({ supplierReference: "X", state: null })],
   ["gives a cost in major units", () => ({ supplierReference: "X", cost: eur(152.5) })],
 ])("a book that %s is unknown, not refused", async (_, attempt) => {
   const book = vi.fn(attempt);

@@ -18,7 +18,7 @@ function onlyRequired(body: Record<string, unknown>): unknown {
 type Pass = () => Promise<Answered>;
 type Interference = (request: Received, pass: Pass) => Answered | Promise<Answered>;
 
-/** An Onceover behind a wire that the test can interfere with. If `bare`, its bookings have only the required fields. */
+/** An Onceover behind a wire that the test can interfere with. If `bare`, it has only the required fields and routes. */
 export async function createUpstream({ bare = false, ...options }: RigOptions & { bare?: boolean } = {}) {
   const rig = await createRig(options);
   await rig.db.prisma.partner.updateMany({ data: { mayUseAccount: true } });
@@ -31,6 +31,11 @@ export async function createUpstream({ bare = false, ...options }: RigOptions & 
       if (answer.status === 202) return { status: 503, body: { code: "booking_in_progress" } };
       return bare ? { ...answer, body: onlyRequired(answer.body) } : answer;
     };
+    if (/\/(quotes|modification)$/.test(request.path)) {
+      // Tests count and disturb only the requests that change something.
+      wire.received.splice(wire.received.indexOf(request), 1);
+      return bare ? { status: 404, body: { code: "not_found" } } : pass();
+    }
     if (request.method === "GET") return state.readable ? pass() : "drop";
     return queued.shift()?.(request, pass) ?? pass();
   });

@@ -56,7 +56,7 @@ test("one Onceover supplies another through lost answers and kills of either, bo
     expect((await hotel.books()).totals, name).toMatchObject({ bookings: ids.length, payments: 0 });
     expect((await retailer.sandbox.control.books()).totals, name).toMatchObject({ captures: ids.length, liveHolds: 0 });
   }
-  expect(variants(posts(wire))).toBe(3);
+  expect(variants(posts(wire).filter(({ path }) => !path.endsWith("/quotes")))).toBe(3);
 
   expect(await client().cancel(ids[0] as string, {}, { key: "cancel" })).toMatchObject({ outcome: "done" });
   expect((await hotel.books()).totals.liveBookings).toBe(2);

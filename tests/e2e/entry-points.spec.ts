@@ -91,6 +91,8 @@ function callApi(caller: APIRequestContext, method: string, path: string, url: s
     "hotels/bookings": SAMPLE_CHECKOUT,
     "webhook-endpoints": { url: `${url}/healthz`, events: ["refund.failed"] },
     modify: { remark: "Late arrival" },
+    modification: { remark: "Late arrival" },
+    quotes: { rateId: "sandbox-ok" },
     authentication: { details: { redirectResult: "none" } },
   };
   const body = Object.entries(bodies).find(([ending]) => path.endsWith(ending))?.[1] ?? {};

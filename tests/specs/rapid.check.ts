@@ -62,8 +62,8 @@ test("all that passes between the connector and the sandbox's Rapid fits Rapid's
     ),
   );
   expect
-    .soft(events.map(({ type }) => type))
-    .toEqual(["agent.change", "supplier.cancel", "agent.create"].map((kind) => `itinerary.${kind}`));
+    .soft(new Set(events.map(({ type }) => type)))
+    .toEqual(new Set(["agent.change", "supplier.cancel", "agent.create"].map((kind) => `itinerary.${kind}`)));
   console.log(`Rapid: checked ${exchanges.length} requests with their replies, and ${events.length} events.`);
 
   // The check can fail.

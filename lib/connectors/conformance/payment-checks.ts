@@ -199,19 +199,23 @@ export const PAYMENT_CHECKS: Check<PaymentTrial>[] = [
     },
   },
   {
-    name: "holds a kept card again without the guest",
+    name: "charges a kept card again without the guest",
     async run(trial): Promise<void> {
       const { card, customer, amount } = trial.options;
       trial.paid();
+      trial.needResults();
       const problem = trial.provider.cardProblem?.({ paymentMethod: card, customer, keepCard: true });
       need(!problem, `${problem?.field} ${problem?.problem}.`);
       const deposit = Object.assign(trial.newPayment(), { marks: { keepCard: true } as const });
       const { storedMethod = card } = succeeded(await trial.authorise(deposit));
+      succeeded(await trial.capture(deposit));
       need(typeof storedMethod === "string", "Its answer gives no id by which to charge the card again.");
       const balance = trial.newPayment(amount, `${deposit.reference}-B1`);
       balance.marks = { guestAbsent: true };
       const { status, declineReason = "" } = succeeded(await trial.authorise(balance, storedMethod));
       insist(status === "held", `The second payment is ${status}. ${declineReason}`.trim());
+      succeeded(await trial.capture(balance));
+      await showsAs(trial, balance, "captured");
     },
   },
   {

@@ -42,7 +42,7 @@ async function outstanding(control) {
 }
 
 test.each([
-  ["stripe", 23],
+  ["stripe", 24],
   ["hotelbeds", 21],
   ["rapid", 16],
 ])("%s passes %i checks within a day's test quota, and its books are left clean", async (provider, count) => {
@@ -117,13 +117,13 @@ test.each([
 });
 
 test.each([
-  ["hotelbeds", "cancel", ({ bookings }) => bookings[0].id],
-  ["stripe", "refund", ({ payments }) => payments[0].id],
-])("what %s will not %s is named", async (provider, operation, idIn) => {
+  ["hotelbeds", "cancel", ({ bookings }) => [bookings[0]]],
+  ["stripe", "refund", ({ payments }) => payments.filter(({ captured }) => captured > 0)],
+])("what %s will not %s is named", async (provider, operation, leftIn) => {
   const { control, env } = await sandboxForTest();
   await control.setFault({ operation, kind: "refuse" });
   const { leftOver } = await certify(provider, env);
-  expect(leftOver).toEqual([expect.stringContaining(idIn(await control.books()))]);
+  expect(leftOver).toEqual(leftIn(await control.books()).map(({ id }) => expect.stringContaining(id)));
 });
 
 test("live settings are refused before a module is even loaded", async () => {
@@ -137,12 +137,14 @@ const REFUNDED_OR_FREE = [
   ["taken", 10_000],
   ["free", 0],
   ["free", 0],
+  ["taken", 10_000],
+  ["taken", 10_000],
 ];
 
 test.each([
-  [{ replays: true }, 11],
-  [{ replays: true, finds: true }, 14],
-  [{ replays: false }, 8],
+  [{ replays: true }, 12],
+  [{ replays: true, finds: true }, 15],
+  [{ replays: false }, 9],
 ])("a payment module with %o passes %i checks, and leaves nothing", async ({ replays, finds }, count) => {
   const { module, find, books } = await serveTill({ replays });
   const result = await checkPaymentModule({ ...module, find: finds && find }, CARDS);

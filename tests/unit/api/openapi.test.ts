@@ -28,8 +28,9 @@ test("money is defined once, and each use keeps its own description and whether 
   expect(schemas.CheckoutRequest.properties.maxCost).toEqual(orNull);
   expect(schemas.Money).toMatchObject({ type: "object", required: ["amount", "currency"] });
   expect(schemas.Money).not.toHaveProperty("description");
-  // Beside it are the kinds that must be positive, and that may be negative.
-  expect(text.match(/"required":\["amount","currency"\]/g)).toHaveLength(["Money", "PositiveMoney"].length);
+  expect(text.match(/"required":\["amount","currency"\]/g)).toHaveLength(
+    ["Money", "PositiveMoney", "SignedMoney"].length,
+  );
 });
 
 /** Each field at any depth, with its description. */

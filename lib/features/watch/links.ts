@@ -18,36 +18,38 @@ export const STRAY = "stray ";
 /** Most payments are made this soon after their order. */
 const CHECKOUT_SECONDS = 15 * 60;
 
-const IS_STRAY = sql`(r.key IS NULL OR starts_with(r.key, ${STRAY}))`;
+/** What bears a number has a key, so this says nothing new. It lets an index find the few that bear none. */
+const IS_UNNUMBERED = sql`r.number IS NULL AND r.payment_id IS NULL`;
+/** Shown a second test that picks the same few, the planner would expect one record, and read every order for each. */
+const IS_STRAY = sql`(${IS_UNNUMBERED} AND coalesce(starts_with(r.key, ${STRAY}), true))`;
 
 /** Only what could be a fault is worth linking. */
 const IS_LIVE = sql`(r.kind = 'payment' AND r.status IN ('held', 'captured') OR r.kind = 'booking' AND r.status <> 'cancelled')`;
 
-/** The shop's own word on which record is whose outranks the number that the record bears. Given `key`, only for that order. */
-export async function linkByIds(db: Database, key?: string): Promise<void> {
-  const only = key === undefined ? Prisma.empty : sql`AND o.key = ${key}`;
+/** The shop's own word on which record is whose outranks the number that the record bears. `only` narrows the orders `o`. */
+export async function linkByIds(db: Database, only = sql`true`): Promise<void> {
+  const isElsewhere = sql`r.key IS DISTINCT FROM o.key AND r.linked_by IS DISTINCT FROM 'shared'`;
   await rowsOf(
     db,
     sql`
-    WITH named AS (
-      SELECT r.id, r.provider, r.kind, r.key AS was, o.key FROM watched_orders o
-      JOIN watched_records r ON r.id = o.payment_id AND r.kind = 'payment' WHERE r.key IS DISTINCT FROM o.key AND r.linked_by IS DISTINCT FROM 'shared' ${only}
+    WITH naming AS NOT MATERIALIZED (SELECT * FROM watched_orders o WHERE ${only}), named AS (
+      SELECT r.id, r.provider, r.kind, r.key AS was, o.key FROM naming o
+      JOIN watched_records r ON r.id = o.payment_id AND r.kind = 'payment' WHERE ${isElsewhere}
       UNION ALL
-      SELECT r.id, r.provider, r.kind, r.key, o.key FROM watched_orders o
+      SELECT r.id, r.provider, r.kind, r.key, o.key FROM naming o
       JOIN watched_records r ON r.id = o.supplier_reference AND r.kind = 'booking' AND r.provider = coalesce(o.supplier, r.provider)
-      WHERE r.key IS DISTINCT FROM o.key AND r.linked_by IS DISTINCT FROM 'shared' ${only}
+      WHERE ${isElsewhere}
       UNION ALL
       SELECT r.id, r.provider, r.kind, r.key, o.key
-      FROM watched_orders o, jsonb_to_recordset(o.other_records) AS n(kind text, id text, provider text),
+      FROM naming o, jsonb_to_recordset(o.other_records) AS n(kind text, id text, provider text),
         LATERAL (${plannedAlone(sql`SELECT * FROM watched_records WHERE id = n.id AND kind = n.kind`)}) r
-      WHERE o.other_records IS NOT NULL AND r.provider = coalesce(n.provider, r.provider)
-        AND r.key IS DISTINCT FROM o.key AND r.linked_by IS DISTINCT FROM 'shared' ${only}
+      WHERE o.other_records IS NOT NULL AND r.provider = coalesce(n.provider, r.provider) AND ${isElsewhere}
     ), chosen AS (
       -- One payment can be for several orders. It then stays with the first.
       SELECT n.id, n.provider, n.kind, n.was, CASE WHEN rival.key IS NULL THEN min(n.key) ELSE n.was END AS key,
         count(*) > 1 OR rival.key IS NOT NULL AS shared
-      FROM named n LEFT JOIN watched_orders rival
-        ON rival.key = n.was AND n.id = CASE n.kind WHEN 'payment' THEN rival.payment_id ELSE rival.supplier_reference END
+      FROM named n LEFT JOIN LATERAL (${plannedAlone(sql`SELECT * FROM watched_orders WHERE key = n.was`)}) rival
+        ON n.id = CASE n.kind WHEN 'payment' THEN rival.payment_id ELSE rival.supplier_reference END
       GROUP BY n.id, n.provider, n.kind, n.was, rival.key
     ), linked AS (
       UPDATE watched_records r SET key = c.key, linked_by = CASE WHEN shared THEN 'shared' ELSE 'id' END, suggested_key = NULL
@@ -70,7 +72,7 @@ export async function suggestLinks(db: Database): Promise<void> {
   await rowsOf(
     db,
     sql`
-    WITH strays AS MATERIALIZED (SELECT * FROM watched_records r WHERE ${IS_STRAY} AND ${IS_LIVE}),
+    WITH strays AS NOT MATERIALIZED (SELECT * FROM watched_records r WHERE ${IS_STRAY} AND ${IS_LIVE}),
     pairs AS (
       SELECT r.id, r.provider, r.kind, o.key, abs(extract(epoch FROM r.made_at - o.created_at)) <= ${CHECKOUT_SECONDS} AS is_close
       FROM strays r JOIN watched_orders o USING (amount, currency)
@@ -105,7 +107,7 @@ export async function adoptStrays(db: Database): Promise<void> {
     sql`
     WITH adopted AS (
       UPDATE watched_records r SET key = ${STRAY} || concat_ws(' ', provider, kind, id), linked_by = 'number'
-      WHERE key IS NULL AND suggested_key IS NULL AND ${IS_LIVE} AND (status = 'held' OR EXISTS (
+      WHERE key IS NULL AND ${IS_UNNUMBERED} AND suggested_key IS NULL AND ${IS_LIVE} AND (status = 'held' OR EXISTS (
         SELECT FROM watch_coverage c WHERE c.list = 'orders' AND r.made_at BETWEEN c."from" AND c.until))
       RETURNING key
     )

@@ -1,3 +1,4 @@
+import pg from "pg";
 import { toOrder } from "../../engine/store/orders";
 import type { Dispute, ProviderRefund } from "../../orders/calls";
 import { nameParts } from "../../orders/guests";
@@ -13,7 +14,12 @@ import {
   type WatchedRecord,
 } from "../../orders/watch/watch";
 import type { Database } from "../../platform/database/database";
-import type { WatchedOrder as OrderRow, WatchedRecord as RecordRow } from "../../platform/database/generated/client";
+import {
+  type WatchedOrder as OrderRow,
+  Prisma,
+  type WatchedRecord as RecordRow,
+} from "../../platform/database/generated/client";
+import { rowsOf } from "../../platform/database/query";
 import type { Covered } from "./coverage";
 import { STRAY } from "./links";
 import type { Details } from "./records";
@@ -153,31 +159,52 @@ function grouped<Item>(items: Item[], keyOf: (item: Item) => string | null | und
   return (key) => groups.get(key) ?? [];
 }
 
+const AS_PRISMA: pg.CustomTypesConfig = {
+  getTypeParser: (id, format) => (id === pg.types.builtins.INT8 ? BigInt : pg.types.getTypeParser(id, format)),
+};
+
+/** As Prisma would give them, which takes several times as long for each row. */
+function reader<Row extends object>(
+  table: string,
+  fields: Record<keyof Row, string>,
+): (db: Database, rest: string, values: string[]) => Promise<Row[]> {
+  const columns = Object.keys(fields).map((name) => `${name.replace(/[A-Z]/g, "_$&").toLowerCase()} AS "${name}"`);
+  return async ({ pool }, rest, values) =>
+    (await pool.query<Row>({ text: `SELECT ${columns} FROM ${table} ${rest}`, values: [values], types: AS_PRISMA }))
+      .rows;
+}
+
+const readOrders = reader<OrderRow>("watched_orders", Prisma.WatchedOrderScalarFieldEnum);
+const readRecords = reader<RecordRow>("watched_records", Prisma.WatchedRecordScalarFieldEnum);
+
+export function storedOrders(db: Database, keys: string[]): Promise<OrderRow[]> {
+  return readOrders(db, "WHERE key = ANY($1)", keys);
+}
+
 /** In the order of `rows`. */
-export async function observationsOf({ prisma }: Database, rows: OrderRow[], scope: Scope): Promise<Observation[]> {
+export async function observationsOf(db: Database, rows: OrderRow[], scope: Scope): Promise<Observation[]> {
   const keys = rows.map(({ key }) => key);
-  const [{ readAt }] = await prisma.$queryRaw<[{ readAt: number }]>`
-    SELECT (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS "readAt"`;
-  const [records, suggested] = await Promise.all([
-    // Payments come first, since a supplier may have changed the number's letter case.
-    prisma.watchedRecord.findMany({
-      where: { key: { in: keys } },
-      orderBy: [{ kind: "desc" }, { madeAt: "asc" }, { id: "asc" }],
-    }),
-    prisma.watchedRecord.findMany({ where: { suggestedKey: { in: keys } }, select: { suggestedKey: true } }),
-  ]);
+  const [clock] = await rowsOf<{ readAt: number }>(
+    db,
+    Prisma.sql`SELECT (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS "readAt"`,
+  );
+  const readAt = clock?.readAt;
+  // Payments come first, since a supplier may have changed the number's letter case.
+  const records = await readRecords(
+    db,
+    "WHERE key = ANY($1) OR suggested_key = ANY($1) ORDER BY kind DESC, made_at, id",
+    keys,
+  );
   const spellings = [...keys, ...[...rows, ...records].flatMap(({ number }) => number ?? [])];
+  const paymentIds = records.filter(({ kind }) => kind === "payment").map(({ id }) => id);
   const [children, own] = await Promise.all([
-    prisma.watchedRecord.findMany({
-      where: { paymentId: { in: records.map(({ id }) => id) } },
-      orderBy: { id: "asc" },
-    }),
-    prisma.order.findMany({ where: { clientReference: { in: [...new Set(spellings)] }, partnerId: { not: "" } } }),
+    readRecords(db, "WHERE payment_id = ANY($1) ORDER BY id", paymentIds),
+    db.prisma.order.findMany({ where: { clientReference: { in: [...new Set(spellings)] }, partnerId: { not: "" } } }),
   ]);
   const recordsOf = grouped(records, ({ key }) => key);
   const childrenOf = grouped(children, ({ paymentId }) => paymentId);
   const ownOf = grouped(own.map(toOrder), ({ terms }) => orderKey(terms.clientReference ?? ""));
-  const hasSuggestion = new Set(suggested.map(({ suggestedKey }) => suggestedKey));
+  const hasSuggestion = new Set(records.map(({ suggestedKey }) => suggestedKey));
 
   return rows.map((row) => {
     const all = recordsOf(row.key);

@@ -95,28 +95,46 @@ export function saidRow(order: SaidOrder, asOf: number): SaidRow {
 /** Gives one row, a `Stored`. `source` has `SAID_COLUMNS` and no key twice, and $1 is the partner who sent it, or null. */
 export function countSql(source: string): string {
   return `
-    SELECT count(*) FILTER (WHERE o.updated_at IS NULL)::int AS added,
+    SELECT count(*) FILTER (WHERE o.key IS NULL)::int AS added,
       count(*) FILTER (WHERE (o.partner_id <> $1::text) IS NOT TRUE AND o.updated_at <= said.updated_at)::int AS updated,
       count(*) FILTER (WHERE (o.partner_id <> $1::text) IS NOT TRUE AND o.updated_at > said.updated_at)::int AS older,
       count(*) FILTER (WHERE o.partner_id <> $1::text)::int AS others
-    FROM ${source} AS said LEFT JOIN watched_orders o USING (key)`;
+    -- With IS NOT NULL, statistics from before an import would lead the planner to expect no such order.
+    FROM ${source} AS said LEFT JOIN watched_orders o ON o.key = said.key AND num_nonnulls(o.updated_at) > 0`;
 }
 
-/** The same, and stores the orders. */
+/** Only `jsonb` can be compared. */
+function contentOf(table: string): string {
+  return `(${CONTENT.map((name) => `${table}.${name}${name === "other_records" ? "::jsonb" : ""}`)})`;
+}
+
+const DIFFERS = `${contentOf("o")} IS DISTINCT FROM ${contentOf("excluded")}`;
+
+/** `o` is what is stored, and `excluded` what is now said. */
+const IS_NEWS = `(o.partner_id <> $1::text) IS NOT TRUE AND (o.updated_at > excluded.updated_at) IS NOT TRUE
+  AND (o.updated_at IS DISTINCT FROM excluded.updated_at OR ${DIFFERS} OR o.partner_id IS NULL AND $1 IS NOT NULL)`;
+const REPLACE = `UPDATE SET ${NAMES.slice(1).map((name) => `${name} = excluded.${name}`)},
+  partner_id = coalesce(o.partner_id, $1), changes = o.changes + (${DIFFERS})::int,
+  due = CASE WHEN ${DIFFERS} THEN 'changed' ELSE o.due END`;
+
+/** Stores the orders of such a `source`. They are locked in order, so writers do not deadlock. */
 export function storeSql(source: string): string {
-  const of = (table: string): string => `(${CONTENT.map((name) => `${table}.${name}`).join()})`;
-  const differs = `${of("o")} IS DISTINCT FROM ${of("excluded")}`;
   return `
-    WITH saved AS (
-      INSERT INTO watched_orders AS o (${NAMES.join()}, partner_id, due)
-      SELECT ${NAMES.join()}, $1::text, 'changed' FROM ${source} AS said ORDER BY key
-      ON CONFLICT (key) DO UPDATE SET ${NAMES.slice(1).map((name) => `${name} = excluded.${name}`)},
-        partner_id = coalesce(o.partner_id, $1), changes = o.changes + (${differs})::int,
-        due = CASE WHEN ${differs} THEN 'changed' ELSE o.due END
-      WHERE (o.partner_id <> $1) IS NOT TRUE AND (o.updated_at > excluded.updated_at) IS NOT TRUE
-        AND (o.updated_at IS DISTINCT FROM excluded.updated_at OR ${differs} OR o.partner_id IS NULL AND $1 IS NOT NULL)
-    )
-    ${countSql(source)}`;
+    INSERT INTO watched_orders AS o (${NAMES.join()}, partner_id, due)
+    SELECT ${NAMES.join()}, $1::text, 'changed' FROM ${source} AS said ORDER BY key
+    ON CONFLICT (key) DO ${REPLACE} WHERE ${IS_NEWS}`;
+}
+
+/**
+ * The same in less time, and it writes nothing for an order with no news. But it fails if another writer adds one of
+ * the orders meanwhile, and it locks them in order only if it is made to read them along an index of their keys.
+ */
+export function mergeSql(source: string): string {
+  return `
+    MERGE INTO watched_orders o USING ${source} AS excluded ON o.key = excluded.key
+    WHEN MATCHED AND ${IS_NEWS} THEN ${REPLACE}
+    WHEN NOT MATCHED THEN INSERT (${NAMES.join()}, partner_id, due)
+      VALUES (${NAMES.map((name) => `excluded.${name}`)}, $1::text, 'changed')`;
 }
 
 /** Starts watching, and marks the orders that changed. `matchAll` or `matchOne` comes next. No order may be given twice. */
@@ -131,6 +149,8 @@ export async function saveShopOrders(
     SAID_COLUMNS,
     orders.map((order) => saidRow(order, asOf)),
   );
-  const { rows } = await pool.query<Stored>(storeSql(unpackColumnsSql(SAID_COLUMNS, 2)), [partnerId, ...columns]);
+  const source = unpackColumnsSql(SAID_COLUMNS, 2);
+  const text = `WITH saved AS (${storeSql(source)}) ${countSql(source)}`;
+  const { rows } = await pool.query<Stored>(text, [partnerId, ...columns]);
   return rows[0] as Stored;
 }

@@ -183,7 +183,7 @@ async function forgetDecision(
   wasRight: boolean,
 ): Promise<boolean> {
   const [change, stands] = wasRight
-    ? [sql`key = NULL, linked_by = NULL`, sql`key = ${key} AND linked_by = 'suggestion'`]
+    ? [sql`key = NULL, linked_by = NULL, number = NULL`, sql`key = ${key} AND linked_by = 'suggestion'`]
     : [sql`rejected_keys = array_remove(rejected_keys, ${key})`, sql`${key} = ANY(rejected_keys)`];
   const marked = await client.$executeRaw`
     WITH undone AS (

@@ -100,39 +100,46 @@ async function candidatesOf(db: Database, keys: string[], all: Evidence[]): Prom
   });
 }
 
+/** By the currency of the cost. */
+type PerCost = Map<string, number>;
+
 /** Of orders with one charge and one booking, 19 in 20 were charged no more than this for each unit of cost. */
-async function usualPerCost(db: Database, price: string, cost: string, until: number): Promise<number | null> {
-  const [found] = await rowsOf<{ perCost: number }>(
+async function usualPerCost(db: Database, price: string, until: number): Promise<PerCost> {
+  const found = await rowsOf<{ currency: string; perCost: number }>(
     db,
     sql`
-    SELECT percentile_disc(0.95) WITHIN GROUP (ORDER BY per_cost) AS "perCost" FROM (
-      SELECT paid.amount::float8 / booked.amount AS per_cost
+    SELECT currency, percentile_disc(0.95) WITHIN GROUP (ORDER BY per_cost) AS "perCost" FROM (
+      SELECT currency, paid.amount::float8 / booked.amount AS per_cost, row_number() OVER (PARTITION BY currency) AS place
       FROM (
         SELECT key, amount FROM watched_records WHERE kind = 'payment' AND status = 'captured' AND currency = ${price}
           AND made_at > ${new Date(until - SAMPLE.ms)} LIMIT ${SAMPLE.payments}
       ) paid, LATERAL (
-        SELECT min(amount) FILTER (WHERE kind = 'booking' AND status = 'confirmed' AND currency = ${cost}) AS amount
+        SELECT min(amount) FILTER (WHERE kind = 'booking' AND status = 'confirmed') AS amount,
+          min(currency) FILTER (WHERE kind = 'booking') AS currency
         FROM watched_records WHERE key = paid.key HAVING count(*) = 2
       ) booked
-      WHERE booked.amount > 0 LIMIT ${SAMPLE.most}
-    ) plain HAVING count(*) >= ${SAMPLE.least}`,
+      WHERE booked.amount > 0
+    ) plain WHERE place <= ${SAMPLE.most} GROUP BY currency HAVING count(*) >= ${SAMPLE.least}`,
   );
-  return found?.perCost ?? null;
+  return new Map(found.map(({ currency, perCost }) => [currency, perCost]));
 }
 
-/** Finding one can read the whole table, so it is kept until a scan has read further. */
-const usualPrices = new WeakMap<Database, Map<string, number | null>>();
+/** Finding them can read the whole table, so they are kept until a scan has read further. */
+const usualPrices = new WeakMap<Database, Map<string, Promise<PerCost>>>();
 
 async function usualPriceFor(db: Database, said: Evidence): Promise<Evidence["usualPrice"]> {
   const [currencies, until] = [needsUsualPrice(said), said.coverage.payments?.until];
   if (!currencies || !until) return undefined;
-  const known = usualPrices.get(db) ?? new Map<string, number | null>();
+  const [currency, ofCost] = currencies;
+  const known = usualPrices.get(db) ?? new Map<string, Promise<PerCost>>();
   usualPrices.set(db, known);
   if (known.size > MOST_REMEMBERED) known.clear();
-  const name = `${currencies} ${until}`;
-  if (!known.has(name)) known.set(name, await usualPerCost(db, ...currencies, until));
-  const perCost = known.get(name);
-  return perCost ? { currency: currencies[0], perCost } : undefined;
+  const name = `${currency} ${until}`;
+  const finding = known.get(name) ?? usualPerCost(db, currency, until);
+  known.set(name, finding);
+  finding.catch(() => known.delete(name));
+  const perCost = (await finding).get(ofCost);
+  return perCost ? { currency, perCost } : undefined;
 }
 
 /** `all` is in the order of `rows`. */

@@ -21,6 +21,7 @@ export type RowOf<Of extends Columns> = { [Name in keyof Of]: Values[Of[Name]] |
 
 const POSTGRES_EPOCH_MS = Date.UTC(2000, 0);
 const MOST_BYTES_PER_CHARACTER = 3;
+const SHORT_TEXT = 32;
 const HEADER_BYTES = 20;
 const SLAB_BYTES = 256 * 1024;
 
@@ -51,9 +52,22 @@ function putInt64(value: number): void {
   putInt32(value >>> 0);
 }
 
+/** Gives the number of bytes. A short ASCII text is copied sooner than Node's encoder can be called. */
+function writeText(text: string, at: number): number {
+  const { length } = text;
+  const bytes = slab;
+  if (length > SHORT_TEXT) return bytes.write(text, at);
+  for (let index = 0; index < length; index++) {
+    const code = text.charCodeAt(index);
+    if (code > 127) return bytes.write(text, at);
+    bytes[at + index] = code;
+  }
+  return length;
+}
+
 function putBytes(value: string | Buffer): void {
   makeRoom(4 + value.length * MOST_BYTES_PER_CHARACTER);
-  const length = typeof value === "string" ? slab.write(value, end + 4) : value.copy(slab, end + 4);
+  const length = typeof value === "string" ? writeText(value, end + 4) : value.copy(slab, end + 4);
   putInt32(length);
   end += length;
 }
@@ -84,6 +98,28 @@ function packColumn(name: string, type: Type, rows: object[]): Buffer {
 
 export function packColumns(columns: Columns, rows: object[]): Buffer[] {
   return Object.keys(columns).map((name) => packColumn(name, columns[name] as Type, rows));
+}
+
+/** The signature, no flags and no extension. */
+const COPY_HEADER = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
+const COPY_TRAILER = Buffer.from([0xff, 0xff]);
+
+/** What `COPY … FROM STDIN (FORMAT binary)` takes, whose values are written as an array's are. */
+export async function* packCopy(columns: Columns, batches: AsyncIterable<object[]>): AsyncGenerator<Buffer> {
+  const [names, types] = [Object.keys(columns), Object.values(columns)];
+  const pack = (rows: object[]): Buffer => {
+    start = end;
+    for (const row of rows as Record<string, unknown>[]) {
+      makeRoom(2);
+      view.setInt16(end, names.length);
+      end += 2;
+      for (let index = 0; index < names.length; index++) put(types[index] as Type, row[names[index] as string]);
+    }
+    return slab.subarray(start, end);
+  };
+  yield COPY_HEADER;
+  for await (const rows of batches) if (rows.length > 0) yield pack(rows);
+  yield COPY_TRAILER;
 }
 
 /** The query that turns those parameters, numbered from `first`, back into rows. */

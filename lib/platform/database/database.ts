@@ -63,6 +63,8 @@ export async function openSession(url: string): Promise<pg.Client> {
 /** For statements that pass over whole tables. They get a connection of their own, with more memory and no time limit. */
 export async function withoutLimits<Result>(db: Database, work: (db: Database) => Promise<Result>): Promise<Result> {
   const pool = openPool(db.pool.options.connectionString ?? "", 1, `SET timezone = 'UTC'; ${PLANNER_SETTINGS.bulk}`, 0);
+  // However long the work pauses, it keeps its connection and so its temporary tables.
+  pool.options.min = 1;
   try {
     return await work({ ...db, pool });
   } finally {

@@ -7,8 +7,13 @@ const { sql } = Prisma;
 export const PLANNER_SETTINGS = {
   /** A checkout's statements are planned once, perhaps while the tables are empty, and must still use their indexes. */
   prepared: "SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan",
-  /** For joins of a million rows, which otherwise spill to disk. */
-  bulk: "SET work_mem = '128MB'; SET jit = off",
+  /**
+   * For joins of a million rows, which otherwise spill to disk. They keep few rows, where the planner expects too many
+   * to share between cores, and what follows finds its pages in memory.
+   */
+  bulk: "SET work_mem = '128MB'; SET jit = off; SET parallel_tuple_cost = 0; SET random_page_cost = 1.1",
+  /** Within a transaction. Rows come along their index, so a write locks them in order, and a grouping never spills. */
+  inKeyOrder: ["seqscan", "sort", "hashjoin", "hashagg"].map((way) => `SET LOCAL enable_${way} = off`).join("; "),
   /** Within a transaction. An index gives the first row at once, where a sort of a whole table outlasts the time limit. */
   streamed: "SET LOCAL enable_sort = off; SET LOCAL jit = off",
 };

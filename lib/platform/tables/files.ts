@@ -6,7 +6,9 @@ import { delimitedTables } from "./delimited";
 import { checkFileSize, FileError, type SourceFile, type Table } from "./table";
 import { workbookTables } from "./workbook";
 
+/** Each read is a wait for another thread, so reads are large. Chunks are small, since nothing else runs while one is parsed. */
 const CHUNK_BYTES = 64 * 1024;
+const READ_BYTES = 16 * CHUNK_BYTES;
 
 export type OpenFile = SourceFile & { close(): Promise<void> };
 
@@ -16,10 +18,11 @@ function fileOf(handle: FileHandle, name: string, size: number): OpenFile {
     size,
     async *bytes(): AsyncGenerator<Buffer> {
       for (let position = 0; position < size; ) {
-        const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
+        const { buffer, bytesRead } = await handle.read(Buffer.allocUnsafe(READ_BYTES), 0, READ_BYTES, position);
         if (bytesRead === 0) throw new FileError("The file changed while it was being read.");
         position += bytesRead;
-        yield buffer.subarray(0, bytesRead);
+        for (let at = 0; at < bytesRead; at += CHUNK_BYTES)
+          yield buffer.subarray(at, Math.min(at + CHUNK_BYTES, bytesRead));
       }
     },
     close: () => handle.close(),

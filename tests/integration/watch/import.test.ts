@@ -5,6 +5,7 @@ import { createClient } from "../../../lib/client/index";
 import { addPartner } from "../../../lib/features/partners/partners";
 import { importOrders, previewOrders } from "../../../lib/features/watch/import/import";
 import { type ForeignRecord, saveRecords } from "../../../lib/features/watch/records";
+import { openSession } from "../../../lib/platform/database/database";
 import { temporaryFolder } from "../../support/folders";
 import { runOnceover } from "../../support/onceover";
 import { fileOf, text } from "../../support/reading";
@@ -87,6 +88,33 @@ test("a file finds wrong amounts and missing orders in the time that it covers, 
   expect((await watchedCases(rig)).toSorted()).toEqual(["1001 order_differs 1000", "lost no_order 5500"]);
   expect(await rig.db.prisma.historyEntry.count({ where: { kind: "orders_imported" } })).toBe(2);
   expect(await rig.control.requests()).toEqual([]);
+});
+
+test.each([
+  ["changes", "2"],
+  ["adds", "3"],
+])("a newer word stays, when another writer %s an order while a file is being stored", async (_, key) => {
+  const rig = await createRig();
+  const { ago, take } = shopOn(rig);
+  await take(text("Order number,Name", "1,First", "2,First", "4,First"), ago(3));
+  const rival = await openSession(rig.db.url);
+  onTestFinished(() => rival.end());
+  await rival.query("BEGIN");
+  await rival.query(
+    `INSERT INTO watched_orders (key, name, updated_at) VALUES ($1, 'Newest', $2)
+    ON CONFLICT (key) DO UPDATE SET name = excluded.name, updated_at = excluded.updated_at`,
+    [key, new Date(ago(1))],
+  );
+
+  const importing = take(text("Order number,Name", "4,Zoë", "3,Zoë", "2,Zoë", "1,Zoë"), ago(2));
+  const blocked = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+  await expect.poll(async () => (await rig.db.pool.query(blocked)).rowCount, { timeout: 10_000 }).toBe(1);
+  // It waits with the earlier keys alone, whatever the file's order, so the other can go on to a later one.
+  await rival.query("UPDATE watched_orders SET changes = changes + 1 WHERE key = '4'");
+  await rival.query("COMMIT");
+  await importing;
+  const stored = await rig.db.prisma.watchedOrder.findMany({ orderBy: { key: "asc" } });
+  expect(stored.map(({ name }) => name)).toEqual(["1", "2", "3", "4"].map((one) => (one === key ? "Newest" : "Zoë")));
 });
 
 test("a workbook's times of day order its updates, and with no Created its records say what it covers", async () => {

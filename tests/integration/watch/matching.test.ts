@@ -197,3 +197,24 @@ test("a guest who is charged once by each checkout is found", async () => {
   await coverAndMatch(rig);
   expect(await watchedCases(rig)).toEqual(["basket-9 charged_twice 18400"]);
 });
+
+test("an order that only looks at fault waits to be listed with the sound ones, and keeps its guest until then", async () => {
+  const rig = await createRig();
+  const { pay, book, refund, shop } = recordsOn(rig);
+  await coverAndMatch(rig);
+  const guest = { email: "ana@example.com" };
+  await Promise.all([
+    ...[pay("pi_1", "MENDED", { guest }), pay("pi_2", "MENDED"), book("B1", "MENDED")],
+    ...[pay("pi_3", "TWICE"), pay("pi_4", "TWICE"), book("B2", "TWICE")],
+    ...[pay("pi_5", "GONE"), book("B3", "GONE")],
+  ]);
+  await Promise.all([refund("re_1", "pi_2"), refund("re_2", "pi_5")]);
+  await shop("TWICE", { paymentId: "pi_3", supplierReference: "B2" });
+  await shop("GONE", { paymentId: "pi_5", supplierReference: "B3" });
+
+  expect(await matchAll(rig, { listAtOnce: 0 })).toBe(1);
+  expect(await watchedCases(rig)).toEqual([expect.stringMatching(/^GONE /), expect.stringMatching(/^TWICE /)]);
+  expect(await matchAll(rig)).toBe(0);
+  const listed = await rig.db.prisma.order.findFirstOrThrow({ where: { clientReference: "MENDED" } });
+  expect(listed.terms).toMatchObject({ guest });
+});

@@ -202,3 +202,7 @@ test.each<[string[], Partial<OrderOptions>, string[], string | null]>([
   const shown = covered && [covered.from, covered.until].map((at) => new Date(at).toISOString().slice(5, 16));
   expect(shown?.join(" ") ?? null).toBe(expected);
 });
+
+test.each(["2027-01-09T23:59:59Z", "2028-02-29T00:10:07.045Z"])("%s is read to the millisecond", (written) => {
+  expect(momentReader((text) => text.slice(0, 10), undefined)(written).at).toBe(Date.parse(written));
+});

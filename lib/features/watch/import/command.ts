@@ -69,6 +69,8 @@ function print(imported: Imported, { json, partial }: Flags, ending: string[]): 
 export async function ordersImport(path: string, given: Flags, { lifetime, openContext }: Terminal): Promise<void> {
   // Left to itself, V8 lets a large file's garbage pile up to several times the memory that is in use.
   setFlagsFromString("--heap-growing-percent=50");
+  // It also takes the first rows for lasting ones, and then puts every row where only a full collection frees it.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const options = optionsOf(given);
   const { asOf } = flags(asOfSchema, given, () => "as-of");
   const file = await openFile(path);

@@ -11,6 +11,8 @@ import { Values } from "../../../platform/tables/reading/values";
 import type { OrderField } from "./choices";
 import type { OrderMapping } from "./options";
 
+/** Nearly every id is like this, and then has none of the flaws that are looked for. */
+const PLAIN_ID = /^#?[\w-]+$/;
 const WHOLE = /^(\d+)[.,]00?$/;
 const GROUPED = /^[1-9]\d{0,2}([,\u00a0\u202f]\d{3})+$|^[1-9]\d?\.\d{3}$/;
 /** Some programs write 1970 or 1900 where they have no time. */
@@ -39,6 +41,7 @@ export class OrderFields extends Values<OrderField> {
 
   id(field: "number" | "paymentId" | "supplierReference"): string | null {
     const written = this.exact(field);
+    if (written.length <= MOST_CHARACTERS && PLAIN_ID.test(written)) return written;
     // Programs that take a column for numbers write 1001 as 1001.0 or 1,001.
     const text = WHOLE.exec(written)?.[1] ?? written;
     if (GROUPED.test(text)) throw new BadValue("is written as a quantity. Export the column as text");

@@ -82,21 +82,25 @@ class Reading {
 
   /** Throws a `FileError` unless every line is accounted for. `finish` stores the orders, or only counts them. */
   async run(finish: (staging: Staging) => Promise<Stored>, signal?: AbortSignal): Promise<Imported> {
-    const removeErased = await erasedRemover(this.context);
     const staging = await Staging.open(this.context.db);
     try {
-      for await (const lines of linesOf(this.layout, this.reader)) {
-        if (signal?.aborted) throw new Error("The import was stopped. Nothing was imported.");
-        const rows = lines.map((line) => this.staged(line));
-        await removeErased(rows);
-        await staging.add(rows);
-      }
+      await staging.load(this.batches(signal));
       await staging.join((lines) => this.join(lines));
       const covers = await this.span.covered(staging);
       const { added, updated, older } = await finish(staging);
       return { rows: this.rows, added, updated, older, covers, ...this.remainder };
     } finally {
       await staging.close();
+    }
+  }
+
+  private async *batches(signal?: AbortSignal): AsyncGenerator<StagedLine[]> {
+    const removeErased = await erasedRemover(this.context);
+    for await (const lines of linesOf(this.layout, this.reader)) {
+      if (signal?.aborted) throw new Error("The import was stopped. Nothing was imported.");
+      const rows = lines.map((line) => this.staged(line));
+      await removeErased(rows);
+      yield rows;
     }
   }
 

@@ -1,15 +1,19 @@
+import { pipeline } from "node:stream/promises";
 import type pg from "pg";
-import { packColumns, unpackColumnsSql } from "../../../platform/database/columns";
+import { from as copyFrom } from "pg-copy-streams";
+import { packCopy } from "../../../platform/database/columns";
 import { type Database, openSession } from "../../../platform/database/database";
 import { PLANNER_SETTINGS } from "../../../platform/database/planner";
 import { ReadingError } from "../../../platform/tables/reading/questions";
-import { countSql, SAID_COLUMNS, type Stored, storeSql } from "../shop-orders";
+import { countSql, mergeSql, SAID_COLUMNS, type Stored, storeSql } from "../shop-orders";
 import type { StagedLine } from "./several-lines";
 
 const COLUMNS = { ...SAID_COLUMNS, line: "int8", is_dated: "bool" } as const;
 const DEFINITION = Object.entries(COLUMNS).map(([name, type]) => `${name} ${type}`);
 const ORDERS_AT_ONCE = 2000;
+const BYTES_AHEAD = 4 * 1024 * 1024;
 const MOST_LINES = 200;
+const UNIQUE_VIOLATION = "23505";
 
 /** When an order's first payment or booking was made, at the earliest and the latest. */
 interface FirstRecords {
@@ -21,46 +25,39 @@ interface FirstRecords {
 
 /** A file's lines, in a table that ends with its own connection. Nothing is stored until all of them have been read. */
 export class Staging {
-  private waiting: StagedLine[] = [];
-  private loading: Promise<unknown> = Promise.resolve();
-
   private constructor(private readonly client: pg.Client) {}
 
+  /** The index is filled while the file is read, when the database has time to spare, and saves sorting afterwards. */
   static async open({ pool }: Database): Promise<Staging> {
     const client = await openSession(pool.options.connectionString ?? "");
-    await client.query(`SET timezone = 'UTC'; SET temp_buffers = '192MB'; ${PLANNER_SETTINGS.bulk};
-      CREATE TEMP TABLE lines (${DEFINITION})`);
+    await client.query(`SET timezone = 'UTC'; SET temp_buffers = '320MB'; ${PLANNER_SETTINGS.bulk};
+      SET idle_in_transaction_session_timeout = '30s'; CREATE TEMP TABLE lines (${DEFINITION}); CREATE INDEX ON lines (key)`);
     return new Staging(client);
   }
 
-  async add(lines: StagedLine[]): Promise<void> {
-    this.waiting = this.waiting.concat(lines);
-    if (this.waiting.length >= ORDERS_AT_ONCE) await this.send();
-  }
-
-  /** The database takes these while the caller reads the next. */
-  private async send(): Promise<void> {
-    const values = packColumns(COLUMNS, this.waiting);
-    this.waiting = [];
-    await this.loading;
-    this.loading = this.client.query({
-      name: "add",
-      text: `INSERT INTO lines ${unpackColumnsSql(COLUMNS, 1)}`,
-      values,
-    });
-    // If the file is refused first, nobody awaits it.
-    this.loading.catch(() => {});
+  /** The database takes each batch while the caller reads the next. */
+  async load(batches: AsyncIterable<StagedLine[]> | StagedLine[][]): Promise<void> {
+    const failures: unknown[] = [];
+    // A copy that is broken off has its reason logged by the database, and a refusal can quote a guest's details.
+    async function* untilRefused(): AsyncGenerator<StagedLine[]> {
+      try {
+        yield* batches;
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    const copy = copyFrom("COPY lines FROM STDIN (FORMAT binary)", { highWaterMark: BYTES_AHEAD });
+    await pipeline(packCopy(COLUMNS, untilRefused()), this.client.query(copy));
+    if (failures.length > 0) throw failures[0];
   }
 
   /** Puts one line in place of all those of each order that has several. */
   async join(joined: (lines: StagedLine[]) => StagedLine): Promise<void> {
     const { client } = this;
-    await this.send();
-    await this.loading;
-    await client.query(`ANALYZE lines (key);
+    await client.query(`BEGIN; ${PLANNER_SETTINGS.inKeyOrder};
       CREATE TEMP TABLE several AS WITH taken AS (
-        DELETE FROM lines WHERE key = ANY(SELECT key FROM lines GROUP BY key HAVING count(*) > 1) RETURNING *
-      ) SELECT * FROM taken`);
+        DELETE FROM lines WHERE key = ANY(ARRAY(SELECT key FROM lines GROUP BY key HAVING count(*) > 1)) RETURNING *
+      ) SELECT * FROM taken; COMMIT`);
     const longest = await client.query<{ line: number }>(
       `SELECT min(line)::int AS line FROM several GROUP BY key HAVING count(*) > ${MOST_LINES} LIMIT 1`,
     );
@@ -77,13 +74,12 @@ export class Staging {
     for (;;) {
       const { rows } = await client.query<{ lines: StagedLine[] }>(`FETCH ${ORDERS_AT_ONCE} FROM orders`);
       if (rows.length === 0) break;
-      this.waiting = rows.map(({ lines }) => joined(lines));
-      await this.send();
-      await this.loading;
+      await this.load([rows.map(({ lines }) => joined(lines))]);
     }
   }
 
   async firstRecords(): Promise<FirstRecords> {
+    await this.client.query("ANALYZE lines (key, payment_id)");
     const { rows } = await this.client.query<FirstRecords>(`
       SELECT min(made_by) AS "firstBy", max(made_at) AS "lastAt" FROM (
         SELECT min(made_at) AS made_at, min(made_by) AS made_by FROM (
@@ -101,7 +97,18 @@ export class Staging {
   }
 
   async store(): Promise<Stored> {
-    return (await this.client.query<Stored>(storeSql("lines"), [null])).rows[0] as Stored;
+    const { client } = this;
+    const counts = await this.count();
+    try {
+      await client.query(`BEGIN; ${PLANNER_SETTINGS.inKeyOrder}`);
+      await client.query(mergeSql("lines"), [null]);
+      await client.query("COMMIT");
+    } catch (error) {
+      if ((error as pg.DatabaseError).code !== UNIQUE_VIOLATION) throw error;
+      await client.query("ROLLBACK");
+      await client.query(storeSql("lines"), [null]);
+    }
+    return counts;
   }
 
   close(): Promise<void> {

@@ -59,13 +59,14 @@ export interface Written {
 }
 
 const PLAIN = /^-?\d+[.,]\d\d$/;
+const WHOLE = /^-?\d{1,11}$/;
 const SCIENTIFIC = /^(-?)(\d)[.,](\d{1,15})e([+-]\d\d?)$/i;
 const PARTS = /^(\D*?)([.,]?\d(?:[\d.,' ]*\d)?)(?:[.,]-{0,2})?(\D*)$/;
 
 /** Takes the sign and the currency from around the number. */
 function takeApart(text: string): Written {
-  const negative = text.startsWith("-");
-  if (PLAIN.test(text)) return { negative, digits: negative ? text.slice(1) : text };
+  const negative = text[0] === "-";
+  if (PLAIN.test(text) || WHOLE.test(text)) return { negative, digits: negative ? text.slice(1) : text };
   const [, sign, unit, fraction = "", power] = SCIENTIFIC.exec(text) ?? [];
   // With fewer digits than reach the cents, a spreadsheet has rounded it.
   if (unit && fraction.length >= Number(power) + 2) return writtenIn(Number(`${sign}${unit}.${fraction}e${power}`));
@@ -127,6 +128,14 @@ export function decimalOf(digits: string, marks: Convention<DecimalMark>): strin
   return decimal;
 }
 
+/** Of digits with one mark before the last two. */
+function centsOf(digits: string): number {
+  let cents = 0;
+  for (let index = 0; index < digits.length; index++)
+    if (index !== digits.length - 3) cents = cents * 10 + digits.charCodeAt(index) - 48;
+  return cents;
+}
+
 /** Minor units. Only a workbook's own format ever rounds them. */
 export function amountOf(written: Written, currency: string, marks: Convention<DecimalMark>): number {
   const { digits, negative, rounded } = written;
@@ -135,9 +144,10 @@ export function amountOf(written: Written, currency: string, marks: Convention<D
     // A spreadsheet's sums are binary, and off in the last places.
     amount = fromDecimal(digits.toFixed(8), currency)?.amount ?? exact((rounded ?? digits).toFixed(8), currency);
   } else if (exponentOf(currency) === 2 && digits.length < 16 && PLAIN.test(digits)) {
-    marks.show(digits.at(-3) === "." ? "point" : "comma", digits);
-    amount = Number(digits.slice(0, -3) + digits.slice(-2));
-  } else amount = exact(decimalOf(digits, marks), currency);
+    marks.show(digits[digits.length - 3] === "." ? "point" : "comma", digits);
+    amount = centsOf(digits);
+  } else if (WHOLE.test(digits)) amount = Number(digits) * 10 ** exponentOf(currency);
+  else amount = exact(decimalOf(digits, marks), currency);
   return negative ? 0 - amount : amount;
 }
 

@@ -26,6 +26,13 @@ function exactly(at: number): Moment {
   return { at, earliest: at, latest: at, hasTime: true, hasZone: true };
 }
 
+/** The time since midnight, of a text that fits `IN_UTC`. `Date.parse` takes several times as long. */
+function isoClockOf(text: string): number {
+  const pairAt = (at: number): number => (text.charCodeAt(at) - 48) * 10 + text.charCodeAt(at + 1) - 48;
+  const fraction = text[19] === "." ? Number(text.slice(20, 23)) : 0;
+  return pairAt(11) * HOUR_MS + pairAt(14) * MINUTE_MS + pairAt(17) * 1000 + fraction;
+}
+
 /** The time since midnight, and how far ahead of UTC the text says that it is. A name such as CST means several zones. */
 function clockOf(text: string): { sinceMidnight?: number; offset?: number } {
   const fraction = SERIAL_TIME.exec(text)?.[1];
@@ -55,13 +62,18 @@ export function momentReader(dateOf: (text: string) => string, zone: string | un
     }
     return offsets.get(hour) as number;
   };
+  const starts = new Map<string, number>();
+  const startOf = (day: string): number => {
+    const start = starts.get(day) ?? starts.set(day, Date.parse(day)).get(day);
+    return start as number;
+  };
   return (text) => {
     if (UNIX.test(text)) return exactly(Number(text.padEnd(13, "0")));
     const day = dateOf(text);
-    if (IN_UTC.test(text)) return exactly(Date.parse(text));
+    if (IN_UTC.test(text)) return exactly(startOf(day) + isoClockOf(text));
     const { sinceMidnight, offset } = clockOf(text);
     const hasTime = sinceMidnight !== undefined;
-    const shown = Date.parse(day) + (sinceMidnight ?? 0);
+    const shown = startOf(day) + (sinceMidnight ?? 0);
     if (offset !== undefined) return exactly(shown - offset);
     const end = hasTime ? shown : shown + DAY_MS;
     if (!zone)

@@ -56,14 +56,15 @@ export class Values<Field extends string> {
     if (typeof cell !== "string") return cell;
     const text = cell.trim();
     // ="…" is how an export stops a spreadsheet from changing a value.
-    if (text.startsWith('="')) return text.slice(2, -1);
+    if (text[0] === "=" && text[1] === '"') return text.slice(2, -1);
     return text.length < 5 && NOTHING.test(text) ? "" : text;
   }
 
   /** A number is as it is shown, with any leading zeros, unless its format makes a quantity of it. */
   text(field: Field): string {
     const cell = this.cell(field);
-    if (typeof cell !== "object") return String(cell);
+    if (typeof cell === "string") return cell;
+    if (typeof cell === "number") return String(cell);
     const text = textOf(cell);
     return /\d[.,]\d/.test(text) ? String(cell.value) : text;
   }
@@ -71,11 +72,15 @@ export class Values<Field extends string> {
   /** An id, of which every character counts. */
   exact(field: Field): string {
     const written = this.text(field);
-    const text = written.startsWith("'") ? written.slice(1) : written;
-    if (SCIENTIFIC.test(text) || (Math.abs(Number(text)) >= 1e15 && typeof this.cell(field) !== "string")) {
+    const text = written[0] === "'" ? written.slice(1) : written;
+    if (SCIENTIFIC.test(text) || (this.layout.table.sheet && this.isHugeNumber(field, text))) {
       throw new BadValue("has been rounded by a spreadsheet. Export the column as text");
     }
     return text;
+  }
+
+  private isHugeNumber(field: Field, text: string): boolean {
+    return typeof this.cell(field) !== "string" && Math.abs(Number(text)) >= 1e15;
   }
 
   date(field: Field): string | null {

@@ -20,6 +20,7 @@ const CELLS: Record<State, [column: number, row: number]> = {
   watched: [0, 3],
   payment_failed: [1, 3],
   voided: [2, 3],
+  supplier_pending: [3, 3],
   cancelled: [5, 3],
 };
 

@@ -1,9 +1,5 @@
 import { z } from "zod";
-import { type Providers, refundProblem } from "../connectors/contract";
-import type { Body } from "../engine/keys";
 import { loadOrder } from "../engine/store/orders";
-import type { Partner } from "../features/partners/partners";
-import type { Instruction } from "../orders/actions/index";
 import { offerFor } from "../orders/actions/index";
 import { defaultRefund } from "../orders/balance";
 import { bookingSchema } from "../orders/booking-view";
@@ -12,48 +8,13 @@ import type { Money } from "../orders/money";
 import { moneySchema } from "../orders/money-schema";
 import type { Order } from "../orders/order";
 import { ProblemError } from "../orders/problems";
-import { cancelSchema, modifySchema } from "../orders/requests";
+import { cancelSchema, collectSchema, modifySchema, refundSchema } from "../orders/requests";
 import { ownOrder } from "./bookings";
+import { type CommandReader, readCancel, readCollect, readModify, readRefund } from "./commands";
 import type { ApiOptions } from "./context";
-import { invalidField, keyedInput, parseBody } from "./input";
+import { keyedInput } from "./input";
 import { json, keyedResponse } from "./output";
 import type { Route } from "./route";
-
-function readCancel(body: Body, order: Order, providers: Providers, { mayRefund }: Partner): Instruction {
-  const { maxFee, refund } = parseBody(cancelSchema, body);
-  const { price, costLimit } = order.terms;
-  if (maxFee && maxFee.currency !== costLimit.currency)
-    throw invalidField("maxFee.currency", `must be ${costLimit.currency}`);
-  if (refund && refund.currency !== price.currency) throw invalidField("refund.currency", `must be ${price.currency}`);
-  const problem = refund && refundProblem(providers, order.terms, refund);
-  if (problem) throw invalidField("refund", problem);
-  return { action: "cancel", maxFee, refund, mayRefund };
-}
-
-export function readModify(
-  body: Body,
-  order: Order,
-  { suppliers }: Providers,
-): Extract<Instruction, { action: "modify" }> {
-  const { guest, rooms, remark, checkIn, checkOut } = parseBody(modifySchema, body);
-  const stay = order.agreed.booking?.stay;
-  if (rooms && rooms.length !== order.terms.rooms.length) {
-    throw invalidField("rooms", `must list each of the booking's ${order.terms.rooms.length} rooms`);
-  }
-  if (stay && (checkOut ?? stay.checkOut) <= (checkIn ?? stay.checkIn))
-    throw invalidField("checkOut", "must be after checkIn");
-  const { terms } = order;
-  const found = suppliers.get(terms.supplier)?.checkoutProblem?.({
-    guest: { ...terms.guest, ...guest },
-    rooms: terms.rooms.map((room, index) => ({ ...room, ...rooms?.[index] })),
-    remark: remark ?? terms.remark,
-  });
-  if (found) throw invalidField(found.field, found.problem);
-  const changes = { holder: guest, guests: rooms?.map(({ guests }) => guests), remark, checkIn, checkOut };
-  const problem = suppliers.get(terms.supplier)?.changeProblem?.(changes);
-  if (problem) throw new ProblemError("not_possible", problem, { bookingId: order.id });
-  return { action: "modify", changes };
-}
 
 function feeCharged({ id }: Order, { cost, feeUnknown }: SupplierBooking): Money {
   if (feeUnknown) throw new ProblemError("not_possible", "The supplier has not said its fee.", { bookingId: id });
@@ -82,22 +43,25 @@ async function cancellationFee(order: Order, { engine, db }: ApiOptions): Promis
   throw new ProblemError("unavailable", "The supplier could not say what the fee is.", about, 5);
 }
 
-function amending(
-  read: (body: Body, order: Order, providers: Providers, partner: Partner) => Instruction,
-  action: string,
-): Route["handle"] {
-  return async (c, { engine, db }) => {
+function amending(read: CommandReader, path: string): Route["handle"] {
+  return async (c, options) => {
+    const { engine, db } = options;
     const input = await keyedInput(c);
     const order = await ownOrder(c, db);
     const partner = c.get("partner");
     const { id, name } = partner;
-    const request = { ...input, route: `POST /v1/hotels/bookings/${order.id}/${action}` };
-    const outcome = await engine.amend({ type: "partner", id, name }, order.id, request, () =>
-      read(input.body, order, engine.providers, partner),
+    const request = { ...input, route: `POST ${path.replace("{id}", order.id)}` };
+    const outcome = await engine.amend({ type: "partner", id, name }, order.id, request, async () =>
+      read(input.body, order, partner, options),
     );
     return keyedResponse(db, outcome, input);
   };
 }
+
+const CANCEL = "/v1/hotels/bookings/{id}/cancel";
+const MODIFY = "/v1/hotels/bookings/{id}/modify";
+const PAYMENTS = "/v1/bookings/{id}/payments";
+const REFUNDS = "/v1/bookings/{id}/refunds";
 
 export const AMENDMENT_ROUTES: Route[] = [
   {
@@ -122,24 +86,64 @@ export const AMENDMENT_ROUTES: Route[] = [
   },
   {
     method: "post",
-    path: "/v1/hotels/bookings/{id}/cancel",
+    path: CANCEL,
     name: "cancelBooking",
-    summary: "Cancel a confirmed booking and refund it",
+    summary: "Cancel a booking and refund it, or give up a checkout that has not settled",
     body: cancelSchema.meta({ example: { maxFee: { amount: 0, currency: "EUR" } } }),
-    success: { status: 200, description: "Cancelled. The refund has its own status.", schema: bookingSchema },
+    success: {
+      status: 200,
+      description: "Cancelled, or voided if nothing was booked. The refund has its own status.",
+      schema: bookingSchema,
+    },
     problems: ["not_permitted", "invalid_state", "not_possible", "fee_too_high", "supplier_refused"],
     waits: true,
-    handle: amending(readCancel, "cancel"),
+    handle: amending(readCancel, CANCEL),
   },
   {
     method: "post",
-    path: "/v1/hotels/bookings/{id}/modify",
+    path: MODIFY,
     name: "modifyBooking",
-    summary: "Change a confirmed booking's guests, remark or dates. The price stays",
+    summary: "Change a confirmed booking's guests, remark, dates or rooms, and with them its price",
     body: modifySchema.meta({ example: { remark: "Arriving after 22:00" } }),
-    success: { status: 200, description: "Changed.", schema: bookingSchema },
-    problems: ["invalid_state", "not_possible", "price_changed", "rate_unavailable", "supplier_refused"],
+    success: { status: 200, description: "Changed. A top-up or a refund has its own status.", schema: bookingSchema },
+    problems: [
+      "payment_declined",
+      "not_permitted",
+      "invalid_state",
+      "not_possible",
+      "price_changed",
+      "currency_mismatch",
+      "rate_unavailable",
+      "supplier_refused",
+    ],
     waits: true,
-    handle: amending(readModify, "modify"),
+    handle: amending(readModify, MODIFY),
+  },
+  {
+    method: "post",
+    path: PAYMENTS,
+    name: "collectPayment",
+    summary:
+      "Collect what the guest owes: a balance, or a price that could not be captured. Without a card, from the booking's own",
+    body: collectSchema.meta({ example: { paymentMethod: "pm_card_visa" } }),
+    success: { status: 201, description: "Charged.", schema: bookingSchema },
+    problems: ["payment_declined", "invalid_state", "not_possible"],
+    waits: true,
+    handle: amending(readCollect, PAYMENTS),
+  },
+  {
+    method: "post",
+    path: REFUNDS,
+    name: "createRefund",
+    summary: "Refund an amount, and leave the booking as it is",
+    body: refundSchema.meta({ example: { amount: { amount: 2000, currency: "EUR" } } }),
+    success: {
+      status: 201,
+      description: "The provider has taken the refund, which has its own status.",
+      schema: bookingSchema,
+    },
+    problems: ["not_permitted", "invalid_state", "not_possible"],
+    waits: true,
+    handle: amending(readRefund, REFUNDS),
   },
 ];

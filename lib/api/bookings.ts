@@ -39,7 +39,14 @@ export const BOOKING_ROUTES: Route[] = [
     summary: "Run a checkout: price, authorise, book and capture",
     body: checkoutSchema.meta({ example: SAMPLE_CHECKOUT }),
     success: { status: 201, description: "Booked and paid.", schema: bookingSchema },
-    problems: ["payment_declined", "rate_unavailable", "price_changed", "supplier_refused", "booking_voided"],
+    problems: [
+      "payment_declined",
+      "rate_unavailable",
+      "price_changed",
+      "currency_mismatch",
+      "supplier_refused",
+      "booking_voided",
+    ],
     waits: true,
     async handle(c, { engine, db }): Promise<Response> {
       const input = await keyedInput(c);

@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import type { FieldProblem, Providers } from "../connectors/contract";
+import type { Providers } from "../connectors/contract";
 import type { Engine } from "../engine/engine";
 import type { KeyedRequest, KeyOutcome } from "../engine/keys";
 import type { Partner } from "../features/partners/partners";
-import type { Money } from "../orders/money";
 import type { Order, Terms } from "../orders/order";
 import { ProblemError } from "../orders/problems";
 import { authenticationSchema, checkoutSchema } from "../orders/requests";
+import { browserDataOf, checkAmount, costLimitOf, readCard, refuseFor } from "./cards";
 import { invalidField, parseBody } from "./input";
 
 const PAUSED_RETRY_SECONDS = 30;
@@ -28,8 +28,10 @@ export function placeBooking(
       rooms: roomsOf(checkout),
       guest,
       price,
-      costLimit: costLimitOf(checkout, partner),
+      costLimit: costLimitOf(price, checkout.maxCost, partner),
       card: cardOf(checkout, partner, engine.providers),
+      atHotel: checkout.settlement === "hotel" || undefined,
+      ...scheduleOf(checkout),
       remark,
       clientReference,
     };
@@ -75,10 +77,6 @@ export function chosen<Provider>(
   return provider;
 }
 
-function refuseFor(found: FieldProblem | null | undefined): void {
-  if (found) throw invalidField(found.field, found.problem);
-}
-
 export function roomsOf({ rateId, rooms }: Pick<Checkout, "rateId" | "rooms">): Terms["rooms"] {
   if (rooms && rateId) throw invalidField("rooms", "cannot be sent together with rateId");
   if (rooms) return rooms;
@@ -86,27 +84,14 @@ export function roomsOf({ rateId, rooms }: Pick<Checkout, "rateId" | "rooms">): 
   return [{ rateId, guests: [] }];
 }
 
-/** Nothing can check a limit in another currency against the price, so setting one takes trust. */
-function costLimitOf({ price, maxCost }: Checkout, partner: Partner): Money {
-  if (!maxCost) return price;
-  if (maxCost.currency === price.currency) return maxCost.amount < price.amount ? maxCost : price;
-  if (partner.trustedMaxCost) return maxCost;
-  throw invalidField(
-    "maxCost.currency",
-    "must be the price's currency, unless an admin has trusted this partner to set another",
-  );
-}
-
-/** Stands in an order's terms for a card that came from the browser, and is not kept. */
-const FROM_THE_BROWSER = "(from the browser)";
-
 function cardOf(checkout: Checkout, partner: Partner, { payments, defaultPayments }: Providers): Terms["card"] {
-  const { settlement, paymentProvider, paymentMethod, customer, returnUrl, price } = checkout;
-  if (settlement === "partner") {
-    if (!partner.mayUseAccount)
-      throw invalidField("settlement", "must be card, unless an admin lets this partner book on account");
-    if (paymentMethod)
-      throw invalidField("paymentMethod", "must be left out when the price goes on the partner's account");
+  const { settlement, paymentProvider, paymentMethod, price, deposit } = checkout;
+  if (settlement === "partner" && !partner.mayUseAccount)
+    throw invalidField("settlement", "must be card, unless an admin lets this partner book on account");
+  if (settlement !== "card") {
+    const when = settlement === "hotel" ? "the guest pays at the hotel" : "the price goes on the partner's account";
+    if (paymentMethod || deposit)
+      throw invalidField(deposit ? "deposit" : "paymentMethod", `must be left out when ${when}`);
     return null;
   }
   if (!paymentMethod) throw invalidField("paymentMethod", "is required");
@@ -116,19 +101,23 @@ function cardOf(checkout: Checkout, partner: Partner, { payments, defaultPayment
       'cannot be charged to a card, because no card provider is set up. Send "settlement": "partner"',
     );
   const provider = chosen("paymentProvider", paymentProvider ?? defaultPayments, payments);
-  const problem = provider.amountProblem(price);
-  if (problem) throw invalidField("price", problem);
-  refuseFor(provider.cardProblem?.({ paymentMethod, customer, returnUrl }));
-  return {
-    provider: provider.name,
-    unit: provider.unitOf(price.currency),
-    paymentMethod: typeof paymentMethod === "string" ? paymentMethod : FROM_THE_BROWSER,
-    customer,
-    returnUrl,
-  };
+  checkAmount("price", price, price, provider);
+  if (deposit) {
+    checkAmount("deposit", deposit, price, provider);
+    if (deposit.amount >= price.amount) throw invalidField("deposit", "must be less than the price");
+    const problem = provider.amountProblem({ ...price, amount: price.amount - deposit.amount });
+    if (problem) throw invalidField("deposit", `leaves a balance that cannot be charged: it ${problem}`);
+  }
+  return readCard(checkout, provider, price, deposit && true);
 }
 
-function browserDataOf({ paymentMethod, browserInfo }: Checkout): string | undefined {
-  const card = typeof paymentMethod === "object" ? paymentMethod : undefined;
-  return card || browserInfo ? JSON.stringify({ paymentMethod: card, browserInfo }) : undefined;
+function scheduleOf({
+  deposit,
+  balanceDueAt,
+  expiresAt,
+}: Checkout): Pick<Terms, "upFront" | "balanceDueAt" | "expiresAt"> {
+  if (deposit && !balanceDueAt) throw invalidField("balanceDueAt", "is required with a deposit");
+  if (balanceDueAt && !deposit) throw invalidField("deposit", "is required with balanceDueAt");
+  const timeOf = (text: string | undefined): number | undefined => (text ? Date.parse(text) : undefined);
+  return { upFront: deposit, balanceDueAt: timeOf(balanceDueAt), expiresAt: timeOf(expiresAt) };
 }

@@ -3,6 +3,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { KeyOutcome } from "../engine/keys";
 import { loadOrder } from "../engine/store/orders";
 import { bookingView } from "../orders/booking-view";
+import { awaitingGuest } from "../orders/payments/payments";
 import { ProblemError } from "../orders/problems";
 import type { Database } from "../platform/database/database";
 import type { ApiContext } from "./context";
@@ -67,8 +68,7 @@ export async function keyedResponse(
     throw new ProblemError("idempotency_key_reused", detail, { bookingId, fields });
   }
   const order = bookingId ? await loadOrder(db, bookingId) : null;
-  if (order && (prefersAsync || (order.state === "payment_action_required" && !order.progress.task)))
-    return json(bookingView(order), 202, locationOf(bookingId));
+  if (order && (prefersAsync || awaitingGuest(order))) return json(bookingView(order), 202, locationOf(bookingId));
   const detail =
     "The work goes on. Send the same request with the same key to get its result, and do not use a new key.";
   throw new ProblemError("booking_in_progress", detail, { bookingId }, RETRY_AFTER_SECONDS);

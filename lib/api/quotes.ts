@@ -12,7 +12,7 @@ import {
   rateQuoteSchema,
 } from "../orders/quotes";
 import { modifySchema } from "../orders/requests";
-import { readModify } from "./amendments";
+import { readModify } from "./commands";
 import { ownOrder } from "./bookings";
 import { chosen, roomsOf } from "./checkout";
 import { bodyOf, parseBody } from "./input";
@@ -67,7 +67,7 @@ export const QUOTE_ROUTES: Route[] = [
       const { supplier, currency = "EUR", ...rates } = parseBody(quoteRequestSchema, await bodyOf(c));
       const { suppliers, defaultSupplier } = engine.providers;
       const { name } = chosen("supplier", supplier ?? defaultSupplier, suppliers);
-      const answer = await engine.quoteRate(name, { rooms: roomsOf(rates), maxCost: { amount: NO_LIMIT, currency } });
+      const answer = await engine.quoteRate(name, { rooms: roomsOf(rates), maxCost: { amount: NO_LIMIT, currency }, isQuote: true });
       // A supplier that cannot price beforehand offers the limit itself.
       const isEcho = answer.outcome === "succeeded" && answer.value.cost.amount === NO_LIMIT;
       return json(rateQuoteView(name, quoted(isEcho ? NO_QUOTE : answer, "rate_unavailable")));
@@ -89,11 +89,12 @@ export const QUOTE_ROUTES: Route[] = [
       "supplier_refused",
     ],
     keyless: true,
-    async handle(c, { engine, db }): Promise<Response> {
+    async handle(c, options): Promise<Response> {
+      const { engine, db } = options;
       const body = await bodyOf(c);
       const order = await ownOrder(c, db);
       const about = { bookingId: order.id };
-      const { changes } = readModify(body, order, engine.providers);
+      const { changes } = readModify(body, order, c.get("partner"), options).instruction;
       const offer = offerFor("modify", order, engine.contextOf(order));
       if (!offer.available)
         throw new ProblemError(order.state === "confirmed" ? "not_possible" : "invalid_state", offer.why, about);

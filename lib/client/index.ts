@@ -8,7 +8,9 @@ import type {
   BookingFilter,
   CancelRequest,
   CheckoutRequest,
+  CollectRequest,
   ModifyRequest,
+  RefundRequest,
 } from "../orders/requests";
 import type { State } from "../orders/states";
 import type { WatchedOrder, WatchedOrderRequest } from "../orders/watch/shop-request";
@@ -23,11 +25,13 @@ export type {
   ChangeQuote,
   CheckoutRequest,
   ClientOptions,
+  CollectRequest,
   ModifyRequest,
   Money,
   Problem,
   QuoteRequest,
   RateQuote,
+  RefundRequest,
   State,
   WatchedOrder,
   WatchedOrderRequest,
@@ -72,6 +76,9 @@ export interface Client {
   authenticate(id: string, result: AuthenticationRequest, options: KeyOptions): Promise<Result>;
   cancel(id: string, terms: CancelRequest, options: KeyOptions): Promise<Result>;
   modify(id: string, changes: ModifyRequest, options: KeyOptions): Promise<Result>;
+  /** Charges what the guest owes. Without a `paymentMethod`, to the card that the booking has. */
+  collect(id: string, card: CollectRequest, options: KeyOptions): Promise<Result>;
+  refund(id: string, refund: RefundRequest, options: KeyOptions): Promise<Result>;
   resume(request: SavedRequest, options?: WaitOptions): Promise<Result>;
   get(id: string): Promise<Booking>;
   /** Newest first, through every page. */
@@ -93,7 +100,7 @@ function resultOf(request: SavedRequest, reply: Reply): Result {
   if (meaning === "refused" && problem) return { request, outcome: "refused", problem };
   if (meaning === "retry") return { request, outcome: "pending", bookingId: reply.bookingId ?? null };
   if (meaning !== "waiting") throw new OnceoverError(reply);
-  const { clientSecret, action } = booking.payment;
+  const { clientSecret, action } = booking.payments.at(-1) ?? booking.payment;
   if (action) return { request, outcome: "authentication_required", booking, action };
   if (clientSecret) return { request, outcome: "action_required", booking, clientSecret };
   return { request, outcome: "pending", bookingId: booking.id };
@@ -130,6 +137,8 @@ export function createClient(options: ClientOptions): Client {
     authenticate: (id, result, keyed) => post(amendmentPath(id, "authentication"), result, keyed),
     cancel: (id, terms, keyed) => post(amendmentPath(id, "cancel"), terms, keyed),
     modify: (id, changes, keyed) => post(amendmentPath(id, "modify"), changes, keyed),
+    collect: (id, card, keyed) => post(`${bookingPath(id)}/payments`, card, keyed),
+    refund: (id, refund, keyed) => post(`${bookingPath(id)}/refunds`, refund, keyed),
     resume,
     get: (id) => read(bookingPath(id)),
     async *list(filter = {}): AsyncGenerator<Booking> {

@@ -3,7 +3,7 @@ import type { Logger } from "pino";
 import type { Providers } from "../connectors/contract";
 import type { Instruction } from "../orders/actions/index";
 import type { Answer, Modification, Quote, RequestOf, ValueOf } from "../orders/calls";
-import type { Change, DecisionContext, Fact } from "../orders/change";
+import type { Change, CommandContext, DecisionContext, Fact } from "../orders/change";
 import { SEND_WITHIN_MS } from "../orders/decision/timing";
 import { newId } from "../orders/ids";
 import { accessTo, required, withProvider } from "../orders/knowledge";
@@ -70,6 +70,8 @@ export interface StaffAction {
   noOverride?: boolean;
   waitMs?: number;
 }
+
+export type PartnerCommand = { instruction: Instruction } & Pick<CommandContext, "browserData" | "thresholds">;
 
 type Partner = Extract<Actor, { type: "partner" }>;
 type PartnerRequest = Omit<KeyedRequest, "scope">;
@@ -223,9 +225,17 @@ export class Engine {
     });
   }
 
-  /** A partner's cancellation or change of its own order. */
-  amend(partner: Partner, orderId: string, request: PartnerRequest, read: () => Instruction): Promise<KeyOutcome> {
-    return this.keys.once({ ...request, scope: partner.id }, (key) => this.command(orderId, key, partner, read()));
+  /** A partner's command on its own order. `read` is as for a checkout. */
+  amend(
+    partner: Partner,
+    orderId: string,
+    request: PartnerRequest,
+    read: () => Promise<PartnerCommand>,
+  ): Promise<KeyOutcome> {
+    return this.keys.once({ ...request, scope: partner.id }, async (key) => {
+      const { instruction, ...context } = await read();
+      return this.command(orderId, key, partner, instruction, context);
+    });
   }
 
   /** Takes what the guest's browser made of 3-D Secure. `read` is as for a checkout, and gives it as JSON. */
@@ -333,7 +343,7 @@ export class Engine {
     key: NewKey,
     actor: Actor,
     instruction: Instruction & Pick<Command, "approvedBy" | "noOverride">,
-    context: { reason?: string; seenVersion?: number } = {},
+    context: CommandContext,
   ): Promise<{ orderId: string }> {
     const command = { ...instruction, actor, keyId: key.id, operation: digestOf(this.installation, key) };
     if (await this.runner.tell(orderId, { type: "command", command, ...context }, key)) return { orderId };

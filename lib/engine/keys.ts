@@ -73,6 +73,8 @@ export class Keys {
       (accountFaultOf(ended) && !order.progress.pendingCall)
     )
       this.tell(order.keyId, "waits");
+    const { guestKeyId, pendingCall } = order.progress;
+    if (guestKeyId && !pendingCall) this.tell(guestKeyId, "waits");
   }
 
   /** Lets every waiting request go, as still running. */

@@ -1,6 +1,7 @@
 import type { Dispute } from "./calls";
 import type { Money } from "./money";
 import type { Order, Refund } from "./order";
+import { furtherPayments, type OrderPayment, paymentsOf, upFrontOf } from "./payments/payments";
 
 /** What the guest has paid and got back, beside what was agreed. Plain numbers are minor units of the order's price. */
 
@@ -12,8 +13,22 @@ function sum(items: { amount: Money }[]): number {
   return items.reduce((total, { amount }) => total + amount.amount, 0);
 }
 
-export function captured({ seen: { payment } }: Order): number {
+export function capturedOn({ seen: { payment } }: Pick<OrderPayment, "seen">): number {
   return payment?.status === "captured" ? payment.amount.amount : 0;
+}
+
+export function captured(order: Order): number {
+  return furtherPayments(order).reduce((total, payment) => total + capturedOn(payment), capturedOn(order));
+}
+
+export function isRefundOf(order: Order, refund: Refund, { reference }: OrderPayment): boolean {
+  return (refund.payment ?? order.reference) === reference;
+}
+
+/** What one payment still holds of the guest's money. */
+export function keptOn(order: Order, payment: OrderPayment): number {
+  const lost = payment.seen.payment?.disputes?.filter(({ status }) => status === "lost") ?? [];
+  return capturedOn(payment) - refunded(order, (refund) => isRefundOf(order, refund, payment)) - sum(lost);
 }
 
 /** Every refund that has not failed, whoever made it. One whose outcome is unknown counts as made. */
@@ -30,13 +45,19 @@ export interface KnownDispute extends Omit<Dispute, "status"> {
 
 export const FIRST_DISPUTE = "dispute";
 
-export function disputesOf({ seen: { payment, namedDisputes = [] }, terms, createdAt }: Order): KnownDispute[] {
-  if (!payment?.disputed && !payment?.disputes && namedDisputes.length === 0) return [];
-  const read = payment?.disputes ?? [];
+/** Of all the order's payments, oldest first. */
+export function disputesOf(order: Order): KnownDispute[] {
+  const { payment, namedDisputes = [] } = order.seen;
+  if (!order.progress.further && !payment?.disputed && !payment?.disputes && namedDisputes.length === 0) return [];
+  const { terms, createdAt } = order;
+  const payments = paymentsOf(order).flatMap(({ seen }) => seen.payment ?? []);
+  const read = payments.flatMap(({ disputes = [] }) => disputes);
+  if (payments.length > 1) read.sort((left, right) => left.openedAt - right.openedAt);
   const unread = namedDisputes.filter(
     (id) => !read.some((one, index) => one.id === id || (id === FIRST_DISPUTE && index === 0)),
   );
-  if (payment?.disputed && read.length + unread.length === 0) unread.push(FIRST_DISPUTE);
+  const silent = payments.find(({ disputed, disputes }) => disputed && !disputes?.length);
+  if (silent && unread.length === 0) unread.push(read.length === 0 ? FIRST_DISPUTE : `${FIRST_DISPUTE}:${silent.id}`);
   const guess = { amount: terms.price, status: "unread", openedAt: createdAt, evidenceDueAt: null } as const;
   return [...read, ...unread.map((id) => ({ id, ...guess }))].map((dispute, index) => ({
     ...dispute,
@@ -78,9 +99,37 @@ export function worthOf({ agreed, terms }: Order): number {
   return agreed.booking?.worth ?? terms.price.amount;
 }
 
+/** What further payments should bring in all. */
+export function agreedLater({ agreed, terms, progress }: Order): number {
+  return progress.ending ? 0 : (agreed.later ?? terms.price.amount - upFrontOf(terms).amount);
+}
+
+/** What further payments have yet to bring, whether or not it is due. */
+export function balanceOf(order: Order): number {
+  const paid = furtherPayments(order).reduce(
+    (total, payment) => total + Math.max(0, capturedOn(payment) - (payment.replaces ?? 0)),
+    0,
+  );
+  return Math.max(0, agreedLater(order) - paid);
+}
+
+/** What the guest should end up paying through us. */
+export function agreedToPay(order: Order): number {
+  const { agreed, progress, terms } = order;
+  if (agreed.keep !== undefined) return agreed.keep;
+  if (progress.ending || terms.atHotel) return 0;
+  return Math.max(0, worthOf(order) - (agreed.settledOutside ? upFrontOf(terms).amount : 0));
+}
+
+/** What we should hold of that now. */
 export function agreedToKeep(order: Order): number {
-  const { agreed, progress } = order;
-  return agreed.keep ?? (progress.ending || agreed.settledOutside ? 0 : worthOf(order));
+  return agreedToPay(order) - balanceOf(order);
+}
+
+export function paidElsewhere(order: Order): number {
+  const { settledOutside, balancePaidElsewhere = 0 } = order.agreed;
+  const upFront = settledOutside === "paid_elsewhere" ? Math.min(worthOf(order), upFrontOf(order.terms).amount) : 0;
+  return upFront + balancePaidElsewhere;
 }
 
 export function refundable(order: Order): Money {

@@ -1,13 +1,21 @@
 import { z } from "zod";
-import { disputesOf, refundable } from "./balance";
+import { balanceOf, disputesOf, inPriceCurrency, refundable } from "./balance";
 import type { Penalty } from "./calls";
 import type { Reply } from "./change";
 import { BOOKING_FIELDS, type BookingField, bookingDifferences } from "./differences";
-import { isBookingGone } from "./knowledge";
+import { isBookingGone, roomCountOf } from "./knowledge";
 import type { Money } from "./money";
 import { moneySchema } from "./money-schema";
 import { awaitedOperation } from "./operations";
-import type { Order } from "./order";
+import type { Ending, Order } from "./order";
+import {
+  awaitingGuest,
+  FURTHER_PURPOSES,
+  type FurtherPayment,
+  type OrderPayment,
+  paymentsOf,
+} from "./payments/payments";
+import { nextBalanceTry } from "./payments/schedule";
 import { type ProblemCode, problem } from "./problems";
 import { CHECKOUT_STATES } from "./states";
 
@@ -45,6 +53,30 @@ const voucherSchema = z.object({
     ),
 });
 
+const paymentSchema = z.object({
+  id: z.string().nullable(),
+  purpose: z
+    .enum(["price", "deposit", ...FURTHER_PURPOSES])
+    .describe("`balance` is a try by the schedule, and `collection` was asked for by you or by staff."),
+  amount: moneySchema,
+  status: z.enum(["none", "new", "action_required", "processing", "declined", "held", "captured", "released"]),
+  awaitingResult: z
+    .boolean()
+    .describe("The provider has accepted the call that gives this status, and has yet to confirm it."),
+  holdExpiresAt: time.nullable(),
+  clientSecret: z.string().optional().describe("Only while the guest must authenticate the card."),
+  action: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe(
+      "In place of `clientSecret`, for the provider's browser library. Send what that gives to `…/authentication`.",
+    ),
+  failure: z
+    .object({ code: z.string(), detail: z.string() })
+    .optional()
+    .describe("Why a payment after the first was not charged."),
+});
+
 export const bookingSchema = z.object({
   id: z.string(),
   state: z.enum(CHECKOUT_STATES),
@@ -55,36 +87,32 @@ export const bookingSchema = z.object({
   cost: moneySchema
     .nullable()
     .describe("What the supplier is agreed to bill. After a cancellation, its fee, if it said."),
-  settlement: z.enum(["card", "partner"]),
-  payment: z.object({
-    provider: z.string().nullable().describe("Null when the price goes on your account."),
-    id: z.string().nullable(),
-    status: z.enum(["none", "new", "action_required", "processing", "declined", "held", "captured", "released"]),
-    awaitingResult: z
-      .boolean()
-      .describe("The provider has accepted the call that gives this status, and has yet to confirm it."),
-    holdExpiresAt: time.nullable(),
-    refundable: moneySchema,
-    disputed: z.boolean().describe("A dispute is open, or was lost."),
-    disputes: z.array(
-      z.object({
-        id: z.string(),
-        amount: moneySchema,
-        status: z.enum(["inquiry", "open", "won", "lost"]),
-        evidenceDueAt: time.nullable(),
-      }),
-    ),
-    clientSecret: z.string().optional().describe("Only while the guest must authenticate the card."),
-    action: z
-      .record(z.string(), z.unknown())
-      .optional()
-      .describe(
-        "In place of `clientSecret`, for the provider's browser library. Send what that gives to `…/authentication`.",
+  settlement: z.enum(["card", "partner", "hotel"]),
+  payment: paymentSchema
+    .extend({
+      provider: z.string().nullable().describe("Null when no card is charged."),
+      refundable: moneySchema.describe("Over all the booking's payments, as are its disputes."),
+      disputed: z.boolean().describe("A dispute is open, or was lost."),
+      disputes: z.array(
+        z.object({
+          id: z.string(),
+          amount: moneySchema,
+          status: z.enum(["inquiry", "open", "won", "lost"]),
+          evidenceDueAt: time.nullable(),
+        }),
       ),
-  }),
+    })
+    .describe("The checkout's own."),
+  payments: z.array(paymentSchema).describe("Oldest first. Empty when the guest pays at the hotel."),
+  deposit: moneySchema.nullable(),
+  balanceDueAt: time.nullable(),
+  balance: moneySchema.describe("What is still to be charged after the checkout's own payment."),
+  balanceNextTryAt: time.nullable().describe("Null if it will not be charged unless you or staff collect it."),
+  expiresAt: time.nullable(),
   refunds: z.array(
     z.object({
       id: z.string(),
+      paymentId: z.string().nullable(),
       amount: moneySchema,
       status: z.enum(["pending", "succeeded", "failed"]),
       createdAt: time,
@@ -141,13 +169,6 @@ function costOf(order: Order): Money | null {
   return status === "cancelled" ? cost : (agreed.fees?.[supplierReference] ?? null);
 }
 
-function roomCountOf({ terms, agreed, seen }: Order): number {
-  const quoted = agreed.booking?.roomCounts?.reduce((sum, count) => sum + count, 0);
-  return (
-    quoted ?? Math.max(terms.rooms.length, seen.booking?.rooms?.all ?? 0, seen.booking?.voucher?.rooms?.length ?? 0)
-  );
-}
-
 export function penaltiesView(penalties: Penalty[] | undefined): z.infer<typeof voucherSchema>["penalties"] {
   const views = penalties?.map(({ from, amount = null, nights = null, percent = null }) => {
     return { from: new Date(from).toISOString(), amount, nights, percent };
@@ -168,13 +189,37 @@ function voucherView({ seen: { booking } }: Order): Booking["voucher"] {
   };
 }
 
+function paymentView(order: Order, own: OrderPayment & Pick<FurtherPayment, "ending">): Booking["payments"][number] {
+  const { purpose, amount, ending } = own;
+  const { payment } = own.seen;
+  const status = payment?.status ?? "none";
+  const awaitsGuest = status === "action_required" && awaitingGuest(order)?.reference === own.reference;
+  return {
+    id: (own.card && payment?.id) ?? null,
+    purpose,
+    amount,
+    status,
+    awaitingResult: awaitedOperation(own) !== null,
+    holdExpiresAt: status === "held" ? timeOrNull(payment?.holdExpiresAt) : null,
+    clientSecret: awaitsGuest ? payment?.clientSecret : undefined,
+    action: awaitsGuest && payment?.action ? JSON.parse(payment.action) : undefined,
+    failure: ending && status !== "captured" ? { code: ending.code, detail: ending.detail } : undefined,
+  };
+}
+
+export function settlementOf({ terms }: Order): Booking["settlement"] {
+  if (terms.atHotel) return "hotel";
+  return terms.card ? "card" : "partner";
+}
+
 export function bookingView(order: Order): Booking {
   const { terms, agreed, seen, progress } = order;
   const { booking: quote } = agreed;
-  const { payment, booking } = seen;
+  const { booking } = seen;
   const { ending } = progress;
   const stay = quote?.stay;
-  const awaitsGuest = order.state === "payment_action_required" && !progress.task;
+  const all = paymentsOf(order);
+  const payments = all.map((payment) => paymentView(order, payment));
   return {
     id: order.id,
     state: order.state,
@@ -183,23 +228,27 @@ export function bookingView(order: Order): Booking {
     supplierReference: booking?.supplierReference ?? null,
     price: terms.price,
     cost: costOf(order),
-    settlement: terms.card ? "card" : "partner",
+    settlement: settlementOf(order),
     payment: {
+      ...(payments[0] as Booking["payments"][number]),
       provider: terms.card?.provider ?? null,
-      id: (terms.card && payment?.id) ?? null,
-      status: payment?.status ?? "none",
-      awaitingResult: awaitedOperation(order) !== null,
-      holdExpiresAt: payment?.status === "held" ? timeOrNull(payment.holdExpiresAt) : null,
       refundable: refundable(order),
       disputed: disputesOf(order).some(({ status }) => status !== "won"),
-      disputes: (payment?.disputes ?? []).map(({ id, amount, status, evidenceDueAt }) => {
-        return { id, amount, status, evidenceDueAt: timeOrNull(evidenceDueAt) };
-      }),
-      clientSecret: awaitsGuest ? payment?.clientSecret : undefined,
-      action: awaitsGuest && payment?.action ? JSON.parse(payment.action) : undefined,
+      disputes: all
+        .flatMap(({ seen }) => seen.payment?.disputes ?? [])
+        .map(({ id, amount, status, evidenceDueAt }) => {
+          return { id, amount, status, evidenceDueAt: timeOrNull(evidenceDueAt) };
+        }),
     },
-    refunds: progress.refunds.map(({ id, amount, status, at }) => ({
+    payments: terms.atHotel ? [] : payments,
+    deposit: terms.balanceDueAt === undefined ? null : (terms.upFront ?? null),
+    balanceDueAt: timeOrNull(terms.balanceDueAt),
+    balance: inPriceCurrency(order, balanceOf(order)),
+    balanceNextTryAt: timeOrNull(nextBalanceTry(order)),
+    expiresAt: timeOrNull(terms.expiresAt),
+    refunds: progress.refunds.map(({ id, payment = order.reference, amount, status, at }) => ({
       id,
+      paymentId: payments[all.findIndex(({ reference }) => reference === payment)]?.id ?? null,
       amount,
       status: status === "requested" ? "pending" : status,
       createdAt: new Date(at).toISOString(),
@@ -229,15 +278,19 @@ export function problemReply(
   order: Order,
   code: ProblemCode,
   detail: string,
-  override?: boolean,
+  { override, currentCost }: Pick<Ending, "override" | "currentCost"> = {},
 ): Reply {
-  const body = problem(code, detail, { bookingId: order.id, override });
+  const body = problem(code, detail, { bookingId: order.id, override, currentCost });
   return { keyId, status: body.status, body: JSON.stringify(body) };
+}
+
+export function endingReply(keyId: string, order: Order, ending: Ending): Reply {
+  return problemReply(keyId, order, ending.code, ending.detail, ending);
 }
 
 /** The checkout key's final response, for an order that has just come to rest. */
 export function checkoutReply(order: Order): Reply {
   const { ending } = order.progress;
-  if (ending) return problemReply(order.keyId, order, ending.code, ending.detail, ending.override);
+  if (ending) return endingReply(order.keyId, order, ending);
   return { keyId: order.keyId, status: 201, body: JSON.stringify(bookingView(order)) };
 }

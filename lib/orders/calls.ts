@@ -189,8 +189,8 @@ export interface BookingAccess extends Partial<Pick<Guest, "email" | "ip">> {
 }
 
 export interface SupplierCalls {
-  /** `price` is what the guest's card is charged, since a hotel can set a floor for that. */
-  price: { request: { rooms: Room[]; maxCost: Money; price?: Money }; value: Quote };
+  /** `price` is what the guest's card is charged, since a hotel can set a floor for that. `isQuote`: no order follows. */
+  price: { request: { rooms: Room[]; maxCost: Money; price?: Money; payAtHotel?: true; isQuote?: true }; value: Quote };
   book: {
     request: {
       reference: string;
@@ -238,7 +238,7 @@ export interface SupplierCalls {
 }
 
 interface NewPayment {
-  /** The order's. For each payment after the first, a hyphen and up to 16 letters and digits follow it. */
+  /** The order's. For each payment after the first, an underscore and up to 16 letters and digits follow it. */
   reference: string;
   amount: Money;
   customer?: string;

@@ -3,10 +3,22 @@ import type { Original } from "./duplicates";
 import type { Money } from "./money";
 import type { Command, Flag, OpenCase, Order, PendingCall } from "./order";
 import type { Actor } from "./roles";
+import type { Thresholds } from "./stakes";
 import type { State } from "./states";
 import type { Observation } from "./watch/watch";
 
 export type ReportedDetails = Pick<SupplierBooking, "status" | "cost" | "feeUnknown"> & Omit<Stay, "hotel">;
+
+/** What comes with a command, and is not stored with it. */
+export interface CommandContext {
+  reason?: string;
+  /** The version on the person's screen. */
+  seenVersion?: number;
+  /** As for a checkout. */
+  browserData?: string;
+  /** For a partner's refund. Staff are held to these before their command is sent. */
+  thresholds?: Thresholds;
+}
 
 /** Something that happened to an order. Handing one to the engine is the only way to change it. */
 export type Fact =
@@ -17,13 +29,12 @@ export type Fact =
   /** A provider says that something changed. What changed is found out by asking, but `disputes` are known at once. */
   | { type: "hint"; about: "payment" | "booking"; disputes?: string[] }
   /** What a provider with no look-up says of the order's payment, in a signed event. */
-  | { type: "payment_report"; paymentId: string | null; report: PaymentReport }
+  | { type: "payment_report"; paymentId: string | null; reference?: string | null; report: PaymentReport }
   /** The partner brings the browser's part of 3-D Secure. `operation` derives from its key. */
   | { type: "authentication"; keyId: string; operation: string; browserData: string }
   /** All that is known outside a watched order of it. */
   | { type: "observed"; observation: Observation }
-  /** `seenVersion` is the version on the person's screen. */
-  | { type: "command"; command: Command; reason?: string; seenVersion?: number }
+  | ({ type: "command"; command: Command } & CommandContext)
   /** Goes into history and changes nothing else. */
   | { type: "remark"; entry: Omit<Entry, "at"> }
   /** Raises flags, and lowers those whose finding is named. One that a person's word `resolve`s is not raised again until it is `reopened`, and may be a `loss`. */

@@ -1,3 +1,4 @@
+import { captured, inPriceCurrency } from "./balance";
 import type { RequestOf } from "./calls";
 import { agreeToBooking, recordLoss } from "./decision/agreed";
 import { type Draft, type Move, recordFailedAttempt, ruleOut } from "./decision/draft";
@@ -5,48 +6,54 @@ import { lookUp, recheck, requote } from "./decision/look-ups";
 import { coverLostAttempt, isPaidBefore, lookForLostBooking } from "./decision/restore";
 import { awaitResult } from "./decision/results";
 import { adoptBooking, soleMatch } from "./decision/seen";
-import {
-  AUTHENTICATE_WITHIN_MS,
-  FAILED_ATTEMPTS_BEFORE_CASE,
-  nextLookMs,
-  PRICE_GIVE_UP_MS,
-  SEND_WITHIN_MS,
-} from "./decision/timing";
+import { FAILED_ATTEMPTS_BEFORE_CASE, PRICE_GIVE_UP_MS, SEND_WITHIN_MS } from "./decision/timing";
 import { bookingDifferences, changesIn, isLeftUnpaid } from "./differences";
 import {
   extraBookings,
   followsRestore,
   isCaptured,
+  isGivenUp,
   isHeld,
   isProvenAbsent,
   isTooLateToBook,
   isUnlisted,
-  paymentIdOf,
   required,
+  trustworthyFrom,
 } from "./knowledge";
 import { formatMoney, isWithin, sameMoney } from "./money";
 import { awaitedOperation } from "./operations";
-import type { Ending, Order } from "./order";
+import type { Ending, Order, Task } from "./order";
+import { AUTHORISING, CAPTURING, declineOf, NOT_AUTHENTICATED, waitForGuest } from "./payments/card";
+import { firstPayment, isReplaced, upFrontOf } from "./payments/payments";
+import { paymentInDoubt } from "./payments/schedule";
 import { isResting } from "./states";
 import type { Readiness, StepDefinition } from "./steps/index";
+import { awaitSupplier } from "./steps/on-request";
 
 /**
  * The checkout: price, authorise, book, capture. The next step is picked from what is known, however it came to be
  * known, so no repair can skip one. `decision/protocol.ts` sends each step's call and deals with unknown outcomes.
  */
 export function continueCheckout(draft: Draft): Move {
-  const { state, agreed, seen } = draft.order;
+  const { order } = draft;
+  const { state, terms, agreed, seen, progress } = order;
   if (!agreed.booking) return draft.begin("price");
 
-  if (!seen.payment && draft.context.payments.canCreate) return draft.begin("create_payment");
-  const awaited = awaitedOperation(draft.order);
-  if (awaited?.step === "authorise") return awaitResult(draft, awaited.at);
-  if (state === "payment_action_required") return awaitGuest(draft);
-  if (!seen.booking && state !== "payment_authorised") return draft.begin("authorise");
+  if (!terms.atHotel) {
+    if (!seen.payment && draft.context.payments.canCreate) return draft.begin("create_payment");
+    const awaited = awaitedOperation(order);
+    if (awaited?.step === "authorise") return awaitResult(draft, awaited.at);
+    if (state === "payment_action_required") return awaitGuest(draft);
+    if (!seen.booking && state !== "payment_authorised") return draft.begin("authorise");
+  }
 
   if (!seen.booking) return draft.begin("book");
+  if (state === "supplier_pending") return awaitSupplier(draft);
 
-  return agreed.settledOutside ? confirmUncharged(draft) : draft.begin("capture");
+  const { waitingCapture } = progress;
+  if (waitingCapture) progress.waitingCapture = undefined;
+  if (!terms.atHotel && !agreed.settledOutside && !isReplaced(order)) return draft.begin("capture", waitingCapture);
+  return confirmUncaptured(draft);
 }
 
 // 1. Price. Nothing is held yet, so a failure here has nothing to undo.
@@ -58,6 +65,7 @@ export const priceStep: StepDefinition<"price"> = {
     rooms: terms.rooms,
     maxCost: terms.costLimit,
     price: terms.card ? terms.price : undefined,
+    payAtHotel: terms.atHotel,
   }),
   settle(draft, task): boolean {
     if (task.refusal) return false;
@@ -73,143 +81,81 @@ export const priceStep: StepDefinition<"price"> = {
 };
 
 function failPricing(draft: Draft, refusal: Ending): true {
-  draft.progress.ending = { ...refusal, code: refusal.code === "price_changed" ? "price_changed" : "rate_unavailable" };
+  const isAboutCost = refusal.code === "price_changed" || refusal.code === "currency_mismatch";
+  draft.progress.ending = isAboutCost ? refusal : { ...refusal, code: "rate_unavailable" };
   lookForLostBooking(draft);
   draft.moveTo("price_failed", { text: refusal.detail });
   return true;
 }
 
-// 2. Authorise. Where it can be, the payment is created first, so that the call which holds money has an id to look up.
-
-const MAX_PAYMENT_KEYS = 3;
-
-function newPayment({ reference, terms }: Order): RequestOf<"create_payment"> {
-  return { reference, amount: terms.price, customer: terms.card?.customer, clientReference: terms.clientReference };
-}
-
-export const createPaymentStep: StepDefinition<"create_payment"> = {
-  changes: true,
-  topic: null,
-  request: newPayment,
-  settle: ({ seen, context }) => seen.payment !== null || !context.payments.canCreate,
-  refuse: decline,
-  // An unconfirmed payment holds nothing, so a second one is harmless.
-  mayResend: () => true,
-  prepare(draft, task): Readiness {
-    if (!task.lastFailure?.replayed) return "ready";
-    const generation = Number(task.subject ?? 1) + 1;
-    if (generation > MAX_PAYMENT_KEYS && !task.permitted) return "blocked";
-    draft.notice("The provider stored an error for the unconfirmed payment, so a new one is made under a new key.");
-    Object.assign(task, {
-      key: draft.keyFor(task.step, String(generation)),
-      subject: String(generation),
-      lastFailure: null,
-    });
-    return "ready";
-  },
-};
+// 2. Authorise. `payments/card.ts` has what this payment shares with further ones, such as creating it first.
 
 export const authoriseStep: StepDefinition<"authorise"> = {
-  changes: true,
-  topic: "payment",
-  request(order): RequestOf<"authorise"> {
-    const { paymentMethod, returnUrl } = required(order.terms.card, "card");
-    const paymentId = order.seen.payment?.id;
-    if (paymentId) return { paymentId, paymentMethod, returnUrl };
-    const { email, ip } = order.terms.guest;
-    return { paymentId: null, paymentMethod, returnUrl, guest: { email, ip }, ...newPayment(order) };
-  },
+  ...AUTHORISING,
   settle(draft): boolean {
     const { payment } = draft.seen;
     if (!payment) return false;
-    if (awaitedOperation(draft.order)?.step === "authorise") return true;
-    if (payment.status !== "action_required") return settleAuthorisation(draft);
-    if (draft.order.terms.card?.returnUrl) draft.moveTo("payment_action_required");
-    else decline(draft, { code: "payment_declined", detail: "The card needs 3-D Secure, which needs a returnUrl." });
-    return true;
+    if (awaitedOperation(draft.order)?.step === "authorise" || settleAuthorisation(draft)) return true;
+    if (payment.status === "action_required") draft.moveTo("payment_action_required");
+    return payment.status === "action_required";
   },
-  refuse(draft, refusal): true {
-    const { seen } = draft;
-    if (seen.payment?.id === null) seen.payment = { ...seen.payment, status: "declined" };
-    return decline(draft, refusal);
-  },
-  prepare(draft, task): Readiness {
-    const { order, context, now } = draft;
-    if (isTooLateToBook(order, now)) return "blocked";
-    // An attempt that a restore has lost may have made a payment, and no key is sure to stop a second.
-    if (!followsRestore(context) || context.payments.canCreate || !context.payments.canFind) return "ready";
-    expectPayment(draft);
-    return recheck(draft, task, "payment") ?? "ready";
-  },
-  onSend: expectPayment,
+  prepare: (draft, task) => (isTooLateToBook(draft.order, draft.now) ? "blocked" : AUTHORISING.prepare(draft, task)),
 };
-
-/** From here on there may be a hold, so there is a payment to release, though the provider has not named it. */
-function expectPayment({ order, seen, context, now }: Draft): void {
-  seen.payment ??= { id: null, status: "new", amount: order.terms.price, holdExpiresAt: null, at: now };
-  if (!context.payments.canFind) seen.operations ??= [];
-}
 
 /** Acts on a payment that has been confirmed. False while its outcome is still open. */
 function settleAuthorisation(draft: Draft): boolean {
-  const { order } = draft;
-  const payment = required(draft.seen.payment, "payment");
-  const refuse = (detail: string): true => decline(draft, { code: "payment_declined", detail });
-  if (payment.status === "declined") return refuse(payment.declineReason ?? "The card was declined.");
-  if (payment.status === "released") return refuse("The payment was cancelled at the provider.");
-  if (!isHeld(order) && !isCaptured(order)) return false;
-  if (!sameMoney(payment.amount, order.terms.price)) return refuse(`The card allowed ${formatMoney(payment.amount)}.`);
-  draft.moveTo("payment_authorised");
+  const { order, progress } = draft;
+  const refusal = declineOf(firstPayment(order));
+  if (refusal) progress.ending = refusal;
+  else if (isHeld(order) || isCaptured(order)) draft.moveTo("payment_authorised");
+  else return false;
   return true;
 }
 
-/** 3-D Secure: the guest has a limited time to authenticate the card. */
 function awaitGuest(draft: Draft): Move {
-  const { order, now, context } = draft;
-  const looking = lookUp(draft, "payment");
-  if (looking) return looking;
-  if (settleAuthorisation(draft)) return "again";
-  const limit = order.changedAt + AUTHENTICATE_WITHIN_MS;
-  const lookAt = context.payments.canFind ? now + nextLookMs(now - order.changedAt, context.jitter) : limit;
-  if (now < limit) return draft.waitUntil(Math.min(limit, lookAt));
-  const detail = "The guest did not authenticate the card in time.";
-  draft.progress.ending = { code: "booking_voided", detail };
-  draft.moveTo("voiding", { text: detail });
+  const move = lookUp(draft, "payment") ?? (settleAuthorisation(draft) ? "again" : null);
+  const waiting = move ?? waitForGuest(draft, draft.order.changedAt);
+  if (waiting) return waiting;
+  draft.progress.ending = { code: "booking_voided", detail: NOT_AUTHENTICATED };
+  draft.moveTo("voiding", { text: NOT_AUTHENTICATED });
   return "again";
 }
 
-/** The order fails only once its payment is released, so that nothing can be held on it later. */
-function decline({ progress }: Draft, refusal: Ending): true {
-  progress.ending = refusal;
-  return true;
-}
-
 // 3. Book. Most suppliers do not deduplicate, so a booking is sent again only once a look-up proves it absent.
+
+/** In the answer to a booking. One that is not confirmed yet is on request. */
+const MAY_DIFFER: readonly string[] = ["cost", "status"];
+
+/** A rate that moves this often will not be caught. */
+const MAX_REPRICINGS = 3;
 
 export const bookStep: StepDefinition<"book"> = {
   changes: true,
   topic: "booking",
   request(order): RequestOf<"book"> {
-    const { cost, stay, roomCounts } = required(order.agreed.booking, "quote");
+    const { cost, stay, roomCounts, payAtHotel } = required(order.agreed.booking, "quote");
     const { guest, remark } = order.terms;
-    return { reference: order.reference, guest, rooms: quotedRooms(order), roomCounts, remark, cost, stay };
+    return { reference: order.reference, guest, rooms: quotedRooms(order), roomCounts, remark, cost, stay, payAtHotel };
   },
   settle(draft, task): boolean {
     const { order, seen, agreed } = draft;
     // The supplier's own answer is surely our booking, so its cost need only be within the order's limit.
     const answered = task.succeeded ? seen.others.at(-1) : undefined;
     const acceptable =
-      answered?.status === "confirmed" &&
+      answered !== undefined &&
+      answered.status !== "cancelled" &&
       extraBookings(order).length === 1 &&
-      changesIn(order, required(agreed.booking, "quote"), answered).every(({ field }) => field === "cost") &&
+      changesIn(order, required(agreed.booking, "quote"), answered).every(({ field }) => MAY_DIFFER.includes(field)) &&
       isWithin(answered.cost, order.terms.costLimit);
     const booking = acceptable ? answered : soleMatch(draft);
     if (booking && !isPaidBefore(draft, task)) {
-      adoptBooking(draft, booking);
+      const isOnRequest = booking.status === "pending";
+      adoptBooking(draft, isOnRequest ? { ...booking, onRequest: true } : booking);
       agreeToBooking(draft, booking);
       coverLostAttempt(draft);
       if (!acceptable) markUnverifiedIfUnlisted(draft);
-      draft.moveTo("supplier_booked", { facts: { supplierReference: booking.supplierReference } });
+      const facts = { supplierReference: booking.supplierReference };
+      draft.moveTo(isOnRequest ? "supplier_pending" : "supplier_booked", { facts });
       return true;
     }
     if (task.unknownOutcome?.resends && !task.permitted && isAbsentNow(draft)) {
@@ -218,7 +164,7 @@ export const bookStep: StepDefinition<"book"> = {
     return false;
   },
   refuse(draft, refusal, task): boolean {
-    if (draft.seen.others.length > 0) return false;
+    if (draft.seen.others.length > 0 || priceAgain(draft, refusal, task)) return false;
     if (task.unknownOutcome) draft.progress.watchedSince = draft.now;
     draft.progress.ending = refusal;
     draft.moveTo(refusal.code === "booking_voided" ? "voiding" : "supplier_failed", { text: refusal.detail });
@@ -232,13 +178,18 @@ export const bookStep: StepDefinition<"book"> = {
     const looksFirst = draft.progress.looksFirst && !task.unknownOutcome && couldRepeat;
     const checking = (looksFirst ? recheck(draft, task, "booking") : null) ?? recheck(draft, task, "payment");
     if (checking) return checking;
-    if (!isHeld(order) && !isCaptured(order)) {
+    if (!order.terms.atHotel && !isHeld(order) && !isCaptured(order)) {
       return ruleOut(draft, { code: "booking_voided", detail: "The hold lapsed before the room could be booked." });
     }
     if (isTooLateToBook(order, draft.now)) return "blocked";
-    return requote(draft, task, "price", priceStep.request(order, task)) ?? "ready";
+    return requote(draft, task, "price", priceStep.request(order, task)) ?? takeNewCost(draft, task);
   },
-  mayResend: (draft, _task, replays) => replays || isAbsentNow(draft),
+  mayResend(draft, _task, replays): boolean {
+    const { order, now, context } = draft;
+    // A replay can make the booking, so an order that was given up waits for a look-up that can tell, if there is one.
+    const canWait = isGivenUp(order, now) && trustworthyFrom(now, context) !== null;
+    return (replays && !canWait) || isAbsentNow(draft);
+  },
   isDisproved: isAbsentNow,
   onSend(draft, task): void {
     const { supplier } = draft.context;
@@ -247,11 +198,37 @@ export const bookStep: StepDefinition<"book"> = {
   },
 };
 
+/** After a definite refusal of the only attempt, a price that has moved is asked for again. False if that cannot help. */
+function priceAgain(draft: Draft, { code, currentCost }: Ending, task: Task): boolean {
+  const { order, progress } = draft;
+  const { cost } = required(order.agreed.booking, "quote");
+  const { refusedCosts = [] } = task;
+  if (code !== "price_changed" || task.unknownOutcome || task.request === null) return false;
+  if (refusedCosts.length >= MAX_REPRICINGS || (currentCost && !isWithin(currentCost, order.terms.costLimit)))
+    return false;
+  const again = { request: null, refusal: null, failedAttempts: 0, notBefore: 0 };
+  Object.assign(task, again, { refusedCosts: [...refusedCosts, cost] });
+  progress.fresh.quote = "stale";
+  return true;
+}
+
+/** The next attempt is another request, so it needs a key of its own. */
+function takeNewCost(draft: Draft, task: Task): Readiness {
+  const refused = task.refusedCosts?.at(-1);
+  if (!refused || task.request !== null) return "ready";
+  const { cost } = required(draft.agreed.booking, "quote");
+  if (sameMoney(cost, refused))
+    return ruleOut(draft, { code: "price_changed", detail: task.lastFailure?.detail ?? "The price has changed." });
+  Object.assign(task, { key: draft.keyFor("book", String(cost.amount)), lastFailure: null });
+  draft.notice(`The cost has moved from ${formatMoney(refused)} to ${formatMoney(cost)}, which the order allows.`);
+  return "ready";
+}
+
 function quotedRooms({ terms, agreed }: Order): Order["terms"]["rooms"] {
   return terms.rooms.map((room, index) => ({ ...room, rateId: agreed.booking?.rateIds[index] ?? room.rateId }));
 }
 
-function isAbsentNow({ order, progress, context }: Draft): boolean {
+export function isAbsentNow({ order, progress, context }: Draft): boolean {
   return progress.fresh.booking === "known" && isProvenAbsent(order, context);
 }
 
@@ -272,9 +249,7 @@ function isRecapture({ state, progress }: Order): boolean {
 }
 
 export const captureStep: StepDefinition<"capture"> = {
-  changes: true,
-  topic: "payment",
-  request: (order) => ({ paymentId: paymentIdOf(order), reference: order.reference, amount: order.terms.price }),
+  ...CAPTURING,
   settle(draft, task): boolean {
     const { order } = draft;
     if (!isRecapture(order)) return isCaptured(order) && finishCheckout(draft);
@@ -283,42 +258,47 @@ export const captureStep: StepDefinition<"capture"> = {
     return isCaptured(order) || (!isWanted && !task.unknownOutcome);
   },
   refuse: () => false,
-  onSend({ seen, progress }): void {
-    if (seen.operations) progress.captureSent = true;
-  },
   prepare(draft, task): Readiness {
-    const { order, seen, progress, context } = draft;
-    const booking = required(seen.booking, "booking");
-    if (!isHeld(order) || order.state === "cancelled") return "blocked";
-    const checking = recheck(draft, task, "booking");
-    // An attested booking is captured even if the look-up fails, but not if it shows a difference.
-    if (checking && (checking === "parked" || !booking.attested)) return checking;
-    if (bookingDifferences(order).length > 0 || progress.voidStopped) return "blocked";
-    if (booking.attested || !isUnlisted(order)) return "ready";
-    recordFailedAttempt(draft, task, context.supplier.name, "Its look-up does not show the booking yet.");
-    return "wait";
+    const { order } = draft;
+    return !isHeld(order) || order.state === "cancelled" || paymentInDoubt(order)
+      ? "blocked"
+      : recheckRoom(draft, task);
   },
 };
 
+/** Before any capture. */
+export function recheckRoom(draft: Draft, task: Task): Readiness {
+  const { order, seen, progress, context } = draft;
+  const booking = required(seen.booking, "booking");
+  const checking = recheck(draft, task, "booking");
+  // An attested booking is captured even if the look-up fails, but not if it shows a difference.
+  if (checking && (checking === "parked" || !booking.attested)) return checking;
+  if (bookingDifferences(order).length > 0 || progress.voidStopped) return "blocked";
+  if (booking.attested || !isUnlisted(order)) return "ready";
+  recordFailedAttempt(draft, task, context.supplier.name, "Its look-up does not show the booking yet.");
+  return "wait";
+}
+
 export function finishCheckout(draft: Draft): true {
-  const { amount } = required(draft.seen.payment, "payment");
+  const amount = inPriceCurrency(draft.order, captured(draft.order));
   draft.progress.voidStopped = undefined;
   draft.moveTo("payment_captured", { facts: { ...amount } });
   draft.moveTo("confirmed");
   return true;
 }
 
-/** The card must not stay held, or be charged later, for an order that was settled another way. */
-function confirmUncharged(draft: Draft): Move {
+/** The guest pays at the hotel, with another card or another way, or a person has written the price off. */
+function confirmUncaptured(draft: Draft): Move {
   const { order, agreed } = draft;
-  if (isHeld(order)) return draft.begin("release");
-  if (isCaptured(order)) {
+  // The card must not stay held, or be charged later.
+  if (isHeld(order) && !isReplaced(order)) return draft.begin("release");
+  if (captured(order) > 0) {
     // A write-off is void once the money has come. Money that came twice is a difference.
     if (agreed.settledOutside === "written_off") agreed.settledOutside = null;
     finishCheckout(draft);
     return "again";
   }
-  if (agreed.settledOutside === "written_off") recordLoss(draft, "write_off", order.terms.price);
-  draft.moveTo("confirmed", { facts: { settled: agreed.settledOutside ?? "" } });
+  if (agreed.settledOutside === "written_off") recordLoss(draft, "write_off", upFrontOf(order.terms));
+  draft.moveTo("confirmed", { facts: { settled: agreed.settledOutside ?? "at_hotel" } });
   return "again";
 }

@@ -1,5 +1,6 @@
 import {
   agreedToKeep,
+  balanceOf,
   captured,
   defaultRefund,
   disputesOf,
@@ -13,10 +14,20 @@ import {
   shareOfFee,
 } from "./balance";
 import type { Stay, SupplierBooking } from "./calls";
-import { extraBookings, hasFlag, holderOf, isBooked, isBookingGone, isHeld, staysDiffer } from "./knowledge";
+import {
+  extraBookings,
+  hasFlag,
+  holderOf,
+  isBooked,
+  isBookingGone,
+  isCaptured,
+  isHeld,
+  staysDiffer,
+} from "./knowledge";
 import { excessOver, formatMoney, type Money, sameMoney } from "./money";
-import { failedCapture, isHoldInDoubt } from "./operations";
+import { failedCapture, isHoldInDoubt, isReleaseTried, mayYetBeCharged } from "./operations";
 import type { AgreedBooking, Cause, Order } from "./order";
+import { furtherPayments, holdFinding, isReplaced, type OrderPayment } from "./payments/payments";
 import { isResting } from "./states";
 import { findingOf } from "./watch/faults";
 import type { Fault, FaultKind, Watch } from "./watch/watch";
@@ -29,6 +40,10 @@ import { providerLabel } from "./wording";
 
 export const BOOKING_FIELDS = ["status", "cost", "stay", "rooms", "holder", "cancellation_terms"] as const;
 export type BookingField = (typeof BOOKING_FIELDS)[number];
+
+export function isBookingField(field: string): field is BookingField {
+  return (BOOKING_FIELDS as readonly string[]).includes(field);
+}
 
 export interface Difference {
   field: BookingField | "extra" | "fee" | "hold" | "owed" | "shortfall" | "dispute" | "watched";
@@ -63,7 +78,8 @@ export function changesIn(order: Order, agreed: AgreedBooking, booking: Supplier
   const add = (field: BookingField, value: unknown, text: string, atRisk = order.terms.price): void =>
     void changes.push({ field, value: String(value), text, atRisk });
 
-  if (status === "pending") add("status", status, `${supplier} no longer shows the booking as confirmed.`);
+  if (status === "pending" && order.state !== "supplier_pending")
+    add("status", status, `${supplier} no longer shows the booking as confirmed.`);
   if (staysDiffer(stay, agreed.stay)) {
     const shown = stayText(stay, agreed.stay);
     add("stay", shown, `${supplier} shows the stay as ${shown}, and ${stayText(agreed.stay, stay)} was agreed.`);
@@ -198,21 +214,42 @@ function waiver(order: Order): Difference[] {
 
 /** A confirmed order's capture has failed, and nobody has settled the price another way. */
 export function isLeftUnpaid(order: Order): boolean {
-  return order.state === "confirmed" && failedCapture(order) !== null && agreedToKeep(order) > 0;
+  return order.state === "confirmed" && isCaptureLost(order) && agreedToKeep(order) > Math.max(0, keptAtMost(order));
 }
 
+function isCaptureLost(order: Order): boolean {
+  return failedCapture(order) !== null && !isReplaced(order);
+}
+
+function heldOn(
+  held: Pick<OrderPayment, "seen">,
+  finding: string,
+  text = "and the order has no use for it",
+): Difference[] {
+  const atRisk = held.seen.payment?.amount;
+  if (!atRisk || !isHeld(held)) return [];
+  const told = `${formatMoney(atRisk)} ${isHoldInDoubt(held) ? "may still be" : "is still"} on hold, ${text}.`;
+  return [{ field: "hold", cause: "hold_left", finding, side: "payments", text: told, atRisk }];
+}
+
+/** The plan releases a payment that was replaced or given up, so its hold counts only once that has failed. */
 function hold(order: Order): Difference[] {
-  const { payment } = order.seen;
-  if (!payment || !isHeld(order) || isLeftUnpaid(order)) return [];
-  const text = `${formatMoney(payment.amount)} ${isHoldInDoubt(order) ? "may still be" : "is still"} on hold, and the order has no use for it.`;
-  return [{ field: "hold", cause: "hold_left", finding: "hold", side: "payments", text, atRisk: payment.amount }];
+  const isOwnLeft = isReplaced(order) ? isReleaseTried(order) : !isLeftUnpaid(order);
+  return isOwnLeft ? heldOn(order, "hold") : [];
+}
+
+function furtherHolds(order: Order): Difference[] {
+  return furtherPayments(order)
+    .filter(isReleaseTried)
+    .flatMap((one) => heldOn(one, holdFinding(one), mayYetBeCharged(one) ? "or may have been charged" : undefined));
 }
 
 function whyOwed(order: Order, owed: string): [Cause, string] {
   const { agreed, progress, state } = order;
   if (progress.refunds.at(-1)?.status === "failed")
     return ["refund_failed", `A refund failed, and ${owed} is still owed.`];
-  if (agreed.settledOutside) return ["paid_twice", `The guest has paid twice, and is owed ${owed}.`];
+  if (agreed.settledOutside || (isReplaced(order) && isCaptured(order)))
+    return ["paid_twice", `The guest has paid twice, and is owed ${owed}.`];
   if (state === "confirmed") return ["refund_owed", `The guest is owed ${owed}.`];
   return ["paid_unbooked", `The guest has no room, and is owed ${owed}.`];
 }
@@ -233,7 +270,7 @@ function coversTheBill(order: Order, taken: number): boolean {
   const bill = state === "confirmed" ? whileConfirmed : seen.booking?.cost;
   if (!bill) return true;
   const disputes = (agreed.losses ?? []).filter(({ kind }) => kind === "dispute");
-  const paid = disputes.reduce((sum, { amount }) => sum + amount.amount, keptAtMost(order) + taken);
+  const paid = disputes.reduce((sum, { amount }) => sum + amount.amount, keptAtMost(order) + balanceOf(order) + taken);
   return (bill.amount === 0 || bill.currency === terms.price.currency) && paid >= bill.amount;
 }
 
@@ -261,7 +298,7 @@ function shortfall(order: Order): Difference[] {
   };
   if (taken > 0) add("dispute_lost", "taken", taken, `The guest won a dispute, which leaves us ${money(taken)} short.`);
   if (rest === 0) return found;
-  if (failedCapture(order)) {
+  if (isCaptureLost(order)) {
     const text = `The capture was accepted and then failed, which leaves us ${money(rest)} short.`;
     add(isLeftUnpaid(order) ? "capture_failed" : "charge_differs", "short", rest, text);
   } else if (isUndercharged(order)) {
@@ -318,7 +355,7 @@ export function allDifferences(order: Order): Difference[] {
   if (watch) return watch.faults.map((fault) => watchedDifference(watch, fault));
   if (!isResting(state) && !progress.amendment) {
     const stranded = progress.ending && !isBooked(order) ? owed(order) : [];
-    return [...bookingDifferences(order), ...stranded, ...disputes(order)];
+    return [...bookingDifferences(order), ...stranded, ...furtherHolds(order), ...disputes(order)];
   }
   const settled = progress.amendment ? [] : [...fees(order), ...waiver(order)];
   return [
@@ -326,6 +363,7 @@ export function allDifferences(order: Order): Difference[] {
     ...extras(order),
     ...settled,
     ...hold(order),
+    ...furtherHolds(order),
     ...owed(order),
     ...shortfall(order),
     ...disputes(order),

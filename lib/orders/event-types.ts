@@ -7,6 +7,8 @@ export const EVENT_TYPES = [
   "booking.pending",
   "booking.modified",
   "booking.cancelled",
+  "payment.succeeded",
+  "payment.failed",
   "refund.succeeded",
   "refund.failed",
 ] as const;

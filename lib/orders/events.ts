@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { bookingSchema, bookingView } from "./booking-view";
 import { EVENT_TYPES, type EventType } from "./event-types";
-import { staysDiffer } from "./knowledge";
+import { isCaptured, staysDiffer } from "./knowledge";
 import type { Order } from "./order";
+import { type FurtherPayment, furtherPayments } from "./payments/payments";
 import { isResting, type State } from "./states";
 
 /** What partners are told of their orders. */
 
-const { payment, refunds, failure } = bookingSchema.shape;
+const { payment, payments, refunds, failure } = bookingSchema.shape;
 
 export const webhookSchema = z.object({
   type: z.enum(EVENT_TYPES),
@@ -23,10 +24,16 @@ export const webhookSchema = z.object({
       price: true,
       settlement: true,
       override: true,
+      balance: true,
+      balanceNextTryAt: true,
     })
     .extend({
       payment: payment.pick({ id: true, status: true, refundable: true }),
       failure: failure.unwrap().pick({ code: true }).nullable(),
+      furtherPayment: payments.element
+        .pick({ id: true, purpose: true, amount: true, status: true })
+        .optional()
+        .describe("Only in a payment's event."),
       refund: refunds.element.optional().describe("Only in a refund's event."),
     })
     .describe("The booking at that moment."),
@@ -48,6 +55,7 @@ const CHECKOUT_EVENTS: Readonly<Partial<Record<State, EventType>>> = {
   payment_failed: "booking.failed",
   voided: "booking.failed",
   payment_action_required: "booking.action_required",
+  supplier_pending: "booking.pending",
   pending_reconciliation: "booking.pending",
 };
 
@@ -66,9 +74,14 @@ function bookingEvent(before: Order, after: Order): EventType | undefined {
 }
 
 /** Nothing here names the guest. A failure's detail is left out because a supplier's words can. */
-function eventOf(type: EventType, order: Order, refundId?: string): PartnerEvent {
-  const { id, state, reference, supplier, supplierReference, price, settlement, override, payment, failure, refunds } =
-    bookingView(order);
+function eventOf(
+  type: EventType,
+  order: Order,
+  about: { refundId?: string; furtherIndex?: number } = {},
+): PartnerEvent {
+  const booking = bookingView(order);
+  const { id, state, reference, supplier, supplierReference, price, settlement, override, payment, failure } = booking;
+  const further = about.furtherIndex === undefined ? undefined : booking.payments[about.furtherIndex + 1];
   const data = {
     id,
     state,
@@ -78,18 +91,39 @@ function eventOf(type: EventType, order: Order, refundId?: string): PartnerEvent
     price,
     settlement,
     override,
+    balance: booking.balance,
+    balanceNextTryAt: booking.balanceNextTryAt,
     payment: { id: payment.id, status: payment.status, refundable: payment.refundable },
     failure: failure && { code: failure.code },
-    refund: refunds.find((refund) => refund.id === refundId),
+    furtherPayment: further && {
+      id: further.id,
+      purpose: further.purpose,
+      amount: further.amount,
+      status: further.status,
+    },
+    refund: booking.refunds.find((refund) => refund.id === about.refundId),
   };
   return { type, data };
+}
+
+/** One that the order merely had no more use for has not failed. */
+function paymentEvent(payment: FurtherPayment | undefined): EventType | undefined {
+  if (payment && isCaptured(payment)) return "payment.succeeded";
+  return payment?.ending?.code === "payment_declined" ? "payment.failed" : undefined;
 }
 
 export function eventsOf(before: Order, after: Order): PartnerEvent[] {
   const type = bookingEvent(before, after);
   const ofRefunds = after.progress.refunds.flatMap(({ id, status }) => {
     const changed = before.progress.refunds.find((refund) => refund.id === id)?.status !== status;
-    return changed && (status === "succeeded" || status === "failed") ? eventOf(`refund.${status}`, after, id) : [];
+    return changed && (status === "succeeded" || status === "failed")
+      ? eventOf(`refund.${status}`, after, { refundId: id })
+      : [];
   });
-  return type ? [eventOf(type, after), ...ofRefunds] : ofRefunds;
+  const ofPayments = furtherPayments(after).flatMap((payment, furtherIndex) => {
+    const ended = paymentEvent(payment);
+    const isNews = ended && ended !== paymentEvent(furtherPayments(before)[furtherIndex]);
+    return isNews ? eventOf(ended, after, { furtherIndex }) : [];
+  });
+  return [...(type ? [eventOf(type, after)] : []), ...ofPayments, ...ofRefunds];
 }

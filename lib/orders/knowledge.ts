@@ -3,6 +3,7 @@ import type { DecisionContext, EndedCall } from "./change";
 import { BOOK_WITHIN_MS } from "./decision/timing";
 import type { Money } from "./money";
 import type { Cause, OpenCase, Order, PendingCall, Refund, SeenBooking, Task, UnknownOutcome } from "./order";
+import { type OrderPayment, paymentOf } from "./payments/payments";
 import { searchText } from "./search-text";
 
 /** Conclusions from what an order has recorded. The decision and the screens draw them alike. */
@@ -78,11 +79,12 @@ export function staysDiffer(left: Stay | null, right: Stay | null): boolean {
   return left !== null && right !== null && !sameStay(left, right);
 }
 
-export function isHeld({ seen }: Order): boolean {
+/** Given an order, this and the next are about the checkout's own payment. */
+export function isHeld({ seen }: Pick<OrderPayment, "seen">): boolean {
   return seen.payment?.status === "held";
 }
 
-export function isCaptured({ seen }: Order): boolean {
+export function isCaptured({ seen }: Pick<OrderPayment, "seen">): boolean {
   return seen.payment?.status === "captured";
 }
 
@@ -91,10 +93,13 @@ function isUnsettled({ progress: { pendingCall } }: Order, task: Task): boolean 
   return task.unknownOutcome !== null || pendingCall?.key === task.key;
 }
 
-/** The call that may have changed the card since the payment provider's last word. */
-export function unsettledPaymentStep(order: Order): "authorise" | "capture" | "release" | null {
+/** The call that may have changed that payment since its provider's last word. By default, the checkout's own. */
+export function unsettledPaymentStep(
+  order: Order,
+  { reference }: Pick<OrderPayment, "reference"> = order,
+): "authorise" | "capture" | "release" | null {
   const { task } = order.progress;
-  const step = task && isUnsettled(order, task) ? task.step : null;
+  const step = task && isUnsettled(order, task) && paymentOf(order, task).reference === reference ? task.step : null;
   if (step === "authenticate") return "authorise";
   return step === "authorise" || step === "capture" || step === "release" ? step : null;
 }
@@ -146,6 +151,20 @@ export function accessTo(order: Order, supplierReference: string): BookingAccess
 export function partlyCancelled({ agreed, seen: { booking } }: Order): SupplierBooking["rooms"] {
   const rooms = booking?.status === "cancelled" ? undefined : booking?.rooms;
   return rooms && rooms.live < Math.min(rooms.all, agreed.booking?.confirmed?.rooms ?? rooms.all) ? rooms : undefined;
+}
+
+/** As it was booked. One rate can be for several rooms. */
+export function roomCountOf({ terms, agreed, seen }: Order): number {
+  const quoted = agreed.booking?.roomCounts?.reduce((sum, count) => sum + count, 0);
+  return (
+    quoted ?? Math.max(terms.rooms.length, seen.booking?.rooms?.all ?? 0, seen.booking?.voucher?.rooms?.length ?? 0)
+  );
+}
+
+/** As it is agreed now. */
+export function liveRoomCount(order: Order): number {
+  const { confirmed, cancelledRooms = 0 } = order.agreed.booking ?? {};
+  return confirmed?.rooms ?? roomCountOf(order) - cancelledRooms;
 }
 
 /** The unknown outcome of a booking attempt, while nothing at all has turned up under our reference. */
@@ -210,6 +229,11 @@ export function isTooLateToBook({ createdAt, progress }: Order, now: number): bo
   return now > (progress.goAheadAt ?? createdAt) + BOOK_WITHIN_MS;
 }
 
+/** The partner no longer wants a room that is not booked yet. */
+export function isGivenUp({ terms, progress }: Order, now: number): boolean {
+  return progress.givingUp !== undefined || now >= (terms.expiresAt ?? Infinity);
+}
+
 /** The start of the check-in day in UTC, since the hotel's own zone is not known. */
 export function checkInAt({ agreed, seen }: Order): number | null {
   const stay = agreed.booking?.stay ?? seen.booking?.stay;
@@ -224,9 +248,11 @@ export function freeCancellationEnd({ agreed, seen }: Order): number | null {
   return ends.length > 0 ? Math.min(...ends) : null;
 }
 
-/** For when the supplier quotes no fee: nothing while cancelling is free, and otherwise the whole cost. */
-export function likelyFee(order: Order, { cost }: SupplierBooking, now: number): Money {
-  return now < (freeCancellationEnd(order) ?? 0) ? { ...cost, amount: 0 } : cost;
+/** For when the supplier quotes no fee: nothing while cancelling is free or it has not confirmed, and otherwise the whole cost. */
+export function likelyFee(order: Order, { cost, status, onRequest }: SeenBooking, now: number): Money {
+  return (onRequest && status !== "confirmed") || now < (freeCancellationEnd(order) ?? 0)
+    ? { ...cost, amount: 0 }
+    : cost;
 }
 
 /** What cancelling every live booking costs, given their quotes in order. */
@@ -249,7 +275,7 @@ export function required<Value>(value: Value | null | undefined, name: string): 
   return value;
 }
 
-export function paymentIdOf({ seen }: Order): string {
+export function paymentIdOf({ seen }: OrderPayment): string {
   return required(seen.payment?.id, "payment");
 }
 

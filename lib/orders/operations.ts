@@ -2,8 +2,12 @@ import type { Payment } from "./calls";
 import type { DecisionContext } from "./change";
 import type { Money } from "./money";
 import type { Order, PaymentOperation } from "./order";
+import { type FurtherPayment, furtherPaymentOf, type OrderPayment, paymentsOf } from "./payments/payments";
 
 /** Where a payment stands that cannot be looked up. It follows from its operations, in whatever order they were heard of. */
+
+/** An order stands for the checkout's own payment. */
+type Paying = Pick<OrderPayment, "seen">;
 
 /** The first that applies. A result outranks a call that was only accepted, and a capture can fail only on a hold. */
 const STANDINGS: readonly [PaymentOperation["step"], PaymentOperation["status"], Payment["status"]][] = [
@@ -31,7 +35,7 @@ export function standingOf(
 }
 
 /** The accepted call that the payment's status rests on, while no event has confirmed it. */
-export function awaitedOperation({ seen: { operations } }: Order): PaymentOperation | null {
+export function awaitedOperation({ seen: { operations } }: Paying): PaymentOperation | null {
   const latest = operations && standingOf(operations)?.because.at(-1);
   if (!operations || latest?.status !== "pending") return null;
   const mayHold = operations.some(({ step, status }) => step === "authorise" && status !== "failed");
@@ -39,20 +43,35 @@ export function awaitedOperation({ seen: { operations } }: Order): PaymentOperat
 }
 
 /** The capture that failed, if none has been accepted since. */
-export function failedCapture({ seen: { operations, payment } }: Order): PaymentOperation | null {
+export function failedCapture({ seen: { operations, payment } }: Paying): PaymentOperation | null {
   if (payment?.status === "captured") return null;
   return operations?.findLast(({ step }) => step === "capture") ?? null;
 }
 
 /** A release that does not go through may have met a capture that nothing has told of. */
-export function mayBeCaptured({ seen: { operations, payment }, progress: { captureSent, task } }: Order): boolean {
-  if (!captureSent || payment?.status !== "held" || task?.step !== "release") return false;
+export function mayBeCaptured(order: Order): boolean {
+  const { task } = order.progress;
+  if (task?.step !== "release") return false;
+  const further = furtherPaymentOf(order, task);
+  const { operations, payment } = (further ?? order).seen;
+  if (!(further ?? order.progress).captureSent || payment?.status !== "held") return false;
   const isRuledOut = operations?.findLast(({ step }) => step === "capture")?.vouched;
   return !isRuledOut && (task.refusal !== null || task.unknownOutcome !== null);
 }
 
+export function isReleaseTried({ seen }: Paying): boolean {
+  return seen.operations?.some(({ step }) => step === "release") ?? false;
+}
+
+/** Its capture was sent and then given up, and no result has shown that it took nothing. */
+export function mayYetBeCharged(payment: FurtherPayment): boolean {
+  const { captureSent, ending, seen } = payment;
+  if (!captureSent || !ending || seen.payment?.status === "captured" || failedCapture(payment)) return false;
+  return !seen.operations?.some(({ step, status }) => step === "release" && status === "succeeded");
+}
+
 /** No event says what a capture that came back, or a release that failed, has left of the hold. */
-export function isHoldInDoubt({ seen: { operations = [], payment } }: Order): boolean {
+export function isHoldInDoubt({ seen: { operations = [], payment } }: Paying): boolean {
   const hasComeBack = operations.some(({ reversedAs }) => reversedAs);
   const releases = operations.filter(({ step }) => step === "release");
   if (payment?.status === "held") return hasComeBack || releases.length > 0;
@@ -65,6 +84,8 @@ export function isHoldInDoubt({ seen: { operations = [], payment } }: Order): bo
 
 export interface AwaitedResult {
   id: string;
+  /** Of its payment. */
+  reference: string;
   step: PaymentOperation["step"] | "refund";
   amount: Money;
   since: number;
@@ -73,11 +94,16 @@ export interface AwaitedResult {
 /** Every accepted call whose result has not come, refunds last. */
 export function awaitedResults(order: Order): AwaitedResult[] {
   if (!order.seen.operations) return [];
-  const operation = awaitedOperation(order);
-  const refunds = order.progress.refunds.flatMap(({ id, amount, status, acceptedAt: since }) =>
-    status === "pending" && since !== undefined ? [{ id, step: "refund" as const, amount, since }] : [],
+  const operations = paymentsOf(order).flatMap((payment) => {
+    const operation = awaitedOperation(payment);
+    return operation ? [{ ...operation, reference: payment.reference, since: operation.at }] : [];
+  });
+  const refunds = order.progress.refunds.flatMap(({ id, payment, amount, status, acceptedAt: since }) =>
+    status === "pending" && since !== undefined
+      ? [{ id, reference: payment ?? order.reference, step: "refund" as const, amount, since }]
+      : [],
   );
-  return operation ? [{ ...operation, since: operation.at }, ...refunds] : refunds;
+  return [...operations, ...refunds];
 }
 
 /** From then on, silence is a case. */

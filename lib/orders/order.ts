@@ -1,14 +1,15 @@
 import type { Action, Instruction } from "./actions/index";
-import type { Guest, Payment, Quote, Room, RoomGuest, Step, SupplierBooking } from "./calls";
+import type { Guest, Quote, Room, RoomGuest, Step, SupplierBooking } from "./calls";
 import type { Original } from "./duplicates";
 import type { Money } from "./money";
+import type { FurtherPayment, SeenPayment } from "./payments/payments";
 import type { Actor } from "./roles";
 import type { State } from "./states";
 import type { Watch } from "./watch/watch";
 
 /** An order as plain data. Times are Unix milliseconds on the database's clock. */
 
-interface Card {
+export interface Card {
   provider: string;
   /** The smallest amount that the provider takes in the price's currency, in minor units. */
   unit: number;
@@ -25,8 +26,15 @@ export interface Terms {
   price: Money;
   /** The most that the supplier may bill. */
   costLimit: Money;
-  /** Null when the price goes on the partner's account. */
+  /** Null when the price goes on the partner's account, or is paid at the hotel. */
   card: Card | null;
+  atHotel?: true;
+  /** What the checkout's own payment is for, if not the price: a deposit, or the price before a change. */
+  upFront?: Money;
+  /** When the rest of the price is charged, after a deposit. */
+  balanceDueAt?: number;
+  /** After this, a checkout that cannot have been booked is voided. */
+  expiresAt?: number;
   remark?: string;
   clientReference?: string;
   /** Names and remarks that changes, ours or the supplier's, have brought or replaced. Masking and erasure look for these too. */
@@ -92,6 +100,8 @@ export interface Task {
   maxFee?: Money;
   /** The supplier's figure for a cancellation or a change. */
   quoted?: Money;
+  /** Each cost at which the supplier has refused to book, because the price had moved. */
+  refusedCosts?: Money[];
   /** How many keys it has left behind because the provider stored a fault in our account under them. */
   spentKeys?: number;
   /** A person moved it to a new key while the outcome under the old one was unknown. */
@@ -126,6 +136,10 @@ export interface Ending {
   override?: boolean;
   /** What is left of the fee that a person allowed for cancelling the order's bookings. */
   maxFee?: Money;
+  /** What a rate whose price has changed costs now. */
+  currentCost?: Money;
+  /** The partner gave the checkout up once its room was booked, so it ends as a cancellation. */
+  cancels?: true;
 }
 
 /** The supplier's latest look-up. `bookings` is null when it could not tell. */
@@ -140,6 +154,8 @@ export interface Refund {
   /** Also the operation's idempotency key at the provider. */
   id: string;
   amount: Money;
+  /** The reference of the further payment that it goes back to. Absent for the checkout's own. */
+  payment?: string;
   /** `requested` covers an unknown outcome too, and counts against what is refundable. */
   status: "requested" | "pending" | "succeeded" | "failed";
   at: number;
@@ -147,6 +163,8 @@ export interface Refund {
   failure?: string;
   /** Made in the provider's own dashboard. */
   external?: boolean;
+  /** A partner asked for it by itself, and not with a cancellation or a change. */
+  byPartner?: true;
   /** The failed refund that this one makes good. */
   replaces?: string;
   /** When the provider accepted it, if an event is to bring the result. */
@@ -193,6 +211,19 @@ export type Amendment = Extract<Command, { action: "cancel" | "modify" }> & {
   returned?: number;
 };
 
+/** A cancellation that came before the checkout had settled. */
+export type GivingUp = Extract<Command, { action: "cancel" }> & Pick<RunningCommand, "quotes">;
+
+/** A partner's request that is answered once the calls which it started have ended. */
+export interface WaitingRequest {
+  keyId: string;
+  about: "payment" | "refund" | "change";
+  /** The payment's reference, or else the request's operation. */
+  subject: string;
+  /** Why the change was not made. */
+  failure?: Ending;
+}
+
 /** How a command ended. It is the stored response of a dashboard action. */
 export interface CommandResult {
   ok: boolean;
@@ -211,6 +242,8 @@ export const CAUSES = [
   "result_overdue",
   "capture_failed",
   "booked_unpaid",
+  "balance_unpaid",
+  "request_overdue",
   "booking_mismatch",
   "duplicate_booking",
   "void_blocked",
@@ -281,7 +314,7 @@ export interface Flag extends Pick<OpenCase, "cause" | "finding" | "provider" | 
 export type Topic = "quote" | "payment" | "booking";
 
 /** `stale` was not asked since the order last waited, and `unobtainable` was asked in vain. */
-type Freshness = "stale" | "known" | "unobtainable";
+export type Freshness = "stale" | "known" | "unobtainable";
 
 export interface AgreedBooking extends Quote {
   /**
@@ -312,8 +345,12 @@ export interface Agreed {
   booking: AgreedBooking | null;
   /** What the guest should end up paying, in minor units. Absent while that is all that the booking is worth, or nothing if no sale is made. */
   keep?: number;
-  /** How a person settled a booked order whose card could not be charged. */
+  /** What further payments should add to the checkout's own. Absent while that is the rest of the price. */
+  later?: number;
+  /** How a person settled the checkout's own payment, when the card could not be charged. */
   settledOutside: "paid_elsewhere" | "written_off" | null;
+  /** How much of a balance a person has recorded as paid another way. */
+  balancePaidElsewhere?: number;
   /** The most that the supplier may bill for each cancelled booking, by its reference. */
   fees?: Record<string, Money>;
   losses?: Loss[];
@@ -326,6 +363,8 @@ export interface SeenBooking extends SupplierBooking {
   vouched?: boolean;
   /** Only a statement file has named it. */
   unverified?: boolean;
+  /** The supplier has taken the request, and has never confirmed it. */
+  onRequest?: true;
 }
 
 /** One authorisation, capture or release, at a provider whose payments cannot be looked up. */
@@ -344,11 +383,8 @@ export interface PaymentOperation {
   reversedAs?: string;
 }
 
-/** Each provider's latest word. Any answer, look-up, event or list changes it. */
-export interface Seen {
-  payment: (Omit<Payment, "refunds" | "acceptedAs"> & { at: number }) | null;
-  /** Present only if the payment cannot be looked up. Its status then follows from these. */
-  operations?: PaymentOperation[];
+/** Each provider's latest word on the booking and on the checkout's own payment. Any answer, look-up, event or list changes it. */
+export interface Seen extends SeenPayment {
   /**
    * The booking that this order pays for. `attested` means that only a person's word stands behind it, and `absent`
    * that the supplier has proved not to have it.
@@ -357,7 +393,7 @@ export interface Seen {
   /** Every other booking ever seen under our reference. A later, emptier look-up forgets none of them. */
   others: SeenBooking[];
   lookUpResult: LookUpResult | null;
-  /** The ids of the payment's disputes, as events named them. */
+  /** The ids of the order's disputes, as events named them. */
   namedDisputes?: string[];
 }
 
@@ -379,6 +415,15 @@ export interface Progress {
   task: Task | null;
   /** A stuck refund, set aside so that it does not hold up a change to the booking. */
   waitingRefund?: Task;
+  /** The checkout's stuck capture, set aside while another card is tried. */
+  waitingCapture?: Task;
+  further?: FurtherPayment[];
+  /** The balance is not tried again unless someone asks. */
+  scheduleStopped?: true;
+  waitingRequests?: WaitingRequest[];
+  /** The request whose further payment waits for the guest to authenticate. SQL reads it. */
+  guestKeyId?: string;
+  givingUp?: GivingUp;
   pendingCall: PendingCall | null;
   /** JSON from the guest's browser, such as an encrypted card. It is stored nowhere else, and only until it is used. */
   browserData?: string;
@@ -386,7 +431,8 @@ export interface Progress {
   followers?: string[];
   /** A capture has been sent to a provider that cannot be asked about it. */
   captureSent?: true;
-  fresh: Record<Topic, Freshness>;
+  /** `further` is by the payment's reference. */
+  fresh: Record<Topic, Freshness> & { further?: Record<string, Freshness> };
   /** The records of a watched order that have been asked about since it last waited. */
   asked?: string[];
   /** A look-up is owed, which must start after this time. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { moneySchema } from "./money-schema";
 
 /** Every error that the API gives. Programs depend on the code. */
 export const PROBLEMS = {
@@ -36,11 +37,12 @@ export const problemSchema = z.object({
   bookingId: z.string().optional(),
   errors: z.array(z.object({ pointer: z.string(), detail: z.string() })).optional(),
   fields: z.array(z.string()).optional().describe("The fields that differ from the key's first request."),
+  currentCost: moneySchema.optional().describe("With `price_changed`, where the supplier said what it costs now."),
   override: z.boolean().optional().describe("A person decided this while the supplier's outcome was unknown."),
 });
 
 export type Problem = z.infer<typeof problemSchema>;
-type ProblemExtras = Pick<Problem, "bookingId" | "errors" | "fields" | "override">;
+type ProblemExtras = Pick<Problem, "bookingId" | "errors" | "fields" | "currentCost" | "override">;
 
 export function problem(code: ProblemCode, detail: string, extras: ProblemExtras = {}): Problem {
   return { type: `urn:onceover:problem:${code}`, ...PROBLEMS[code], code, detail, ...extras };

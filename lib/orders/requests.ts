@@ -41,6 +41,27 @@ const browserObject = z.record(z.string(), z.unknown());
 /** The fields whose objects come from the guest's browser. They are passed on, and no copy of a request keeps them. */
 export const BROWSER_FIELDS = ["paymentMethod", "browserInfo", "details", "paymentData"];
 
+const amount = moneySchema.extend({ amount: moneySchema.shape.amount.positive() });
+const time = z.iso.datetime({ offset: true, error: "must be an RFC 3339 time, such as 2027-03-01T09:00:00Z" });
+
+const card = {
+  paymentMethod: z
+    .union(
+      [lineSchema(255), browserObject],
+      "must be a payment method's id, or the object from the provider's browser library",
+    )
+    .optional()
+    .describe("A payment method's id, or the object from the provider's browser library."),
+  browserInfo: browserObject.optional().describe("From the provider's browser library, where 3-D Secure needs it."),
+  customer: lineSchema(255)
+    .optional()
+    .describe("The provider's customer or shopper that the payment method belongs to."),
+  returnUrl: lineSchema(2000)
+    .pipe(z.url({ protocol: /^(?!javascript$|data$|vbscript$)/ }))
+    .optional()
+    .describe("Where the guest returns after 3-D Secure."),
+};
+
 export const checkoutSchema = z.strictObject({
   rateId: rateId.optional(),
   rooms: z
@@ -51,27 +72,25 @@ export const checkoutSchema = z.strictObject({
     .describe("In place of rateId."),
   supplier: lineSchema(100).optional().describe("May be left out when there is only one."),
   settlement: z
-    .enum(["card", "partner"])
+    .enum(["card", "partner", "hotel"])
     .default("card")
-    .describe("`partner` puts the price on your account, where an admin allows it."),
+    .describe(
+      "`partner` puts the price on your account, where an admin allows it. With `hotel`, the guest pays there.",
+    ),
   paymentProvider: lineSchema(100).optional().describe("May be left out for the installation's default."),
-  paymentMethod: z
-    .union(
-      [lineSchema(255), browserObject],
-      "must be a payment method's id, or the object from the provider's browser library",
-    )
+  ...card,
+  price: amount.describe("What the guest pays in all."),
+  deposit: amount.optional().describe("Charged now in place of the price. It needs `balanceDueAt`."),
+  balanceDueAt: z
+    .union([time, z.iso.date()], "must be an RFC 3339 time or a date")
     .optional()
-    .describe("Needed for a card: a payment method's id, or the object from the provider's browser library."),
-  browserInfo: browserObject.optional().describe("From the provider's browser library, where 3-D Secure needs it."),
-  customer: lineSchema(255)
+    .describe("When the rest of the price is charged to the same card. A date means its start in UTC."),
+  expiresAt: time.optional().describe("After it, a checkout that cannot have been booked is voided."),
+  maxCost: moneySchema
     .optional()
-    .describe("The provider's customer or shopper that the payment method belongs to."),
-  returnUrl: lineSchema(2000)
-    .pipe(z.url({ protocol: /^(?!javascript$|data$|vbscript$)/ }))
-    .optional()
-    .describe("Where the guest returns after 3-D Secure."),
-  price: moneySchema.extend({ amount: moneySchema.shape.amount.positive() }).describe("What is charged."),
-  maxCost: moneySchema.optional().describe("The most that the supplier may bill. By default, the price."),
+    .describe(
+      "The most that the supplier may bill. By default, the price. Above it only with the `max-cost` permission.",
+    ),
   guest: z.strictObject({
     ...name,
     email: lineSchema(254).regex(z.regexes.unicodeEmail, "must be an email address"),
@@ -132,11 +151,33 @@ export const modifySchema = z
     remark: remark.optional(),
     checkIn: z.iso.date().optional(),
     checkOut: z.iso.date().optional(),
+    dropRoom: z
+      .int()
+      .min(0)
+      .optional()
+      .describe("The room to give up, by its place among all that were booked, from 0."),
+    price: amount.optional().describe("The new total. The difference is charged or refunded."),
+    maxCost: moneySchema
+      .optional()
+      .describe("The most that the supplier may bill afterwards. By default it follows the price."),
+    ...card,
   })
-  .refine((changes) => Object.keys(changes).length > 0, "must name something to change");
+  .refine(
+    ({ guest, rooms, remark, checkIn, checkOut, dropRoom }) =>
+      (guest ?? rooms ?? remark ?? checkIn ?? checkOut ?? dropRoom) !== undefined,
+    "must name something to change",
+  );
+
+export const collectSchema = z.strictObject(card);
+export type GivenCardFields = z.output<typeof collectSchema>;
+
+export const refundSchema = z.strictObject({ amount });
 
 export type CancelRequest = NullAsAbsent<z.input<typeof cancelSchema>>;
 export type ModifyRequest = NullAsAbsent<z.input<typeof modifySchema>>;
+
+export type CollectRequest = NullAsAbsent<z.input<typeof collectSchema>>;
+export type RefundRequest = z.input<typeof refundSchema>;
 
 export const patchSchema = z.strictObject({ metadata: metadataSchema.describe("Replaces what is there.") });
 

@@ -41,6 +41,16 @@ export function partnerObjection(order: Order, amendment: Amendment, fee: Money)
   return { code: "not_permitted", detail };
 }
 
+/** For a cost that is not within its limit. `subject` leads up to the amount. */
+export function costObjection(subject: string, cost: Money, limit: Money): Ending {
+  if (cost.currency === limit.currency) {
+    const detail = `${subject} ${formatMoney(cost)}, and the order allows ${formatMoney(limit)}.`;
+    return { code: "price_changed", detail, currentCost: cost };
+  }
+  const detail = `The supplier bills this rate in ${cost.currency}, so the order needs a maxCost in that currency.`;
+  return { code: "currency_mismatch", detail };
+}
+
 export function unlessZero(money: Money | null | undefined): Money | null {
   return money && money.amount > 0 ? money : null;
 }

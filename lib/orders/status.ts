@@ -2,6 +2,7 @@ import { bookingDifferences } from "./differences";
 import { hasFlag, isMissing, unsettledPaymentStep } from "./knowledge";
 import { awaitedOperation, isHoldInDoubt, mayBeCaptured } from "./operations";
 import type { Order } from "./order";
+import { firstPayment, paymentOf } from "./payments/payments";
 
 /** Where the room and the money stand, as values. The headline, the order's page and the reply to a guest word these. */
 
@@ -49,13 +50,16 @@ export type PaymentStatus =
 
 const UNSETTLED = { authorise: "authorising", capture: "capturing", release: "releasing" } as const;
 
-export function paymentStatus(order: Order): PaymentStatus {
-  const step = mayBeCaptured(order) ? "capture" : unsettledPaymentStep(order);
+/** By default, of the checkout's own payment. */
+export function paymentStatus(order: Order, payment = firstPayment(order)): PaymentStatus {
+  const { task } = order.progress;
+  const isInDoubt = task && mayBeCaptured(order) && paymentOf(order, task).reference === payment.reference;
+  const step = isInDoubt ? "capture" : unsettledPaymentStep(order, payment);
   if (step) return UNSETTLED[step];
-  const awaited = awaitedOperation(order)?.step;
+  const awaited = awaitedOperation(payment)?.step;
   if (awaited === "capture" || awaited === "release") return `${awaited}_accepted`;
-  if (isHoldInDoubt(order)) return "hold_in_doubt";
-  const status = order.seen.payment?.status;
+  if (isHoldInDoubt(payment)) return "hold_in_doubt";
+  const status = payment.seen.payment?.status;
   if (status === "action_required") return "authenticating";
   return status === "processing" || status === "held" || status === "captured" ? status : "none";
 }

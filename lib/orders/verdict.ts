@@ -1,4 +1,4 @@
-import { disputesOf, inPriceCurrency, isChargedBack, isUndecided, owedToGuest, refunded } from "./balance";
+import { captured, disputesOf, inPriceCurrency, isChargedBack, isUndecided, owedToGuest, refunded } from "./balance";
 import type { DecisionContext } from "./change";
 import { allDifferences, bookingDifferences, disputeText, pendingFeeText } from "./differences";
 import {
@@ -20,7 +20,9 @@ import {
 } from "./knowledge";
 import { formatMoney } from "./money";
 import { awaitedOperation, awaitedResults, isHoldInDoubt, mayBeCaptured, resultDueAt } from "./operations";
-import type { Cause, Order, SeenBooking, Task } from "./order";
+import type { Cause, EndingCode, Order, SeenBooking, Task } from "./order";
+import { furtherPaymentOf, paymentsOf, upFrontOf } from "./payments/payments";
+import { chargesText, furtherLines } from "./payments/standing";
 import { isResting } from "./states";
 import { type BookingStatus, bookingStatus, paymentStatus } from "./status";
 import { watchedStanding } from "./watch/standing";
@@ -35,7 +37,7 @@ const BEING_CHARGED = "Booked, and being charged.";
  * can name the guest.
  */
 export function verdict(order: Order, context: DecisionContext): string {
-  const { task, unreadable, faulted } = order.progress;
+  const { task, unreadable, faulted, givingUp, ending } = order.progress;
   if (unreadable)
     return "Onceover cannot read its own record of this order, so it cannot tell where the room and the money stand.";
   if (order.watch) return watchedVerdict(order, order.watch);
@@ -43,7 +45,9 @@ export function verdict(order: Order, context: DecisionContext): string {
   const parts = [
     faulted && "Onceover failed while working on this order, so this may be out of date.",
     (troubled && stuckStep(order, task, context)) || standing(order, context),
+    givingUp?.actor.type === "partner" && !ending && "The partner has asked to cancel it.",
     hold(order, context.now),
+    ...furtherLines(order, context.now),
     ...unconfirmed(order, context),
     ...news(order),
   ];
@@ -70,7 +74,7 @@ function hold(order: Order, now: number): string | null {
     return "The hold could not be released after the capture failed. If any of it remains, it lapses by itself.";
   if (!isHeld(order) || !order.terms.card || isResting(order.state)) return null;
   const expiresAt = order.seen.payment?.holdExpiresAt;
-  const price = formatMoney(order.terms.price);
+  const price = formatMoney(upFrontOf(order.terms));
   // A capture or a release that has no answer may have ended it.
   const isSure = paymentStatus(order) === "held";
   if (!expiresAt) return `${price} ${isSure ? "is" : "may still be"} on hold.`;
@@ -132,15 +136,24 @@ function unpaidBooking(order: Order, task: Task): string | null {
   return task.unknownOutcome ? null : "Booked, not yet charged.";
 }
 
+function roomWhileStuck(order: Order, task: Task, context: DecisionContext): string {
+  if (furtherPaymentOf(order, task)) return `${standing(order, context)} `;
+  return task.step === "capture"
+    ? "Booked. "
+    : order.seen.booking || order.progress.ending
+      ? ""
+      : "Nothing is booked. ";
+}
+
 function stuckStep(order: Order, task: Task, context: DecisionContext): string {
-  const room =
-    task.step === "capture" ? "Booked. " : order.seen.booking || order.progress.ending ? "" : "Nothing is booked. ";
+  const room = roomWhileStuck(order, task, context);
+  const isFirst = !furtherPaymentOf(order, task);
   const step = STEP_LABELS[task.step].toLowerCase();
   const fault = openCase(order, "account_fault");
   if (fault) return `${room}Cannot ${step}, because of a fault in our account at ${providerLabel(fault.provider)}.`;
   if (task.step === "book") return unknownBooking(order, task, context);
-  const unpaid = task.step === "capture" && unpaidBooking(order, task);
-  if (task.step === "authorise" && !task.unknownOutcome && isTooLateToBook(order, context.now))
+  const unpaid = task.step === "capture" && isFirst && unpaidBooking(order, task);
+  if (task.step === "authorise" && isFirst && !task.unknownOutcome && isTooLateToBook(order, context.now))
     return tooLate(order, context);
   if (isBlockedByFee(order)) return "Still booked: cancelling costs more than was allowed.";
   if (unpaid) return unpaid;
@@ -155,9 +168,10 @@ function stuckStep(order: Order, task: Task, context: DecisionContext): string {
 
 function payment(order: Order): string {
   const { settledOutside } = order.agreed;
-  const amount = formatMoney(order.seen.payment?.amount ?? order.terms.price);
+  const amount = formatMoney(inPriceCurrency(order, captured(order)));
+  if (order.terms.atHotel) return "To be paid at the hotel";
   if (awaitedOperation(order)?.step === "capture" || unsettledPaymentStep(order) === "capture") return "Being charged";
-  if (isCaptured(order)) return order.terms.card ? `Charged ${amount}` : `${amount} is on the partner's account`;
+  if (captured(order) > 0) return order.terms.card ? `Charged ${amount}` : `${amount} is on the partner's account`;
   if (!settledOutside) return "The payment provider shows no charge";
   return `The card was not charged: ${settledOutside === "written_off" ? "the price was written off" : "the guest paid another way"}`;
 }
@@ -177,25 +191,32 @@ const BOOKING_TROUBLES: Readonly<Record<BookingStatus, string | null>> = {
 
 /** It says "Booked" and "once" only while nothing that is known speaks against them. */
 function confirmed(order: Order): string {
-  const { agreed, seen, terms } = order;
+  const { agreed, terms, progress } = order;
   const status = bookingStatus(order);
   const trouble = status && BOOKING_TROUBLES[status];
   if (trouble) return `${payment(order)}, but ${trouble}.`;
   const room = status === "attested" ? "Booked on a person's word" : "Booked";
-  if (!seen.payment || !isCaptured(order)) return `${room}. ${payment(order)}.`;
-  if (awaitedOperation(order)) return `${room}, and being charged.`;
-  const amount = formatMoney(seen.payment.amount);
-  if (seen.operations?.some(({ step, vouched }) => step === "capture" && vouched))
+  if (captured(order) === 0) return `${room}. ${payment(order)}.`;
+  if (paymentsOf(order).some((one) => isCaptured(one) && awaitedOperation(one))) return `${room}, and being charged.`;
+  const amount = formatMoney(inPriceCurrency(order, captured(order)));
+  if (paymentsOf(order).some(({ seen }) => seen.operations?.some(({ step, vouched }) => step === "capture" && vouched)))
     return `${room}, and charged ${amount} on a person's word.`;
   if (!terms.card) return `${room}, with ${amount} on the partner's account.`;
+  if (terms.balanceDueAt !== undefined || progress.further) return `${room}, and charged ${chargesText(order)}.`;
   const isOnce = !agreed.settledOutside && !hasFlag(order, "payment_differs", "paid_twice", "probable_duplicate");
   return `${room} and charged ${amount}${isOnce ? ", once" : ""}.`;
 }
 
+const RATE_TROUBLES: Readonly<Partial<Record<EndingCode, string>>> = {
+  price_changed: "costs more than the order allows",
+  currency_mismatch: "is billed in a currency that the order does not allow",
+};
+
 function standing(order: Order, context: DecisionContext): string {
   const { ending } = order.progress;
   const isClear =
-    !isCaptured(order) && !isHeld(order) && !awaitedOperation(order) && !hasFlag(order, "payment_differs");
+    paymentsOf(order).every((one) => !isCaptured(one) && !isHeld(one) && !awaitedOperation(one)) &&
+    !hasFlag(order, "payment_differs");
   const costsUs = order.agreed.losses !== undefined || allDifferences(order).some(({ side }) => side === "supplier");
   const nothing = !isClear ? "" : costsUs ? " The guest was not charged." : " Nothing was charged.";
   switch (order.state) {
@@ -203,25 +224,30 @@ function standing(order: Order, context: DecisionContext): string {
       return "Checking the price. Nothing is booked or held yet.";
     case "priced":
     case "pending_reconciliation":
+      if (order.progress.amendment) return "Booked. A change is under way.";
+      if (order.progress.further) return "Booked, not yet charged.";
+      if (order.terms.atHotel) return "Booking the room, which is to be paid at the hotel.";
       return ending ? "The card was declined, and the payment is being closed." : AUTHORISING;
     case "payment_action_required":
       if (paymentStatus(order) !== "authenticating") return AUTHORISING;
       return "Waiting for the guest to authenticate the card. Nothing is booked or charged yet.";
     case "payment_authorised":
       return "Booking the room. Nothing is charged yet.";
+    case "supplier_pending":
+      return `On request: ${providerLabel(context.supplier.name)} has not confirmed the room yet. Nothing is charged.`;
     case "supplier_booked":
     case "payment_captured":
       return unsettledPaymentStep(order) ? BEING_CHARGED : "Booked, not yet charged.";
     case "confirmed":
       return confirmed(order);
     case "price_failed":
-      return `Not booked: the rate ${ending?.code === "price_changed" ? "costs more than the order allows" : "is not available"}.${nothing}`;
+      return `Not booked: the rate ${RATE_TROUBLES[ending?.code ?? "rate_unavailable"] ?? "is not available"}.${nothing}`;
     case "payment_failed":
       return `Not booked: the card was declined.${nothing}`;
     case "supplier_failed":
       return "The supplier refused the booking, and the hold is being released.";
     case "voiding":
-      return isCaptured(order) ? "Charged, but there is no booking." : "Being undone at both providers.";
+      return captured(order) > 0 ? "Charged, but there is no booking." : "Being undone at both providers.";
     case "voided":
       return [
         `${ending?.code === "booking_voided" ? "Voided" : "The supplier refused the booking"}${isClear && !isHoldInDoubt(order) ? ", and nothing is held" : ""}.${nothing}`,
@@ -236,7 +262,7 @@ function standing(order: Order, context: DecisionContext): string {
     case "cancelled":
       return extraBookings(order).includes(order.seen.booking as SeenBooking)
         ? "Cancelled here."
-        : "Cancelled at the supplier.";
+        : `Cancelled at the supplier.${ending ? nothing : ""}`;
   }
 }
 

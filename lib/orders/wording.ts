@@ -2,6 +2,7 @@ import type { Action } from "./actions/index";
 import type { Dispute, Step } from "./calls";
 import type { AwaitedResult } from "./operations";
 import type { Cause, Loss, Resolution } from "./order";
+import type { OrderPayment } from "./payments/payments";
 import type { State } from "./states";
 
 export const STATE_LABELS: Readonly<Record<State, string>> = {
@@ -14,6 +15,7 @@ export const STATE_LABELS: Readonly<Record<State, string>> = {
   price_failed: "Price failed",
   payment_failed: "Payment failed",
   payment_action_required: "Awaiting guest",
+  supplier_pending: "On request",
   supplier_failed: "Supplier refused",
   pending_reconciliation: "Pending reconciliation",
   voiding: "Voiding",
@@ -48,6 +50,14 @@ export const OPERATION_LABELS: Readonly<Record<AwaitedResult["step"], string>> =
   refund: "refund",
 };
 
+export const PURPOSE_LABELS: Readonly<Record<OrderPayment["purpose"], string>> = {
+  price: "payment",
+  deposit: "deposit",
+  balance: "balance",
+  top_up: "top-up",
+  collection: "collected payment",
+};
+
 export const CAUSE_LABELS: Readonly<Record<Cause, string>> = {
   booking_unknown: "Booking outcome unknown",
   payment_unknown: "Payment outcome unknown",
@@ -56,6 +66,8 @@ export const CAUSE_LABELS: Readonly<Record<Cause, string>> = {
   result_overdue: "Result overdue",
   capture_failed: "Capture failed",
   booked_unpaid: "Booked, unpaid",
+  balance_unpaid: "Balance unpaid",
+  request_overdue: "Still on request",
   booking_mismatch: "Booking differs from the order",
   duplicate_booking: "Booked more than once",
   void_blocked: "Could not be undone",
@@ -102,7 +114,8 @@ export const ACTION_LABELS: Readonly<Record<Action, string>> = {
   void: "Void",
   confirm: "Confirm",
   cancel: "Cancel",
-  modify: "Modify",
+  modify: "Change",
+  collect: "Collect",
   refund: "Refund",
   cancel_extra: "Cancel booking",
   accept: "Accept",

@@ -1,4 +1,4 @@
-/** A further payment's reference is its order's, a hyphen and a suffix. Any other is its own order's. */
+/** A further payment's reference is its order's, an underscore and a suffix. Any other is its own order's. */
 export function orderReferenceOf(reference: string): string {
   return /^([A-Z0-9]{20})-[A-Z0-9]{1,16}$/.exec(reference)?.[1] ?? reference;
 }

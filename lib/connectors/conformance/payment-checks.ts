@@ -210,7 +210,7 @@ export const PAYMENT_CHECKS: Check<PaymentTrial>[] = [
       const { storedMethod = card } = succeeded(await trial.authorise(deposit));
       succeeded(await trial.capture(deposit));
       need(typeof storedMethod === "string", "Its answer gives no id by which to charge the card again.");
-      const balance = trial.newPayment(amount, `${deposit.reference}-B1`);
+      const balance = trial.newPayment(amount, `${deposit.reference}_B1`);
       balance.marks = { guestAbsent: true };
       const { status, declineReason = "" } = succeeded(await trial.authorise(balance, storedMethod));
       insist(status === "held", `The second payment is ${status}. ${declineReason}`.trim());

@@ -22,18 +22,22 @@ export function saysNotPossible({ evidence }: Answer<unknown>): boolean {
   return evidence?.status === 422 && /"code":\s*"not_possible"/.test(evidence.body ?? "");
 }
 
-/** With no quote, the order's limit is offered as the price, and the server refuses the booking if that is too low. */
+/**
+ * An order offers its limit as the price, and the server refuses the booking if that is too low, or if the rate is not
+ * paid in the way that it says. So only a quote asks, and it gives the least that the server would take.
+ */
 export async function price(ask: Ask, request: RequestOf<"price">, supplier?: string): Promise<Answer<Quote>> {
   const { rooms, maxCost } = request;
   const rateIds = rooms.map(({ rateId }) => rateId);
+  const offered = { cost: maxCost, stay: null, rateIds, freeCancellationUntil: null, payAtHotel: request.payAtHotel };
+  if (!request.isQuote) return { outcome: "succeeded", value: offered };
   const answer = await ask(
     QUOTES_PATH,
     rateReply,
     { ...roomsBody(rooms), supplier, currency: maxCost.currency },
     "quote",
   );
-  if (givesNoQuote(answer))
-    return { outcome: "succeeded", value: { cost: maxCost, stay: null, rateIds, freeCancellationUntil: null } };
+  if (givesNoQuote(answer)) return { outcome: "succeeded", value: offered };
   if (answer.outcome !== "succeeded") return answer;
   const { cost, hotel, checkIn, checkOut, freeCancellationUntil: until, roomCount = 1, payAtHotel } = answer.value;
   const value: Quote = {

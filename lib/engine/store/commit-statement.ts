@@ -269,6 +269,13 @@ const DEPENDENT = {
         AND excluded.deadline IS DISTINCT FROM cases.deadline THEN NULL ELSE cases.snoozed_until END
     RETURNING *`,
   ),
+  paid: part(
+    "rare",
+    { reference: "text", orderId: "text", paymentId: "text" },
+    (r) => `
+    INSERT INTO further_payments (reference, order_id, payment_id) SELECT reference, "orderId", "paymentId" FROM ${r}
+    ON CONFLICT (reference) DO UPDATE SET payment_id = excluded.payment_id`,
+  ),
   posted: part(
     "rare",
     { partnerId: "text", currency: "text", reserved: "int8", charged: "int8", refunded: "int8" },

@@ -87,6 +87,7 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
     unusual: unusualRows(before, after),
     usualAgain: was && !isOnHappyPath(was.state) && isOnHappyPath(order.state) ? [{ revision, orderId }] : undefined,
     queued: caseRows(before, after, change.cases),
+    paid: furtherPaymentRows(revision, was, order),
     posted: movement ? [{ revision, partnerId, ...movement }] : undefined,
   };
   return { change, after, rows };
@@ -126,6 +127,15 @@ function keyRow({ order, replies }: Change, { revision, now: at }: WriteContext,
   const { id, key, scope, route, fingerprint, request } = newKey;
   const { status, body } = replies.find(({ keyId }) => keyId === id) ?? newKey;
   return { revision, id, key, scope, route, fingerprint, request, orderId: order.id, status, body, at };
+}
+
+/** Each further payment, once its provider has named it. */
+function furtherPaymentRows(revision: string, was: Order | undefined, order: Order): Row<"paid">[] | undefined {
+  return order.progress.further?.flatMap(({ reference, card, seen }, index) => {
+    const paymentId = card && seen.payment?.id;
+    const isNews = paymentId && paymentId !== was?.progress.further?.[index]?.seen.payment?.id;
+    return isNews ? [{ revision, reference, orderId: order.id, paymentId }] : [];
+  });
 }
 
 function searchRow(revision: string, { id: orderId, terms }: Order): Row<"searchable"> {

@@ -30,7 +30,7 @@ export interface KeyRecord {
   /** Null while the work is running. */
   status: number | null;
   response: string | null;
-  /** Set while the key's checkout needs the guest to authenticate the card. `asking`: a call to find out is in flight. */
+  /** Set while the key's payment needs the guest to authenticate the card. `asking`: a call to find out is in flight. */
   guest: "awaited" | "asking" | null;
 }
 
@@ -51,7 +51,7 @@ const FIND = `
     convert_from(k.response, 'UTF8') AS response,
     CASE WHEN k.status IS NULL THEN (
       SELECT CASE WHEN owner IS NULL THEN 'awaited' ELSE 'asking' END FROM orders
-      WHERE id = k.order_id AND key_id = k.id AND state = $1
+      WHERE id = k.order_id AND CASE WHEN key_id = k.id THEN state = $1 ELSE progress ->> 'guestKeyId' = k.id END
     ) END AS guest
   FROM ${unpackColumnsSql(ADDRESS, 2)} AS wanted
   CROSS JOIN LATERAL (

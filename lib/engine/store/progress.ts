@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { storedCardSchema } from "../../orders/actions/definition";
 import { ACTIONS, instructionSchema } from "../../orders/actions/index";
 import {
   type Penalty,
@@ -20,6 +21,7 @@ import {
   ENDING_CODES,
   type Ending,
   type Flag,
+  type GivingUp,
   LOSS_KINDS,
   type LookUpResult,
   type Loss,
@@ -34,7 +36,9 @@ import {
   type SeenBooking,
   type Task,
   type UnknownOutcome,
+  type WaitingRequest,
 } from "../../orders/order";
+import { FURTHER_PURPOSES, type FurtherPayment, type SeenPayment } from "../../orders/payments/payments";
 import { ROLES } from "../../orders/roles";
 import { upgradeFirstFormat, withCurrentNames } from "./progress-upgrade";
 import { dispute, mark, money, number, onlyTrue, paymentStatus, record, type Shape, stay, text } from "./shapes";
@@ -92,6 +96,7 @@ const seenBooking: Shape<SeenBooking> = {
   cancelledAt: number.optional(),
   vouched: mark,
   unverified: mark,
+  onRequest: onlyTrue,
 };
 
 const payment = record<NonNullable<Seen["payment"]>>({
@@ -120,9 +125,14 @@ const operation = record<PaymentOperation>({
   reversedAs: text.optional(),
 });
 
-const seen: Shape<Seen> = {
+const seenPayment: Shape<SeenPayment> = {
   payment: payment.nullable().default(null),
   operations: z.array(operation).optional(),
+  askedAt: number.optional(),
+};
+
+const seen: Shape<Seen> = {
+  ...seenPayment,
   booking: record<NonNullable<Seen["booking"]>>({ ...seenBooking, at: number, attested: mark, absent: mark })
     .nullable()
     .default(null),
@@ -157,6 +167,8 @@ const agreed: Shape<Omit<Agreed, "booking"> & { quote: Agreed["booking"] }> = {
     .nullable()
     .default(null),
   keep: number.optional(),
+  later: number.optional(),
+  balancePaidElsewhere: number.optional(),
   settledOutside: z.enum(["paid_elsewhere", "written_off"]).nullable().default(null),
   fees: z.record(text, money).optional(),
   losses: z
@@ -164,7 +176,35 @@ const agreed: Shape<Omit<Agreed, "booking"> & { quote: Agreed["booking"] }> = {
     .optional(),
 };
 
-const ending = record<Ending>({ code: z.enum(ENDING_CODES), detail: text, override: mark, maxFee: money.optional() });
+const ending = record<Ending>({
+  code: z.enum(ENDING_CODES),
+  detail: text,
+  override: mark,
+  maxFee: money.optional(),
+  currentCost: money.optional(),
+  cancels: onlyTrue,
+});
+
+const furtherPayment = record<FurtherPayment>({
+  reference: text,
+  purpose: z.enum(FURTHER_PURPOSES),
+  amount: money,
+  card: storedCardSchema.nullable(),
+  seen: record<SeenPayment>(seenPayment),
+  at: number,
+  keyId: text.optional(),
+  guestAbsent: onlyTrue,
+  replaces: number.optional(),
+  captureSent: onlyTrue,
+  ending: ending.optional(),
+});
+
+const waitingRequest = record<WaitingRequest>({
+  keyId: text,
+  about: z.enum(["payment", "refund", "change"]),
+  subject: text,
+  failure: ending.optional(),
+});
 
 const task: Shape<Task> = {
   step: z.enum(STEPS).exclude(["find", "find_payment", "quote_cancellation", "quote_modification"]),
@@ -190,6 +230,7 @@ const task: Shape<Task> = {
   succeeded: mark,
   maxFee: money.optional(),
   quoted: money.optional(),
+  refusedCosts: z.array(money).optional(),
   spentKeys: number.optional(),
   rekeyed: mark,
   paidBefore: onlyTrue,
@@ -225,6 +266,8 @@ const sender: Shape<Common<Command>> = {
   noOverride: mark,
 };
 
+const quotes = z.record(text, money.nullable()).optional();
+
 const command = instructionSchema.and(
   record<Common<RunningCommand>>({
     ...sender,
@@ -237,12 +280,12 @@ const command = instructionSchema.and(
       version: number.optional(),
     }).optional(),
     known: z.array(text).optional(),
-    quotes: z.record(text, money.nullable()).optional(),
+    quotes,
   }),
 );
 
 const amendment = z.discriminatedUnion("action", [ACTIONS.cancel.schema, ACTIONS.modify.schema]).and(
-  record<Common<Amendment>>({
+  record<Omit<Common<Amendment>, "mayRefund">>({
     ...sender,
     before: record<SupplierBooking>(supplierBooking),
     returned: number.optional(),
@@ -252,6 +295,8 @@ const amendment = z.discriminatedUnion("action", [ACTIONS.cancel.schema, ACTIONS
 const refund = record<Refund>({
   id: text,
   amount: money,
+  payment: text.optional(),
+  byPartner: onlyTrue,
   status: z.enum(["requested", "pending", "succeeded", "failed"]),
   at: number,
   providerId: text.nullable(),
@@ -290,11 +335,22 @@ const progress: Shape<Omit<Progress, "task" | "unreadable"> & { task: StoredTask
     .nullable()
     .default(null),
   waitingRefund: record<Task>(task).optional(),
+  waitingCapture: record<Task>(task).optional(),
+  further: z.array(furtherPayment).optional(),
+  scheduleStopped: onlyTrue,
+  waitingRequests: z.array(waitingRequest).optional(),
+  guestKeyId: text.optional(),
+  givingUp: record<GivingUp>({ ...ACTIONS.cancel.schema.shape, ...sender, quotes }).optional(),
   pendingCall: pendingCall.nullable().default(null),
   browserData: text.optional(),
   followers: z.array(text).optional(),
   captureSent: onlyTrue,
-  fresh: z.object({ quote: freshness, payment: freshness, booking: freshness }),
+  fresh: z.object({
+    quote: freshness,
+    payment: freshness,
+    booking: freshness,
+    further: z.record(text, freshness).optional(),
+  }),
   asked: z.array(text).optional(),
   hints: z.object({ payment: number.optional(), booking: number.optional() }),
   askingSince: number.optional(),
@@ -360,11 +416,14 @@ export function fromStoredProgress(order: Order, stored: unknown): Order | null 
     format,
     quote,
     keep,
+    later,
+    balancePaidElsewhere,
     settledOutside,
     fees,
     losses,
     payment,
     operations,
+    askedAt,
     booking,
     others,
     lookUpResult,
@@ -378,8 +437,8 @@ export function fromStoredProgress(order: Order, stored: unknown): Order | null 
   const read = {
     ...order,
     ...(watch && { watch }),
-    agreed: { booking: quote, keep, settledOutside, fees, losses },
-    seen: { payment, operations, booking, others, lookUpResult, namedDisputes },
+    agreed: { booking: quote, keep, later, settledOutside, balancePaidElsewhere, fees, losses },
+    seen: { payment, operations, askedAt, booking, others, lookUpResult, namedDisputes },
     progress: Object.assign(rest, { task: task && Object.assign(task, { request }) }),
   };
   return format ? read : upgradeFirstFormat(read, disputes);

@@ -1,8 +1,9 @@
-import { refunded } from "../../orders/balance";
+import { captured, refunded } from "../../orders/balance";
 import { HOUR_MS } from "../../orders/durations";
-import { isCaptured, isHeld } from "../../orders/knowledge";
+import { isHeld } from "../../orders/knowledge";
 import type { Money } from "../../orders/money";
 import type { Order } from "../../orders/order";
+import { paymentsOf, upFrontOf } from "../../orders/payments/payments";
 import { isResting, PASSING_STATES, type State } from "../../orders/states";
 import type { Database } from "../../platform/database/database";
 
@@ -19,7 +20,7 @@ export interface Counted {
 
 /** The guest's money that is on hold for an unfinished order. */
 export function holdOf({ order, held }: Counted): Money | null {
-  return held && !isResting(order.state) ? order.terms.price : null;
+  return held && !isResting(order.state) ? upFrontOf(order.terms) : null;
 }
 
 interface OrderTally {
@@ -111,10 +112,9 @@ export interface Account {
 
 function shareOf(order: Order | undefined): Omit<Account, "currency"> {
   if (!order) return { reserved: 0, charged: 0, refunded: 0 };
-  const { amount } = order.terms.price;
   return {
-    reserved: isHeld(order) ? amount : 0,
-    charged: isCaptured(order) ? amount : 0,
+    reserved: paymentsOf(order).reduce((sum, payment) => sum + (isHeld(payment) ? payment.amount.amount : 0), 0),
+    charged: captured(order),
     refunded: refunded(order, ({ status }) => status === "succeeded"),
   };
 }

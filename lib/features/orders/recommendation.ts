@@ -24,6 +24,8 @@ import {
   unknownBookingOutcome,
 } from "../../orders/knowledge";
 import type { Cause, OpenCase, Order } from "../../orders/order";
+import { openPayment } from "../../orders/payments/payments";
+import { balanceTries } from "../../orders/payments/schedule";
 import { findingOf } from "../../orders/watch/faults";
 import type { Watch } from "../../orders/watch/watch";
 import { providerLabel, RESOLUTION_LABELS } from "../../orders/wording";
@@ -160,8 +162,27 @@ const accepting =
 
 function bookedUnpaid({ order }: Situation): Advice[] {
   if (isHeld(order)) return [advise("retry", "The room is booked and the money is still on hold.")];
-  const why = "The card can no longer be charged. Record another payment or a write-off, or void to cancel the room.";
-  return [advise("resolve", why)];
+  const why =
+    "The hold has lapsed. Charge the card again, or get another from the guest. Failing that, void to cancel the room.";
+  return [advise("collect", why)];
+}
+
+function unpaidBalance({ order, open, payments }: Situation): Advice[] {
+  if (!open.needsPerson || openPayment(order)) return [AUTOMATIC];
+  const outside = advise("resolve", "It cannot be charged from here now. Record another payment or a write-off.");
+  if (order.state === "cancelled")
+    return [
+      advise(
+        "collect",
+        "The guest's share of the fee is more than they have paid. Collect it if your terms allow, or write it off.",
+      ),
+      outside,
+    ];
+  const mayBeLost = order.progress.scheduleStopped && !balanceTries(order).at(-1)?.ending;
+  const why = mayBeLost
+    ? `A restore may have lost a charge of the balance. Collect it only if ${payments}'s own dashboard shows none.`
+    : "The balance has not been paid. Get another card from the guest, or cancel the room before that costs a fee.";
+  return [advise("collect", why), outside];
 }
 
 function extraBooking({ order, supplier }: Situation): Advice[] {
@@ -254,12 +275,24 @@ const ADVISERS: Partial<Record<Cause, Adviser>> = {
   ],
   capture_failed: () => [
     advise("retry", "The room is booked and unpaid, and the hold may still stand."),
+    advise("collect", "The room is booked and unpaid. Charge the card again, or get another from the guest."),
     advise(
       "resolve",
       "The card cannot be charged from here. Record another payment or a write-off, or cancel the room.",
     ),
   ],
   booked_unpaid: bookedUnpaid,
+  balance_unpaid: unpaidBalance,
+  request_overdue: ({ supplier }) => [
+    advise(
+      "confirm",
+      `${supplier} has no look-up, so ask it. If it has confirmed the room, say so. If not, void the order.`,
+    ),
+    advise(
+      "check",
+      `Ask ${supplier} for an answer. If none is coming, void the order while the guest can still book elsewhere.`,
+    ),
+  ],
   booking_mismatch: mismatch,
   duplicate_booking: extraBooking,
   booked_after_void: extraBooking,

@@ -1,13 +1,14 @@
 import type { Claim } from "../../connectors/contract";
 import type { Engine } from "../../engine/engine";
 import { toOrder } from "../../engine/store/orders";
-import { refunded } from "../../orders/balance";
+import { isRefundOf, refunded } from "../../orders/balance";
 import type { Payment } from "../../orders/calls";
 import type { Fact } from "../../orders/change";
 import { isNews } from "../../orders/decision/results";
 import { isPaymentStep } from "../../orders/knowledge";
 import { formatMoney } from "../../orders/money";
 import type { Order } from "../../orders/order";
+import { type OrderPayment, openPayment, orderReferenceIn, paymentNamed } from "../../orders/payments/payments";
 import { isResting } from "../../orders/states";
 import { providerLabel } from "../../orders/wording";
 import type { Database } from "../../platform/database/database";
@@ -45,8 +46,8 @@ const STAGES: Readonly<Record<Payment["status"], number>> = {
   released: 3,
 };
 
-function isKnown({ claim, paymentId }: Stored, order: Order, engine: Engine): boolean {
-  const { payment } = order.seen;
+function isKnown({ claim, paymentId, reference }: Stored, order: Order, own: OrderPayment, engine: Engine): boolean {
+  const { payment } = own.seen;
   if (!claim || !payment) return false;
   switch (claim.about) {
     case "payment":
@@ -56,9 +57,9 @@ function isKnown({ claim, paymentId }: Stored, order: Order, engine: Engine): bo
       return status !== undefined && (status === claim.status || status === "failed" || claim.status === "pending");
     }
     case "refunded":
-      return claim.amount.amount <= refunded(order, ({ providerId }) => providerId !== null);
+      return claim.amount.amount <= refunded(order, (one) => one.providerId !== null && isRefundOf(order, one, own));
     case "report":
-      return !isNews(order, paymentId, claim.report, engine.contextOf(order));
+      return !isNews(order, { paymentId, reference, report: claim.report }, engine.contextOf(order));
     case "booking":
     case "dispute":
       // Any of its events can bring a new deadline or its end, and there are few.
@@ -67,22 +68,24 @@ function isKnown({ claim, paymentId }: Stored, order: Order, engine: Engine): bo
 }
 
 /** A report can come before any answer has named the payment, and one of a release by reference may name none. */
-function isAboutPayment({ provider, paymentId, claim }: Stored, { terms, seen }: Order): boolean {
-  if (provider !== terms.card?.provider) return false;
-  const id = seen.payment?.id;
+function isAboutPayment({ provider, paymentId, reference, claim }: Stored, order: Order): boolean {
+  if (provider !== order.terms.card?.provider) return false;
+  const id = paymentNamed(order, paymentId, reference)?.seen.payment?.id;
   return id === paymentId || (claim?.about === "report" && (id === null || paymentId === null));
 }
 
 function judge(event: Stored, order: Order | undefined, ageMs: number, engine: Engine): EventOutcome {
   if (!order) return ageMs < AWAIT_ORDER_MS ? "parked" : "orphaned";
-  const { payment } = order.seen;
+  const own = paymentNamed(order, event.paymentId, event.reference);
+  const payment = own?.seen.payment;
   const { pendingCall } = order.progress;
   const status = paymentClaimOf(event)?.status;
   if (event.claim?.about === "booking") return event.provider === order.terms.supplier ? "applied" : "unused";
-  if (!payment && !isResting(order.state)) return "parked";
-  if (!payment || !isAboutPayment(event, order)) return status === "held" || status === "captured" ? "stray" : "unused";
+  if (own && !payment && (!isResting(order.state) || own === openPayment(order))) return "parked";
+  if (!own || !payment || !isAboutPayment(event, order))
+    return status === "held" || status === "captured" ? "stray" : "unused";
   if (!event.claim && order.seen.operations) return "noted";
-  if (isKnown(event, order, engine)) return "known";
+  if (isKnown(event, order, own, engine)) return "known";
   // A release is final too, so one of the two reports is wrong, and a look-up may only repeat the first.
   if (status === "captured" && payment.status === "released" && event.claim?.about !== "report") return "stray";
   // The answer to the call in flight most likely says the same.
@@ -137,10 +140,10 @@ async function tellOrders(engine: Engine, news: { event: Stored; order?: Order }
   const hints = new Map<string, { orderId: string; about: "payment" | "booking"; disputes: string[] }>();
   const misplaced: Stored[] = [];
   for (const { event, order } of news) {
-    const { claim, paymentId } = event;
+    const { claim, paymentId, reference } = event;
     if (!order) continue;
     if (claim?.about === "report") {
-      const told = await engine.tell(order.id, { type: "payment_report", paymentId, report: claim.report });
+      const told = await engine.tell(order.id, { type: "payment_report", paymentId, reference, report: claim.report });
       if (told && !isAboutPayment(event, told.order)) misplaced.push(event);
       continue;
     }
@@ -155,11 +158,13 @@ async function tellOrders(engine: Engine, news: { event: Stored; order?: Order }
 
 async function ordersOf({ prisma }: Database, events: Stored[]): Promise<(event: Stored) => Order | undefined> {
   const ids = events.flatMap(({ orderId }) => orderId ?? []);
-  const references = events.flatMap(({ orderId, reference }) => (orderId ? [] : (reference ?? [])));
+  const references = events.flatMap(({ orderId, reference }) =>
+    orderId || !reference ? [] : orderReferenceIn(reference),
+  );
   const rows = await prisma.order.findMany({ where: { OR: [{ id: { in: ids } }, { reference: { in: references } }] } });
   const orders = rows.map(toOrder);
   const byName = new Map(orders.flatMap((order) => [[order.id, order] as const, [order.reference, order] as const]));
-  return ({ orderId, reference }) => byName.get(orderId ?? reference ?? "");
+  return ({ orderId, reference }) => byName.get(orderId ?? orderReferenceIn(reference ?? ""));
 }
 
 async function mark(

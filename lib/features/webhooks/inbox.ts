@@ -36,7 +36,10 @@ const STORE = `
       own.id IS NOT NULL OR (r.reference IS NOT NULL AND ("paymentId" IS NOT NULL OR claim IS NOT NULL)) AS ours
     FROM json_to_recordset($1) AS r(id text, provider text, type text, "paymentId" text, reference text, claim json,
       origin json, at float8)
-    LEFT JOIN LATERAL (SELECT id FROM orders WHERE payment_id = "paymentId" LIMIT 1) AS own ON true
+    LEFT JOIN LATERAL (
+      SELECT id FROM orders WHERE payment_id = "paymentId"
+      UNION ALL SELECT order_id FROM further_payments WHERE payment_id = "paymentId" LIMIT 1
+    ) AS own ON true
     ORDER BY r.id
   ), stored AS (
     INSERT INTO provider_events AS e (id, provider, type, payment_id, reference, claim, order_id, outcome, copies, received_at)

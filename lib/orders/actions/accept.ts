@@ -6,6 +6,7 @@ import { acceptable, dueToGuest, pendingFeeText } from "../differences";
 import { isHeld, openCase } from "../knowledge";
 import { excessOver, formatMoney } from "../money";
 import { CAUSES, type Cause, type CommandResult, type Order } from "../order";
+import { upFrontOf } from "../payments/payments";
 import { largestAtRisk, unlessZero } from "../stakes";
 import {
   type ActionDefinition,
@@ -52,7 +53,7 @@ const COST_OF_A_CHANGE = "A higher cost is our loss, and fewer rooms or nights a
 function acceptanceEffect(order: Order, cause: Cause): string {
   switch (cause) {
     case "booking_mismatch":
-      return `The order takes the booking as the supplier has it${isHeld(order) ? `, and captures ${formatMoney(order.terms.price)}` : ""}. ${COST_OF_A_CHANGE}`;
+      return `The order takes the booking as the supplier has it${isHeld(order) ? `, and captures ${formatMoney(upFrontOf(order.terms))}` : ""}. ${COST_OF_A_CHANGE}`;
     case "booking_changed":
       return `The order takes the booking as the supplier has it. ${COST_OF_A_CHANGE}`;
     case "paid_unbooked":

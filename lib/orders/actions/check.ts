@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { DecisionContext } from "../change";
 import type { Draft } from "../decision/draft";
 import type { CommandResult, Order, Progress } from "../order";
+import { paymentFreshness } from "../payments/payments";
 import { canAsk } from "../watch/plan";
 import type { Watch } from "../watch/watch";
 import { providerLabel } from "../wording";
@@ -45,7 +46,7 @@ function checkedText({ payments, bookings }: Watch, { fresh }: Progress, context
 function perform({ order, seen, progress, context }: Draft): CommandResult {
   if (order.watch) return done(checkedText(order.watch, progress, context));
   const silent = [
-    ...(progress.fresh.payment === "unobtainable" ? [context.payments.name] : []),
+    ...(paymentFreshness(order) === "unobtainable" ? [context.payments.name] : []),
     ...(progress.fresh.booking === "unobtainable" ? [context.supplier.name] : []),
   ];
   if (progress.task) progress.task.notBefore = 0;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { SupplierBooking } from "../calls";
+import type { DecisionContext } from "../change";
 import { acceptBooking } from "../decision/agreed";
 import type { Draft } from "../decision/draft";
 import { spellsOutGuest } from "../decision/erasure";
@@ -7,6 +8,7 @@ import { adoptBooking } from "../decision/seen";
 import { couldBeOurs, isCaptured, isHeld, isProvenAbsent, liveBookings, required } from "../knowledge";
 import { formatMoney } from "../money";
 import type { CommandResult, Order, SeenBooking } from "../order";
+import { openPayment, upFrontOf } from "../payments/payments";
 import { largestAtRisk } from "../stakes";
 import { isResting } from "../states";
 import {
@@ -36,13 +38,15 @@ export const confirmAction: ActionDefinition<Schema> = {
   ownsTask: true,
 };
 
-function offer(order: Order): Offer {
+function offer(order: Order, { supplier }: DecisionContext): Offer {
   const { booking, others } = order.seen;
   const { task } = order.progress;
-  const price = formatMoney(order.terms.price);
+  const price = formatMoney(upFrontOf(order.terms));
   if (isResting(order.state) || order.progress.ending || order.progress.amendment)
     return off("The checkout has ended.");
-  if (task?.step === "capture" && task.stuck) {
+  if (order.state === "supplier_pending") {
+    if (supplier.canFind) return off("The supplier shows the booking as on request, and its look-up will confirm it.");
+  } else if (task?.step === "capture" && task.stuck && !openPayment(order)) {
     // A person may attest a booking that the supplier does not list, but not one that it lists differently.
     const barred = booking?.absent && isHeld(order) ? null : uncapturable(order);
     if (barred) return barred;
@@ -50,6 +54,8 @@ function offer(order: Order): Offer {
   } else if (task?.step !== "book" || (!task.unknownOutcome && others.length === 0)) {
     return off(booking ? "The booking is not in question." : "No booking attempt is in doubt.");
   }
+  if (order.terms.atHotel)
+    return on("Confirm the order", "Checks with the supplier, then confirms the order. It books nothing.", true);
   if (!isHeld(order) && !isCaptured(order)) {
     return on(
       "Record the booking",
@@ -68,9 +74,15 @@ function perform(draft: Draft, { supplierReference }: CommandOf<Schema>): Comman
   if (seen.booking && !isNamed(seen.booking)) {
     return refused(`The supplier has this order as ${seen.booking.supplierReference}, not ${supplierReference}.`);
   }
-  if (seen.booking && !progress.task) return null;
+  const request = order.state === "supplier_pending" && seen.booking?.status === "pending" ? seen.booking : null;
+  if (seen.booking && !progress.task && !request) return null;
   const rejection = rejectUnlessOffered(draft, offer);
   if (rejection) return rejection;
+  if (request) {
+    recordOverride(draft, "confirm", "Confirmed on a person's word, without the supplier's record.");
+    adoptBooking(draft, { ...request, status: "confirmed" }, true);
+    return null;
+  }
   const listed = seen.lookUpResult?.bookings?.find(isNamed);
   const named: SeenBooking | undefined = seen.booking ?? seen.others.find(isNamed) ?? listed;
   const why = contradiction(draft, named);

@@ -57,6 +57,14 @@ export interface ActionDefinition<Schema extends z.ZodType> {
 /** A stored amount. Its currency is not checked, since the list of known ones changes. */
 export const storedMoneySchema = z.object({ amount: z.int(), currency: z.string() });
 
+export const storedCardSchema = z.object({
+  provider: z.string(),
+  unit: z.number(),
+  paymentMethod: z.string(),
+  customer: z.string().optional(),
+  returnUrl: z.string().optional(),
+});
+
 export const off = (why: string): Offer => ({ available: false, why });
 
 export const on = (label: string, effect: string, override = false): Offer => ({

@@ -7,6 +7,7 @@ import { acceptAction } from "./accept";
 import { cancelAction } from "./cancel";
 import { cancelExtraAction } from "./cancel-extra";
 import { checkAction } from "./check";
+import { collectAction } from "./collect";
 import { confirmAction } from "./confirm";
 import { type ActionDefinition, needsOverride, type Offer, off } from "./definition";
 import { modifyAction } from "./modify";
@@ -25,6 +26,7 @@ export const ACTIONS = {
   cancel: cancelAction,
   modify: modifyAction,
   refund: refundAction,
+  collect: collectAction,
   cancel_extra: cancelExtraAction,
   accept: acceptAction,
   resolve: resolveAction,

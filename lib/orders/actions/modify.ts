@@ -1,21 +1,29 @@
 import { z } from "zod";
+import { inPriceCurrency } from "../balance";
 import type { Modification } from "../calls";
 import type { DecisionContext } from "../change";
 import type { Draft } from "../decision/draft";
-import { bookingDifferences } from "../differences";
+import { bookingDifferences, isLeftUnpaid } from "../differences";
 import { withVariants } from "../guests";
+import { liveRoomCount } from "../knowledge";
+import { formatMoney, type Money } from "../money";
 import type { CommandResult, Order } from "../order";
 import { beginAmendment } from "../steps/amendment";
 import { providerLabel } from "../wording";
+import { failedPaymentText, startPayment, unlessPaying } from "./collect";
 import {
   type ActionDefinition,
   type CommandOf,
   type Offer,
   off,
   on,
+  refused,
   rejectUnlessOffered,
+  storedCardSchema,
+  storedMoneySchema,
   unlessConfirmed,
 } from "./definition";
+import { failedRefundOf, failedRefundText, refundStake } from "./refund";
 
 const text = z.string();
 const name = z.object({ firstName: text, lastName: text });
@@ -28,11 +36,41 @@ const changes = z.object({
   dropRoom: z.int().optional(),
 } satisfies Record<keyof Modification, z.ZodType>);
 
-const schema = z.object({ action: z.literal("modify"), changes });
+const schema = z.object({
+  action: z.literal("modify"),
+  changes,
+  /** The new total. */
+  price: storedMoneySchema.optional(),
+  maxCost: storedMoneySchema.optional(),
+  /** For the difference. By default, the card that the order has. */
+  card: storedCardSchema.optional(),
+  /** The partner has the permission to give back more than a shorter stay accounts for. */
+  mayRefund: z.boolean().optional(),
+});
 type Schema = typeof schema;
 
-/** Only partners send it. `steps/modify.ts` makes the call. */
-export const modifyAction: ActionDefinition<Schema> = { schema, offer, stake: () => null, perform };
+/** Staff and partners both send it. `steps/modify.ts` makes the calls and settles the money. */
+export const modifyAction: ActionDefinition<Schema> = {
+  schema,
+  offer,
+  stake: ({ price }, order) =>
+    riseTo(order, price) < 0 ? refundStake(order, inPriceCurrency(order, -riseTo(order, price))) : null,
+  approvalText: ({ price }, { terms }) =>
+    `change the booking, and lower its price from ${formatMoney(terms.price)} to ${formatMoney(price ?? terms.price)}`,
+  facts: ({ price }) => (price ? { ...price } : null),
+  perform,
+  failure(order, { operation }): string | null {
+    const refund = failedRefundOf(order, operation);
+    const failure = refund ? `The ${failedRefundText(refund)}` : failedPaymentText(order, operation);
+    return failure && `The booking was changed. ${failure}`;
+  },
+  stopsForNews: true,
+};
+
+/** At the hotel, the difference is not ours to charge or refund. */
+function riseTo({ terms }: Order, price: Money | undefined): number {
+  return price && !terms.atHotel ? price.amount - terms.price.amount : 0;
+}
 
 function offer(order: Order, { supplier }: DecisionContext): Offer {
   if (!supplier.canModify) return off(`${providerLabel(supplier.name)} takes no changes from Onceover.`);
@@ -40,17 +78,31 @@ function offer(order: Order, { supplier }: DecisionContext): Offer {
   const booked = differs
     ? off("The supplier's record differs from the booking, and staff must settle that first.")
     : null;
-  return (
-    unlessConfirmed(order) ??
-    booked ??
-    on("Change the booking", "Changes the booking at the supplier. The price stays.")
-  );
+  const effect = "Changes the booking at the supplier. With a new price, the difference is charged or refunded.";
+  return unlessConfirmed(order) ?? booked ?? on("Change the booking", effect);
+}
+
+function objectionTo(order: Order, { changes: { dropRoom }, price }: CommandOf<Schema>): string | null {
+  if (dropRoom !== undefined && liveRoomCount(order) < 2) return "The booking has one room left, so cancel it instead.";
+  if (dropRoom !== undefined && order.seen.booking?.voucher?.rooms?.[dropRoom]?.cancelled)
+    return "That room is already cancelled.";
+  if (riseTo(order, price) === 0) return null;
+  if (order.agreed.settledOutside || order.agreed.balancePaidElsewhere || isLeftUnpaid(order))
+    return "The price cannot change, because it was not all paid through Onceover.";
+  const paying = unlessPaying(order);
+  return paying && !paying.available ? paying.why : null;
 }
 
 function perform(draft: Draft, command: CommandOf<Schema>): CommandResult | null {
-  const rejection = rejectUnlessOffered(draft, offer);
+  const { order } = draft;
+  const objection = objectionTo(order, command);
+  const rise = riseTo(order, command.price);
+  const rejection =
+    rejectUnlessOffered(draft, offer) ??
+    (objection ? refused(objection) : null) ??
+    (rise > 0 ? startPayment(draft, command, { purpose: "top_up", amount: inPriceCurrency(order, rise) }) : null);
   if (rejection) return rejection;
-  draft.order.terms = withVariants(draft.order.terms, command.changes);
+  order.terms = withVariants(order.terms, command.changes);
   beginAmendment(draft, command);
   return null;
 }

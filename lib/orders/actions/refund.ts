@@ -1,6 +1,7 @@
 import { z } from "zod";
 import {
   agreedToKeep,
+  captured,
   feeCovered,
   inPriceCurrency,
   isChargedBack,
@@ -12,12 +13,12 @@ import {
 import { acceptIfCancelled, acceptMissingMoney, agreeToFee, agreeToKeep, recordLoss } from "../decision/agreed";
 import type { Draft } from "../decision/draft";
 import { awaitsFee, ownFee } from "../differences";
-import { isBookingGone, isCaptured, required } from "../knowledge";
+import { isBookingGone, required } from "../knowledge";
 import { formatMoney, isWithin, lesserOf, type Money } from "../money";
 import type { Cause, CommandResult, Order, Refund } from "../order";
 import { largestAtRisk, unlessZero } from "../stakes";
 import { isResting } from "../states";
-import { requestRefund } from "../steps/refund";
+import { refundsUnder, requestRefund } from "../steps/refund";
 import { sentence } from "../wording";
 import {
   type ActionDefinition,
@@ -50,7 +51,7 @@ export const refundAction: ActionDefinition<Schema> = {
 
 function offer(order: Order): Offer {
   const limit = refundable(order);
-  if (!isCaptured(order)) return off("Nothing has been charged.");
+  if (captured(order) === 0) return off("Nothing has been charged.");
   if (limit.amount === 0) return off("Everything that was charged has gone back to the guest, or is on its way.");
   if (order.progress.amendment) return off("A change to the booking is under way.");
   if (!isResting(order.state) && !order.progress.ending) return off("The checkout is not settled. Void it first.");
@@ -71,13 +72,13 @@ function isClosedByRefund({ state }: Order, cause: Cause): boolean {
   return cause === "fee_unknown" || cause === "charge_differs" || (cause === "paid_unbooked" && state === "confirmed");
 }
 
-function perform(draft: Draft, { amount, operation }: CommandOf<Schema>): CommandResult | null {
+function perform(draft: Draft, { amount, operation, actor }: CommandOf<Schema>): CommandResult | null {
   const rejection = rejectUnlessOffered(draft, offer) ?? rejectExcessRefund(draft.order, amount);
   if (rejection) return rejection;
   acceptIfCancelled(draft);
   if (awaitsFee(draft.order)) answerFee(draft, amount);
   acceptMissingMoney(draft);
-  recordLoss(draft, "refund", requestRefund(draft, amount, operation));
+  recordLoss(draft, "refund", requestRefund(draft, amount, operation, actor.type === "partner" || undefined));
   return null;
 }
 
@@ -100,8 +101,8 @@ function answerFee(draft: Draft, refund: Money): void {
   progress.flags = progress.flags.filter(({ cause }) => cause !== "fee_unknown");
 }
 
-export function failedRefundOf({ progress }: Order, operation: string): Refund | undefined {
-  return progress.refunds.find(({ id, status }) => status === "failed" && id.endsWith(operation));
+export function failedRefundOf(order: Order, operation: string): Refund | undefined {
+  return refundsUnder(order, operation).find(({ status }) => status === "failed");
 }
 
 export function failedRefundText({ amount, failure }: Refund): string {

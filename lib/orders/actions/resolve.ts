@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { agreedToKeep, failedElsewhere, inPriceCurrency, kept } from "../balance";
-import { acceptIfCancelled, agreeToKeep, recordLoss } from "../decision/agreed";
+import { agreedToKeep, balanceOf, failedElsewhere, inPriceCurrency, kept, keptAtMost } from "../balance";
+import { acceptIfCancelled, agreeToKeep, forgoBalance, recordLoss } from "../decision/agreed";
 import type { Draft } from "../decision/draft";
 import { questionOf, vouchForResult } from "../decision/results";
 import { differences } from "../differences";
@@ -15,6 +15,7 @@ import {
   RESOLUTIONS,
   type Resolution,
 } from "../order";
+import { openPayment } from "../payments/payments";
 import { isResting } from "../states";
 import { failAmendment } from "../steps/amendment";
 import { completeCancellation } from "../steps/cancel";
@@ -97,6 +98,8 @@ export function resolutionsFor(order: Order, cause: Cause): Resolution[] {
       return task?.step === "capture" && (!task.unknownOutcome || !isHeld(order))
         ? ["paid_elsewhere", "written_off"]
         : [];
+    case "balance_unpaid":
+      return openPayment(order) || order.progress.amendment ? [] : ["paid_elsewhere", "written_off"];
     case "booked_after_void":
       return ["paid_elsewhere", "written_off", "handled_elsewhere"];
     case "duplicate_booking":
@@ -106,10 +109,11 @@ export function resolutionsFor(order: Order, cause: Cause): Resolution[] {
       if (task?.step === "cancel" && partlyCancelled(order)) return ["change_not_applied"];
       return task?.step === "cancel" || task?.step === "modify" ? ["change_applied", "change_not_applied"] : [];
     case "capture_failed":
-      return task ? [] : ["paid_elsewhere", "written_off"];
+      return task || openPayment(order) ? [] : ["paid_elsewhere", "written_off"];
     case "result_overdue": {
       // A hold that the provider has not named could not be captured. Void releases it by our reference.
-      const isUnnamed = questionOf(order, cause)?.step === "authorise" && !order.seen.payment?.id;
+      const { seen } = openPayment(order) ?? order;
+      const isUnnamed = questionOf(order, cause)?.step === "authorise" && !seen.payment?.id;
       return isUnnamed && !order.progress.ending ? ["result_failed"] : RESULTS;
     }
     case "payment_unknown":
@@ -163,6 +167,7 @@ function perform(draft: Draft, { cause, resolution, operation }: CommandOf<Schem
       resolution === "result_succeeded" ? "succeeded" : "failed",
     );
   else if (cause === "booked_unpaid" || cause === "capture_failed") settleOutside(draft, resolution, operation);
+  else if (cause === "balance_unpaid") settleBalanceOutside(draft, resolution);
   else resolveFinding(draft, open, resolution);
   return null;
 }
@@ -176,14 +181,24 @@ function resolveWatched(draft: Draft, open: OpenCase, resolution: Resolution): v
 
 function settleOutside(draft: Draft, resolution: Resolution, operation: string): void {
   const { order, agreed, progress } = draft;
-  const unpaid = inPriceCurrency(order, agreedToKeep(order));
+  const paid = Math.max(0, Math.min(keptAtMost(order), agreedToKeep(order)));
+  const unpaid = inPriceCurrency(order, agreedToKeep(order) - paid);
   agreed.settledOutside = resolution === "paid_elsewhere" ? resolution : "written_off";
   progress.task = null;
   // A checkout that is still under way does the rest as it ends.
   if (!isResting(order.state)) return;
   agreed.keep = undefined;
+  // Further payments stand as they are.
+  if (order.terms.upFront) agreeToKeep(draft, paid);
   if (resolution === "written_off") recordLoss(draft, "write_off", unpaid);
   if (isHeld(order)) draft.begin("release", { key: draft.keyFor("release", operation) });
+}
+
+function settleBalanceOutside(draft: Draft, resolution: Resolution): void {
+  const { order, agreed } = draft;
+  const amount = forgoBalance(draft, balanceOf(order));
+  if (resolution === "written_off") recordLoss(draft, "write_off", inPriceCurrency(order, amount));
+  else agreed.balancePaidElsewhere = (agreed.balancePaidElsewhere ?? 0) + amount;
 }
 
 function resolveChange(draft: Draft, isApplied: boolean): void {

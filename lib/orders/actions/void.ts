@@ -1,24 +1,25 @@
 import { z } from "zod";
 import type { DecisionContext } from "../change";
-import type { Draft, Move } from "../decision/draft";
-import { ask } from "../decision/look-ups";
+import type { Draft } from "../decision/draft";
 import { isLeftUnpaid } from "../differences";
 import {
-  accessTo,
   feeToVoid,
   isBlockedByFee,
   isBooked,
   isCaptured,
   isHeld,
+  isPaymentStep,
   isUnknownBooking,
   liveBookings,
 } from "../knowledge";
 import { formatMoney, type Money } from "../money";
-import type { CommandResult, Ending, Order, RunningCommand } from "../order";
+import type { CommandResult, Ending, Order } from "../order";
+import { endPayment } from "../payments/further";
+import { type FurtherPayment, furtherPayments, openPayment, upFrontOf } from "../payments/payments";
 import { largestAtRisk, unlessZero } from "../stakes";
 import { isResting } from "../states";
-import { feeObjection } from "../steps/cancel";
-import { giveUpTask } from "../steps/undo";
+import { feeObjection, quoteFees } from "../steps/cancel";
+import { beginVoiding } from "../steps/undo";
 import {
   type ActionDefinition,
   type CommandOf,
@@ -45,15 +46,33 @@ export const voidAction: ActionDefinition<Schema> = {
   facts: ({ maxFee }) => (maxFee?.amount ? { ...maxFee } : null),
   prepare: quoteFees,
   perform,
-  isUnmet: (order) =>
-    isHeld(order) || !isResting(order.state) || (order.state === "confirmed" && !order.agreed.settledOutside),
+  isUnmet,
   ownsTask: true,
   versionOptional: true,
 };
 
+function isUnmet(order: Order): boolean {
+  const { state, agreed, progress } = order;
+  if (progress.further && isResting(state)) return isHeld(order) || progress.further.some(isHeld);
+  return isHeld(order) || !isResting(state) || (state === "confirmed" && !agreed.settledOutside);
+}
+
+/** Once the checkout has ended, Void is for a further payment: one that is stuck or awaited, or whose hold is left. */
+function paymentToVoid(order: Order): FurtherPayment | undefined {
+  const { task, amendment } = order.progress;
+  if (!isResting(order.state) && !amendment) return undefined;
+  if (task) return task.stuck && isPaymentStep(task.step) && task.step !== "refund" ? openPayment(order) : undefined;
+  return openPayment(order) ?? (amendment ? undefined : furtherPayments(order).find(isHeld));
+}
+
 function offer(order: Order, context: DecisionContext): Offer {
   const { ending, amendment, task } = order.progress;
   const { payment } = order.seen;
+  const further = paymentToVoid(order);
+  if (further) {
+    const effect = "Checks first, then releases this payment unless it has been charged. The booking stays as it is.";
+    return on(`Give up the payment of ${formatMoney(further.amount)}`, effect);
+  }
   if (isLeftUnpaid(order)) return off("The booking is confirmed. Cancel it instead.");
   if (payment && isHeld(order) && isResting(order.state) && !task)
     return on(`Release ${formatMoney(payment.amount)}`, "Releases the hold that the payment provider still shows.");
@@ -63,7 +82,7 @@ function offer(order: Order, context: DecisionContext): Offer {
     return off("The payment has been captured. Cancel the booking instead, which refunds it.");
   if (isResting(order.state) || amendment) return off("The checkout has ended, so there is nothing to void.");
   if (ending) return off("The order is already being undone.");
-  const price = formatMoney(order.terms.price);
+  const price = formatMoney(upFrontOf(order.terms));
   const money = isHeld(order)
     ? `releases the hold of ${price}`
     : isCaptured(order)
@@ -91,16 +110,14 @@ function approvalText({ maxFee }: z.output<Schema>, order: Order): string {
     : `void this ${price} order while its outcome is unknown`;
 }
 
-/** The hold is released before any room is given up, so the fees are asked for while both can still be kept. */
-function quoteFees(draft: Draft, { quotes = {}, operation }: RunningCommand): Move | null {
-  const { order, context } = draft;
-  if (isResting(order.state) || order.progress.amendment || !context.supplier.canCancel) return null;
-  const next = liveBookings(order).find(({ supplierReference }) => !Object.hasOwn(quotes, supplierReference));
-  return next ? ask(draft, "quote_cancellation", accessTo(order, next.supplierReference), operation) : null;
-}
-
 function perform(draft: Draft, { maxFee, operation }: CommandOf<Schema>): CommandResult | null {
   const { order, progress } = draft;
+  const further = paymentToVoid(order);
+  if (further) {
+    if (further.ending) draft.begin("release", { key: draft.keyFor("release", operation, further) });
+    else endPayment(draft, further, { code: "payment_declined", detail: "Staff gave the payment up." });
+    return null;
+  }
   if (isResting(order.state) && isHeld(order) && !progress.task && !isLeftUnpaid(order)) {
     draft.begin("release", { key: draft.keyFor("release", operation) });
     return null;
@@ -115,7 +132,7 @@ function perform(draft: Draft, { maxFee, operation }: CommandOf<Schema>): Comman
     return refused(`Nothing was voided. ${objection.detail}`);
   }
   if (progress.ending) Object.assign(progress, { ending: { ...progress.ending, maxFee }, task: null });
-  else beginVoiding(draft, maxFee);
+  else voidCheckout(draft, maxFee);
   return null;
 }
 
@@ -127,16 +144,11 @@ function voidObjection({ order, progress, now, context }: Draft, maxFee: Money |
   return feeObjection(fee, isQuoted, maxFee ?? { ...fee, amount: 0 });
 }
 
-function beginVoiding(draft: Draft, maxFee: Money | undefined): void {
-  const { order, progress, context } = draft;
-  const override = isUnknownBooking(order, context);
+function voidCheckout(draft: Draft, maxFee: Money | undefined): void {
+  const override = isUnknownBooking(draft.order, draft.context);
   if (override) recordOverride(draft, "void", "Voided although the booking could still appear.");
-  if (progress.task?.step === "book" && progress.task.unknownOutcome) progress.watchedSince = draft.now;
-  giveUpTask(draft);
-  progress.voidStopped = undefined;
   const detail = override
     ? "Staff voided the order while the supplier's outcome was unknown."
     : "Staff voided the order.";
-  progress.ending = { code: "booking_voided", override: override || undefined, detail, maxFee };
-  draft.moveTo("voiding");
+  beginVoiding(draft, { code: "booking_voided", override: override || undefined, detail, maxFee }, {});
 }

@@ -1,4 +1,16 @@
-import { agreedToKeep, disputesOf, inPriceCurrency, kept, shareOfFee, shareToKeep, worthOf } from "../balance";
+import {
+  agreedLater,
+  agreedToKeep,
+  agreedToPay,
+  balanceOf,
+  disputesOf,
+  inPriceCurrency,
+  kept,
+  paidElsewhere,
+  shareOfFee,
+  shareToKeep,
+  worthOf,
+} from "../balance";
 import type { Stay, SupplierBooking } from "../calls";
 import {
   changesIn,
@@ -17,6 +29,7 @@ import { withVariants } from "../guests";
 import { holderOf, isBookingGone, isCaptured, required } from "../knowledge";
 import { excessOver, type Money } from "../money";
 import type { AgreedBooking, Cause, Loss } from "../order";
+import { upFrontOf } from "../payments/payments";
 import type { Actor } from "../roles";
 import type { Draft } from "./draft";
 
@@ -58,9 +71,37 @@ function concedeDisputes({ order, progress }: Draft): void {
 
 export function agreeToKeep(draft: Draft, amount: number): void {
   const { order, agreed } = draft;
-  if (amount !== agreedToKeep(order)) agreed.keep = amount;
+  if (amount !== agreedToKeep(order)) agreed.keep = amount + balanceOf(order);
   // The lost disputes are now accounted for, so a later shortfall must not be put down to them.
   if (amount <= kept(order)) concedeDisputes(draft);
+}
+
+/** Takes up to that much off what is still to be charged, and gives how much. */
+export function forgoBalance({ order, agreed }: Draft, upTo: number): number {
+  const amount = Math.min(upTo, balanceOf(order));
+  if (amount <= 0) return 0;
+  Object.assign(agreed, { keep: agreedToPay(order) - amount, later: agreedLater(order) - amount });
+  return amount;
+}
+
+/**
+ * A higher price is to be charged. A lower one comes off the balance first, and earlier refunds count towards it. Gives
+ * what the guest has then paid too much.
+ */
+export function agreeToPrice(draft: Draft, price: Money): number {
+  const { order, agreed } = draft;
+  const { terms } = order;
+  const booking = required(agreed.booking, "quote");
+  const rise = price.amount - terms.price.amount;
+  const [total, later] = [agreedToPay(order), agreedLater(order)];
+  order.terms = terms.atHotel ? { ...terms, price } : { ...terms, price, upFront: upFrontOf(terms) };
+  if (booking.worth !== undefined) agreed.booking = { ...booking, worth: Math.max(0, booking.worth + rise) };
+  if (terms.atHotel) return 0;
+  Object.assign(agreed, { keep: total + Math.max(0, rise), later: later + Math.max(0, rise) });
+  const less = rise < 0 ? Math.max(0, total - worthOf(order)) : 0;
+  const overpaid = less - forgoBalance(draft, less);
+  if (overpaid > 0) agreeToKeep(draft, agreedToKeep(order) - overpaid);
+  return overpaid;
 }
 
 function acceptLostDisputes(draft: Draft, actor?: Actor): void {
@@ -119,8 +160,11 @@ export function endStay(draft: Draft, fee: Money | null, actor?: Actor): void {
   const cost = agreed.booking?.cost.amount ?? 0;
   // A higher cost is lost only in the share that the supplier keeps.
   if (fee && cost > 0) recoverLoss(draft, "cost", (lost) => Math.floor(lost * (1 - fee.amount / cost)), actor);
-  const due = worthOf(order) - (fee ? shareOfFee(order, fee) : 0);
-  if (agreed.settledOutside !== "paid_elsewhere" || due === 0) return;
+  // What the card has not covered of the guest's share is set against what they paid another way, and then stays owed.
+  const uncovered = Math.max(0, (fee ? shareOfFee(order, fee) : 0) - Math.max(0, agreedToKeep(order)));
+  const due = paidElsewhere(order) - uncovered;
+  forgoBalance(draft, balanceOf(order) - Math.max(0, -due));
+  if (due <= 0) return;
   const text = "The guest paid another way and has no room, so any refund must go back that way.";
   draft.raise("refund_owed", inPriceCurrency(order, due), text);
 }
@@ -165,16 +209,17 @@ function oweForLess(draft: Draft, { cost }: SupplierBooking, left: number, befor
   if (left >= before) return;
   const { order, agreed } = draft;
   const booking = required(agreed.booking, "quote");
-  const [was, wasWorth] = [agreedToKeep(order), worthOf(order)];
+  const [was, wasWorth] = [agreedToPay(order), worthOf(order)];
   const worth = shareToKeep(order, wasWorth, left, before);
   agreed.booking = { ...booking, worth };
-  if (agreed.settledOutside === "paid_elsewhere") {
+  if (agreed.settledOutside === "paid_elsewhere" && was <= 0) {
     const text = "The guest paid another way and gets less than they paid for, so any refund must go back that way.";
     draft.raise("refund_owed", inPriceCurrency(order, wasWorth - worth), text);
   }
   if (was <= 0) return;
   const keep = shareToKeep(order, was, left, before);
-  agreeToKeep(draft, keep);
+  forgoBalance(draft, was - keep);
+  agreeToKeep(draft, keep - balanceOf(order));
   // A bill in another currency is known only as a share of the agreed one.
   const isComparable = cost.currency === order.terms.price.currency;
   const billed = isComparable ? Math.min(was, cost.amount) : shareToKeep(order, was, cost.amount, booking.cost.amount);
@@ -190,6 +235,7 @@ function acceptChange(draft: Draft, field: Difference["field"], booking: Supplie
   };
   if (field === "cost") {
     agree({ cost });
+    if (draft.order.terms.atHotel) return;
     if (cost.currency === was.cost.currency) recoverLoss(draft, "cost", () => was.cost.amount - cost.amount, actor);
     recordLoss(draft, "cost", excessOver(cost, was.cost), actor);
   } else if (field === "rooms") {

@@ -1,6 +1,6 @@
-import { disputesOf, isUndecided, refunded } from "../balance";
+import { balanceOf, disputesOf, inPriceCurrency, isUndecided, refunded } from "../balance";
 import type { Change, DecisionContext } from "../change";
-import { bookingDifferences, differences } from "../differences";
+import { bookingDifferences, differences, isBookingField } from "../differences";
 import {
   checkInAt,
   extraBookings,
@@ -16,13 +16,18 @@ import {
 } from "../knowledge";
 import { awaitedResults, resultDueAt } from "../operations";
 import type { Cause, Flag, OpenCase, Order, Task } from "../order";
+import { furtherPaymentOf, openPayment, paymentOf } from "../payments/payments";
+import { balanceTries, balanceUrgentAt, isBalanceDue, nextBalanceTry } from "../payments/schedule";
 import { largestAtRisk } from "../stakes";
 import { isResting } from "../states";
 import type { Draft } from "./draft";
 import { resultFinding } from "./results";
 import {
+  ACT_BEFORE_LAPSE_MS,
+  ACT_BEFORE_MS,
   DISPUTE_OVERDUE_MS,
   ESCALATE_AFTER_MS,
+  LIKELY_HOLD_MS,
   LOOK_UP_OVERDUE_MS,
   REFUND_OVERDUE_MS,
   WATCH_PAST_CHECK_IN_MS,
@@ -171,8 +176,10 @@ function causeOf(order: Order, task: Task, context: DecisionContext): Cause {
   const { amendment, voidStopped } = order.progress;
   if (step === "book" && order.seen.others.length > 0)
     return extraBookings(order).length > 1 ? "duplicate_booking" : "booking_mismatch";
-  if (step === "capture" && bookingDifferences(order).length > 0) return "booking_mismatch";
-  if (step === "capture" && (task.refusal || !isHeld(order))) return "booked_unpaid";
+  if (step === "capture" && bookingDifferences(order).length > 0 && !furtherPaymentOf(order, task))
+    return "booking_mismatch";
+  const isFurther = furtherPaymentOf(order, task) !== undefined;
+  if (step === "capture" && !isFurther && (task.refusal || !isHeld(order))) return "booked_unpaid";
   if (task.lastFailure?.accountFault && !unknownOutcome) return "account_fault";
   if (order.watch && !unknownOutcome) return "provider_unreachable";
   if (order.watch) return isPaymentStep(step) ? "payment_unknown" : "change_unknown";
@@ -180,7 +187,7 @@ function causeOf(order: Order, task: Task, context: DecisionContext): Cause {
     return "void_blocked";
   if (step === "capture" && voidStopped && !unknownOutcome) return "void_blocked";
   const isUnstarted = !unknownOutcome || isProvenAbsent(order, context);
-  if ((step === "book" || step === "authorise") && isUnstarted && isTooLateToBook(order, context.now))
+  if ((step === "book" || (step === "authorise" && !isFurther)) && isUnstarted && isTooLateToBook(order, context.now))
     return "checkout_overdue";
   if (!unknownOutcome) return "provider_unreachable";
   if (isPaymentStep(step)) return "payment_unknown";
@@ -214,15 +221,47 @@ function stuckTask(order: Order, context: DecisionContext): CaseDetails[] {
   const isAboutRoom = cause === "booking_mismatch" || cause === "checkout_overdue";
   // Refunds go one at a time, so those behind this one are stuck too.
   const unsent = refunded(order, ({ status }) => status === "requested");
+  const atStake = isPaymentStep(task.step) ? paymentOf(order, task).amount : order.terms.price;
   return [
     {
       cause,
       finding: task.subject ?? task.step,
       provider: provider ?? providerFor(isAboutRoom ? "find" : task.step, context).name,
       needsPerson: FOR_A_PERSON.includes(cause) || voidStopped || context.now >= automaticUntil(task, context),
-      atRisk: task.step === "refund" && !order.watch ? { ...order.terms.price, amount: unsent } : order.terms.price,
+      atRisk: task.step === "refund" && !order.watch ? inPriceCurrency(order, unsent) : atStake,
     },
   ];
+}
+
+/** From then on a person must chase a booking on request, or give it up while the guest can still book elsewhere. */
+export function requestOverdueAt(order: Order): number {
+  const { terms, seen, createdAt } = order;
+  if (seen.booking?.absent || (terms.card && !isHeld(order))) return 0;
+  const checkIn = checkInAt(order);
+  const lapse = seen.payment?.holdExpiresAt ?? createdAt + LIKELY_HOLD_MS;
+  return Math.min(
+    terms.card || checkIn === null ? lapse - ACT_BEFORE_LAPSE_MS : Infinity,
+    (checkIn ?? Infinity) - ACT_BEFORE_MS,
+  );
+}
+
+function unansweredRequest(order: Order, { now, supplier }: DecisionContext): CaseDetails[] {
+  if (order.state !== "supplier_pending" || now < requestOverdueAt(order)) return [];
+  const atRisk = order.terms.price;
+  return [{ cause: "request_overdue", finding: "on_request", provider: supplier.name, needsPerson: true, atRisk }];
+}
+
+/** It is a case from its first failure, and needs a person once the schedule has run out or time is short. */
+function unpaidBalance(order: Order, { now, payments }: DecisionContext): CaseDetails[] {
+  const isSold = isResting(order.state) || order.progress.amendment !== null;
+  // Nothing is charged for a booking that differs, and that has a case of its own.
+  if (!isSold || !isBalanceDue(order, now) || differences(order).some(({ field }) => isBookingField(field))) return [];
+  const isLeft = nextBalanceTry(order) === null;
+  const hasFailed = balanceTries(order).some(({ ending }) => ending);
+  if (!hasFailed && (!isLeft || openPayment(order))) return [];
+  const atRisk = inPriceCurrency(order, balanceOf(order));
+  const needsPerson = isLeft || now >= balanceUrgentAt(order);
+  return [{ cause: "balance_unpaid", finding: "balance", provider: payments.name, needsPerson, atRisk }];
 }
 
 function unansweredLookUp(
@@ -260,6 +299,8 @@ function overdueWaits(order: Order, context: DecisionContext): CaseDetails[] {
   const waits = [...unansweredLookUp(order, context), ...undecided(order, context)];
   return [
     ...stuckTask(order, context),
+    ...unansweredRequest(order, context),
+    ...unpaidBalance(order, context),
     ...waits.filter(({ finding }) => !resolved.includes(finding)).map((wait) => ({ ...wait, needsPerson: true })),
   ];
 }

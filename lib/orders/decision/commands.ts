@@ -3,8 +3,10 @@ import { definitionOf, offerFor } from "../actions/index";
 import { disputesOf } from "../balance";
 import type { Fact } from "../change";
 import { changesIn, differences, disputeText, pendingFeeText } from "../differences";
+import { isCaptured } from "../knowledge";
 import { formatMoney } from "../money";
 import type { Command, CommandResult, Order, RunningCommand } from "../order";
+import { furtherPayments } from "../payments/payments";
 import type { Actor } from "../roles";
 import { verdict } from "../verdict";
 import { ACTION_LABELS, STEP_LABELS, sentence, spanText } from "../wording";
@@ -152,6 +154,12 @@ function newsOf(order: Order): Map<string, string> {
     ...progress.refunds
       .filter(({ external, status }) => external && status !== "failed")
       .map(({ id, amount }) => [id, `A refund of ${formatMoney(amount)} was made outside Onceover.`] as const),
+    ...progress.refunds
+      .filter(({ byPartner, status }) => byPartner && status !== "failed")
+      .map(({ id, amount }) => [id, `The partner has refunded ${formatMoney(amount)}.`] as const),
+    ...furtherPayments(order)
+      .filter(isCaptured)
+      .map(({ reference, amount }) => [reference, `A further ${formatMoney(amount)} has been charged.`] as const),
     ...disputesOf(order).map((dispute) => [`${dispute.finding}:${dispute.status}`, disputeText(dispute)] as const),
     ...unadopted.flatMap((booking) =>
       (wanted ? changesIn(order, wanted, booking) : []).map(

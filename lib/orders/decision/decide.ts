@@ -1,13 +1,16 @@
-import { definitionOf } from "../actions/index";
 import { disputesOf } from "../balance";
-import { bookingView, checkoutReply, problemReply } from "../booking-view";
+import { checkoutReply } from "../booking-view";
 import type { Change, DecisionContext, Fact, Reply } from "../change";
 import { continueCheckout } from "../checkout";
 import { differences, pendingFeeText } from "../differences";
 import { canFindPayment, isHeld, liveBookings } from "../knowledge";
-import type { Command, CommandResult, Order } from "../order";
+import type { CommandResult, Order } from "../order";
+import { continuePayments, reviewPayments } from "../payments/further";
+import { furtherPayments } from "../payments/payments";
 import { isResting } from "../states";
 import { applyAuthentication, dropUsedBrowserData } from "../steps/authenticate";
+import { continueGivingUp, finishGivingUp } from "../steps/give-up";
+import { holdTopUp } from "../steps/modify";
 import { undoCheckout } from "../steps/undo";
 import { observe } from "../watch/observe";
 import { restWatched } from "../watch/plan";
@@ -18,6 +21,7 @@ import { Draft, type Move } from "./draft";
 import { applyErasure, keepErased } from "./erasure";
 import { applyAcceptance, applyComparison, applyDuplicate, applyFlags, applyReopening, applyReport } from "./findings";
 import { lookUp, rest } from "./look-ups";
+import { answerPartner, applyPartnerCommand } from "./partner-requests";
 import { advanceTask, applyAnswer, applyLateAnswer, settleTask } from "./protocol";
 import { assumeLostAttempt } from "./restore";
 import { learnReport } from "./results";
@@ -25,7 +29,7 @@ import { learnDispute } from "./seen";
 import { RECORD_WITHIN_MS, RETRY_FAULT_MS } from "./timing";
 
 /** Guards against a loop. An order on account runs several steps in one decision, but far fewer than this. */
-const MAX_MOVES = 32;
+const MAX_MOVES = 48;
 
 /** The only way that an order changes. Null if the fact changes nothing. */
 export function decide(before: Order, fact: Fact, context: DecisionContext): Change | null {
@@ -40,6 +44,7 @@ export function decide(before: Order, fact: Fact, context: DecisionContext): Cha
   const isAsking = progress.hints.payment !== undefined || progress.hints.booking !== undefined;
   progress.askingSince = isAsking ? (progress.askingSince ?? draft.now) : undefined;
   if (progress.pendingCall) order.dueAt = progress.pendingCall.deadline + RECORD_WITHIN_MS;
+  else wakeAtExpiry(draft);
   keepErased(draft);
   dropUsedBrowserData(draft);
 
@@ -48,13 +53,21 @@ export function decide(before: Order, fact: Fact, context: DecisionContext): Cha
     order.version += 1;
   const finished = progress.pendingCall ? null : finishCommand(draft);
   if (finished) replies.push(commandReply(finished.keyId, finished.result));
-  if (isResting(order.state) && !isResting(before.state) && !before.progress.amendment) {
-    const reply = checkoutReply(order);
-    replies.push(reply);
-    draft.answerFollowers(reply);
-  }
-  replies.push(...amendmentReply(draft));
+  if (isResting(order.state) && !isResting(before.state) && !before.progress.amendment) answerCheckout(draft);
+  answerPartner(draft);
   return { order, entries: draft.entries, ended: draft.ended, call: draft.call, cases, replies };
+}
+
+function answerCheckout(draft: Draft): void {
+  const reply = checkoutReply(draft.order);
+  if (draft.replies.some(({ keyId }) => keyId === reply.keyId)) return;
+  draft.replies.push(reply);
+  draft.answerFollowers(reply);
+}
+
+function wakeAtExpiry({ order, now }: Draft): void {
+  const { expiresAt = 0 } = order.terms;
+  if (expiresAt > now && !isResting(order.state)) order.dueAt = Math.min(order.dueAt ?? Infinity, expiresAt);
 }
 
 /** `record`: the fact leaves a trace, but gives the order no reason to move. */
@@ -91,7 +104,7 @@ function applyFact(draft: Draft, fact: Fact): "proceed" | "record" | "none" {
       if (!progress.pendingCall || order.watch) draft.forgetFreshness();
       return "proceed";
     case "payment_report":
-      if (!learnReport(draft, fact.paymentId, fact.report)) return "none";
+      if (!learnReport(draft, fact)) return "none";
       if (!progress.pendingCall) draft.forgetFreshness();
       return "proceed";
     case "authentication":
@@ -152,7 +165,11 @@ function wake(draft: Draft, ownerGone: boolean): boolean {
 function applyCommand(draft: Draft, fact: Extract<Fact, { type: "command" }>): boolean {
   const { command } = fact;
   const { replies } = draft;
-  if (command.actor.type === "partner") return applyPartnerCommand(draft, command);
+  if (command.actor.type === "partner") {
+    const isAccepted = applyPartnerCommand(draft, command, fact);
+    if (isAccepted && !draft.progress.pendingCall) draft.forgetFreshness();
+    return isAccepted;
+  }
   const displaced = draft.progress.command;
   const rejection = admitCommand(draft, fact);
   if (rejection) replies.push(commandReply(command.keyId, rejection));
@@ -160,17 +177,6 @@ function applyCommand(draft: Draft, fact: Extract<Fact, { type: "command" }>): b
     const message = "Someone has just started an action on this order, which checks first.";
     replies.push(commandReply(displaced.keyId, { ok: true, code: "done", message }));
   }
-  return rejection === null;
-}
-
-/** A partner's request is never the running command. The amendment holds its key, and answers it once settled. */
-function applyPartnerCommand(draft: Draft, command: Command): boolean {
-  if (command.action !== "cancel" && command.action !== "modify") throw new Error(`A partner cannot ${command.action}`);
-  const rejection = definitionOf(command.action).perform(draft, command);
-  if (rejection) {
-    const code = draft.order.state === "confirmed" ? "not_possible" : "invalid_state";
-    draft.replies.push(problemReply(command.keyId, draft.order, code, rejection.message));
-  } else if (!draft.progress.pendingCall) draft.forgetFreshness();
   return rejection === null;
 }
 
@@ -186,11 +192,19 @@ function proceed(draft: Draft): void {
 function nextMove(draft: Draft): Move {
   assumeLostAttempt(draft);
   if (settleTask(draft)) return "again";
+  reviewPayments(draft);
+  const cancellation = finishGivingUp(draft);
+  if (cancellation) {
+    // The booking was made and paid for, which stays the answer to its checkout.
+    answerCheckout(draft);
+    applyPartnerCommand(draft, cancellation);
+  }
   const { task, hints } = draft.progress;
   return (
     runCommand(draft) ??
     (hints.payment === undefined ? null : lookUp(draft, "payment")) ??
     (hints.booking === undefined ? null : lookUp(draft, "booking")) ??
+    continueGivingUp(draft) ??
     (task ? advanceTask(draft, task) : plan(draft))
   );
 }
@@ -202,6 +216,8 @@ function plan(draft: Draft): Move {
   const { amendment } = progress;
   const refund = progress.refunds.find(({ status }) => status === "requested");
   if (amendment) {
+    const holding = amendment.action === "modify" && holdTopUp(draft, amendment);
+    if (holding) return holding;
     progress.fresh.quote = "stale";
     return draft.begin(amendment.action, {
       key: draft.keyFor(amendment.action, amendment.operation),
@@ -213,19 +229,14 @@ function plan(draft: Draft): Move {
   progress.waitingRefund = undefined;
   if (waitingRefund) return draft.begin("refund", waitingRefund);
   if (refund) return draft.begin("refund", { key: refund.id, subject: refund.id });
+  const paying = progress.further || order.terms.upFront ? continuePayments(draft) : null;
+  if (paying) return paying;
   if (isResting(order.state)) return rest(draft);
   return progress.ending ? undoCheckout(draft) : continueCheckout(draft);
 }
 
 function commandReply(keyId: string, result: CommandResult): Reply {
   return { keyId, status: result.ok ? 200 : 422, body: JSON.stringify(result) };
-}
-
-function amendmentReply({ amended, order }: Draft): Reply[] {
-  if (amended?.amendment.actor.type !== "partner") return [];
-  const { amendment, failure } = amended;
-  if (failure) return [problemReply(amendment.keyId, order, failure.code, failure.detail, failure.override)];
-  return [{ keyId: amendment.keyId, status: 200, body: JSON.stringify(bookingView(order)) }];
 }
 
 /** The version rises when this changes. A look-up that learns nothing leaves it alone, so open forms stay valid. */
@@ -237,9 +248,10 @@ function versionedPart(order: Order): string {
       `${supplierReference} ${cost.amount} ${stay?.checkIn} ${stay?.checkOut} ${rooms ? rooms.all - rooms.live : 0}`,
   );
   const money = [payment?.status, order.agreed.keep, [...refunds, ...disputesOf(order)].map(({ status }) => status)];
+  const further = furtherPayments(order).map(({ seen, ending }) => `${seen.payment?.status} ${ending?.code}`);
   const news =
     cases.length > 0 ? [...differences(order).map(({ finding }) => finding), pendingFeeText(order) ?? ""] : [];
-  return `${[order.changedAt, order.state, money, booking?.status, bookings, task?.key, lastBookBy, lastAction?.count]} ${news.join("")}`;
+  return `${[order.changedAt, order.state, money, booking?.status, bookings, task?.key, lastBookBy, lastAction?.count]} ${news.join("")}${further}${order.progress.givingUp ? "given up" : ""}`;
 }
 
 /**

@@ -2,7 +2,20 @@ import type { Failure, Step } from "../calls";
 import type { DecisionContext, EndedCall, Entry, Reply } from "../change";
 import { accountFaultOf, followsRestore, providerFor } from "../knowledge";
 import type { Money } from "../money";
-import type { Agreed, Amendment, Cause, Ending, Order, PendingCall, Progress, Seen, Task, TaskStep } from "../order";
+import type {
+  Agreed,
+  Amendment,
+  Cause,
+  Ending,
+  Freshness,
+  Order,
+  PendingCall,
+  Progress,
+  Seen,
+  Task,
+  TaskStep,
+} from "../order";
+import type { OrderPayment } from "../payments/payments";
 import type { Actor } from "../roles";
 import { type State, TRANSITIONS } from "../states";
 import { backoffMs, LOOK_UP_OVERDUE_MS, nextWatchMs, SEND_WITHIN_MS } from "./timing";
@@ -34,6 +47,8 @@ export class Draft {
     // Only these are changed in place. The rest is replaced whole, so the original is never touched.
     progress.task &&= { ...progress.task };
     progress.command &&= { ...progress.command };
+    progress.givingUp &&= { ...progress.givingUp };
+    progress.further &&= progress.further.map((payment) => ({ ...payment, seen: { ...payment.seen } }));
     progress.fresh = { ...progress.fresh };
     progress.hints = { ...progress.hints };
     progress.counts = { ...progress.counts };
@@ -89,8 +104,15 @@ export class Draft {
     this.moveTo("pending_reconciliation", { facts: { step: task.step } });
   }
 
-  keyFor(step: Step, operation?: string): string {
-    return [this.order.reference, step, ...(operation ? [operation] : [])].join("-");
+  /** `about` is the payment that the call is for, if that could be a further one. */
+  keyFor(step: Step, operation?: string, about: Pick<OrderPayment, "reference"> = this.order): string {
+    return [about.reference, step, ...(operation ? [operation] : [])].join("-");
+  }
+
+  markPayment({ reference }: OrderPayment, freshness: Freshness): void {
+    const { fresh } = this.progress;
+    if (reference === this.order.reference) fresh.payment = freshness;
+    else fresh.further = { ...fresh.further, [reference]: freshness };
   }
 
   begin(step: TaskStep, details: Partial<Task> = {}): Move {

@@ -4,7 +4,8 @@ import { HOUR_MS } from "../durations";
 import { everyoneOn } from "../guests";
 import { holdsAddress } from "../ip-addresses";
 import { liveBookings } from "../knowledge";
-import type { Order, Terms } from "../order";
+import type { Card, Order, Terms } from "../order";
+import { furtherPayments, paymentsOf } from "../payments/payments";
 import { searchText } from "../search-text";
 import { isResting } from "../states";
 import { anonymousVoucher } from "../voucher";
@@ -66,23 +67,27 @@ export function spellsOutGuest(terms: Terms, text: string): boolean {
   return wordsOf(text).some((word) => isTelling(word) && names.includes(word));
 }
 
+function erasedCard(card: Card | null): Card | null {
+  return card && { provider: card.provider, unit: card.unit, paymentMethod: ERASED };
+}
+
 function erasedTerms(terms: Terms): Terms {
-  const { supplier, rooms, price, costLimit, card, clientReference } = terms;
+  const { supplier, rooms, price, costLimit, card, atHotel, upFront, balanceDueAt, clientReference } = terms;
   // Where no name is known, any word could be one.
   const mayName = (text: string): boolean =>
     namesGuest(terms, text) || (!terms.guest.lastName && /\p{L}{3}|\p{Lo}/u.test(text));
   return {
-    ...{ supplier, price, costLimit },
+    ...{ supplier, price, costLimit, atHotel, upFront, balanceDueAt },
     rooms: rooms.map(({ rateId }) => ({ rateId, guests: [] })),
     guest: { firstName: ERASED, lastName: "", email: "" },
-    card: card && { provider: card.provider, unit: card.unit, paymentMethod: ERASED },
+    card: erasedCard(card),
     clientReference: clientReference && !mayName(clientReference) ? clientReference : undefined,
   };
 }
 
 /** False while the order is held back. */
 export function applyErasure(draft: Draft, entry: Pick<Entry, "actor" | "facts">): boolean {
-  const { order, seen, progress, now } = draft;
+  const { order, progress, now } = draft;
   if (holdbackOf(order, now)) return false;
   order.terms = erasedTerms(order.terms);
   order.metadata = {};
@@ -90,13 +95,15 @@ export function applyErasure(draft: Draft, entry: Pick<Entry, "actor" | "facts">
   order.watch &&= { ...order.watch, number: order.terms.clientReference ?? null };
   progress.erasedAt = now;
   progress.ending = progress.ending && { ...progress.ending, detail: `${ERASED}.` };
-  seen.payment = seen.payment && {
-    ...seen.payment,
-    declineReason: undefined,
-    clientSecret: undefined,
-    action: undefined,
-  };
-  seen.operations &&= seen.operations.map((operation) => ({ ...operation, failure: undefined }));
+  for (const { seen } of paymentsOf(order)) {
+    const personal = { declineReason: undefined, storedMethod: undefined, clientSecret: undefined, action: undefined };
+    seen.payment &&= { ...seen.payment, ...personal };
+    seen.operations &&= seen.operations.map((operation) => ({ ...operation, failure: undefined }));
+  }
+  for (const payment of furtherPayments(order)) {
+    payment.card = erasedCard(payment.card);
+    payment.ending &&= { ...payment.ending, detail: `${ERASED}.` };
+  }
   progress.refunds = progress.refunds.map((refund) => ({ ...refund, failure: undefined }));
   draft.record({ ...entry, kind: "erased" });
   return true;

@@ -3,7 +3,9 @@ import type { RequestOf, Step } from "../calls";
 import { bookingDifferences, differences } from "../differences";
 import { canFindPayment, checkInAt, followsRestore, freeCancellationEnd } from "../knowledge";
 import { awaitedResults, resultDueAt } from "../operations";
-import type { Order, Task, Topic } from "../order";
+import type { Freshness, Order, Task, Topic } from "../order";
+import { freshnessOf, paymentFreshness, paymentsToAsk } from "../payments/payments";
+import { balanceTimes } from "../payments/schedule";
 import type { Readiness } from "../steps/index";
 import { lookUpWatched } from "../watch/plan";
 import { overdueFinding } from "./cases";
@@ -24,20 +26,30 @@ export function ask<S extends Step>(draft: Draft, step: S, request: RequestOf<S>
   return draft.send(step, draft.keyFor(step, operation), JSON.stringify(request));
 }
 
+export function freshnessAbout(order: Order, topic: Topic): Freshness {
+  return topic === "payment" ? paymentFreshness(order) : order.progress.fresh[topic];
+}
+
+/** One at a time, where the order has several. */
+function lookUpPayment(draft: Draft): Move | null {
+  const { order, context } = draft;
+  const next = paymentsToAsk(order).find((payment) => freshnessOf(order, payment) === "stale");
+  if (!next || !canFindPayment(order, context)) return null;
+  const request: RequestOf<"find_payment"> = {
+    paymentId: next.seen.payment?.id ?? null,
+    reference: next.reference,
+    amount: next.amount,
+    disputed: disputesOf(order).length > 0 || undefined,
+  };
+  return draft.send("find_payment", draft.keyFor("find_payment", undefined, next), JSON.stringify(request));
+}
+
 /** Starts a look-up unless this topic was already asked about since the order last waited, or cannot be. */
 export function lookUp(draft: Draft, topic: "payment" | "booking"): Move | null {
   const { order, seen, agreed, progress, context } = draft;
-  if (progress.fresh[topic] !== "stale") return null;
+  if (freshnessAbout(order, topic) !== "stale") return null;
   if (order.watch) return lookUpWatched(draft, topic);
-  if (topic === "payment") {
-    if (!seen.payment || !canFindPayment(order, context)) return null;
-    return ask(draft, "find_payment", {
-      paymentId: seen.payment.id,
-      reference: order.reference,
-      amount: order.terms.price,
-      disputed: disputesOf(order).length > 0 || undefined,
-    });
-  }
+  if (topic === "payment") return lookUpPayment(draft);
   if (!context.supplier.canFind || !(agreed.booking || progress.hints.booking || progress.watchedSince)) return null;
   const { booking } = seen;
   const { command, task } = progress;
@@ -61,7 +73,7 @@ export function lookUp(draft: Draft, topic: "payment" | "booking"): Move | null 
 const NAMES: Readonly<Record<Topic, string>> = { quote: "price", payment: "hold", booking: "booking" };
 
 function waitIfUnobtainable(draft: Draft, task: Task, topic: Topic): Readiness | null {
-  if (draft.progress.fresh[topic] !== "unobtainable") return null;
+  if (freshnessAbout(draft.order, topic) !== "unobtainable") return null;
   const { payments, supplier } = draft.context;
   recordFailedAttempt(
     draft,
@@ -141,13 +153,13 @@ export function rest(draft: Draft): Move {
     if (waits[topic].length === 0) continue;
     const looking = lookUp(draft, topic);
     if (looking) return looking;
-    if (progress.fresh[topic] === "unobtainable") hints[topic] ??= now;
+    if (freshnessAbout(order, topic) === "unobtainable") hints[topic] ??= now;
   }
   const times = [...waits.booking, ...waits.payment].map((waitMs) => now + waitMs);
   if (compareAt !== null) times.push(compareAt);
   for (const { since } of awaitedResults(order)) {
     if (resultDueAt(since, context) > now) times.push(resultDueAt(since, context));
   }
-  times.push(...askAgainTimes(draft));
+  times.push(...askAgainTimes(draft), ...balanceTimes(order, now));
   return draft.waitUntil(times.length > 0 ? Math.min(...times) : null);
 }

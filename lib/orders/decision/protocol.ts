@@ -12,11 +12,13 @@ import {
   staysDiffer,
   trustworthyFrom,
 } from "../knowledge";
-import { formatMoney, isWithin, type Money } from "../money";
-import type { EndingCode, PendingCall, Task } from "../order";
+import { isWithin, type Money } from "../money";
+import type { Ending, EndingCode, PendingCall, RunningCommand, Task } from "../order";
+import { giveUpTask } from "../payments/card";
+import { paymentOf, paymentsToAsk } from "../payments/payments";
+import { costObjection } from "../stakes";
 import { definitionOfStep } from "../steps/index";
 import { learnOwnRefund } from "../steps/refund";
-import { giveUpTask } from "../steps/undo";
 import { withoutPenalties } from "../voucher";
 import { learnWatchedBookings, learnWatchedPayment, learnWatchedRefund } from "../watch/observe";
 import { providerLabel } from "../wording";
@@ -45,7 +47,7 @@ export function settleTask(draft: Draft): boolean {
 
 /** Nothing is held and the guest has long left, so an outage of our own account need not leave each order to a person. */
 function giveUpOnAccount(draft: Draft, { step, lastFailure, unknownOutcome }: Task): boolean {
-  const isUnstarted = STARTING_STEPS.includes(step) && !unknownOutcome;
+  const isUnstarted = STARTING_STEPS.includes(step) && !unknownOutcome && !draft.seen.booking;
   if (!lastFailure?.accountFault || !isUnstarted || !isTooLateToBook(draft.order, draft.now)) return false;
   const detail = `A fault in our account at ${providerLabel(lastFailure.provider)} kept the checkout from starting.`;
   giveUpTask(draft);
@@ -73,7 +75,8 @@ export function advanceTask(draft: Draft, task: Task): Move {
 
   const request = task.unknownOutcome && task.request ? task.request : JSON.stringify(step.request(draft.order, task));
   Object.assign(task, { request, permitted: undefined, succeeded: undefined });
-  if (step.topic) draft.progress.fresh[step.topic] = "stale";
+  if (step.topic === "payment") draft.markPayment(paymentOf(draft.order, task), "stale");
+  else if (step.topic) draft.progress.fresh.booking = "stale";
   step.onSend?.(draft, task);
   return draft.send(task.step, task.key, request);
 }
@@ -121,9 +124,11 @@ const ACCOUNT_STATUS: Readonly<Partial<Record<Step, Payment["status"]>>> = {
 /** The partner's account is this database, so its steps happen in the commit itself. */
 function postToAccount(draft: Draft, task: Task): Move {
   const status = ACCOUNT_STATUS[task.step];
-  if (status) learnPayment(draft, { id: "account", status, amount: draft.order.terms.price, holdExpiresAt: null });
+  const own = paymentOf(draft.order, task);
+  if (status) learnPayment(draft, own, { id: "account", status, amount: own.amount, holdExpiresAt: null });
   const refund = draft.progress.refunds.find(({ id }) => id === task.subject);
-  if (refund) learnRefund(draft, { id: refund.id, operation: refund.id, amount: refund.amount, status: "succeeded" });
+  if (refund)
+    learnRefund(draft, own, { id: refund.id, operation: refund.id, amount: refund.amount, status: "succeeded" });
   return "again";
 }
 
@@ -138,7 +143,7 @@ const VALUE_HANDLERS: { [S in Step]: ValueHandler<S> } = {
   authenticate: learnOwnPayment,
   capture: learnOwnPayment,
   release: learnOwnPayment,
-  find_payment: (draft, payment) => learnPayment(draft, payment, true),
+  find_payment: learnFoundPayment,
   refund: learnOwnRefund,
   book: learnOwnBooking,
   cancel: learnOwnBooking,
@@ -203,7 +208,7 @@ function applySuccess(
     progress.task = null;
     return;
   }
-  const detail = reportedFailure(draft.order, value);
+  const detail = reportedFailure(paymentOf(draft.order, task), value);
   if (detail) {
     applyFailedAttempt(draft, task, pendingCall, { outcome: "refused", reason: "rejected", detail });
     return;
@@ -232,7 +237,7 @@ export function applyLateAnswer(draft: Draft, pendingCall: PendingCall, answer: 
   if (answer.outcome !== "succeeded") return;
   // With no look-up it may be the only word that there will be, and it speaks only of its own operation.
   if (
-    draft.seen.operations &&
+    paymentOf(draft.order, pendingCall).seen.operations &&
     isPaymentStep(pendingCall.step) &&
     task?.key === pendingCall.key &&
     current?.key !== task.key
@@ -251,7 +256,7 @@ function applyFailedAttempt(draft: Draft, task: Task, pendingCall: PendingCall, 
     const code = isPaymentStep(task.step) ? "payment_declined" : ENDING_CODES[failure.reason];
     // Under a key that is still honoured, this is the first attempt's answer too.
     if (isReplayable(task, draft.context) && !task.rekeyed && !failure.unkeyed) task.unknownOutcome = null;
-    task.refusal = { code, detail: failure.detail };
+    task.refusal = { code, detail: failure.detail, ...costIn(failure) };
   } else if (failure.outcome === "unknown" && step.changes) {
     markUnknown(draft, task, pendingCall, failure.evidence?.status !== undefined);
     if (failure.claimed && task.unknownOutcome) task.unknownOutcome = { ...task.unknownOutcome, claimed: true };
@@ -280,16 +285,20 @@ function applyFailedLookUp(draft: Draft, pendingCall: PendingCall, failure: Fail
     seen.lookUpResult = { startedAt: pendingCall.at, at: draft.now, bookings: null, detail: failure.detail };
     progress.fresh.booking = "unobtainable";
   } else if (pendingCall.step === "find_payment") {
-    progress.fresh.payment = "unobtainable";
-  } else if (isCommandsQuote(draft, pendingCall)) {
+    draft.markPayment(paymentOf(draft.order, pendingCall), "unobtainable");
+  } else if (askerOfQuote(draft, pendingCall)) {
     learnQuotedAmount(draft, pendingCall, null);
   } else if (failure.outcome === "refused" && failure.reason === "no_quote") {
     progress.fresh.quote = "known";
   } else if (failure.outcome === "refused") {
-    ruleOut(draft, { code: ENDING_CODES[failure.reason], detail: failure.detail });
+    ruleOut(draft, { code: ENDING_CODES[failure.reason], detail: failure.detail, ...costIn(failure) });
   } else {
     progress.fresh.quote = "unobtainable";
   }
+}
+
+function costIn({ currentCost }: Extract<Failure, { outcome: "refused" }>): Pick<Ending, "currentCost"> {
+  return currentCost ? { currentCost } : {};
 }
 
 function markUnknown(draft: Draft, task: Task, pendingCall: PendingCall, answered: boolean): void {
@@ -310,12 +319,21 @@ function clearHint({ order, seen, progress, now }: Draft, pendingCall: PendingCa
     return;
   }
   const about = pendingCall.step === "find" ? "booking" : pendingCall.step === "find_payment" ? "payment" : null;
-  if (about && pendingCall.at >= (progress.hints[about] ?? 0)) delete progress.hints[about];
+  const others = about === "payment" && progress.further ? paymentsToAsk(order) : [];
+  const askedAt = Math.min(pendingCall.at, ...others.map((payment) => payment.seen.askedAt ?? 0));
+  if (about && askedAt >= (progress.hints[about] ?? 0)) delete progress.hints[about];
 }
 
-function learnOwnPayment(draft: Draft, payment: Payment, { key }: PendingCall): void {
-  if (draft.seen.operations) learnAnswer(draft, payment, key);
-  else learnPayment(draft, payment);
+function learnOwnPayment(draft: Draft, payment: Payment, call: PendingCall): void {
+  const own = paymentOf(draft.order, call);
+  if (own.seen.operations) learnAnswer(draft, own, payment, call.key);
+  else learnPayment(draft, own, payment);
+}
+
+function learnFoundPayment(draft: Draft, payment: Payment, call: PendingCall): void {
+  const own = paymentOf(draft.order, call);
+  learnPayment(draft, own, payment, true);
+  if (draft.progress.further) own.seen.askedAt = call.at;
 }
 
 /** An answer can be a replay or come late, so it is dated 0 and never undoes a cancellation. */
@@ -343,11 +361,11 @@ function learnQuote(draft: Draft, quote: Quote): void {
     ruleOut(draft, { code: "rate_unavailable", detail: "The rate is now for another stay." });
     return;
   }
-  if (quote.payAtHotel) {
-    ruleOut(draft, {
-      code: "rate_unavailable",
-      detail: "This rate is paid at the hotel, so the guest would pay twice.",
-    });
+  if (quote.payAtHotel !== order.terms.atHotel) {
+    const detail = quote.payAtHotel
+      ? 'The guest pays this rate at the hotel, so it cannot also be charged here. Send "settlement": "hotel".'
+      : "The supplier does not say that this rate is paid at the hotel, so it would bill us for it.";
+    ruleOut(draft, { code: "rate_unavailable", detail });
     return;
   }
   if (isWithin(quote.cost, limit)) {
@@ -357,22 +375,20 @@ function learnQuote(draft: Draft, quote: Quote): void {
     return;
   }
   agreed.booking ??= quote;
-  const detail =
-    quote.cost.currency === limit.currency
-      ? `The rate now costs ${formatMoney(quote.cost)}, and the order allows ${formatMoney(limit)}.`
-      : `The supplier bills this rate in ${quote.cost.currency}, so the order needs a maxCost in that currency.`;
-  ruleOut(draft, { code: "price_changed", detail });
+  ruleOut(draft, costObjection("The rate now costs", quote.cost, limit));
 }
 
 /** A command can ask for fees before it acts, whatever step the order is on. */
-function isCommandsQuote({ progress: { command } }: Draft, { step, key }: PendingCall): boolean {
-  return step === "quote_cancellation" && key.endsWith(`-${command?.operation}`);
+function askerOfQuote({ progress }: Draft, { step, key }: PendingCall): Pick<RunningCommand, "quotes"> | undefined {
+  if (step !== "quote_cancellation") return undefined;
+  return [progress.command, progress.givingUp].find((asker) => key.endsWith(`-${asker?.operation}`)) ?? undefined;
 }
 
 function learnQuotedAmount(draft: Draft, pendingCall: PendingCall, figure: Money | null): void {
-  const { command, task, fresh } = draft.progress;
-  if (command && isCommandsQuote(draft, pendingCall)) {
-    command.quotes = { ...command.quotes, [JSON.parse(pendingCall.request).supplierReference]: figure };
+  const { task, fresh } = draft.progress;
+  const asker = askerOfQuote(draft, pendingCall);
+  if (asker) {
+    asker.quotes = { ...asker.quotes, [JSON.parse(pendingCall.request).supplierReference]: figure };
     return;
   }
   fresh.quote = "known";

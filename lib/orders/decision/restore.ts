@@ -7,7 +7,9 @@ import { RETRIES_AFTER_RESTORE_MS, SEND_WITHIN_MS } from "./timing";
 /** A database restore can lose a whole order or its latest steps, while the providers keep what those calls did. */
 
 /** A first attempt that is replayed, or a new payment that is already confirmed, shows that the key was used before. */
-export function noteReusedKey({ progress, context, now }: Draft, task: Task, answer: Answer<unknown>): void {
+export function noteReusedKey({ seen, progress, context, now }: Draft, task: Task, answer: Answer<unknown>): void {
+  // It matters only to whether a booking may have been lost.
+  if (seen.booking && progress.further) return;
   const created = task.step === "create_payment" && answer.outcome === "succeeded" ? (answer.value as Payment) : null;
   const isFirstAttempt = !task.unknownOutcome || task.unknownOutcome.inherited;
   // A stored fault in our own account shows only that the key did nothing.

@@ -1,18 +1,21 @@
+import { isRefundOf } from "../balance";
 import type { Dispute, Payment, PaymentReport } from "../calls";
-import type { DecisionContext } from "../change";
+import type { DecisionContext, Fact } from "../change";
 import { openCase, refundStanding, required } from "../knowledge";
 import { formatMoney, sameMoney } from "../money";
 import { type AwaitedResult, awaitedResults, mayBeCaptured, resultDueAt, standingOf } from "../operations";
 import type { Cause, Order, PaymentOperation, Refund } from "../order";
+import { type OrderPayment, paymentNamed, paymentOf } from "../payments/payments";
 import { OPERATION_LABELS, providerLabel } from "../wording";
 import { Draft, type Move } from "./draft";
 import { lookForLostCharge } from "./restore";
-import { learnPayment, updateRefund } from "./seen";
+import { learnPayment, refundTarget, updateRefund } from "./seen";
 import { nextLookMs } from "./timing";
 
 /** Folds in what is heard of a payment that cannot be looked up: answers, signed events, and a person's word. */
 
 type Result = Exclude<PaymentReport, { about: "dispute" }>;
+type Reported = Omit<Extract<Fact, { type: "payment_report" }>, "type">;
 type Heard = Omit<PaymentOperation, "at">;
 
 /** A payment has one authorisation, whatever ids its answers and events bear. */
@@ -31,17 +34,18 @@ const AUTHORISATION_RESULTS: Readonly<Partial<Record<Payment["status"], PaymentO
 };
 
 /** An answer can be a replay of an old one, so it is only one more word on its own operation. */
-export function learnAnswer(draft: Draft, said: Payment, key: string): void {
-  const { seen } = draft;
+export function learnAnswer(draft: Draft, own: OrderPayment, said: Payment, key: string): void {
+  const { seen } = own;
   const before = required(seen.payment, "payment");
   const { status, amount, acceptedAs, action, clientSecret, holdExpiresAt, declineReason: failure } = said;
   seen.payment = { ...before, id: said.id ?? before.id, holdExpiresAt: holdExpiresAt ?? before.holdExpiresAt };
   if (said.storedMethod) seen.payment.storedMethod = said.storedMethod;
+  if (said.storedMethod) seen.payment.storedMethod = said.storedMethod;
   const authorised = AUTHORISATION_RESULTS[status];
   if (authorised) {
-    learnOperation(draft, { id: AUTHORISATION, step: "authorise", status: authorised, amount, failure });
+    learnOperation(draft, own, { id: AUTHORISATION, step: "authorise", status: authorised, amount, failure });
   } else if (status === "captured" || status === "released") {
-    learnOperation(draft, {
+    learnOperation(draft, own, {
       id: acceptedAs ?? key,
       step: status === "captured" ? "capture" : "release",
       status: acceptedAs ? "pending" : "succeeded",
@@ -54,20 +58,24 @@ export function learnAnswer(draft: Draft, said: Payment, key: string): void {
 }
 
 /** False if it is no news. */
-export function learnReport(draft: Draft, paymentId: string | null, report: PaymentReport): boolean {
-  const { seen, progress, context } = draft;
+export function learnReport(draft: Draft, { paymentId, reference, report }: Reported): boolean {
+  const { order, progress, context } = draft;
+  const own = paymentNamed(order, paymentId, reference);
+  if (!own) return false;
+  const { seen } = own;
   const { payment, operations } = seen;
   if (!payment || !operations || (payment.id ?? paymentId) !== (paymentId ?? payment.id)) return false;
   const { refunds } = progress;
-  if (report.about === "dispute") learnDisputeStage(draft, report);
-  else if (report.about === "refund") learnRefundResult(draft, report);
-  else learnOperation(draft, operationOf(operations, report, report.about));
+  if (report.about === "dispute") learnDisputeStage(draft, own, report);
+  else if (report.about === "refund") learnRefundResult(draft, own, report);
+  else learnOperation(draft, own, operationOf(operations, report, report.about));
   const storedMethod = report.about === "authorise" && !payment.storedMethod && report.storedMethod;
   if (storedMethod) seen.payment = { ...required(seen.payment, "payment"), storedMethod };
   if (seen.payment === payment && progress.refunds === refunds) return false;
 
   seen.payment = { ...required(seen.payment, "payment"), id: payment.id ?? paymentId };
-  if (report.about === "release" && report.result === "failed" && paymentId) lookForLostCharge(draft, true);
+  if (report.about === "release" && report.result === "failed" && paymentId && seen === draft.seen)
+    lookForLostCharge(draft, true);
   if (report.about !== "dispute" && seen.operations !== operations) {
     // A release by our reference that found no payment has no amount.
     const what = `the ${OPERATION_LABELS[report.about]}${report.amount.amount > 0 ? ` of ${formatMoney(report.amount)}` : ""}`;
@@ -77,13 +85,8 @@ export function learnReport(draft: Draft, paymentId: string | null, report: Paym
   return true;
 }
 
-export function isNews(
-  order: Order,
-  paymentId: string | null,
-  report: PaymentReport,
-  context: DecisionContext,
-): boolean {
-  return learnReport(new Draft(order, context), paymentId, report);
+export function isNews(order: Order, reported: Reported, context: DecisionContext): boolean {
+  return learnReport(new Draft(order, context), reported);
 }
 
 function operationOf(known: PaymentOperation[], report: Result, step: PaymentOperation["step"]): Heard {
@@ -110,8 +113,8 @@ function outranks(heard: Heard, known: PaymentOperation): boolean {
   return heard.status !== known.status && (heard.status === "failed") !== (heard.step === "authorise");
 }
 
-function learnOperation(draft: Draft, heard: Heard): void {
-  const { seen, now } = draft;
+function learnOperation({ now }: Draft, own: OrderPayment, heard: Heard): void {
+  const { seen } = own;
   const isNamed = heard.id !== UNANSWERED && !seen.operations?.some(({ id }) => id === heard.id);
   const isItsReversal = (one: PaymentOperation): boolean => isNamed && one.id === UNMATCHED && one.step === heard.step;
   if (seen.operations?.some(isItsReversal)) {
@@ -139,7 +142,7 @@ function learnOperation(draft: Draft, heard: Heard): void {
     ...amounts,
     Math.min(
       amounts.reduce((sum, part) => sum + part, 0),
-      draft.order.terms.price.amount,
+      own.amount.amount,
     ),
   );
   seen.payment = {
@@ -154,8 +157,8 @@ function learnOperation(draft: Draft, heard: Heard): void {
 }
 
 /** An event does not bear our key. Should it take someone else's refund for ours, the guest still has the same back. */
-function refundMeant(order: Order, { id, result, amount }: Result): Refund | undefined {
-  const { refunds } = order.progress;
+function refundMeant(order: Order, own: OrderPayment, { id, result, amount }: Result): Refund | undefined {
+  const refunds = order.progress.refunds.filter((refund) => isRefundOf(order, refund, own));
   const alike = refunds.filter((refund) => sameMoney(refund.amount, amount));
   const unnamed = alike.filter(({ providerId }) => providerId === null);
   const made = result === "reversed" ? alike : [];
@@ -168,10 +171,10 @@ function refundMeant(order: Order, { id, result, amount }: Result): Refund | und
   );
 }
 
-function learnRefundResult(draft: Draft, report: Result): void {
+function learnRefundResult(draft: Draft, own: OrderPayment, report: Result): void {
   const { id, result, amount, failure } = report;
-  const known = refundMeant(draft.order, report);
-  const refund = known ?? { id, amount, at: draft.now, providerId: null, external: true };
+  const known = refundMeant(draft.order, own, report);
+  const refund = known ?? { id, ...refundTarget(draft, own), amount, at: draft.now, providerId: null, external: true };
   // A reversal may bear an id of its own, so it leaves the refund to be named by its answer or its result.
   const providerId = refund.providerId ?? (result === "reversed" ? null : id);
   const status = result === "succeeded" ? result : "failed";
@@ -191,12 +194,13 @@ function couldFollow({ stage = 0, stageAt = 0 }: Dispute, said: Dispute & { stag
 
 function learnDisputeStage(
   draft: Draft,
+  own: OrderPayment,
   { about: _about, ...report }: Extract<PaymentReport, { about: "dispute" }>,
 ): void {
-  const { price } = draft.order.terms;
+  const price = own.amount;
   // An issuer can state it in the card's currency, which cannot be set against the price.
   const said = report.amount.currency === price.currency ? report : { ...report, amount: price };
-  const payment = required(draft.seen.payment, "payment");
+  const payment = required(own.seen.payment, "payment");
   const all = payment.disputes ?? [];
   const isWhole = ({ amount }: Dispute): boolean => sameMoney(amount, price);
   // Its events need not share an id, and two disputes cannot be for the whole charge at once.
@@ -207,11 +211,11 @@ function learnDisputeStage(
   const { id, openedAt } = known ?? said;
   const dispute = { ...said, id, openedAt, stageAt: said.openedAt };
   const disputes = known ? all.map((one) => (one === known ? dispute : one)) : [...all, dispute];
-  learnPayment(draft, { ...payment, disputed: true, disputes });
+  learnPayment(draft, own, { ...payment, disputed: true, disputes });
 }
 
 /** Why the provider has already reported as failed the call that this answer says it accepted. */
-export function reportedFailure({ seen }: Order, answer: unknown): string | null {
+export function reportedFailure({ seen }: OrderPayment, answer: unknown): string | null {
   const operation = seen.operations?.find(({ id }) => id === (answer as Payment).acceptedAs);
   return operation?.status === "failed" ? (operation.failure ?? "The provider reported that it failed.") : null;
 }
@@ -229,15 +233,15 @@ type Question = Omit<AwaitedResult, "since">;
 
 /** The call whose outcome a person could read in the provider's own dashboard, since we cannot ask for it. */
 export function unansweredCall(order: Order): Question | null {
-  const { seen, progress, terms } = order;
-  const { task, refunds } = progress;
-  if (!seen.operations || !task?.stuck) return null;
+  const { task, refunds } = order.progress;
+  if (!order.seen.operations || !task?.stuck) return null;
+  const { reference, amount } = paymentOf(order, task);
   const refund = refunds.find(({ id }) => id === task.subject);
-  if (refund) return task.unknownOutcome && { id: refund.id, step: "refund", amount: refund.amount };
-  if (mayBeCaptured(order)) return { id: UNANSWERED, step: "capture", amount: terms.price };
+  if (refund) return task.unknownOutcome && { id: refund.id, reference, step: "refund", amount: refund.amount };
+  if (mayBeCaptured(order)) return { id: UNANSWERED, reference, step: "capture", amount };
   const { step } = task;
   const isOpen = step === "release" || (step === "capture" && task.unknownOutcome);
-  return isOpen ? { id: UNANSWERED, step, amount: terms.price } : null;
+  return isOpen ? { id: UNANSWERED, reference, step, amount } : null;
 }
 
 /** The call that a person is asked about when they close that case. */
@@ -247,12 +251,14 @@ export function questionOf(order: Order, cause: Cause): Question | null {
   return cause === "payment_unknown" || cause === "void_blocked" ? unansweredCall(order) : null;
 }
 
-export function vouchForResult(draft: Draft, { id, step, amount }: Question, status: "succeeded" | "failed"): void {
+export function vouchForResult(draft: Draft, question: Question, status: "succeeded" | "failed"): void {
+  const { id, reference, step, amount } = question;
+  const own = required(paymentNamed(draft.order, null, reference), "payment");
   const { task, refunds } = draft.progress;
   const failure = status === "failed" ? "A person found that it had not gone through." : undefined;
   const word = { status, failure, vouched: true } as const;
   const refund = refunds.find((one) => one.id === id);
-  if (step !== "refund") learnOperation(draft, { id, step, amount, ...word });
+  if (step !== "refund") learnOperation(draft, own, { id, step, amount, ...word });
   else updateRefund(draft, { ...required(refund, "refund"), ...word });
   if (id === UNANSWERED && failure && task?.step === step)
     Object.assign(task, { unknownOutcome: null, refusal: { code: "payment_declined", detail: failure } });

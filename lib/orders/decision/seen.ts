@@ -3,6 +3,7 @@ import { changesIn } from "../differences";
 import { couldBeOurs, extraBookings, isUnlisted, knownBooking, lookUpCovers, staysDiffer } from "../knowledge";
 import { formatMoney } from "../money";
 import type { Refund, SeenBooking } from "../order";
+import type { OrderPayment } from "../payments/payments";
 import { mergeVouchers, withoutPenalties, withoutVoucher } from "../voucher";
 import type { Draft } from "./draft";
 import { UNKNOWN_LAG_MS } from "./timing";
@@ -10,10 +11,10 @@ import { UNKNOWN_LAG_MS } from "./timing";
 /** Folds what providers say into what is seen. Nothing here changes what is agreed, or decides what to do. */
 
 /** `lookedUp`: it is the payment as it is now, and not the answer to a call, which could be an old one. */
-export function learnPayment(draft: Draft, payment: Payment, lookedUp = false): void {
-  const { seen, progress } = draft;
+export function learnPayment(draft: Draft, own: OrderPayment, payment: Payment, lookedUp = false): void {
+  const { seen } = own;
   const before = seen.payment;
-  progress.fresh.payment = "known";
+  draft.markPayment(own, "known");
   const wasFinal = before?.status === "captured" || before?.status === "released";
   if (wasFinal && payment.status !== before.status && !lookedUp) return;
   const {
@@ -25,8 +26,9 @@ export function learnPayment(draft: Draft, payment: Payment, lookedUp = false): 
   } = payment;
   // Only the answer that asked for it is sure to say what the guest has to do.
   if (payment.status === "action_required" && before?.action) rest.action ??= before.action;
+  if (before?.storedMethod) rest.storedMethod ??= before.storedMethod;
   seen.payment = Object.assign(rest, { disputed, disputes, at: draft.now });
-  for (const refund of refunds ?? []) learnRefund(draft, refund);
+  for (const refund of refunds ?? []) learnRefund(draft, own, refund);
   for (const { id, status, amount } of payment.disputes ?? []) {
     if (before?.disputes?.find((known) => known.id === id)?.status === status) continue;
     draft.record({ kind: "dispute", actor: { type: "system" }, facts: { dispute: id, status, ...amount } });
@@ -39,16 +41,23 @@ export function learnDispute({ seen }: Draft, id: string): void {
   if (!known.includes(id)) seen.namedDisputes = [...known, id];
 }
 
-export function learnRefund(draft: Draft, said: ProviderRefund): void {
+/** How a refund names its payment. */
+export function refundTarget({ order }: Draft, { reference }: OrderPayment): Pick<Refund, "payment"> {
+  return reference === order.reference ? {} : { payment: reference };
+}
+
+export function learnRefund(draft: Draft, own: OrderPayment, said: ProviderRefund): void {
   const { progress } = draft;
   const ours = progress.refunds.find(
     (refund) => refund.providerId === said.id || (refund.providerId === null && refund.id === said.operation),
   );
   // One of ours that a restore has lost takes its own id again, so that a repeat of its request finds it.
   const { operation } = said;
-  const isLost = operation?.startsWith(draft.keyFor("refund")) && !progress.refunds.some(({ id }) => id === operation);
+  const isLost =
+    operation?.startsWith(draft.keyFor("refund", undefined, own)) &&
+    !progress.refunds.some(({ id }) => id === operation);
   const origin = operation && isLost ? { id: operation } : { id: said.id, external: true };
-  const refund = ours ?? { ...origin, amount: said.amount, at: draft.now };
+  const refund = ours ?? { ...origin, ...refundTarget(draft, own), amount: said.amount, at: draft.now };
   if (ours?.reversedAs) {
     updateRefund(draft, { ...ours, providerId: said.id });
     return;
@@ -124,15 +133,15 @@ export function learnBooking(draft: Draft, said: SupplierBooking, asOf: number):
     draft.progress.resolved = draft.progress.resolved.filter((finding) => finding !== "status:pending");
 }
 
-/** The one live booking that has our reference, and is in every detail the one that was agreed. */
+/** The one live booking that has our reference, and is in every detail the one that was agreed. It may be on request. */
 export function soleMatch({ order, agreed }: Draft): SupplierBooking | null {
   const [booking, second] = extraBookings(order);
   if (!agreed.booking || !booking || second) return null;
-  return changesIn(order, agreed.booking, booking).length === 0 ? booking : null;
+  return changesIn(order, agreed.booking, booking).every(({ field }) => field === "status") ? booking : null;
 }
 
 /** Makes this the booking that the order pays for. */
-export function adoptBooking(draft: Draft, booking: SupplierBooking, attested?: true): void {
+export function adoptBooking(draft: Draft, booking: SeenBooking, attested?: true): void {
   const { agreed, seen, progress } = draft;
   const { task, amendment } = progress;
   // Whatever was about to be done to the booking as it was attested is done to the supplier's record of it.
@@ -153,7 +162,7 @@ export function adoptBooking(draft: Draft, booking: SupplierBooking, attested?: 
 /** A hotel reads out its own number, so the supplier's record of an attested booking can bear another. */
 export function matchAttested(draft: Draft): void {
   const match = draft.seen.booking?.attested && draft.order.state !== "cancelled" ? soleMatch(draft) : null;
-  if (match) adoptBooking(draft, match);
+  if (match?.status === "confirmed") adoptBooking(draft, match);
 }
 
 /** Notes that the supplier has proved not to have the order's booking. A look-up that fails takes nothing back. */

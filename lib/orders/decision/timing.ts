@@ -43,6 +43,21 @@ export const REFUND_OVERDUE_MS = 7 * DAY_MS;
 /** Issuers decide within about three months. */
 export const DISPUTE_OVERDUE_MS = 120 * DAY_MS;
 
+/** A balance is tried when it is due, and after a failure this long after that. */
+export const BALANCE_TRIES_MS = [0, DAY_MS, 3 * DAY_MS, 5 * DAY_MS];
+
+/** Tries that an outage has delayed are still this far apart. */
+export const BALANCE_GAP_MS = 12 * HOUR_MS;
+
+/** What leaves a person time to act before free cancellation ends, or before check-in day. */
+export const ACT_BEFORE_MS = 48 * HOUR_MS;
+
+/** The same before a hold lapses. */
+export const ACT_BEFORE_LAPSE_MS = DAY_MS;
+
+/** Where the provider does not say. The shortest that card schemes commonly allow online is about this. */
+export const LIKELY_HOLD_MS = 5 * DAY_MS;
+
 /** How soon an order on which the decision threw is tried again. */
 export const RETRY_FAULT_MS = MINUTE_MS;
 
@@ -68,6 +83,11 @@ function widening(waitedMs: number, jitter: number, longestMs: number): number {
 
 export function nextLookMs(waitedMs: number, jitter: number): number {
   return widening(waitedMs, jitter, 5 * MINUTE_MS);
+}
+
+/** For a booking on request, which a hotel's own staff answer. */
+export function nextRequestLookMs(waitedMs: number, jitter: number): number {
+  return widening(waitedMs, jitter, HOUR_MS);
 }
 
 export function nextWatchMs(waitedMs: number, jitter: number): number {

@@ -4,14 +4,23 @@ import { recheck } from "../decision/look-ups";
 import { LOOK_UP_OVERDUE_MS } from "../decision/timing";
 import { partlyCancelled, required } from "../knowledge";
 import type { Amendment, Command, Ending, Order, Task } from "../order";
+import { openPayment } from "../payments/payments";
 import { withoutVoucher } from "../voucher";
 import type { Readiness } from "./index";
 
 /** What cancelling and changing a confirmed booking have in common. */
 
 export function endAmendment(draft: Draft, state: "confirmed" | "cancelled", failure: Ending | null): true {
-  draft.amended = { amendment: required(draft.progress.amendment, "amendment"), failure };
-  draft.progress.amendment = null;
+  const { order, progress } = draft;
+  const amendment = required(progress.amendment, "amendment");
+  draft.amended = { amendment, failure };
+  progress.amendment = null;
+  const topUp = openPayment(order);
+  if (failure && topUp?.purpose === "top_up" && amendment.action === "modify")
+    topUp.ending = { code: "not_possible", detail: "The change was not made." };
+  // Releasing a top-up takes another decision, by which time the amendment is forgotten.
+  if (failure && progress.command?.keyId === amendment.keyId)
+    progress.command.result = { ok: false, code: "refused", message: failure.detail };
   draft.moveTo(state, { text: failure?.detail });
   return true;
 }

@@ -1,6 +1,8 @@
 import { bookingView, checkoutReply, problemReply } from "../booking-view";
+import type { RequestOf } from "../calls";
 import type { Fact } from "../change";
 import type { Draft } from "../decision/draft";
+import { awaitingGuest, firstPayment, openPayment, paymentOf } from "../payments/payments";
 import { isResting } from "../states";
 import type { StepDefinition } from "./index";
 
@@ -10,17 +12,18 @@ import type { StepDefinition } from "./index";
 export function applyAuthentication(draft: Draft, fact: Extract<Fact, { type: "authentication" }>): boolean {
   const { order, progress, replies } = draft;
   const { keyId, operation, browserData } = fact;
-  if (progress.amendment || order.state === "cancelled") {
+  if (!progress.further && (progress.amendment || order.state === "cancelled")) {
     replies.push(problemReply(keyId, order, "invalid_state", "The checkout has ended, and the booking has changed."));
     return false;
   }
   // The provider's event can be here before the guest is.
-  if (isResting(order.state)) replies.push({ ...checkoutReply(order), keyId });
+  if (isResting(order.state) && !progress.further) replies.push({ ...checkoutReply(order), keyId });
   else progress.followers = [...(progress.followers ?? []), keyId];
-  if (!draft.seen.payment?.action || progress.task || progress.ending) return false;
+  const payment = awaitingGuest(order);
+  if (!payment?.seen.payment?.action || progress.ending) return false;
 
   progress.browserData = browserData;
-  draft.begin("authenticate", { key: draft.keyFor("authenticate", operation) });
+  draft.begin("authenticate", { key: draft.keyFor("authenticate", operation, payment) });
   if (!progress.pendingCall) draft.forgetFreshness();
   return true;
 }
@@ -28,9 +31,12 @@ export function applyAuthentication(draft: Draft, fact: Extract<Fact, { type: "a
 export const authenticateStep: StepDefinition<"authenticate"> = {
   changes: true,
   topic: "payment",
-  request: ({ reference, terms }) => ({ reference, amount: terms.price }),
+  request(order, task): RequestOf<"authenticate"> {
+    const { reference, amount } = paymentOf(order, task);
+    return { reference, amount };
+  },
   settle(draft, task): boolean {
-    if (draft.seen.payment?.status !== "action_required") return true;
+    if (paymentOf(draft.order, task).seen.payment?.status !== "action_required") return true;
     if (!task.succeeded) return false;
     // The booking shows its next action only once this step is over.
     draft.progress.task = null;
@@ -45,8 +51,10 @@ export const authenticateStep: StepDefinition<"authenticate"> = {
 };
 
 /** It is kept only while its call may have to be sent, or sent again. */
-export function dropUsedBrowserData({ seen, progress }: Draft): void {
+export function dropUsedBrowserData({ order, progress }: Draft): void {
   if (!progress.browserData) return;
-  const isUnused = (seen.payment?.status ?? "new") === "new" || progress.task?.step === "authenticate";
+  const payment = progress.further ? openPayment(order) : firstPayment(order);
+  const isUnused =
+    payment && ((payment.seen.payment?.status ?? "new") === "new" || progress.task?.step === "authenticate");
   if (!isUnused || progress.ending) progress.browserData = undefined;
 }

@@ -2,21 +2,30 @@ import { agreedToKeep, defaultRefund, kept, refundable, returned, shareOfFee } f
 import type { RequestOf } from "../calls";
 import { acceptMissingMoney, agreeToFee, agreeToKeep, endStay, recordLoss, recoverLoss } from "../decision/agreed";
 import { type Draft, type Move, ruleOut } from "../decision/draft";
-import { lookUp, requote } from "../decision/look-ups";
-import { accessTo, knownBooking, likelyFee, lookUpCovers, partlyCancelled, required } from "../knowledge";
+import { ask, lookUp, requote } from "../decision/look-ups";
+import { accessTo, knownBooking, likelyFee, liveBookings, lookUpCovers, partlyCancelled, required } from "../knowledge";
 import { excessOver, formatMoney, lesserOf, type Money } from "../money";
-import type { Amendment, Ending, Order, SeenBooking, Task } from "../order";
+import type { Amendment, Ending, Order, RunningCommand, SeenBooking, Task } from "../order";
 import { partnerObjection } from "../stakes";
 import { isResting } from "../states";
 import { amendmentOf, endAmendment, failAmendment, verifyAttested } from "./amendment";
 import type { Readiness, StepDefinition } from "./index";
-import { requestRefund } from "./refund";
+import { refundsUnder, requestRefund } from "./refund";
 
 /** Cancels a booking that no guest pays for: an extra one, or that of an order which is being undone. */
 export function beginCancellation(draft: Draft, supplierReference: string, maxFee?: Money, operation?: string): Move {
   const key = draft.keyFor("cancel", [encodeURIComponent(supplierReference), operation].filter(Boolean).join("-"));
   draft.progress.fresh.quote = "stale";
   return draft.begin("cancel", { key, subject: supplierReference, maxFee });
+}
+
+/** A hold is released before any room is given up, so the fees are asked for while both can still be kept. */
+export function quoteFees(draft: Draft, asker: Pick<RunningCommand, "quotes" | "operation">): Move | null {
+  const { order, context } = draft;
+  const { quotes = {}, operation } = asker;
+  if (isResting(order.state) || order.progress.amendment || !context.supplier.canCancel) return null;
+  const next = liveBookings(order).find(({ supplierReference }) => !Object.hasOwn(quotes, supplierReference));
+  return next ? ask(draft, "quote_cancellation", accessTo(order, next.supplierReference), operation) : null;
 }
 
 function subjectOf(order: Order, task: Task): SeenBooking {
@@ -40,7 +49,7 @@ function limitOf(order: Order, task: Task): Money | undefined {
 function refundObjection(draft: Draft, amendment: Amendment, fee: Money | null): Ending | null {
   const { order, now } = draft;
   // The refund was already sent, by a request that a restore lost.
-  if (order.progress.refunds.some(({ id }) => id === draft.keyFor("refund", amendment.operation))) return null;
+  if (refundsUnder(order, amendment.operation).length > 0) return null;
   const isNamed = amendment.action === "cancel" && (amendment.refund?.amount ?? 0) > 0;
   if (isNamed && returned(order) > (amendment.returned ?? Infinity)) {
     const detail = "Nothing was cancelled: the payment provider shows that the guest has had money back another way.";

@@ -1,14 +1,16 @@
 import type { RequestOf } from "../calls";
-import { authoriseStep, bookStep, captureStep, createPaymentStep, priceStep } from "../checkout";
+import { authoriseStep, bookStep, captureStep, priceStep } from "../checkout";
 import type { Draft, Move } from "../decision/draft";
 import { required } from "../knowledge";
 import type { Ending, Order, Task, TaskStep, Topic, UnknownOutcome } from "../order";
+import { createPaymentStep, releaseStep } from "../payments/card";
+import { FURTHER_STEPS } from "../payments/further";
+import { furtherPaymentOf } from "../payments/payments";
 import { REPAIR_STEPS } from "../watch/repairs";
 import { authenticateStep } from "./authenticate";
 import { cancelStep } from "./cancel";
 import { modifyStep } from "./modify";
 import { refundStep } from "./refund";
-import { releaseStep } from "./undo";
 
 /** `wait`: a recheck could not be had. `blocked`: it showed something that a person must see. */
 export type Readiness = Move | "ready" | "wait" | "blocked";
@@ -46,6 +48,8 @@ const STEP_DEFINITIONS: Readonly<Record<TaskStep, StepDefinition>> = {
   modify: modifyStep,
 };
 
-export function definitionOfStep({ watch }: Order, { step }: Task): StepDefinition {
-  return required((watch ? REPAIR_STEPS : STEP_DEFINITIONS)[step], `step ${step}`);
+export function definitionOfStep(order: Order, task: Task): StepDefinition {
+  const { step } = task;
+  if (order.watch) return required(REPAIR_STEPS[step], `step ${step}`);
+  return (furtherPaymentOf(order, task) && FURTHER_STEPS[step]) ?? STEP_DEFINITIONS[step];
 }

@@ -1,39 +1,68 @@
-import { agreedToKeep, inPriceCurrency, isChargedBack, kept } from "../balance";
+import { agreedToKeep, inPriceCurrency, isChargedBack, isRefundOf, kept, keptOn } from "../balance";
 import type { ProviderRefund, RequestOf } from "../calls";
 import { agreeToKeep, recoverLoss } from "../decision/agreed";
 import { type Draft, ruleOut } from "../decision/draft";
 import { recheck } from "../decision/look-ups";
 import { awaitResult } from "../decision/results";
-import { learnRefund, updateRefund } from "../decision/seen";
+import { learnRefund, refundTarget, updateRefund } from "../decision/seen";
 import { isReplayable, paymentIdOf, required } from "../knowledge";
 import type { Money } from "../money";
 import { awaitedOperation, failedCapture, resultDueAt } from "../operations";
-import type { Order, Refund } from "../order";
+import type { Order, PendingCall, Refund } from "../order";
+import { paymentFreshness, paymentOf, paymentsOf } from "../payments/payments";
 import type { Readiness, StepDefinition } from "./index";
 
+/** One request makes a refund on each payment that it draws on. */
+export function refundsUnder({ progress }: Order, operation: string): Refund[] {
+  return progress.refunds.filter(({ id }) => id.endsWith(`-refund-${operation}`));
+}
+
+/** The latest payment gives back first, since its card is the likeliest to be the one that the guest still has. */
+function shareOut(draft: Draft, amount: number, operation: string, details: Partial<Refund>): void {
+  const { order, now } = draft;
+  const made = refundsUnder(order, operation);
+  let left = amount;
+  for (const payment of paymentsOf(order).reverse()) {
+    if (made.some((refund) => isRefundOf(order, refund, payment))) continue;
+    const share = Math.min(left, keptOn(order, payment));
+    if (share <= 0) continue;
+    left -= share;
+    const refund = { id: draft.keyFor("refund", operation, payment), amount: inPriceCurrency(order, share), at: now };
+    updateRefund(draft, {
+      ...refund,
+      ...refundTarget(draft, payment),
+      status: "requested",
+      providerId: null,
+      ...details,
+    });
+  }
+}
+
 /** Agrees to give that much back, and gives the part of it that was not owed already. */
-export function requestRefund(draft: Draft, amount: Money, operation: string): Money {
+export function requestRefund(draft: Draft, { amount }: Money, operation: string, byPartner?: true): Money {
   const { order, progress } = draft;
-  const id = draft.keyFor("refund", operation);
   const before = agreedToKeep(order);
   // An operation refunds once, however often it is asked for. After a restore, the provider can know of it first.
-  const isRepeat = progress.refunds.some((refund) => refund.id === id && refund.status !== "failed");
-  agreeToKeep(draft, Math.min(before, kept(order) - (isRepeat ? 0 : amount.amount)));
-  if (!progress.refunds.some((refund) => refund.id === id) && !isChargedBack(order)) {
+  const made = refundsUnder(order, operation);
+  const total = (refunds: Refund[]): number => refunds.reduce((sum, refund) => sum + refund.amount.amount, 0);
+  const standing = total(made.filter(({ status }) => status !== "failed"));
+  const isRepeat = standing > 0 && !progress.further;
+  agreeToKeep(draft, Math.min(before, kept(order) - (isRepeat ? 0 : Math.max(0, amount - standing))));
+  if (!isChargedBack(order)) {
     const failed = progress.refunds.findLast(({ status }) => status === "failed");
     const replaces = failed && kept(order) - before > 0 ? failed.id : undefined;
-    updateRefund(draft, { id, amount, status: "requested", at: draft.now, providerId: null, replaces });
+    shareOut(draft, amount - total(made), operation, { replaces, byPartner });
   }
   return inPriceCurrency(order, before - agreedToKeep(order));
 }
 
 /** After a restore, the event of a lost refund passes for one made elsewhere, until a replay shows whose it is. */
-export function learnOwnRefund(draft: Draft, said: ProviderRefund): void {
+export function learnOwnRefund(draft: Draft, said: ProviderRefund, call: PendingCall): void {
   const { order, progress } = draft;
   const own = progress.refunds.find(({ id, providerId }) => id === said.operation && providerId === null);
   const twin = progress.refunds.find(({ external, providerId }) => external && providerId === said.id);
   if (!own || !twin) {
-    learnRefund(draft, said);
+    learnRefund(draft, paymentOf(order, call), said);
     return;
   }
   progress.refunds = progress.refunds.filter((refund) => refund !== twin);
@@ -55,7 +84,12 @@ export const refundStep: StepDefinition<"refund"> = {
   changes: true,
   topic: "payment",
   request(order, task): RequestOf<"refund"> {
-    return { paymentId: paymentIdOf(order), reference: order.reference, amount: refundOf(order, task.subject).amount };
+    const payment = paymentOf(order, task);
+    return {
+      paymentId: paymentIdOf(payment),
+      reference: payment.reference,
+      amount: refundOf(order, task.subject).amount,
+    };
   },
   prepare(draft, task): Readiness {
     const { order } = draft;
@@ -63,20 +97,21 @@ export const refundStep: StepDefinition<"refund"> = {
     if (checking) return checking;
     const refuse = (detail: string): Readiness => ruleOut(draft, { code: "not_possible", detail });
     // The provider may refuse to refund what it has not finished capturing.
-    const capture = awaitedOperation(order);
+    const payment = paymentOf(order, task);
+    const capture = awaitedOperation(payment);
     if (capture && draft.now < resultDueAt(capture.at, draft.context)) return awaitResult(draft, capture.at);
-    if (failedCapture(order)) return refuse("Not sent, because the charge had failed.");
+    if (failedCapture(payment)) return refuse("Not sent, because the charge had failed.");
     if (isChargedBack(order)) return refuse("Not sent, because the payment is disputed.");
     // It fitted when it was asked for, so a shortfall now comes from a refund or a dispute since.
-    if (kept(order) < agreedToKeep(order))
+    if (kept(order) < agreedToKeep(order) || keptOn(order, payment) < 0)
       return refuse("Not sent, because the guest has since had money back another way.");
     return "ready";
   },
   settle: ({ order }, task) => refundOf(order, task.subject).status !== "requested",
   // Once the key has expired no replay can settle it, so a look-up that shows no such refund does.
-  isDisproved: ({ progress, now, context }, unknownOutcome) =>
+  isDisproved: ({ order, progress, now, context }, unknownOutcome) =>
     context.payments.canFind &&
-    progress.fresh.payment === "known" &&
+    paymentFreshness(order) === "known" &&
     now >= unknownOutcome.quietAt &&
     !isReplayable(required(progress.task, "task"), context),
   refuse(draft, refusal, task): boolean {

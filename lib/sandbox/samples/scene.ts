@@ -135,7 +135,7 @@ export class Scene {
       { type: "partner", id, name },
       this.orderId,
       { key: randomUUID(), route, body, waitMs: 0 },
-      () => instruction,
+      async () => ({ instruction }),
     );
     await this.hear();
   }

@@ -189,7 +189,7 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
     amend(engine: Engine, orderId: string, key: string, instruction: Instruction) {
       const body = readBody(Buffer.from(JSON.stringify(instruction)));
       const request = { key, route: `POST /v1/hotels/bookings/${orderId}/${instruction.action}`, body, waitMs: 0 };
-      return engine.amend({ type: "partner", ...PARTNER }, orderId, request, () => instruction);
+      return engine.amend({ type: "partner", ...PARTNER }, orderId, request, async () => ({ instruction }));
     },
     act(engine: Engine, orderId: string, key: string, instruction: Instruction, seenVersion?: number) {
       const staff = { type: "staff", id: "usr_faults", name: "Operator", role: "ops" } as const;

@@ -58,7 +58,7 @@ describe("the same key and body", () => {
     [{ rateId: "sandbox-sold-out" }, 422, "rate_unavailable", "price_failed"],
     [{ rateId: "no such rate" }, 422, "rate_unavailable", "price_failed"],
     [{ price: { amount: 100, currency: "EUR" } }, 422, "price_changed", "price_failed"],
-    [{ price: { amount: 99_000, currency: "USD" } }, 422, "price_changed", "price_failed"],
+    [{ price: { amount: 99_000, currency: "USD" } }, 422, "currency_mismatch", "price_failed"],
     [{ maxCost: { amount: 100, currency: "EUR" } }, 422, "price_changed", "price_failed"],
     [{ rateId: "sandbox-sold-out-at-booking" }, 422, "rate_unavailable", "voided"],
     [{ rateId: "sandbox-price-jump" }, 422, "price_changed", "voided"],

@@ -88,7 +88,7 @@ test("the OpenAPI document allows null for a request's optional fields alone", a
   expect(fieldsOf("/v1/hotels/bookings")).toMatchObject({
     price: { type: "object", properties: { amount: { type: "integer" } } },
     maxCost: { type: ["object", "null"], properties: { amount: { type: "integer" } } },
-    settlement: { enum: ["card", "partner", null] },
+    settlement: { enum: ["card", "partner", "hotel", null] },
     guest: { properties: { email: { type: "string" }, phone: { type: ["string", "null"] } } },
     metadata: { additionalProperties: { type: ["string", "null"] } },
     rooms: {

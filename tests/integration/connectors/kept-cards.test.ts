@@ -7,7 +7,7 @@ import { adyenRig, afterEvents, byAdyen, RETURN_URL } from "./adyen-support";
 import { accessTo, eur, sandboxed, succeeded } from "./support";
 
 const ORDER = "A1B2C3D4E5F6G7H8J9K0";
-const BALANCE = `${ORDER}-B1`;
+const BALANCE = `${ORDER}_B1`;
 const amount = eur(5000);
 const DECLINED = { outcome: "refused", reason: "declined" };
 

@@ -44,7 +44,12 @@ export const readCancel: CommandReader = (body, order, { mayRefund }, options) =
   return { instruction: { action: "cancel", maxFee, refund, mayRefund } };
 };
 
-export function readModify(body: Body, order: Order, partner: Partner, options: ApiOptions): PartnerCommand & { instruction: { action: "modify" } } {
+export function readModify(
+  body: Body,
+  order: Order,
+  partner: Partner,
+  options: ApiOptions,
+): PartnerCommand & { instruction: { action: "modify" } } {
   const given = parseBody(modifySchema, body);
   const { guest, rooms, remark, checkIn, checkOut, dropRoom, price } = given;
   const { terms } = order;

@@ -12,9 +12,9 @@ import {
   rateQuoteSchema,
 } from "../orders/quotes";
 import { modifySchema } from "../orders/requests";
-import { readModify } from "./commands";
 import { ownOrder } from "./bookings";
 import { chosen, roomsOf } from "./checkout";
+import { readModify } from "./commands";
 import { bodyOf, parseBody } from "./input";
 import { json } from "./output";
 import type { Route } from "./route";
@@ -67,7 +67,11 @@ export const QUOTE_ROUTES: Route[] = [
       const { supplier, currency = "EUR", ...rates } = parseBody(quoteRequestSchema, await bodyOf(c));
       const { suppliers, defaultSupplier } = engine.providers;
       const { name } = chosen("supplier", supplier ?? defaultSupplier, suppliers);
-      const answer = await engine.quoteRate(name, { rooms: roomsOf(rates), maxCost: { amount: NO_LIMIT, currency }, isQuote: true });
+      const answer = await engine.quoteRate(name, {
+        rooms: roomsOf(rates),
+        maxCost: { amount: NO_LIMIT, currency },
+        isQuote: true,
+      });
       // A supplier that cannot price beforehand offers the limit itself.
       const isEcho = answer.outcome === "succeeded" && answer.value.cost.amount === NO_LIMIT;
       return json(rateQuoteView(name, quoted(isEcho ? NO_QUOTE : answer, "rate_unavailable")));

@@ -100,7 +100,8 @@ function resultOf(request: SavedRequest, reply: Reply): Result {
   if (meaning === "refused" && problem) return { request, outcome: "refused", problem };
   if (meaning === "retry") return { request, outcome: "pending", bookingId: reply.bookingId ?? null };
   if (meaning !== "waiting") throw new OnceoverError(reply);
-  const { clientSecret, action } = booking.payments.at(-1) ?? booking.payment;
+  // An older server lists no payments.
+  const { clientSecret, action } = booking.payments?.at(-1) ?? booking.payment;
   if (action) return { request, outcome: "authentication_required", booking, action };
   if (clientSecret) return { request, outcome: "action_required", booking, clientSecret };
   return { request, outcome: "pending", bookingId: booking.id };

@@ -32,7 +32,7 @@ export function findKeysNamed({ prisma }: Database, q: string): Promise<KeyOutli
     LIMIT ${PAGE_SIZE}`;
 }
 
-/** A key that we sent to a provider is the order's reference, a hyphen and the step. */
+/** A key that we sent to a provider is the reference of an order or of a further payment, a hyphen and the step. */
 export function referenceIn(q: string): string {
-  return squeezed(q).toUpperCase().split("-")[0] ?? "";
+  return squeezed(q).toUpperCase().split(/[-_]/)[0] ?? "";
 }

@@ -40,7 +40,6 @@ export function learnAnswer(draft: Draft, own: OrderPayment, said: Payment, key:
   const { status, amount, acceptedAs, action, clientSecret, holdExpiresAt, declineReason: failure } = said;
   seen.payment = { ...before, id: said.id ?? before.id, holdExpiresAt: holdExpiresAt ?? before.holdExpiresAt };
   if (said.storedMethod) seen.payment.storedMethod = said.storedMethod;
-  if (said.storedMethod) seen.payment.storedMethod = said.storedMethod;
   const authorised = AUTHORISATION_RESULTS[status];
   if (authorised) {
     learnOperation(draft, own, { id: AUTHORISATION, step: "authorise", status: authorised, amount, failure });

@@ -139,7 +139,10 @@ describe("currencies", () => {
   test("a supplier that bills in another currency needs maxCost", async () => {
     const rig = await trustedRig();
     const response = await rig.book({ body: { price: { amount: 30_000, currency: "JPY" } } });
-    expect(await response.json()).toMatchObject({ code: "currency_mismatch", detail: expect.stringContaining("maxCost") });
+    expect(await response.json()).toMatchObject({
+      code: "currency_mismatch",
+      detail: expect.stringContaining("maxCost"),
+    });
   });
 });
 

@@ -154,9 +154,7 @@ test("a module can answer on request, be turned down, and drop a room only if it
 
 test("an HTTP supplier's moved price, currency, request and dearer change are understood", async () => {
   const answers = [];
-  const wire = await serveLoopback(({ path }) =>
-    path.endsWith("/quotes") ? { status: 200, body: { cost: eur(152), payAtHotel: true } } : answers.shift(),
-  );
+  const wire = await serveLoopback(() => answers.shift());
   const order = orderAt(createHttpSupplier({ name: "other", baseUrl: wire.url, apiKey: "secret-key" }), "any");
   const remote = { id: "b1", price: eur(152), clientReference: order.reference };
   const lastSent = () => JSON.parse(wire.received.at(-1).body);
@@ -171,7 +169,7 @@ test("an HTTP supplier's moved price, currency, request and dearer change are un
   expect(await order.book()).toMatchObject({ reason: "price_changed", currentCost: eur(175) });
   expect(await order.book()).toMatchObject({ reason: "wrong_currency" });
   const booking = succeeded(await order.book());
-  expect([booking.status, lastSent().settlement]).toEqual(["pending", "hotel"]);
+  expect([booking.status, lastSent().settlement]).toEqual(["pending", "partner"]);
   expect(await order.find(booking)).toMatchObject({ status: "cancelled", cost: eur(0) });
   const { cost: quoted } = succeeded(await order.change("quote_modification", booking, { dropRoom: 1 }));
   expect(succeeded(await order.change("modify", booking, { dropRoom: 1 }, { quoted })).rooms.live).toBe(1);

@@ -15,7 +15,7 @@ import { temporaryFolder } from "../../support/folders";
 import { createRig, HOUR, MINUTE } from "../../support/rig";
 import { keptAndRecounted } from "../../support/tallies";
 import { countRows, LIMITS, readAllSaved, type Saved, type SavedOrder } from "./saved";
-import { PRICE } from "./stories";
+import { PRICE, STORIES } from "./stories";
 
 /** Loads and migrates it, and starts this build on it with the clock stopped where it was saved. */
 async function open(saved: Saved, restoredAt: Date | null = null) {
@@ -46,8 +46,8 @@ async function open(saved: Saved, restoredAt: Date | null = null) {
   };
 }
 
-test("the saved databases have an order in every state that one can be left in", () => {
-  const states = readAllSaved().flatMap(([, { orders }]) => orders.map(({ state }) => state));
+test("a release saves an order in every state that one can be left in", () => {
+  const states = Object.values(STORIES).map(({ state }) => state);
   // A capture is committed together with the confirmation. Watched orders have no key, so they are saved apart.
   expect(STATES.filter((state) => !states.includes(state))).toEqual(["payment_captured", "watched"]);
 });

@@ -48,6 +48,7 @@ export const STORIES: Record<string, Story> = {
   voided: { state: "voided", body: SOLD_OUT_LATE, settles: UNDONE },
   cancelled: { state: "cancelled", instruction: CANCEL, settles: REFUNDED },
   "never-authenticated": { state: "payment_action_required", body: THREE_D_SECURE, settles: UNDONE },
+  "on-request": { state: "supplier_pending", body: { rateId: "sandbox-on-request" }, settles: PAID },
   "booked-unseen": { state: "pending_reconciliation", body: { rateId: "sandbox-lookup-down" }, settles: PAID },
   "never-booked": { state: "pending_reconciliation", body: { rateId: "sandbox-supplier-error" }, settles: PAID },
   authorising: { state: "priced", held: after("authorise"), settles: PAID },

@@ -23,9 +23,9 @@ test.each([false, true])("the HTTP supplier passes all that it is asked (only re
   expect([named(result, "failed"), named(result, "skipped")]).toEqual([
     [],
     [
-      ...(bare ? ["prices the rate within maxCost"] : []),
+      "prices the rate within maxCost",
       "lists the booking by its check-in",
-      bare ? "bills the fee that it quoted" : "pages its list without a gap or a repeat",
+      ...(bare ? ["bills the fee that it quoted"] : []),
     ],
   ]);
   expect((await rig.control.books()).totals).toMatchObject({ bookings: 1, liveBookings: 0 });

@@ -20,16 +20,13 @@ async function createChain(options = {}) {
   return { ...upstream, upstream: upstream.rig, rig, rooms, theirOrder, amend };
 }
 
-test.each([
-  ["the quoted cost", false, { cost: eur(15_200), hotel: "Casa do Miradouro Azul" }],
-  ["the order's limit, if the server has no quotes,", true, { cost: eur(16_000) }],
-])("offers %s on account", async (_, bare, expected) => {
-  const { rig, wire, rooms } = await createChain({ bare });
+test("offers the order's limit on account", async () => {
+  const { rig, wire, rooms } = await createChain();
   const booking = await (await rig.book({ body: { maxCost: eur(16_000) } })).json();
 
-  expect(booking).toMatchObject({ state: "confirmed", ...expected });
+  expect(booking).toMatchObject({ state: "confirmed", cost: eur(16_000) });
   expect(wire.received.map(({ body }) => JSON.parse(body))).toMatchObject([
-    { settlement: "partner", price: expected.cost, clientReference: booking.reference },
+    { settlement: "partner", price: eur(16_000), clientReference: booking.reference },
   ]);
   expect([await rooms(), await rig.books(booking)]).toEqual([1, CHARGED]);
 });

@@ -76,6 +76,7 @@ const ROWS: Row[] = [
   ],
   ["provider_unreachable", "any step", "retry", PENDING, { task: task("price") }],
   ["booked_unpaid", "still held", "retry", PENDING, { ...paid, ...held, task: task("capture", { refusal: REFUSAL }) }],
+  ["request_overdue", "a supplier with a look-up", "check", "supplier_pending", { ...paid, task: null }],
   ["booked_unpaid", "a lapsed hold", "collect", PENDING, { ...paid, ...lapsed, task: task("capture") }],
   ["booking_mismatch", "another cost", "void", PENDING, { ...unknown, others: [booking({ cost: euros(999) })] }],
   [

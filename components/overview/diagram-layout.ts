@@ -14,13 +14,13 @@ const CELLS: Record<State, [column: number, row: number]> = {
   price_failed: [0, 2],
   payment_action_required: [1, 2],
   voiding: [2, 2],
-  supplier_failed: [3, 2],
+  supplier_pending: [3, 2],
   modifying: [4, 2],
   cancelling: [5, 2],
   watched: [0, 3],
   payment_failed: [1, 3],
   voided: [2, 3],
-  supplier_pending: [3, 3],
+  supplier_failed: [3, 3],
   cancelled: [5, 3],
 };
 
@@ -42,6 +42,8 @@ export interface Edge {
   from: State;
   to: State;
   path: string;
+  /** The highest that it reaches. */
+  top: number;
   /** A `rare` edge is drawn only when it is asked about or was taken. */
   weight: "spine" | "branch" | "waiting" | "rare";
 }
@@ -73,6 +75,23 @@ function fromBar(bar: Box, box: Box, offset: number): Point[] {
   ];
 }
 
+/** To a neighbour, or over the states that a move leaves out. */
+function alongRow(a: Box, b: Box): Point[] {
+  const [exit, entry] = b.x > a.x ? [a.right, b.left] : [a.left, b.right];
+  if (Math.abs(entry - exit) === GAP)
+    return [
+      [exit, a.y],
+      [entry, b.y],
+    ];
+  const above = a.top - GAP / 2;
+  return [
+    [a.x + 44, a.top],
+    [a.x + 44, above],
+    [b.x - 44, above],
+    [b.x - 44, b.top],
+  ];
+}
+
 /** Corners of a right-angled line. Opposite moves between two states run side by side. */
 function route(from: State, to: State, boxes: Layout["boxes"]): Point[] {
   const [a, b] = [boxes[from], boxes[to]];
@@ -90,31 +109,22 @@ function route(from: State, to: State, boxes: Layout["boxes"]): Point[] {
       [x, entry],
     ];
   }
-  if (a.y === b.y)
+  if (a.y === b.y) return alongRow(a, b);
+  const side = Math.sign(b.x - a.x) || -1;
+  const [drop, inset] = weigh(from, to) === "rare" ? [5, 22] : [lane * 0.7, 44];
+  const bend = exit + (down ? GAP : -GAP) / 2 + drop;
+  const [start, end] = [a.x + side * inset + lane, b.x - side * inset + lane];
+  if (!adjacent) {
+    // It arrives above the middle, where another move may leave.
+    const [gutter, y] = [b.left - GAP / 2, b.y - 8];
     return [
-      [a.right, a.y],
-      [b.left, b.y],
-    ];
-  if (a.x === b.x) {
-    const [bend, gutter] = [exit + GAP / 2, a.left - GAP / 2];
-    return [
-      [a.x - 44, exit],
-      [a.x - 44, bend],
+      [start, exit],
+      [start, bend],
       [gutter, bend],
-      [gutter, b.y],
-      [b.left, b.y],
+      [gutter, y],
+      [b.left, y],
     ];
   }
-  if (down && CELLS[to][1] === 3)
-    return [
-      [a.x, exit],
-      [a.x, b.y],
-      [b.right, b.y],
-    ];
-  const side = Math.sign(b.x - a.x);
-  const [drop, inset] = weigh(from, to) === "rare" ? [5, 22] : [lane * 0.7, 44];
-  const bend = (exit + entry) / 2 + drop;
-  const [start, end] = [a.x + side * inset + lane, b.x - side * inset + lane];
   return [
     [start, exit],
     [start, bend],
@@ -139,9 +149,9 @@ function rounded(points: Point[]): string {
 
 function weigh(from: State, to: State): Edge["weight"] {
   const onSpine = [from, to].filter((state) => (HAPPY_PATH as readonly State[]).includes(state)).length;
-  if (onSpine === 2) return "spine";
-  if (from === WAITING || to === WAITING) return onSpine ? "waiting" : "rare";
   const [columns, rows] = [CELLS[to][0] - CELLS[from][0], CELLS[to][1] - CELLS[from][1]];
+  if (onSpine === 2) return columns === 1 ? "spine" : "rare";
+  if (from === WAITING || to === WAITING) return onSpine ? "waiting" : "rare";
   // Most steps can be voided. The nearest way in stands for the rest, which would cross their neighbours.
   return Math.abs(columns) > 1 || (to === "voiding" && columns !== 0 && rows !== 0) ? "rare" : "branch";
 }
@@ -149,7 +159,10 @@ function weigh(from: State, to: State): Edge["weight"] {
 export function layOut(nodeHeight: number): Layout {
   const boxes = Object.fromEntries(STATES.map((state) => [state, place(state, nodeHeight)])) as Layout["boxes"];
   const edges = STATES.flatMap((from) =>
-    TRANSITIONS[from].map((to) => ({ from, to, path: rounded(route(from, to, boxes)), weight: weigh(from, to) })),
+    TRANSITIONS[from].map((to) => {
+      const points = route(from, to, boxes);
+      return { from, to, path: rounded(points), top: Math.min(...points.map(([, y]) => y)), weight: weigh(from, to) };
+    }),
   );
   return { height: 4 * nodeHeight + 3 * GAP, boxes, edges };
 }

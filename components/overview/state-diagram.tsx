@@ -138,11 +138,13 @@ export function CountsDiagram({ counts }: { counts: Record<State, number> }): Re
 export function PathDiagram({ path }: { path: State[] }): ReactNode {
   const { boxes } = COMPACT;
   const reached = [boxes.created, ...path.map((state) => boxes[state])];
-  const top = Math.min(...reached.map((box) => box.top));
+  const taken = COMPACT.edges.filter(({ from, to }) => path.some((state, at) => state === from && path[at + 1] === to));
+  const top = Math.min(...[...reached, ...taken].map((part) => part.top));
   const bottom = Math.max(...reached.map((box) => box.bottom));
   const shown = STATES.filter((state) => state !== "watched" && boxes[state].y > top && boxes[state].y < bottom);
-  const strokeOf = ({ from, to, weight }: Edge): Stroke => {
-    if (path.some((state, index) => state === from && path[index + 1] === to)) return "lit";
+  const strokeOf = (edge: Edge): Stroke => {
+    if (taken.includes(edge)) return "lit";
+    const { from, to, weight } = edge;
     const ordinary = weight === "spine" || weight === "branch";
     return ordinary && shown.includes(from) && shown.includes(to) ? "faint" : "hidden";
   };

@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import { addAuditCommands } from "../features/audit/commands";
 import type { CommandLine } from "../features/command";
+import { addFinanceCommands } from "../features/finance/commands";
 import { addPartnerCommands } from "../features/partners/commands";
 import { addReconciliationCommands } from "../features/reconciliation/commands";
 import { addStaffCommands } from "../features/staff/commands";
@@ -63,6 +64,7 @@ program
 
 addWatchCommands(commandLine);
 addReconciliationCommands(commandLine);
+addFinanceCommands(commandLine);
 addAuditCommands(commandLine);
 
 await program.parseAsync();

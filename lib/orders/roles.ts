@@ -1,9 +1,9 @@
-export const ROLES = ["support", "ops", "auditor", "admin"] as const;
+export const ROLES = ["support", "ops", "finance", "auditor", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
 const GRANTS = {
   /** Orders, keys, cases and history. */
-  read: ["support", "ops", "auditor", "admin"],
+  read: ["support", "ops", "finance", "auditor", "admin"],
   /** Guests' details without a mask. */
   see_personal_data: ["ops", "admin"],
   /** Lifts the mask from one record, which is logged. */
@@ -13,6 +13,10 @@ const GRANTS = {
   note: ["support", "ops", "admin"],
   /** Anything that can move money or a room. */
   act: ["ops", "admin"],
+  /** The ledger, payouts, the bank and partners' statements. */
+  read_books: ["ops", "finance", "auditor", "admin"],
+  /** Imports, matches, statements and the close. None of it moves money. */
+  keep_books: ["finance", "admin"],
   /** Packs, checkpoints and verification. */
   audit: ["auditor", "admin"],
   administer: ["admin"],

@@ -3,6 +3,7 @@ import { auditFeature } from "../features/audit/feature";
 import { batchesFeature } from "../features/batches/feature";
 import { caseworkFeature } from "../features/casework/feature";
 import type { Feature } from "../features/feature";
+import { financeFeature } from "../features/finance/feature";
 import { keysFeature } from "../features/keys/feature";
 import { maskingFeature } from "../features/masking/feature";
 import { ordersFeature } from "../features/orders/feature";
@@ -24,6 +25,7 @@ const LISTED = [
   auditFeature,
   batchesFeature,
   caseworkFeature,
+  financeFeature,
   keysFeature,
   maskingFeature,
   ordersFeature,

@@ -15,7 +15,13 @@ const demoAccess = z.object({
 });
 export type DemoAccess = z.infer<typeof demoAccess>;
 
-const NAMES = { support: "Sam Support", ops: "Olive Ops", auditor: "Audrey Auditor", admin: "Adam Admin" };
+const NAMES = {
+  support: "Sam Support",
+  ops: "Olive Ops",
+  finance: "Fiona Finance",
+  auditor: "Audrey Auditor",
+  admin: "Adam Admin",
+};
 
 /** A sign-in for each role and an API key. They are saved before they are added, so a crash cannot lose them. */
 export async function openDemoAccess(db: Database, home: string): Promise<DemoAccess> {

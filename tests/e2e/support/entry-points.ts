@@ -6,7 +6,9 @@ export type Caller = Role | "stranger" | "partner" | "another partner";
 const ADMIN: Caller[] = ["admin"];
 const OPS: Caller[] = ["ops", "admin"];
 const AUDITORS: Caller[] = ["auditor", "admin"];
-const NOT_AUDITOR: Caller[] = ["support", "ops", "admin"];
+const CASEWORKERS: Caller[] = ["support", "ops", "admin"];
+const BOOK_READERS: Caller[] = ["ops", "finance", "auditor", "admin"];
+const BOOKKEEPERS: Caller[] = ["finance", "admin"];
 const STAFF: Caller[] = [...ROLES];
 /** Only the partner whose booking or endpoint it is. */
 const OWNER: Caller[] = ["partner"];
@@ -53,7 +55,7 @@ export const ENTRY_POINTS = [
 
   each("action", STAFF, "changePassword"),
   each("action", AUDITORS, "verifyAll drawPack"),
-  each("action", NOT_AUDITOR, "act reveal note escalate"),
+  each("action", CASEWORKERS, "act reveal note escalate"),
   each("action", OPS, "approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),
   each("action", OPS, "checkAll captureBooked runPlan steerBatch pauseSupplier"),
   each("action", OPS, "compareNow stopComparing settleFindings linkFinding undoFindings signOffRun undoSignOff"),
@@ -64,8 +66,11 @@ export const ENTRY_POINTS = [
   each("action", ADMIN, "createPartner setPartnerPermission createApiKey rotateApiKey revokeApiKey"),
   each("action", ADMIN, "eraseGuest setRetention"),
 
-  each("act", NOT_AUDITOR, "check"),
+  each("act", CASEWORKERS, "check"),
   each("act", OPS, "retry void confirm cancel refund cancel_extra accept resolve repair"),
+
+  each("page", BOOK_READERS, "/finance /finance/ledger"),
+  each("view", BOOK_READERS, "ledger"),
 
   each("api GET", ANYONE, "/healthz /readyz /openapi.json"),
   each("api POST", [], "/webhooks/stripe"),

@@ -59,7 +59,7 @@ test("with no server running, a command starts the private cluster and stops it 
 describe("a failure is one line", () => {
   test.each([
     ["--role", ["user", "add", "a@example.com"]],
-    ["support, ops, auditor, admin", ["user", "add", "a@example.com", "--role", "boss"]],
+    ["support, ops, finance, auditor, admin", ["user", "add", "a@example.com", "--role", "boss"]],
     ["email address", ["user", "add", "nobody", "--role", "ops"]],
     ["account, max-cost, refunds", ["partner", "add", "Inn", "--allow", "account,refund"]],
     ["unknown command", ["strat"]],

@@ -89,7 +89,7 @@ test("processes with their own data folders share one sandbox, which outlives it
   const [second, third] = await Promise.all([start(options), start(options)]);
   const { apiKey = "", signIns = [] } = host.welcome;
   expect(second.welcome).toMatchObject({ apiKey, signIns });
-  expect(signIns.map(({ role }) => role)).toEqual(["support", "ops", "auditor", "admin"]);
+  expect(signIns.map(({ role }) => role)).toEqual(["support", "ops", "finance", "auditor", "admin"]);
   for (const { email, password } of signIns) expect(await signIn(db, email, password)).not.toBeNull();
 
   const { control } = sandboxIn(cwd);

@@ -1,0 +1,26 @@
+"use client";
+
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+import { Tabs } from "@/components/ui/list/tabs";
+import { PageTop } from "@/components/ui/page";
+
+/** In the order that money takes: month, payouts, bank, suppliers, partners, ledger. */
+const PARTS = [
+  // One line for each part.
+  { label: "Ledger", path: "/finance/ledger" },
+];
+
+/** The heading of every part. `children` is the sentence that answers the reader's first question. */
+export function FinanceTop({ action, children }: { action?: ReactNode; children: ReactNode }): ReactNode {
+  const part = usePathname().split("/").slice(0, 3).join("/");
+  const tabs = PARTS.map(({ label, path }) => ({ label, href: path, current: path === part }));
+  return (
+    <>
+      <PageTop title="Finance" summary={children}>
+        {action}
+      </PageTop>
+      <Tabs label="Parts of finance" tabs={tabs} />
+    </>
+  );
+}

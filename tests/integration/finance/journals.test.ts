@@ -2,9 +2,9 @@ import { expect, test } from "vitest";
 import { lockMonth, type NewJournal, postJournals } from "../../../lib/features/finance/ledger/post";
 import { readBalances, readMonthTotals } from "../../../lib/features/finance/ledger/totals";
 import { transfer } from "../../../lib/orders/accounts";
-import { fileDatabase } from "../../support/database";
+import { fileDatabase } from "../../support/file-database";
 
-const database = fileDatabase();
+const db = await fileDatabase();
 
 const fee = (source: string, day: string, amount: number): NewJournal => ({
   source,
@@ -14,10 +14,9 @@ const fee = (source: string, day: string, amount: number): NewJournal => ({
   lines: transfer("fees", 'provider:a "b", c', amount),
 });
 
-const post = (...journals: NewJournal[]) => database.db.prisma.$transaction((inside) => postJournals(inside, journals));
+const post = (...journals: NewJournal[]) => db.prisma.$transaction((inside) => postJournals(inside, journals));
 
 test("a repeat posts nothing, and late news posts to the open month", async () => {
-  const { db } = database;
   expect(await post(fee("a", "2026-03-10", 100), fee("a", "2026-03-10", 100), fee("none", "2026-03-10", 0))).toBe(1);
   await db.prisma.$transaction((inside) => lockMonth(inside, "2026-03", "system"));
   expect(await post(fee("a", "2026-03-10", 100), fee("b", "2026-03-11", 7))).toBe(1);
@@ -38,5 +37,5 @@ test("the database refuses a journal that does not balance, and any change to on
   const lopsided: NewJournal = { ...fee("lopsided", "2026-05-01", 1), lines: [{ account: "fees", amount: 1 }] };
   await expect(post(lopsided)).rejects.toThrow("journals_balance");
   for (const sql of ["UPDATE journals SET at = now()", "DELETE FROM journals", "TRUNCATE journals"])
-    await expect(database.db.pool.query(sql)).rejects.toThrow("append-only");
+    await expect(db.pool.query(sql)).rejects.toThrow("append-only");
 });

@@ -14,6 +14,7 @@ const V8_FLAGS = [
   // Most objects die young, and a larger young generation is collected less often. No core is free to help.
   "--min-semi-space-size=32",
   "--max-semi-space-size=64",
+  "--initial-old-space-size=512",
   "--single-threaded-gc",
   // A worker runs much code a little. Optimising all of it, and thoroughly, costs more than it saves.
   "--interrupt-budget=500000",

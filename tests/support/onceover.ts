@@ -11,8 +11,17 @@ import { ifAbandoned } from "./reaper";
 
 const BIN = join(ROOT, "lib/cli/bootstrap/onceover.js");
 
-/** V8's optimising compilers take a third of a test server's CPU time, and it ends before they have paid that back. The other two shorten its start. */
-export const SHORT_LIVED = ["--no-opt", "--liftoff-only", "--wasm-lazy-validation", "--min-semi-space-size=16"];
+export const SHORT_LIVED = [
+  // V8's optimising compilers take a third of a test server's CPU time, and it ends before they have paid that back.
+  "--no-opt",
+  "--liftoff-only",
+  "--wasm-lazy-validation",
+  // Nearly all that a start allocates stays, so collecting during it finds little.
+  "--min-semi-space-size=16",
+  "--initial-old-space-size=128",
+  "--no-memory-reducer",
+  "--single-threaded-gc",
+];
 /** The benchmarks start their servers here too, and must get them as users do. */
 const isTest = "VITEST" in process.env || "TEST_WORKER_INDEX" in process.env;
 

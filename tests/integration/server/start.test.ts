@@ -43,7 +43,7 @@ describe("with no settings", () => {
   test("the printed curl line books one room however often it is run, and Ctrl-C stops everything", async () => {
     const cwd = temporaryFolder();
     const env = { PORT: String(await freePort()) };
-    const { child, ended } = spawnOnceover(["start", "--no-dashboard"], { cwd, env, asShipped: true });
+    const { child, ended } = spawnOnceover(["start", "--no-dashboard", "--no-samples"], { cwd, env, asShipped: true });
     onTestFinished(() => void child.kill());
     let curl = "";
     for await (curl of createInterface(child.stdout)) if (curl.includes("curl ")) break;

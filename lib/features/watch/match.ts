@@ -9,12 +9,12 @@ import type { EngineContext } from "../context";
 import { Covered } from "./coverage";
 import { type Due, dueOnceTold } from "./due";
 import { forgetGuests, withoutErasedNumbers } from "./erased";
-import { adoptStrays, linkByIds, suggestLinks } from "./links";
+import { adoptStrays, linkByIds, STRAY, suggestLinks } from "./links";
 import { observationsOf, type Scope, storedOrders } from "./observations";
 import { running } from "./scan/scans";
 import { loadWatching, shopProviders } from "./settings";
 import { withSurroundings } from "./surroundings";
-import { IS_UNUSUAL, markSuspects, setAsideUsual } from "./suspects";
+import { MAY_NEED_LINKS, markSuspects, setAsideUsual } from "./suspects";
 
 const { sql } = Prisma;
 
@@ -118,61 +118,68 @@ async function tell(
   return orders;
 }
 
-async function keysDue(db: Database, due: Due, most: number): Promise<string[]> {
-  const rows = await rowsOf<{ key: string }>(db, sql`SELECT key FROM watched_orders WHERE due = ${due} LIMIT ${most}`);
+async function keysDue(db: Database, due: Due, most: number, only = sql`true`): Promise<string[]> {
+  const rows = await rowsOf<{ key: string }>(
+    db,
+    sql`SELECT key FROM watched_orders WHERE due = ${due} AND ${only} LIMIT ${most}`,
+  );
   return rows.map(({ key }) => key);
 }
 
-/** Tells all the orders that are due for that reason, and gives their number. */
+/** Tells all the orders that are due for that reason, and reports each batch's size. */
 async function tellDue(
   context: EngineContext,
   scope: Scope,
   due: Due,
-  { signal, onProgress }: Matching,
-): Promise<number> {
+  { signal, onBatch, only }: { signal?: AbortSignal; onBatch(size: number): void; only?: Prisma.Sql },
+): Promise<void> {
   const { db } = context;
-  let told = 0;
   while (!signal?.aborted) {
-    const keys = await keysDue(db, due, KEYS_AT_ONCE);
-    if (keys.length === 0) break;
+    const keys = await keysDue(db, due, KEYS_AT_ONCE, only);
+    if (keys.length === 0) return;
     const lane = async (): Promise<void> => {
       while (keys.length > 0 && !signal?.aborted) {
         const batch = keys.splice(0, ORDERS_AT_ONCE);
         await tell(context, await storedOrders(db, batch), scope, due === "suspect");
-        told += batch.length;
-        onProgress?.(told);
+        onBatch(batch.length);
       }
     };
     // After a failure, the other lanes end with the batch that they have.
     await Promise.all(Array.from({ length: LANES }, lane)).finally(() => keys.splice(0));
   }
-  return told;
 }
 
 /** For after a scan or an import. Every fault has its case when it returns. Gives the number of sound orders still to be listed. */
 export async function matchAll(context: EngineContext, matching: Matching = {}): Promise<number> {
   const { db } = context;
+  let told = 0;
+  const telling = {
+    signal: matching.signal,
+    onBatch(size: number): void {
+      told += size;
+      matching.onProgress?.(told);
+    },
+  };
   await Promise.all([
     db.pool.query("ANALYZE watched_orders (key, due, payment_id, supplier_reference, other_records)"),
     db.pool.query("ANALYZE watched_records (id, key, kind, status, number, payment_id)"),
   ]);
   const scope = await withoutLimits(db, async (bulk) => {
     await setAsideUsual(bulk);
-    await linkByIds(bulk, IS_UNUSUAL);
+    await linkByIds(bulk, MAY_NEED_LINKS);
     await suggestLinks(bulk);
     await matching.onceLinked?.();
     const linked = await scopeOf(context);
     await adoptStrays(bulk);
-    await markSuspects(bulk, linked.covered);
+    // Linking has marked some already. A stray record could belong to any suspect, so it waits until all are known.
+    const only = sql`NOT starts_with(key, ${STRAY})`;
+    await Promise.all([markSuspects(bulk, linked.covered), tellDue(context, linked, "suspect", { ...telling, only })]);
     return linked;
   });
-  const suspects = await tellDue(context, scope, "suspect", matching);
+  await tellDue(context, scope, "suspect", telling);
   const sound = await countUnlisted(db);
   if (sound > (matching.listAtOnce ?? LISTED_AT_ONCE)) return sound;
-  await tellDue(context, scope, "changed", {
-    ...matching,
-    onProgress: (told) => matching.onProgress?.(suspects + told),
-  });
+  await tellDue(context, scope, "changed", telling);
   return countUnlisted(db);
 }
 

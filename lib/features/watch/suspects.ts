@@ -7,8 +7,9 @@ const { sql } = Prisma;
 
 /** Finds the few orders that could be at fault. It decides only who goes first: all are judged by the same rules when told. */
 
-/** Of an order `o`, on the connection that `setAsideUsual` was given. */
-export const IS_UNUSUAL = sql`o.key IN (SELECT key FROM unusual)`;
+/** These two are of an order `o`, on the connection that `setAsideUsual` was given. */
+const IS_UNUSUAL = sql`o.key IN (SELECT key FROM unusual)`;
+export const MAY_NEED_LINKS = sql`o.key IN (SELECT key FROM unusual WHERE may_need_links)`;
 
 /**
  * Nearly every order names one charge and one booking, which agree with it and are all that it has. Such an order needs
@@ -16,7 +17,9 @@ export const IS_UNUSUAL = sql`o.key IN (SELECT key FROM unusual)`;
  */
 export async function setAsideUsual({ pool }: Database): Promise<void> {
   await pool.query(`
-    CREATE TEMP TABLE unusual AS SELECT o.key FROM watched_orders o
+    CREATE TEMP TABLE unusual AS SELECT o.key, o.other_records IS NOT NULL OR o.payment_id <> coalesce(paid.id, '')
+      OR o.supplier_reference <> coalesce(room.id, '') OR o.supplier <> room.provider AS may_need_links
+    FROM watched_orders o
     LEFT JOIN watched_records paid ON paid.key = o.key AND paid.kind = 'payment'
     LEFT JOIN watched_records room ON room.key = o.key AND room.kind = 'booking'
     WHERE (o.status IS DISTINCT FROM 'cancelled' AND o.other_records IS NULL

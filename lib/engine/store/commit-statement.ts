@@ -199,15 +199,16 @@ const DEPENDENT = {
       checkIn: "text",
       checkOut: "text",
       attested: "bool",
+      atHotel: "bool",
       settled: "bool",
       madeAt: "timestamptz",
       changedAt: "timestamptz",
     },
     (r) => `
     INSERT INTO booking_figures (order_id, supplier, reference, their_id, status, amount, currency, quoted, extra_fees,
-      unquoted, check_in, check_out, attested, settled, made_at, changed_at)
+      unquoted, check_in, check_out, attested, at_hotel, settled, made_at, changed_at)
     SELECT "orderId", supplier, reference, "theirId", status, amount, currency, quoted, "extraFees",
-      ${textArraySql("unquoted")}, "checkIn", "checkOut", attested, settled, "madeAt", "changedAt"
+      ${textArraySql("unquoted")}, "checkIn", "checkOut", attested, "atHotel", settled, "madeAt", "changedAt"
     FROM ${r}
     ON CONFLICT (order_id) DO UPDATE SET (their_id, status, amount, currency, quoted, extra_fees, unquoted, check_in,
       check_out, attested, settled, changed_at) = (excluded.their_id, excluded.status, excluded.amount,
@@ -271,9 +272,10 @@ const DEPENDENT = {
   ),
   paid: part(
     "rare",
-    { reference: "text", orderId: "text", paymentId: "text" },
+    { reference: "text", orderId: "text", paymentId: "text", at: "timestamptz" },
     (r) => `
-    INSERT INTO further_payments (reference, order_id, payment_id) SELECT reference, "orderId", "paymentId" FROM ${r}
+    INSERT INTO further_payments (reference, order_id, payment_id, made_at)
+    SELECT reference, "orderId", "paymentId", at FROM ${r}
     ON CONFLICT (reference) DO UPDATE SET payment_id = excluded.payment_id`,
   ),
   posted: part(

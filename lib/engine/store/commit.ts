@@ -131,10 +131,10 @@ function keyRow({ order, replies }: Change, { revision, now: at }: WriteContext,
 
 /** Each further payment, once its provider has named it. */
 function furtherPaymentRows(revision: string, was: Order | undefined, order: Order): Row<"paid">[] | undefined {
-  return order.progress.further?.flatMap(({ reference, card, seen }, index) => {
+  return order.progress.further?.flatMap(({ reference, card, seen, at }, index) => {
     const paymentId = card && seen.payment?.id;
     const isNews = paymentId && paymentId !== was?.progress.further?.[index]?.seen.payment?.id;
-    return isNews ? [{ revision, reference, orderId: order.id, paymentId }] : [];
+    return isNews ? [{ revision, reference, orderId: order.id, paymentId, at }] : [];
   });
 }
 
@@ -267,6 +267,7 @@ function figuresRow(revision: string, order: Order): Row<"figured"> {
     checkIn: booking && agreed?.stay?.checkIn,
     checkOut: booking && agreed?.stay?.checkOut,
     attested: booking?.attested === true,
+    atHotel: order.terms.atHotel === true,
     settled: order.progress.task?.step !== "cancel",
     madeAt: order.createdAt,
     changedAt: order.changedAt,

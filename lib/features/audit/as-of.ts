@@ -90,9 +90,17 @@ function lastMove(stream: Prisma.Sql, moment: number): Prisma.Sql {
     WHERE stream = ${stream} AND to_state IS NOT NULL AND at < ${new Date(moment)} ORDER BY seq DESC LIMIT 1`;
 }
 
+/** The price that the order `o` had just before the moment. A later change has recorded what it replaced. */
+export function priceAt(moment: number): Prisma.Sql {
+  return Prisma.sql`coalesce((
+    SELECT (facts::json ->> 'was')::bigint FROM history
+    WHERE stream = o.id AND kind = 'price' AND at >= ${new Date(moment)} ORDER BY seq LIMIT 1), o.amount)::float8`;
+}
+
 function pastOrders({ prisma }: Database, moment: number, where: Prisma.Sql, size: number): Promise<PastOrder[]> {
   return prisma.$queryRaw`
-    SELECT o.id, reference, amount::float8, currency, past.to_state AS state, past.at AS since, o.state AS "stateNow"
+    SELECT o.id, reference, ${priceAt(moment)} AS amount, currency, past.to_state AS state, past.at AS since,
+      o.state AS "stateNow"
     FROM orders o, LATERAL (${lastMove(Prisma.sql`o.id`, moment)}) AS past
     WHERE ${where} ORDER BY o.id LIMIT ${size}`;
 }

@@ -14,7 +14,7 @@ export type OtherOrder = Pick<Order, "id" | "reference"> | null;
 
 /** A number heard on the phone is typed in any letter case, and kept as it was typed. */
 export async function otherOrderWith(db: Database, { id, terms }: Order, typed: string): Promise<OtherOrder> {
-  const spellings = [typed, ...(await storedSpellings(db, "supplier_reference", typed))];
+  const spellings = [typed, ...(await storedSpellings(db, "orders.supplier_reference", typed))];
   return db.prisma.order.findFirst({
     where: { supplier: terms.supplier, supplierReference: { in: spellings }, id: { not: id } },
     select: { id: true, reference: true },

@@ -25,16 +25,16 @@ const fields = (names: string): Set<string> => new Set(names.trim().split(/\s+/)
 const PLAIN_FIELDS = fields(`
   id type code status state outcome supplier provider bookingid requestid paymentid paymentmethod settlement action
   operation cause resolution fields pointer currency rateid rateids hotel checkin checkout from createdat holdexpiresat
-  timestamp freecancellationuntil amount declinereason onceoverreference onceoveroperation`);
+  timestamp freecancellationuntil amount declinereason onceoverreference onceoveroperation purpose balancedueat`);
 /** Meant for an id, but whoever sends it can put anything there. */
 const IDENTIFIER_FIELDS = fields("clientreference supplierreference reference customer");
 const MESSAGE_FIELDS = fields("detail message failure title");
 /** In a refused request, a familiar name says nothing about a field. Only these paths have a known meaning. */
 const PLAIN_IF_REFUSED = fields(`
-  rateid rooms.rateid supplier settlement paymentmethod checkin checkout action cause resolution
-  price.currency maxcost.currency maxfee.currency refund.currency amount.currency`);
+  rateid rooms.rateid supplier settlement paymentmethod checkin checkout action cause resolution balancedueat
+  deposit.currency price.currency maxcost.currency maxfee.currency refund.currency amount.currency`);
 const PLAIN_NUMBERS =
-  /amount|net$|rate$|price|cost|created|at$|before$|since|until|status|version|code$|id$|^(total|from|to|rooms|adults|children|tolerance|allotment)$/;
+  /amount|net$|rate$|price|cost|created|at$|before$|since|until|status|version|code$|id$|^(total|from|to|rooms|droproom|adults|children|tolerance|allotment)$/;
 const NAMED_THINGS = fields("hotel supplier");
 const INITIALS = fields("firstname lastname name surname");
 

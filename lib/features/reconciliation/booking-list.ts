@@ -1,5 +1,5 @@
 import type { DateRange } from "../../connectors/contract";
-import { loadOrders } from "../../engine/store/orders";
+import { loadOrders, toOrder } from "../../engine/store/orders";
 import type { SupplierBooking } from "../../orders/calls";
 import { DAY_MS } from "../../orders/durations";
 import type { Prisma } from "../../platform/database/generated/client";
@@ -63,8 +63,8 @@ const MOST_LOOK_UPS = 100;
 
 /** One run's reading of a supplier's list. */
 export class BookingList {
-  /** The references of our live bookings that have lost a room. */
-  private readonly partlyCancelled = new Set<string>();
+  /** How many rooms are left of our live bookings that have lost one, by reference. */
+  private readonly partlyCancelled = new Map<string, number>();
 
   constructor(
     private readonly context: RunContext,
@@ -120,8 +120,10 @@ export class BookingList {
   /** A line has no rooms, and losing one need not change the cost. The order's own look-up shows the difference. */
   async tellOfCancelledRooms(): Promise<void> {
     const { db, engine } = this.context;
-    const where = { reference: { in: [...this.partlyCancelled] }, state: "confirmed" };
-    for (const { id } of await db.prisma.order.findMany({ where, select: { id: true } })) {
+    const where = { reference: { in: [...this.partlyCancelled.keys()] }, state: "confirmed" };
+    for (const { id, reference, seen } of (await db.prisma.order.findMany({ where })).map(toOrder)) {
+      // As after a room that we dropped ourselves.
+      if (seen.booking?.rooms?.live === this.partlyCancelled.get(reference)) continue;
       await (await engine.tell(id, { type: "hint", about: "booking" }))?.parked;
     }
   }
@@ -130,7 +132,8 @@ export class BookingList {
     const ours = referenceReader(this.context.engine.installation.prefix);
     return rows.map(({ supplierReference, status, cost, feeUnknown, stay, rooms, ...row }) => {
       const reference = ours(row.reference);
-      if (reference && status !== "cancelled" && rooms && rooms.live < rooms.all) this.partlyCancelled.add(reference);
+      if (reference && status !== "cancelled" && rooms && rooms.live < rooms.all)
+        this.partlyCancelled.set(reference, rooms.live);
       return {
         theirId: supplierReference,
         reference,

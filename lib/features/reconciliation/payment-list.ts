@@ -1,10 +1,23 @@
 import type { ListedDispute, ListedPayment, ListedRefund } from "../../connectors/contract";
-import { toOrder } from "../../engine/store/orders";
+import { loadOrders } from "../../engine/store/orders";
 import { disputesOf } from "../../orders/balance";
 import { providerLabel, sentence } from "../../orders/wording";
+import type { Database } from "../../platform/database/database";
 import type { LineReader, Unnumbered } from "./line-reader";
 import type { RunContext } from "./runs";
 import { type Line, type Period, referenceReader } from "./shared";
+
+/** Our own orders that have these payments, be they the checkout's or further ones. */
+function ownersOf(
+  { prisma }: Database,
+  ids: string[],
+): Promise<{ paymentId: string; id: string; reference: string }[]> {
+  return prisma.$queryRaw`
+    SELECT payment_id AS "paymentId", id, reference FROM orders WHERE payment_id = ANY(${ids})
+    UNION ALL
+    SELECT f.payment_id, o.id, o.reference FROM further_payments f JOIN orders o ON o.id = f.order_id
+    WHERE f.payment_id = ANY(${ids})`;
+}
 
 /**
  * One run's reading of the disputes that were opened in its period. They make no findings: an order that has not heard of
@@ -45,9 +58,18 @@ export class DisputeList {
   }
 
   private async note(rows: ListedDispute[]): Promise<void> {
-    const where = { paymentId: { in: rows.map(({ paymentId }) => paymentId) } };
-    for (const stored of await this.context.db.prisma.order.findMany({ where })) {
-      const known = disputesOf(toOrder(stored));
+    const { db } = this.context;
+    const owners = await ownersOf(
+      db,
+      rows.map(({ paymentId }) => paymentId),
+    );
+    const orders = await loadOrders(
+      db,
+      owners.map(({ id }) => id),
+    );
+    for (const stored of owners) {
+      const order = orders.get(stored.id);
+      const known = order ? disputesOf(order) : [];
       const unheard = rows.filter(
         ({ id, status, paymentId }) =>
           paymentId === stored.paymentId && !known.some((one) => one.id === id && one.status === status),
@@ -86,11 +108,11 @@ export async function* paymentLines(
   // A refund made in the provider's dashboard names only its payment.
   async function refunds(rows: ListedRefund[]): Promise<Unnumbered[]> {
     const ids = rows.map(({ paymentId }) => paymentId);
-    const orders = await db.prisma.$queryRaw<{ paymentId: string; reference: string }[]>`
-      SELECT payment_id AS "paymentId", reference FROM orders WHERE payment_id = ANY(${ids})
-      UNION ALL
-      SELECT r.id, reference FROM watched_records r JOIN watched_orders w USING (key) JOIN orders o ON o.id = w.order_id
+    const watched = await db.prisma.$queryRaw<{ paymentId: string; reference: string }[]>`
+      SELECT r.id AS "paymentId", reference
+      FROM watched_records r JOIN watched_orders w USING (key) JOIN orders o ON o.id = w.order_id
       WHERE r.id = ANY(${ids}) AND r.provider = ${provider} AND r.kind = 'payment'`;
+    const orders = [...(await ownersOf(db, ids)), ...watched];
     return rows.map(({ id, reference, paymentId, status, amount: { amount, currency } }) => ({
       ...NO_STAY,
       theirId: id,

@@ -55,11 +55,18 @@ function referencedAs(reference: string): Prisma.Sql {
   return all([endingIn(searchText(reference)), sql`${stored} = ${reference}`]);
 }
 
+/** The orders with a further payment of that id. */
+async function paidFurtherBy(db: Database, text: string): Promise<string[]> {
+  const ids = await storedSpellings(db, "further_payments.payment_id", text);
+  return ids.length > 0 ? idsFrom(db, sql`SELECT order_id FROM further_payments WHERE payment_id = ANY(${ids})`) : [];
+}
+
 /** By an identifier that Onceover or a provider gave. Each has an index of its own. */
 async function identifiedBy(db: Database, text: string): Promise<{ id: string; isExact: boolean }[]> {
-  const [groupings, paymentIds, watched] = await Promise.all([
+  const [groupings, paymentIds, further, watched] = await Promise.all([
     storedGroupings(db, text),
-    storedSpellings(db, "payment_id", text),
+    storedSpellings(db, "orders.payment_id", text),
+    paidFurtherBy(db, text),
     watchedNamedBy(db, [text, text.replaceAll(" ", "")]),
   ]);
   // An order's id can sit in a pasted link, and a case's id is built on it.
@@ -67,7 +74,7 @@ async function identifiedBy(db: Database, text: string): Promise<{ id: string; i
   const regrouped = groupings.filter((stored) => !gapsAgree(text, stored));
   return db.prisma.$queryRaw`
     SELECT id, coalesce(supplier_reference <> ALL(${regrouped}::text[]), true) AS "isExact" FROM orders
-    WHERE id = ANY(${[...own.map((id) => `ord_${id}`), ...watched]}) OR reference = ANY(${[referenceIn(text), withoutGaps(text).toUpperCase()]})
+    WHERE id = ANY(${[...own.map((id) => `ord_${id}`), ...further, ...watched]}) OR reference = ANY(${[referenceIn(text), withoutGaps(text).toUpperCase()]})
       OR supplier_reference = ANY(${[text, ...groupings]}) OR payment_id = ANY(${paymentIds})`;
 }
 

@@ -62,17 +62,14 @@ export function gapsAgree(typed: string, stored: string): boolean {
   return !GAP.test(typed.replace(/\s/g, "")) || places(stored).every((place) => places(typed).includes(place));
 }
 
+type Place = "orders.supplier_reference" | "orders.payment_id" | "further_payments.payment_id";
+
 /**
  * An index on `lower()` would slow every checkout, so this walks the column's own index a letter at a time, keeping the
  * prefixes that some value starts with. A value may have any of `gaps` between two letters.
  */
-async function walkSpellings(
-  { prisma }: Database,
-  name: "supplier_reference" | "payment_id",
-  texts: string[],
-  gaps: string[],
-): Promise<string[]> {
-  const column = Prisma.raw(name);
+async function walkSpellings({ prisma }: Database, place: Place, texts: string[], gaps: string[]): Promise<string[]> {
+  const [table, column] = place.split(".").map((name) => Prisma.raw(name));
   const rows = await prisma.$queryRaw<{ prefix: string }[]>`
     WITH RECURSIVE walk (prefix, rest) AS (
       SELECT '', rest FROM unnest(${texts}::text[]) AS rest
@@ -82,25 +79,21 @@ async function walkSpellings(
         SELECT left(rest, 1), 1 UNION SELECT upper(left(rest, 1)), 1 UNION SELECT unnest(${gaps}::text[]), 0
       ) AS steps (letter, used)
       WHERE rest <> '' AND starts_with(
-        (SELECT ${column} FROM orders WHERE ${column} ~>=~ (prefix || letter) ORDER BY ${column} USING ~<~ LIMIT 1),
+        (SELECT ${column} FROM ${table} WHERE ${column} ~>=~ (prefix || letter) ORDER BY ${column} USING ~<~ LIMIT 1),
         prefix || letter)
     )
     SELECT prefix FROM walk WHERE rest = ''`;
   return rows.map(({ prefix }) => prefix);
 }
 
-/** The values in a column of `orders` that match in any letter case. */
-export function storedSpellings(
-  db: Database,
-  name: "supplier_reference" | "payment_id",
-  pasted: string,
-): Promise<string[]> {
-  return walkSpellings(db, name, spellings(pasted), []);
+/** The values in a column that match in any letter case. */
+export function storedSpellings(db: Database, place: Place, pasted: string): Promise<string[]> {
+  return walkSpellings(db, place, spellings(pasted), []);
 }
 
 /** The suppliers' references with these letters and digits, however either is grouped. */
 export function storedGroupings(db: Database, typed: string): Promise<string[]> {
-  return walkSpellings(db, "supplier_reference", [withoutGaps(typed)].filter(Boolean), GAPS);
+  return walkSpellings(db, "orders.supplier_reference", [withoutGaps(typed)].filter(Boolean), GAPS);
 }
 
 /** Conditions on a row's search `text`, which a trigram index can answer. */

@@ -1,9 +1,12 @@
 import pg from "pg";
 import { toOrder } from "../../engine/store/orders";
+import { balanceOf, captured, inPriceCurrency } from "../../orders/balance";
 import type { Dispute, ProviderRefund } from "../../orders/calls";
 import { nameParts } from "../../orders/guests";
+import { isCaptured } from "../../orders/knowledge";
 import { type Money, sameMoney } from "../../orders/money";
 import type { Order } from "../../orders/order";
+import { paymentsOf, upFrontOf } from "../../orders/payments/payments";
 import { holderMark } from "../../orders/watch/observe";
 import {
   type Observation,
@@ -111,9 +114,13 @@ function withOwnOrder(said: Observation, own: Order): Observation {
   const { id: ownOrderId, createdAt, changedAt, terms, seen, progress } = own;
   const amounts = [said.shop?.amount, ...said.payments.map(({ amount }) => amount)];
   const isSameGuest = said.guest.email?.toLowerCase() === terms.guest.email.toLowerCase();
-  if (!isSameGuest && !amounts.some((amount) => amount && sameMoney(amount, terms.price))) return said;
+  const ours = [terms.price, upFrontOf(terms)];
+  if (!isSameGuest && !amounts.some((amount) => amount && ours.some((one) => sameMoney(amount, one)))) return said;
   const record = { madeAt: createdAt, madeBy: createdAt, linkedBy: "number", ownOrderId } as const;
-  const { payment, booking } = seen;
+  const { booking } = seen;
+  // Its payments count as one, since the order itself accounts for each, and equal parts would pass for a double.
+  const payments = paymentsOf(own);
+  const { payment } = (payments.find(isCaptured) ?? own).seen;
   const refunds = progress.refunds.map(({ id, amount, status }) => ({
     id,
     operation: id,
@@ -128,12 +135,13 @@ function withOwnOrder(said: Observation, own: Order): Observation {
         id: payment.id,
         at: payment.at,
         status: payment.status,
-        amount: payment.amount,
+        amount: payment.status === "captured" ? inPriceCurrency(own, captured(own)) : payment.amount,
+        instalment: balanceOf(own) > 0 || undefined,
       },
       ...{
         holdExpiresAt: payment.holdExpiresAt,
         refunds,
-        disputes: payment.disputes ?? [],
+        disputes: payments.flatMap((one) => one.seen.payment?.disputes ?? []),
         refundsUntil: Math.max(changedAt, payment.at),
       },
     };

@@ -5,7 +5,7 @@ import { everyoneOn } from "../guests";
 import { holdsAddress } from "../ip-addresses";
 import { liveBookings } from "../knowledge";
 import type { Card, Order, Terms } from "../order";
-import { furtherPayments, paymentsOf } from "../payments/payments";
+import { furtherPayments, openPayment, paymentsOf } from "../payments/payments";
 import { searchText } from "../search-text";
 import { isResting } from "../states";
 import { anonymousVoucher } from "../voucher";
@@ -85,6 +85,20 @@ function erasedTerms(terms: Terms): Terms {
   };
 }
 
+/** One that is under way still needs its card. */
+function erasePayments(order: Order): void {
+  const open = openPayment(order);
+  for (const { seen } of paymentsOf(order).filter((payment) => payment !== open)) {
+    const personal = { declineReason: undefined, storedMethod: undefined, clientSecret: undefined, action: undefined };
+    seen.payment &&= { ...seen.payment, ...personal };
+    seen.operations &&= seen.operations.map((operation) => ({ ...operation, failure: undefined }));
+  }
+  for (const payment of furtherPayments(order).filter((payment) => payment !== open)) {
+    payment.card = erasedCard(payment.card);
+    payment.ending &&= { ...payment.ending, detail: `${ERASED}.` };
+  }
+}
+
 /** False while the order is held back. */
 export function applyErasure(draft: Draft, entry: Pick<Entry, "actor" | "facts">): boolean {
   const { order, progress, now } = draft;
@@ -95,15 +109,7 @@ export function applyErasure(draft: Draft, entry: Pick<Entry, "actor" | "facts">
   order.watch &&= { ...order.watch, number: order.terms.clientReference ?? null };
   progress.erasedAt = now;
   progress.ending = progress.ending && { ...progress.ending, detail: `${ERASED}.` };
-  for (const { seen } of paymentsOf(order)) {
-    const personal = { declineReason: undefined, storedMethod: undefined, clientSecret: undefined, action: undefined };
-    seen.payment &&= { ...seen.payment, ...personal };
-    seen.operations &&= seen.operations.map((operation) => ({ ...operation, failure: undefined }));
-  }
-  for (const payment of furtherPayments(order)) {
-    payment.card = erasedCard(payment.card);
-    payment.ending &&= { ...payment.ending, detail: `${ERASED}.` };
-  }
+  erasePayments(order);
   progress.refunds = progress.refunds.map((refund) => ({ ...refund, failure: undefined }));
   draft.record({ ...entry, kind: "erased" });
   return true;
@@ -128,6 +134,7 @@ export function keepErased(draft: Draft): void {
   const { erasedAt, amendment } = progress;
   if (erasedAt === undefined) return;
   draft.ended = ended && { ...ended, answer: outline(ended.answer) };
+  erasePayments(draft.order);
   const { booking: agreed } = draft.agreed;
   if (agreed?.confirmed?.holder || agreed?.voucher) {
     const confirmed = agreed.confirmed && { ...agreed.confirmed, holder: undefined };

@@ -1,13 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { verdict } from "../../../lib/orders/verdict";
 import { HOUR, MINUTE } from "../../support/rig";
-import { CARDS, DAY, euros, PROVIDERS, sell } from "./support";
+import { CARDS, DAY, euros, later, PROVIDERS, sell } from "./support";
 
 const withDeposit =
   (card = {}) =>
   (now: number) => ({ ...card, deposit: euros(60), balanceDueAt: new Date(now + HOUR).toISOString() });
-
-const later = (date: string, days: number) => new Date(Date.parse(date) + days * DAY).toISOString().slice(0, 10);
 
 describe.each(PROVIDERS)("at %s", (provider) => {
   const cards = CARDS[provider];

@@ -4,6 +4,7 @@ import { afterEvents, byAdyen } from "../connectors/adyen-support";
 
 export const DAY = 24 * HOUR;
 export const euros = (whole: number) => ({ amount: whole * 100, currency: "EUR" });
+export const later = (date: string, days: number) => new Date(Date.parse(date) + days * DAY).toISOString().slice(0, 10);
 
 export const CARDS = {
   stripe: {

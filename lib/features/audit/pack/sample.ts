@@ -4,6 +4,7 @@ import type { Money } from "../../../orders/money";
 import { ifPriced } from "../../../orders/money";
 import type { State } from "../../../orders/states";
 import type { Database } from "../../../platform/database/database";
+import { priceAt } from "../as-of";
 
 const ORDERS_AT_ONCE = 10_000;
 
@@ -64,7 +65,7 @@ export async function drawSample(db: Database, draw: Draw, onProgress: (percent:
   const counts = { orders: 0, manual: 0 };
   for (let after = idFloor("ord", from); ; ) {
     const members = await db.prisma.$queryRaw<Member[]>`
-      SELECT id, amount::float8, currency, created_at AS at FROM orders
+      SELECT id, ${priceAt(cutOff)} AS amount, currency, created_at AS at FROM orders o
       WHERE id > ${after} AND id < ${idFloor("ord", cutOff)} AND (state <> ${"watched" satisfies State} OR changed_at < ${new Date(cutOff)})
       ORDER BY id LIMIT ${ORDERS_AT_ONCE}`;
     const last = members.at(-1);

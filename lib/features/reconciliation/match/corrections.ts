@@ -82,7 +82,7 @@ async function overlapWith(session: Session, { provider, period }: MatchScope, e
       SELECT n.order_id IS NOT NULL AS named, n.charges, coalesce(i.has_row, matched) AS was_named,
         coalesce(i.charges, i.order_id IS NULL AND matched) AS was_charged, ${within(period)} AS in_period
       FROM booking_figures o LEFT JOIN named n USING (order_id) LEFT JOIN listed i USING (order_id),
-        LATERAL (SELECT coalesce(o.status <> 'cancelled' AND o.made_at <= ${earlier.startedAt}::timestamptz
+        LATERAL (SELECT coalesce(o.status <> 'cancelled' AND NOT o.at_hotel AND o.made_at <= ${earlier.startedAt}::timestamptz
           AND ${within(earlier.complete && earlier.summary.period)}, false) AS matched) m
       WHERE o.supplier = ${provider}
     )

@@ -26,7 +26,7 @@ async function reachOf(session: Session, scope: MatchScope, period: Period): Pro
   const [reach] = await session.query<Reach>(sql`
     SELECT min(o.changed_at) AS first, max(o.made_at) AS last FROM booking_figures o
     WHERE EXISTS (SELECT FROM our_rows o JOIN (${unbilled}) d USING (order_id) WHERE ${onEdge})
-      AND o.supplier = ${scope.provider} AND ${onEdge} AND o.status <> 'cancelled'
+      AND o.supplier = ${scope.provider} AND ${onEdge} AND o.status <> 'cancelled' AND NOT o.at_hotel
       AND NOT EXISTS (${unbilled} AND order_id = o.order_id)`);
   const rounded = (at: Date | null | undefined, round: (quarters: number) => number): Date | null =>
     at ? new Date(round(at.getTime() / QUARTER_MS) * QUARTER_MS) : null;

@@ -72,12 +72,14 @@ function outcomes({ source, currentAt }: MatchScope): Sql {
   const unquoted = sql`coalesce(c.own_key, c.booking) = ANY(o.unquoted) AND c.status IS DISTINCT FROM 'confirmed'`;
   const moved = sql`o.status <> 'cancelled' AND (c.check_in <> o.check_in OR c.check_out <> o.check_out)`;
   const twice = sql`c.charges > 1 AND o.amount > 0 AND c.currency = o.currency AND c.amount >= o.amount * 1.9`;
+  // The hotel can take a cancellation's fee from the guest itself.
+  const leftToHotel = sql`o.unbilled AND o.status = 'cancelled' AND c.amount = 0 AND c.status IS DISTINCT FROM 'confirmed'`;
   return sql`CASE
     WHEN c.order_id IS NULL THEN ARRAY[CASE WHEN c.reference IS NULL THEN 'made_elsewhere'
       WHEN c.amount = 0 AND c.status IS DISTINCT FROM 'confirmed' THEN 'ended' ELSE 'unknown_to_us' END]
     WHEN o.in_flight THEN '{in_flight}'
     WHEN ${feeless} AND (c.own_key IS NULL OR o.status = 'cancelled') THEN '{}'
-    WHEN ${unquoted} AND c.amount = 0 THEN '{}'
+    WHEN (${unquoted} AND c.amount = 0) OR (${leftToHotel}) THEN '{}'
     WHEN ${unquoted} AND c.currency = o.currency
       AND abs(c.amount) <= CASE WHEN c.own_key IS NULL THEN o.extra_fees ELSE o.amount END THEN '{fee_unknown}'
     WHEN c.own_key IS NULL THEN CASE

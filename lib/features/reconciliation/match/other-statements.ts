@@ -39,7 +39,7 @@ function billedBy(other: Statement, provider: string, period: Period): Sql {
     WITH theirs AS (
       SELECT order_id, ${isWithin(period)} AS shared, again.order_id IS NOT NULL AS repeated
       FROM booking_figures o LEFT JOIN (SELECT DISTINCT order_id FROM charged) again USING (order_id)
-      WHERE supplier = ${provider} AND status <> 'cancelled' AND ${isWithin(other.period)}
+      WHERE supplier = ${provider} AND status <> 'cancelled' AND NOT at_hotel AND ${isWithin(other.period)}
         AND changed_at <= ${other.startedAt}::timestamptz
         AND NOT EXISTS (SELECT FROM reconciliation_items i WHERE i.run_id = ${other.id} AND i.order_id = o.order_id)
     )

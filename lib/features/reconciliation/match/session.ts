@@ -85,7 +85,7 @@ export function dayOf({ by }: Period): Sql {
 /** Whether the source ought to show our row `o`. */
 export function isExpected({ period, complete }: MatchScope): Sql {
   if (!period || !complete) return sql`false`;
-  return sql`(o.status <> 'cancelled' AND ${dayOf(period)} BETWEEN ${period.from} AND ${period.to})`;
+  return sql`(o.status <> 'cancelled' AND NOT o.unbilled AND ${dayOf(period)} BETWEEN ${period.from} AND ${period.to})`;
 }
 
 /** Identifies a row `l` by its content, so that it is recognised in any file and at any line. */

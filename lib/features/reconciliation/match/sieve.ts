@@ -4,7 +4,6 @@ import { idFloor } from "../../../orders/ids";
 import { MOVING_STATES } from "../../../orders/states";
 import { plannedAlone } from "../../../platform/database/planner";
 import { IS_DECIDED, IS_OPEN } from "../finding-states";
-import type { Source } from "../shared";
 import { isExpected, type MatchScope, ROW_KEY, raw, type Session, type Sql, sql } from "./session";
 import type { Survey } from "./survey";
 
@@ -15,47 +14,76 @@ import type { Survey } from "./survey";
 
 const CHANGING_STEPS: Step[] = ["book", "capture", "release", "cancel", "modify", "refund"];
 
-function bookings(supplier: string): Sql {
+/** A stay that is paid at the hotel is listed at its cost, and billed at nothing. */
+function bookings({ provider: supplier, source }: MatchScope): Sql {
+  const unbilled = source === "statement" ? sql`at_hotel` : sql`false`;
   return sql`
-    SELECT order_id, reference, their_id, true AS main, coalesce(status, 'cancelled') AS status, amount, currency,
-      quoted, extra_fees, unquoted, check_in, check_out, attested, settled, made_at, changed_at
+    SELECT order_id, reference, their_id, true AS main, coalesce(status, 'cancelled') AS status,
+      CASE WHEN ${unbilled} AND status = 'confirmed' THEN 0 ELSE amount END AS amount, currency,
+      quoted, extra_fees, unquoted, check_in, check_out, attested, ${unbilled} AS unbilled, settled, made_at, changed_at
     FROM booking_figures WHERE supplier = ${supplier}
     UNION ALL
-    SELECT id, reference, supplier_reference, true, 'pending', NULL, NULL, NULL, 0, NULL, NULL, NULL, false, false,
+    SELECT id, reference, supplier_reference, true, 'pending', NULL, NULL, NULL, 0, NULL, NULL, NULL, false, false, false,
       created_at, changed_at
     FROM orders WHERE supplier = ${supplier} AND state = ANY(${MOVING_STATES}::text[])`;
 }
 
 // These read each order's JSON, which costs less than fetching its payment from the provider did.
-// An order that is paid elsewhere counts as having no payment here.
+
+/** Of an order `o`, and an `item` that is one of its payments or refunds. */
+const PAYMENT_ROW = sql`
+  o.id AS order_id, o.reference, item.their_id, item.main, item.status,
+  CASE WHEN item.status = 'cancelled' THEN 0 ELSE item.amount END AS amount, o.currency, NULL::bigint AS quoted,
+  0::bigint AS extra_fees, NULL::text[] AS unquoted, NULL::text AS check_in, NULL::text AS check_out,
+  false AS attested, false AS unbilled,
+  NOT item.open AND o.state <> ALL(${MOVING_STATES}::text[]) AND o.progress #>> '{task,step}' IS NULL AS settled,
+  item.made_at, greatest(o.changed_at, item.at) AS changed_at`;
+
+const CARD_PROVIDER = sql`coalesce(o.terms #>> '{card,provider}', ${FIRST_PAYMENT_PROVIDER})`;
+
+/** The checkout's own payment, and the refunds of any. An order that is paid elsewhere counts as having no payment here. */
 function payments(provider: string): Sql {
   return sql`
-  SELECT o.id AS order_id, o.reference, item.their_id, item.main, item.status,
-    CASE WHEN item.status = 'cancelled' THEN 0 ELSE item.amount END AS amount, o.currency, NULL::bigint AS quoted,
-    0::bigint AS extra_fees, NULL::text[] AS unquoted, NULL::text AS check_in, NULL::text AS check_out,
-    false AS attested,
-    o.state <> ALL(${MOVING_STATES}::text[]) AND o.progress #>> '{task,step}' IS NULL AS settled,
-    o.created_at AS made_at, greatest(o.changed_at, item.at) AS changed_at
-  FROM orders o, LATERAL (
-    SELECT CASE WHEN coalesce(o.terms #>> '{card,provider}', ${FIRST_PAYMENT_PROVIDER}) = ${provider} THEN o.payment_id END AS id
-    OFFSET 0
+  SELECT ${PAYMENT_ROW} FROM orders o, LATERAL (
+    SELECT CASE WHEN ${CARD_PROVIDER} = ${provider} THEN o.payment_id END AS id OFFSET 0
   ) own, LATERAL (
     SELECT own.id AS their_id, true AS main,
       CASE WHEN own.id IS NOT NULL AND payment ->> 'status' IN ('held', 'captured') THEN payment ->> 'status'
         ELSE 'cancelled' END AS status,
-      (payment #>> '{amount,amount}')::bigint AS amount, NULL::timestamptz AS at
+      (payment #>> '{amount,amount}')::bigint AS amount, false AS open, o.created_at AS made_at, NULL::timestamptz AS at
     FROM json_extract_path(o.progress, 'payment') payment
     UNION ALL
     SELECT refund ->> 'providerId', false, CASE refund ->> 'status' WHEN 'failed' THEN 'cancelled' ELSE 'refunded' END,
-      -(refund #>> '{amount,amount}')::bigint, to_timestamp((refund ->> 'at')::float8 / 1000)
+      -(refund #>> '{amount,amount}')::bigint, false, o.created_at, to_timestamp((refund ->> 'at')::float8 / 1000)
     FROM json_array_elements(o.progress -> 'refunds') refund
     WHERE own.id IS NOT NULL AND refund ->> 'providerId' IS NOT NULL
   ) item
     WHERE o.partner_id <> ''`;
 }
 
-function oursFor(source: Source, provider: string): Sql {
-  return source === "payments" ? payments(provider) : bookings(provider);
+/** Each is dated by itself, since a balance can come months after its order. An open one can wait for the guest. */
+function furtherPayments(provider: string): Sql {
+  return sql`
+  SELECT ${PAYMENT_ROW} FROM further_payments f JOIN orders o ON o.id = f.order_id, LATERAL (
+    SELECT f.payment_id AS their_id, false AS main,
+      CASE WHEN payment ->> 'status' IN ('held', 'captured') THEN payment ->> 'status' ELSE 'cancelled' END AS status,
+      (payment #>> '{amount,amount}')::bigint AS amount,
+      further -> 'ending' IS NULL AND payment ->> 'status' <> 'captured' AS open, f.made_at, f.made_at AS at
+    FROM json_array_elements(o.progress -> 'further') further, json_extract_path(further, 'seen', 'payment') payment
+    WHERE further ->> 'reference' = f.reference
+  ) item
+    WHERE ${CARD_PROVIDER} = ${provider}`;
+}
+
+/** With `since`, only what was made from then on. */
+function oursFor(scope: MatchScope, since?: number): Sql {
+  const { source, provider } = scope;
+  const ofOrders = sql`
+    SELECT * FROM (${source === "payments" ? payments(provider) : bookings(scope)}) o
+    ${since === undefined ? sql`` : sql`WHERE order_id >= ${idFloor("ord", since)}`}`;
+  if (source !== "payments") return ofOrders;
+  return sql`${ofOrders} UNION ALL
+    SELECT * FROM (${furtherPayments(provider)}) o ${since === undefined ? sql`` : sql`WHERE made_at >= ${new Date(since)}::timestamptz`}`;
 }
 
 const MARGIN_MS = 2 * 86_400_000;
@@ -66,17 +94,14 @@ const MARGIN_MS = 2 * 86_400_000;
  */
 export async function sieve(session: Session, scope: MatchScope, { key: column }: Survey): Promise<void> {
   const { source, provider, period } = scope;
-  const [ours, key] = [oursFor(source, provider), raw(column)];
+  const key = raw(column);
   // Older orders are left out of the join for speed. A row for one of them is then unmatched, and is looked up below.
-  const earliest =
-    source !== "statement" && period?.by === "booked" ? idFloor("ord", Date.parse(period.from) - MARGIN_MS) : null;
+  const since = source !== "statement" && period?.by === "booked" ? Date.parse(period.from) - MARGIN_MS : undefined;
   await session.keep(
     "unmatched",
     sql`
     SELECT o.order_id, l.amount, l.their_id, l.reference
-    FROM lines l FULL JOIN (
-      SELECT * FROM (${ours}) o ${earliest ? sql`WHERE order_id >= ${earliest}` : sql``}
-    ) o ON o.${key} = l.${key}
+    FROM lines l FULL JOIN (${oursFor(scope, since)}) o ON o.${key} = l.${key}
     WHERE CASE WHEN l.line IS NULL THEN ${isExpected(scope)} ELSE (
       o.settled AND NOT o.attested AND o.unquoted IS NULL AND l.amount = o.amount AND l.currency = o.currency
       AND coalesce(l.reference = o.reference, true) AND (l.their_id IS NULL OR l.their_id = o.their_id)
@@ -95,6 +120,8 @@ export async function sieve(session: Session, scope: MatchScope, { key: column }
     UNION SELECT o.id FROM unmatched d JOIN orders o USING (reference)
     UNION SELECT o.id FROM unmatched d, unnest(ARRAY[d.their_id, upper(d.their_id), lower(d.their_id)]) spelling
       JOIN orders o ON o.${theirId} = spelling
+    UNION SELECT f.order_id FROM unmatched d JOIN further_payments f ON f.payment_id = d.their_id
+      WHERE ${source === "payments"}::bool
     UNION SELECT order_id FROM billed_before
     UNION SELECT linked_to FROM findings WHERE provider = ${provider} AND linked_to IS NOT NULL
     UNION SELECT order_id FROM findings f WHERE provider = ${provider} AND ${IS_OPEN} AND order_id IS NOT NULL
@@ -112,7 +139,7 @@ export async function sieve(session: Session, scope: MatchScope, { key: column }
         AND c.step = 'modify' AND c.outcome IN ('succeeded', 'unknown')
     ) AS modified
     FROM orders_to_examine s LEFT JOIN billed_before b USING (order_id),
-      LATERAL (${plannedAlone(sql`SELECT * FROM (${ours}) o WHERE o.order_id = s.order_id`)}) o`,
+      LATERAL (${plannedAlone(sql`SELECT * FROM (${oursFor(scope)}) o WHERE o.order_id = s.order_id`)}) o`,
   );
   await session.keep(
     "keys",

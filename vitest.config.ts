@@ -18,7 +18,8 @@ const V8_FLAGS = [
   "--single-threaded-gc",
   // A worker runs much code a little. Optimising all of it, and thoroughly, costs more than it saves.
   "--interrupt-budget=500000",
-  "--no-turbo-inlining",
+  "--max-inlined-bytecode-size=100",
+  "--max-inlined-bytecode-size-cumulative=300",
   "--liftoff-only",
   "--wasm-lazy-validation",
 ];

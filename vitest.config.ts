@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
-import { compiledModules } from "./tests/support/compiled";
+import { compiledModules } from "./tests/support/compiled.ts";
 
 const FILES_BY_MODE: Record<string, string[]> = {
   // The crashes wait for real servers and their leases.

@@ -30,6 +30,7 @@ export const bookingReply = z.object({
   createdAt: extra(z.iso.datetime({ offset: true })),
   settlement: extra(z.string()),
   override: extra(z.boolean()),
+  payments: extra(z.array(z.object({ amount: money, status: z.string() }))),
   refunds: extra(z.array(z.object({ amount: money, status: z.string() }))),
   hotel: extra(z.string()),
   checkIn: extra(z.iso.date()),
@@ -48,11 +49,19 @@ export type Remote = z.infer<typeof bookingReply>;
 export const pageReply = z.object({ data: z.array(z.unknown()), nextCursor: z.string().nullish() });
 export const cancellationReply = z.object({ fee: extra(money), refund: extra(money) });
 
-/** What we still pay after these refunds and those already made. Null if they do not add up to a part of the price. */
-export function paidAfter({ price, refunds = [] }: Remote, ...more: Money[]): Money | null {
-  const amounts = [...refunds.flatMap(({ amount, status }) => (status === "failed" ? [] : [amount])), ...more];
-  const amount = amounts.reduce((rest, refund) => rest - refund.amount, price.amount);
-  return amount >= 0 && amounts.every(({ currency }) => currency === price.currency) ? { ...price, amount } : null;
+/**
+ * What we still pay after these refunds and those already made. Null if they do not add up to a part of what was charged.
+ * That is the price only where the server lists no payments: a cheaper change lowers the price, and is a refund too.
+ */
+export function paidAfter({ price, payments, refunds = [] }: Remote, ...more: Money[]): Money | null {
+  const charged = payments?.length
+    ? payments.flatMap(({ amount, status }) => (status === "captured" ? [amount] : []))
+    : [price];
+  const returned = [...refunds.flatMap(({ amount, status }) => (status === "failed" ? [] : [amount])), ...more];
+  const sum = (all: Money[]): number => all.reduce((total, { amount }) => total + amount, 0);
+  const amount = sum(charged) - sum(returned);
+  const isComparable = [...charged, ...returned].every(({ currency }) => currency === price.currency);
+  return amount >= 0 && isComparable ? { ...price, amount } : null;
 }
 
 /** A void may have been a person's guess, unless the server says that it was not. */

@@ -74,6 +74,8 @@ async function quoteCancellation(ask: Ask, id: string): Promise<Answer<ValueOf<"
   if (booking.outcome !== "succeeded") return booking;
   const { status, cost, feeUnknown } = booking.value;
   if (status === "cancelled") return feeUnknown ? NO_QUOTE : { ...booking, value: { fee: cost } };
+  // The server quotes only for a confirmed booking.
+  if (status === "pending") return NO_QUOTE;
   const quote = await ask(amendmentPath(id, "cancellation"), cancellationReply);
   if (quote.outcome !== "succeeded") return saysNotPossible(quote) ? NO_QUOTE : quote;
   const { fee: theirs, refund } = quote.value;

@@ -2,8 +2,17 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { cancelAsAgreed } from "../../../docs/examples/cancel";
+import { priced } from "../../../docs/examples/change";
 import { checkOut } from "../../../docs/examples/checkout";
+import { withCoupon } from "../../../docs/examples/coupon";
+import { payWithCard, withDeposit } from "../../../docs/examples/deposit";
 import { bookBasket } from "../../../docs/examples/first-booking";
+import { expiring, giveUp } from "../../../docs/examples/giving-up";
+import { nextOffer, priceOf } from "../../../docs/examples/moved-price";
+import { waitsForHotel } from "../../../docs/examples/on-request";
+import { asTheRateIsPaid } from "../../../docs/examples/pay-at-hotel";
+import { makeAmends } from "../../../docs/examples/refund";
+import { answerChallenge } from "../../../docs/examples/sandbox-three-d-secure";
 import { afterAuthentication } from "../../../docs/examples/three-d-secure";
 import { messageFor } from "../../../docs/examples/waiting";
 import { webhookHandler } from "../../../docs/examples/webhooks";
@@ -11,7 +20,8 @@ import { ROOT } from "../../../lib/cli/bootstrap/build.js";
 import { createClient, type SavedRequest } from "../../../lib/client/index";
 import { SAMPLE_CHECKOUT } from "../../../lib/orders/requests";
 import { serveLoopback } from "../../support/loopback";
-import { createRig, HOUR, NOTHING, PAID_ONCE, type RigOptions } from "../../support/rig";
+import { createRig, HOUR, MINUTE, NOTHING, PAID_ONCE, type RigOptions } from "../../support/rig";
+import { euros, later } from "../agency/support";
 
 vi.mock("onceover/client", () => import("../../../lib/client/index"));
 
@@ -20,14 +30,20 @@ async function storefront(options: RigOptions = {}) {
   const onceover = createClient({ baseUrl: rig.url, apiKey: rig.partner.apiKey, retryForMs: 0 });
   const rows = new Map<string, SavedRequest>();
   const table = { insert: async (id, request) => void rows.set(id, request), find: async (id) => rows.get(id) };
-  return { rig, onceover, pay: (more = {}) => checkOut(onceover, table, "basket-1", { ...SAMPLE_CHECKOUT, ...more }) };
+  const money = async ({ reference }) => (await rig.control.books(reference)).totals.money.EUR;
+  return {
+    rig,
+    onceover,
+    money,
+    pay: (more = {}) => checkOut(onceover, table, "basket-1", { ...SAMPLE_CHECKOUT, ...more }),
+  };
 }
 
 test("the manual shows each example as it is run", () => {
   const read = (...path: string[]) => readFileSync(join(ROOT, "docs", ...path), "utf8");
   const manual = read("integration.md") + read("suppliers.md") + read("payment-modules.md");
   const names = readdirSync(join(ROOT, "docs/examples"));
-  expect([names.length, names.filter((name) => !manual.includes(read("examples", name)))]).toEqual([8, []]);
+  expect([names.length, names.filter((name) => !manual.includes(read("examples", name)))]).toEqual([17, []]);
 });
 
 test("the first example books once, however often it is run", async () => {
@@ -56,7 +72,7 @@ test.each([
   const [{ clientSecret }] = (await rig.control.books()).payments;
   expect(first).toMatchObject({ outcome: "action_required", clientSecret });
 
-  await rig.control.authenticate(first.booking.reference, passes);
+  await answerChallenge(rig.url, rig.partner.apiKey, first.booking.id, passes);
   expect([(await afterAuthentication(onceover, first.request)).outcome, await rig.books(first.booking)]).toEqual([
     outcome,
     books,
@@ -89,4 +105,46 @@ test("the webhook handler saves the booking from a real delivery, and refuses an
   await expect.poll(() => saved).toMatchObject([{ state: "confirmed", clientReference: "basket-1" }]);
   const [{ headers, body }] = shop.received;
   expect([(await handle({ headers, body: `${body} ` })).status, saved.length]).toEqual([400, 1]);
+});
+
+test("a price that moved too far is offered anew, and a coupon sells below cost", async () => {
+  const { onceover, money } = await storefront({ trustedMaxCost: true });
+  const rateId = "sandbox-price-jump";
+  const order = { ...SAMPLE_CHECKOUT, rateId, price: await priceOf(onceover, rateId) };
+  const price = nextOffer(await onceover.book(order, { key: "first" }));
+  const { booking } = await onceover.book({ ...order, price }, { key: "second" });
+  expect([order.price.amount, await money(booking)]).toMatchObject([18_240, { captured: 29_184 }]);
+
+  const cheap = await onceover.book(withCoupon(SAMPLE_CHECKOUT, 5000), { key: "coupon" });
+  expect([cheap.booking.cost, await money(cheap.booking)]).toMatchObject([euros(152), { captured: 13_400 }]);
+});
+
+test("a request waits for the hotel until it is given up or expires, and a rate paid at the hotel is not charged", async () => {
+  const { rig, onceover } = await storefront();
+  const order = expiring({ ...SAMPLE_CHECKOUT, rateId: "sandbox-on-request-unanswered" }, new Date());
+  const [left, forgotten] = await Promise.all(["a", "b"].map((key) => onceover.book(order, { key, waitSeconds: 0 })));
+  await rig.engine.idle();
+  expect(await waitsForHotel(onceover, left)).toBe(true);
+  const { booking } = await giveUp(onceover, left.bookingId);
+  const expired = await rig.pass({ id: forgotten.bookingId }, 15 * MINUTE);
+  for (const ended of [booking, expired]) expect([ended.state, await rig.books(ended)]).toEqual(["voided", NOTHING]);
+
+  const atHotel = await asTheRateIsPaid(onceover, { ...SAMPLE_CHECKOUT, rateId: "sandbox-pay-at-hotel" });
+  const stay = await onceover.book(atHotel, { key: "hotel" });
+  expect(await rig.books(stay.booking)).toEqual({ ...NOTHING, liveBookings: 1 });
+});
+
+test("another card pays a balance that failed, a longer stay is topped up, and a complaint refunds once", async () => {
+  const { rig, onceover, money } = await storefront({ mayRefund: true });
+  const order = { ...SAMPLE_CHECKOUT, paymentMethod: "pm_sandbox_declinesLater" };
+  const due = new Date(rig.engine.now() + HOUR).toISOString();
+  const { booking } = await onceover.book(withDeposit(order, "cus_ada", due), { key: "basket" });
+  await rig.pass(booking, HOUR);
+  expect(await money(booking)).toMatchObject({ captured: 4600 });
+  await payWithCard(onceover, booking.id, "pm_card_visa", "form-1");
+
+  const change = await priced(onceover, booking, { checkOut: later(booking.checkOut, 1) });
+  expect(await onceover.modify(booking.id, change, { key: "form-2" })).toMatchObject({ outcome: "done" });
+  for (let times = 0; times < 2; times++) await makeAmends(onceover, booking.id, euros(20), "complaint-1");
+  expect(await money(booking)).toMatchObject({ held: 0, captured: 26_000, refunded: 2000 });
 });

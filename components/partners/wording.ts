@@ -11,12 +11,12 @@ export const PERMISSIONS: { id: PartnerPermission; label: string; risk: string }
   {
     id: "trustedMaxCost",
     label: "Set a cost limit in another currency",
-    risk: "Onceover cannot compare that limit with the price, so the partner could book at a loss to you.",
+    risk: "The limit can also be above the price, as for a coupon, so the partner could book at a loss to you.",
   },
   {
     id: "mayRefund",
     label: "Refund more than the supplier does",
-    risk: "The partner can refund the whole price of a room that the supplier still bills, at a loss to you.",
+    risk: "With or without cancelling, the partner can refund the whole price of a room that the supplier still bills, at a loss to you.",
   },
 ];
 

@@ -72,8 +72,12 @@ export function applyPartnerCommand(draft: Draft, command: Command, given: Comma
   return true;
 }
 
+/** A reply is stored, so it leaves out the secret of another request's payment that waits for the guest. */
 function reply(order: Order, keyId: string, status: number, failure: Ending | null | undefined): Reply {
-  return failure ? endingReply(keyId, order, failure) : { keyId, status, body: JSON.stringify(bookingView(order)) };
+  if (failure) return endingReply(keyId, order, failure);
+  const booking = bookingView(order);
+  const payments = booking.payments.map((payment) => ({ ...payment, clientSecret: undefined, action: undefined }));
+  return { keyId, status, body: JSON.stringify({ ...booking, payments }) };
 }
 
 /** A payment that was given up is answered for once nothing more can be charged on it. */

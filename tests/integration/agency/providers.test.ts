@@ -6,6 +6,7 @@ import { createModulePayments } from "../../../lib/connectors/module/payments";
 import { createModuleSupplier } from "../../../lib/connectors/module/supplier";
 import { readAccounts } from "../../../lib/engine/store/tallies";
 import { SAMPLE_CHECKOUT } from "../../../lib/orders/requests";
+import { placesHolding } from "../../support/everywhere";
 import { forward, serveLoopback } from "../../support/loopback";
 import { rapidCheckout } from "../../support/rapid";
 import { createRig, HOUR, MINUTE, NOTHING, ONLY_HELD, PAID_ONCE, type RigOptions } from "../../support/rig";
@@ -150,6 +151,8 @@ test.each([{ replays: true }, { replays: false }])(
     expect(await client.collect(sale.id, { paymentMethod: "declined" }, once())).toMatchObject({
       problem: { status: 402 },
     });
+    await client.collect(sale.id, { paymentMethod: "declined", browserInfo: { userAgent: "Quillbrowser" } }, once());
+    expect(await placesHolding(rig.db, ["Quillbrowser"])).toEqual([]);
     for (const path of ["/holds", "/captures"]) till.troubles[path] = ["lose answer"];
     await rig.pass(sale, HOUR);
     await rig.pass(sale, 3 * MINUTE, 3);

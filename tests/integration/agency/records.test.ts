@@ -177,6 +177,7 @@ test.each(PROVIDERS)("at %s, the cards of further payments are masked and erased
   const card = (more: object) => ({ customer: "cus_second", returnUrl: "https://shop.example/for-ada", ...more });
   await sale.collect(card(CARDS[provider].declined));
   const waiting = await sale.collect({ ...CARDS[provider].challenged, ...card({}) });
+  expect(await sale.modify({ remark: "Late" })).toMatchObject({ status: 200 });
   await sale.post(`/v1/sandbox/bookings/${order.id}/3ds`, { passes: true });
   await sale.pass(MINUTE);
   await sale.shows({ charged: 210 });

@@ -1,5 +1,6 @@
 import type { Dispute } from "./calls";
 import type { Money } from "./money";
+import { failedCapture } from "./operations";
 import type { Order, Refund } from "./order";
 import { furtherPayments, type OrderPayment, paymentsOf, upFrontOf } from "./payments/payments";
 
@@ -104,13 +105,22 @@ export function agreedLater({ agreed, terms, progress }: Order): number {
   return progress.ending ? 0 : (agreed.later ?? terms.price.amount - upFrontOf(terms).amount);
 }
 
+/** What was to go back on a further payment whose capture then failed. The guest never paid it, and need not. */
+function refundedByFailure(order: Order, payment: OrderPayment): number {
+  if (!failedCapture(payment)) return 0;
+  return sum(order.progress.refunds.filter((one) => one.status === "failed" && isRefundOf(order, one, payment)));
+}
+
 /** What further payments have yet to bring, whether or not it is due. */
 export function balanceOf(order: Order): number {
   const paid = furtherPayments(order).reduce(
-    (total, payment) => total + Math.max(0, capturedOn(payment) - (payment.replaces ?? 0)),
+    (total, payment) =>
+      total + Math.max(0, capturedOn(payment) + refundedByFailure(order, payment) - (payment.replaces ?? 0)),
     0,
   );
-  return Math.max(0, agreedLater(order) - paid);
+  const lacking = Math.max(0, agreedLater(order) - paid);
+  // A capture can fail after the cancellation, which has left the guest no more to pay than their share of its fee.
+  return order.state === "cancelled" ? Math.min(lacking, Math.max(0, agreedToPay(order))) : lacking;
 }
 
 /** What the guest should end up paying through us. */

@@ -212,14 +212,14 @@ function priceAgain(draft: Draft, { code, currentCost }: Ending, task: Task): bo
   return true;
 }
 
-/** The next attempt is another request, so it needs a key of its own. */
+/** The next attempt needs a key of its own. It is counted, so a retry after a restore meets it whatever the cost is then. */
 function takeNewCost(draft: Draft, task: Task): Readiness {
   const refused = task.refusedCosts?.at(-1);
   if (!refused || task.request !== null) return "ready";
   const { cost } = required(draft.agreed.booking, "quote");
   if (sameMoney(cost, refused))
     return ruleOut(draft, { code: "price_changed", detail: task.lastFailure?.detail ?? "The price has changed." });
-  Object.assign(task, { key: draft.keyFor("book", String(cost.amount)), lastFailure: null });
+  Object.assign(task, { key: draft.keyFor("book", `repriced${task.refusedCosts?.length}`), lastFailure: null });
   draft.notice(`The cost has moved from ${formatMoney(refused)} to ${formatMoney(cost)}, which the order allows.`);
   return "ready";
 }

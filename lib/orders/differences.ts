@@ -218,7 +218,8 @@ export function isLeftUnpaid(order: Order): boolean {
 }
 
 function isCaptureLost(order: Order): boolean {
-  return failedCapture(order) !== null && !isReplaced(order);
+  if (isCaptured(order) || isReplaced(order)) return false;
+  return failedCapture(order) !== null || furtherPayments(order).some((one) => one.replaces && failedCapture(one));
 }
 
 function heldOn(

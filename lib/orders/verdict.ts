@@ -21,7 +21,7 @@ import {
 import { formatMoney } from "./money";
 import { awaitedOperation, awaitedResults, isHoldInDoubt, mayBeCaptured, resultDueAt } from "./operations";
 import type { Cause, EndingCode, Order, SeenBooking, Task } from "./order";
-import { furtherPaymentOf, paymentsOf, upFrontOf } from "./payments/payments";
+import { furtherPaymentOf, isReplaced, openPayment, paymentsOf, upFrontOf } from "./payments/payments";
 import { chargesText, furtherLines } from "./payments/standing";
 import { isResting } from "./states";
 import { type BookingStatus, bookingStatus, paymentStatus } from "./status";
@@ -137,7 +137,7 @@ function unpaidBooking(order: Order, task: Task): string | null {
 }
 
 function roomWhileStuck(order: Order, task: Task, context: DecisionContext): string {
-  if (furtherPaymentOf(order, task)) return `${standing(order, context)} `;
+  if (furtherPaymentOf(order, task) || isReplaced(order)) return `${standing(order, context)} `;
   return task.step === "capture"
     ? "Booked. "
     : order.seen.booking || order.progress.ending
@@ -254,7 +254,8 @@ function standing(order: Order, context: DecisionContext): string {
         ...(mayYetBeBooked(order, context) ? ["The room may still have been booked."] : []),
       ].join(" ");
     case "modifying":
-      return "Booked. A change is under way at the supplier.";
+      // The supplier is not asked until any top-up is held.
+      return `Booked. A change is under way${openPayment(order) && order.progress.task?.step !== "modify" ? "" : " at the supplier"}.`;
     case "cancelling":
       return "Being cancelled at the supplier.";
     case "watched":

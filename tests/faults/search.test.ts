@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { TRANSITIONS } from "../../lib/orders/states";
 import { digestedDecision } from "./search/digest";
-import { searchRestores } from "./search/restores";
-import { type OPENINGS, search } from "./search/search";
+import { searchRestores, searchSaleRestores } from "./search/restores";
+import { openingOf, SALES, type Sale } from "./search/sales";
+import { OPENINGS, type Opening, search } from "./search/search";
 import { HOUR, PAYMENTS, SUPPLIERS } from "./search/world";
 import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
 
@@ -45,23 +46,53 @@ function faultsIn(one: Search) {
 }
 
 const paymentsOf = (by: Payer) => PAYMENTS[by === "account" ? "card" : by];
+const modelsOf = (by: Payer, traits: Search[2]) => ({ supplier: SUPPLIERS[traits], payments: paymentsOf(by) });
+
+function run(name: string, opening: Opening, by: Payer, traits: Search[2], faults: number) {
+  const { decide, digest } = digestedDecision();
+  const result = search(modelsOf(by, traits), opening, by === "account", faults, decide);
+  return { ...result, line: `${digest()} ${result.stories} stories: ${name}, by ${by}, ${traits}\n` };
+}
+
+function pairingsOf({ suits = () => true }: Sale) {
+  return PAYERS.flatMap((by) => (Object.keys(SUPPLIERS) as Search[2][]).map((traits) => [by, traits] as const)).filter(
+    ([by, traits]) => suits(modelsOf(by, traits), by === "account"),
+  );
+}
+
+/** Two of a sale's pairings, far apart in the list, which move along from one sale to the next. */
+function turnOf(sale: Sale, index: number) {
+  const all = pairingsOf(sale);
+  const places = [index * 3, index * 3 + Math.floor(all.length / 2) + 1].map((place) => place % all.length);
+  return all.filter((_, place) => places.includes(place));
+}
 
 test(
   "the decision keeps the promise in every story of a few faults, which reach exactly the table's transitions",
   async () => {
-    const results = SEARCHES.map((one) => {
-      const [opening, by, traits] = one;
-      const { decide, digest } = digestedDecision();
-      const models = { supplier: SUPPLIERS[traits], payments: paymentsOf(by) };
-      const result = search(models, opening, by === "account", faultsIn(one), decide);
-      return { ...result, line: `${digest()} ${result.stories} stories: ${opening}, by ${by}, ${traits}\n` };
-    });
+    const results = [
+      ...SEARCHES.map((one) => run(one[0], OPENINGS[one[0]], one[1], one[2], faultsIn(one))),
+      ...Object.entries<Sale>(SALES).flatMap(([name, sale], index) =>
+        turnOf(sale, index).map(([by, traits]) => run(name, openingOf(sale), by, traits, 1)),
+      ),
+    ];
     const table = Object.entries(TRANSITIONS).flatMap(([from, targets]) => targets.map((to) => `${from} > ${to}`));
 
     expect(new Set(results.flatMap(({ transitions }) => [...transitions]))).toEqual(new Set(table));
     // A change that means to decide otherwise records that with --update. Any other must leave the file alone.
     if (!LONG) await expect(results.map(({ line }) => line).join("")).toMatchFileSnapshot("search/decisions.txt");
     report(`search: ${results.reduce((sum, { stories }) => sum + stories, 0)} stories, ${table.length} transitions`);
+  },
+  TIME_LIMIT_MS,
+);
+
+test.runIf(LONG).each(Object.entries<Sale>(SALES))(
+  "a sale keeps the promise through two faults at every pairing of providers: %s",
+  (name, sale) => {
+    const counts = pairingsOf(sale).map(([by, traits]) => run(name, openingOf(sale), by, traits, 2).stories);
+
+    expect(Math.min(...counts)).toBeGreaterThan(100);
+    report(`${name}: ${counts.reduce((sum, stories) => sum + stories)} stories`);
   },
   TIME_LIMIT_MS,
 );
@@ -86,6 +117,24 @@ test.each(RESTORES)(
 
     expect(stories).toBeGreaterThan(100);
     report(`restores, ${name}, by ${by}: ${stories} stories`);
+  },
+  TIME_LIMIT_MS,
+);
+
+const SALE_RESTORES = RESTORED_SUPPLIERS.flatMap(([name, supplier], index) =>
+  // The quick form gives each supplier one payment provider.
+  Object.entries(PAYMENTS)
+    .filter((_, at) => LONG || at === index % 4)
+    .map(([by, payments]) => [name, by, { supplier, payments }] as const),
+);
+
+test.each(SALE_RESTORES)(
+  "no restore repeats a balance, a top-up or a booking at a moved price (supplier: %s; paid by %s)",
+  (name, by, models) => {
+    const stories = searchSaleRestores(models, LONG ? 1 : 4);
+
+    expect(stories).toBeGreaterThan(20);
+    report(`restores of sales, ${name}, by ${by}: ${stories} stories`);
   },
   TIME_LIMIT_MS,
 );

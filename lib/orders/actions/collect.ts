@@ -7,7 +7,14 @@ import { isBooked, isCaptured, isHeld } from "../knowledge";
 import { formatMoney, type Money } from "../money";
 import type { Card, CommandOrigin, CommandResult, Order } from "../order";
 import { addPayment, cardOnFile, endPayment } from "../payments/further";
-import { awaitingGuest, type FurtherPayment, furtherPayments, openPayment, upFrontOf } from "../payments/payments";
+import {
+  awaitingGuest,
+  type FurtherPayment,
+  furtherPayments,
+  isReplaced,
+  openPayment,
+  upFrontOf,
+} from "../payments/payments";
 import { isBalanceDue, paymentInDoubt } from "../payments/schedule";
 import { isResting } from "../states";
 import { sentence } from "../wording";
@@ -41,7 +48,7 @@ export const collectAction: ActionDefinition<Schema> = {
 function unpaidUpFront(order: Order): number {
   const { task, waitingCapture, ending, voidStopped } = order.progress;
   if (isLeftUnpaid(order)) return agreedToKeep(order) - Math.max(0, keptAtMost(order));
-  if (isResting(order.state) || ending || voidStopped || isCaptured(order)) return 0;
+  if (isResting(order.state) || ending || voidStopped || isCaptured(order) || isReplaced(order)) return 0;
   const capture = waitingCapture ?? (task?.step === "capture" && task.stuck && !order.progress.amendment ? task : null);
   const hasFailed = capture && (!isHeld(order) || (capture.refusal && !capture.unknownOutcome));
   return hasFailed ? upFrontOf(order.terms).amount : 0;

@@ -2,7 +2,7 @@ import { definitionOf, stakeOf } from "../actions/index";
 import { failedRefundText } from "../actions/refund";
 import { bookingView, endingReply, problemReply } from "../booking-view";
 import type { CommandContext, Reply } from "../change";
-import { isCaptured } from "../knowledge";
+import { isCaptured, stayOf } from "../knowledge";
 import { formatMoney } from "../money";
 import type { Command, Ending, Order, WaitingRequest } from "../order";
 import { awaitingGuest, type FurtherPayment, furtherPayments, openPayment } from "../payments/payments";
@@ -21,7 +21,9 @@ function objectionTo({ order, context }: Draft, command: Command, { thresholds =
     return `Nothing was refunded. With ${formatMoney(stake)} at stake it needs a second person, so staff must send it.`;
   if (command.action !== "modify" || command.mayRefund || order.terms.atHotel) return null;
   const { price = order.terms.price, changes } = command;
-  const isOtherStay = (changes.checkIn ?? changes.checkOut ?? changes.dropRoom) !== undefined;
+  const isMoved = (end: "checkIn" | "checkOut"): boolean =>
+    Boolean(changes[end]) && changes[end] !== stayOf(order)?.[end];
+  const isOtherStay = isMoved("checkIn") || isMoved("checkOut") || changes.dropRoom !== undefined;
   return price.amount < order.terms.price.amount && !isOtherStay
     ? "Nothing was changed. A lower price for the same dates and rooms needs the refunds permission."
     : null;

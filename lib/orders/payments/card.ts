@@ -14,8 +14,11 @@ const MAX_PAYMENT_KEYS = 3;
 
 function newPayment(order: Order, task: Task): RequestOf<"create_payment"> {
   const { reference, amount, card, purpose } = paymentOf(order, task);
-  const { clientReference } = order.terms;
-  return { reference, amount, customer: card?.customer, clientReference, keepCard: purpose === "deposit" || undefined };
+  const { clientReference, balanceDueAt } = order.terms;
+  const { replaces, guestAbsent } = furtherPaymentOf(order, task) ?? {};
+  // A card that the guest gives in place of the deposit's is the one that the balance is charged to.
+  const isDeposit = purpose === "deposit" || (balanceDueAt !== undefined && replaces !== undefined && !guestAbsent);
+  return { reference, amount, customer: card?.customer, clientReference, keepCard: isDeposit || undefined };
 }
 
 /** A payment fails only once it is released, so that nothing can be held on it later. */

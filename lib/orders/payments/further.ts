@@ -6,9 +6,11 @@ import { ERASED } from "../decision/erasure";
 import { lookUp } from "../decision/look-ups";
 import { awaitResult } from "../decision/results";
 import { BOOK_WITHIN_MS } from "../decision/timing";
-import { isCaptured, isHeld, isPaymentStep, STARTING_STEPS } from "../knowledge";
+import { hasFlag, isCaptured, isHeld, isPaymentStep, STARTING_STEPS } from "../knowledge";
+import type { Money } from "../money";
 import { awaitedOperation, failedCapture, isReleaseTried, mayYetBeCharged } from "../operations";
 import type { Card, Ending, Order, TaskStep } from "../order";
+import { isResting } from "../states";
 import type { Readiness, StepDefinition } from "../steps/index";
 import {
   AUTHORISING,
@@ -74,7 +76,7 @@ function whyUnwanted(order: Order, { purpose, amount, replaces = 0 }: FurtherPay
   if (ending || amendment?.action === "cancel") return "The booking is being cancelled.";
   // The balance grows by a top-up only once its change is made.
   if (purpose === "top_up" && amendment?.price && amendment.price.amount > order.terms.price.amount) return null;
-  const isMadeGood = replaces > 0 && (isCaptured(order) || order.agreed.settledOutside);
+  const isMadeGood = replaces > 0 && (isCaptured(order) || isReplaced(order) || order.agreed.settledOutside);
   return isMadeGood || amount.amount - replaces > balanceOf(order) ? "The order no longer lacks that much." : null;
 }
 
@@ -98,6 +100,10 @@ export function reviewPayments(draft: Draft): void {
     const ending = payment.ending || isCaptured(payment) ? null : endingOf(draft, payment);
     if (ending) endPayment(draft, payment, ending);
   }
+  const open = openPayment(draft.order);
+  if (!open || !mayRepeatLostPayment(draft, open)) return;
+  stopForRestore(draft, open.amount);
+  endPayment(draft, open, { code: "not_possible", detail: "A restore may have lost this same charge." });
 }
 
 function begin(draft: Draft, step: TaskStep, payment: Pick<OrderPayment, "reference">): Move {
@@ -120,7 +126,9 @@ export function holdPayment(draft: Draft, payment: FurtherPayment): Move | null 
 /** A release whose result is a failure is not sent again. The hold then shows as a difference. */
 function releaseUnused(draft: Draft): Move | null {
   const { order } = draft;
-  if (isReplaced(order) && isHeld(order) && !isReleaseTried(order)) return begin(draft, "release", order);
+  // A checkout that another card has paid for is confirmed first, since the release can get stuck.
+  if (isResting(order.state) && isReplaced(order) && isHeld(order) && !isReleaseTried(order))
+    return begin(draft, "release", order);
   for (const payment of furtherPayments(order)) {
     if (payment.ending && mayHoldMoney(draft, payment) && !isReleaseTried(payment))
       return begin(draft, "release", payment);
@@ -138,6 +146,20 @@ function mayRepeatLostTry(dueAt: number, { restoredAt, payments, now }: Decision
   );
 }
 
+/** The same for a payment that had got no further than its first call when the database was backed up. */
+function mayRepeatLostPayment({ progress: { task }, context }: Draft, { at, card, seen }: FurtherPayment): boolean {
+  // An authorisation whose outcome is unknown is sent again only while its key lasts.
+  const isAsked =
+    (seen.payment?.id ?? null) !== null || (seen.payment && (task?.step !== "authorise" || task.unknownOutcome));
+  return card !== null && !isAsked && mayRepeatLostTry(at, context);
+}
+
+function stopForRestore(draft: Draft, atRisk: Money): void {
+  draft.progress.scheduleStopped = true;
+  const text = "The database was restored, and may have lost a charge for this order. Ask the payment provider.";
+  draft.raise("payment_differs", atRisk, text, draft.context.payments.name);
+}
+
 function tryBalance(draft: Draft): Move | null {
   const { order, progress, now, context } = draft;
   const dueAt = order.state === "confirmed" ? nextBalanceTry(order) : null;
@@ -145,12 +167,16 @@ function tryBalance(draft: Draft): Move | null {
   // The hotel may have cancelled since it was last heard from.
   const looking = lookUp(draft, "booking");
   if (looking) return looking;
+  const [amount, card] = [inPriceCurrency(order, balanceOf(order)), cardOnFile(order)];
   if (mayRepeatLostTry(dueAt, context)) {
-    progress.scheduleStopped = true;
-    draft.notice("The database was restored, and may have lost a charge of the balance. Ask the payment provider.");
+    stopForRestore(draft, amount);
     return "again";
   }
-  const [amount, card] = [inPriceCurrency(order, balanceOf(order)), cardOnFile(order)];
+  if (hasFlag(order, "payment_differs")) {
+    progress.scheduleStopped = true;
+    draft.notice("The balance is left to a person, since the provider's records differ and it may have been paid.");
+    return "again";
+  }
   const name = `B${balanceTries(order).length + 1}`;
   const payment = addPayment(draft, name, { purpose: "balance", amount, card, guestAbsent: true });
   if (card) return "again";

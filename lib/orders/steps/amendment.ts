@@ -16,7 +16,7 @@ export function endAmendment(draft: Draft, state: "confirmed" | "cancelled", fai
   draft.amended = { amendment, failure };
   progress.amendment = null;
   const topUp = openPayment(order);
-  if (failure && topUp?.purpose === "top_up" && amendment.action === "modify")
+  if (failure && topUp?.purpose === "top_up" && amendment.action === "modify" && amendment.price)
     topUp.ending = { code: "not_possible", detail: "The change was not made." };
   // Releasing a top-up takes another decision, by which time the amendment is forgotten.
   if (failure && progress.command?.keyId === amendment.keyId)

@@ -1,7 +1,7 @@
 import type { Instruction } from "../../../lib/orders/actions/index";
 import { offerFor } from "../../../lib/orders/actions/index";
 import { resolutionsFor } from "../../../lib/orders/actions/resolve";
-import type { Answer } from "../../../lib/orders/calls";
+import type { Answer, Modification } from "../../../lib/orders/calls";
 import { questionOf } from "../../../lib/orders/decision/results";
 import { acceptable } from "../../../lib/orders/differences";
 import { extraBookings, isPaymentStep, liveBookings } from "../../../lib/orders/knowledge";
@@ -10,8 +10,8 @@ import { isResting } from "../../../lib/orders/states";
 import { eventFaults, paymentNews } from "./news";
 import { hasEvents } from "./payments";
 import type { Story } from "./run";
-import { isChanging } from "./serve";
-import { COST, endOutage, HOUR, live, PRICE, STAY, type Twist } from "./world";
+import { isChanging, priceAfter } from "./serve";
+import { booksOf, COST, emptyBook, endOutage, HOUR, live, PRICE, START, STAY, type Twist } from "./world";
 
 /** Everything that can happen next other than an honest answer or the next timer. Each costs one fault. */
 export type Happening = [name: string, apply: (run: Story) => void, needsNoPerson?: true];
@@ -34,8 +34,10 @@ const TWISTS: Record<string, Twist[]> = {
 
 const BY_EVENT: Twist[] = ["refuse", "fails", "ignored", "stored error", "stored error after running"];
 
-function twistsOf({ pendingCall: { step }, setting: { payments, supplier } }: Story): Twist[] {
-  const usual = TWISTS[step] ?? [];
+const MOVES: Twist[] = ["the price moves", "the price jumps"];
+
+function twistsOf({ pendingCall: { step }, setting: { payments, supplier }, isOfAgency }: Story): Twist[] {
+  const usual = [...(TWISTS[step] ?? []), ...(isOfAgency && step === "book" ? MOVES : [])];
   if (supplier.isByRoom && step === "book") return [...usual, "later than its window"];
   if (supplier.isByRoom && step === "cancel") return [...usual, "one room only", "one room is refused"];
   if (payments.canCreate || !isPaymentStep(step) || !isChanging(step)) return usual;
@@ -123,10 +125,16 @@ const CHANGES = {
   "the booking falls back to pending": { status: "pending" },
 };
 
+const SLOW_ANSWERS = {
+  "the hotel takes six days to confirm": { confirmsAt: START + 150 * HOUR },
+  "the hotel never answers": { confirmsAt: Infinity },
+};
+
 /** No supplier announces these. The order's own look-ups must find them, so they end before the last of those. */
 function supplierChanges({ world, now }: Story): Happening[] {
   if (live(world).length === 0 || now > Date.parse(STAY.checkIn) - 31 * HOUR) return [];
-  const changes = Object.entries(CHANGES).map(
+  const isOnRequest = live(world)[0]?.confirmsAt !== undefined;
+  const changes = Object.entries({ ...CHANGES, ...(isOnRequest && SLOW_ANSWERS) }).map(
     ([name, change]): Happening => [
       name,
       (r) => void Object.assign(live(r.world)[0] ?? {}, change, { alteredAt: r.now }),
@@ -138,15 +146,24 @@ function supplierChanges({ world, now }: Story): Happening[] {
 
 /** What a person finds in the provider's own dashboard. Null while the bank has not decided. */
 function resultOf({ order, world }: Story, cause: Cause): Resolution | null {
-  const { id, step } = questionOf(order, cause) ?? {};
-  if (world.payment === "processing") return null;
+  const { id, step, reference } = questionOf(order, cause) ?? {};
+  const { payment, refunds } =
+    booksOf(world).findLast((one) => one.reference === reference) ?? emptyBook("", "", PRICE);
+  if (payment === "processing") return null;
   const succeeded = {
-    authorise: world.payment === "held",
-    capture: world.payment === "captured",
-    release: world.payment !== "held" && world.payment !== "captured",
-    refund: world.refunds.some((one) => (one.operation === id || one.id === id) && one.status !== "failed"),
+    authorise: payment === "held",
+    capture: payment === "captured",
+    release: payment !== "held" && payment !== "captured",
+    refund: refunds.some((one) => (one.operation === id || one.id === id) && one.status !== "failed"),
   };
   return step ? (succeeded[step] ? "result_succeeded" : "result_failed") : null;
+}
+
+function isChanged({ order: { progress }, world }: Story) {
+  const [booking] = live(world);
+  const { checkOut, dropRoom } = progress.amendment?.action === "modify" ? progress.amendment.changes : {};
+  if (dropRoom !== undefined) return booking?.rooms?.live === 1;
+  return checkOut ? booking?.stay?.checkOut === checkOut : booking?.remark === "after";
 }
 
 /** What an operator who tells the truth could ask for. Confirming a booking that does not exist is a lie. */
@@ -155,7 +172,7 @@ export function instructions(run: Story): Instruction[] {
   const [booking] = live(world);
   const [extra] = extraBookings(order);
   const [difference] = acceptable(order);
-  const done = order.progress.task?.step === "cancel" ? !booking : booking?.remark === "after";
+  const done = order.progress.task?.step === "cancel" ? !booking : isChanged(run);
   const all: Instruction[] = [
     { action: "check" },
     { action: "retry" },
@@ -165,8 +182,11 @@ export function instructions(run: Story): Instruction[] {
       ? [{ action: "void", maxFee: { ...COST, amount: 200_000 } } as const]
       : []),
     ...(difference ? [{ action: "accept", cause: difference.cause } as const] : []),
-    ...(booking ? [{ action: "confirm", supplierReference: booking.supplierReference } as const] : []),
+    ...(booking && !booking.confirmsAt
+      ? [{ action: "confirm", supplierReference: booking.supplierReference } as const]
+      : []),
     ...(extra ? [{ action: "cancel_extra", supplierReference: extra.supplierReference } as const] : []),
+    ...(run.isOfAgency ? [{ action: "collect" } as const] : []),
     { action: "cancel" },
     { action: "modify", changes: { remark: "after" } },
     { action: "refund", amount: { ...PRICE, amount: 10_000 } },
@@ -181,6 +201,34 @@ export function instructions(run: Story): Instruction[] {
   return all.filter(({ action }) => offerFor(action, order, context).available);
 }
 
+const changeTo = (changes: Modification) => ({ action: "modify", changes, price: priceAfter(changes) }) as const;
+
+export const LONGER = changeTo({ checkOut: "2027-03-23" });
+export const SHORTER = changeTo({ checkOut: "2027-03-21" });
+export const ONE_ROOM = changeTo({ dropRoom: 1 });
+
+/** An order on account has no card. */
+export function newCard({ order: { terms } }: Story) {
+  return { card: terms.card ? { ...terms.card, paymentMethod: "pm_other" } : undefined };
+}
+
+/** What a partner could ask for. A checkout that is not settled can always be given up. */
+function requests(run: Story): Happening[] {
+  const { order, world, context } = run;
+  const all: Instruction[] = [
+    { action: "cancel" },
+    { action: "cancel", maxFee: { ...COST, amount: 0 } },
+    { action: "collect", ...newCard(run) },
+    { action: "refund", amount: { ...PRICE, amount: 5000 } },
+    { action: "modify", changes: { remark: "after" } },
+    ...(world.hasTwoRooms ? [ONE_ROOM] : [LONGER, SHORTER]),
+  ];
+  const isCheckout = !isResting(order.state) && !order.progress.amendment;
+  return all
+    .filter(({ action }) => (action === "cancel" && isCheckout) || offerFor(action, order, context).available)
+    .map((one) => [`partner: ${JSON.stringify(one)}`, (r) => r.command(one, "partner")]);
+}
+
 export function happenings(run: Story): Happening[] {
   const { pendingCall } = run.order.progress;
   const commands = instructions(run).map((one): Happening => [`staff: ${JSON.stringify(one)}`, (r) => r.command(one)]);
@@ -193,5 +241,6 @@ export function happenings(run: Story): Happening[] {
     ...eventFaults(run),
     ...supplierChanges(run),
     ...commands,
+    ...(run.isOfAgency ? requests(run) : []),
   ];
 }

@@ -2,109 +2,123 @@ import type { Dispute, PaymentReport } from "../../../lib/orders/calls";
 import type { Happening } from "./happenings";
 import { bankDecides, hasEvents, newId, post, postDispute } from "./payments";
 import type { Story } from "./run";
-import { HOUR, kept, type Posted, PRICE, type World } from "./world";
+import { booksOf, HOUR, keptOn, type Posted, PRICE, type World } from "./world";
 
-/** What happens to a payment that we did not ask for, and how the provider tells of it: by a hint, or by a report. */
+/**
+ * What happens to a payment that we did not ask for, and how the provider tells of it: by a hint, or by a report. `at`
+ * is the payment's place in the books, by default the checkout's own.
+ */
 
 type Result = Exclude<PaymentReport, { about: "dispute" }>;
 
 function hint(run: Story) {
-  run.tell({ type: "hint", about: "payment", disputes: run.world.disputes.map(({ id }) => id) });
+  const disputes = booksOf(run.world).flatMap((book) => book.disputes.map(({ id }) => id));
+  run.tell({ type: "hint", about: "payment", disputes });
 }
 
-function tell(run: Story, report: Result) {
-  if (hasEvents(run.setting.payments)) post(run.world, report, run.now);
+function tell(run: Story, at: number, report: Result) {
+  if (hasEvents(run.setting.payments)) post(run.till(at), report);
   else hint(run);
 }
 
-function releaseElsewhere(run: Story) {
-  run.world.payment = "released";
-  tell(run, { about: "release", id: newId(run.world), result: "succeeded", amount: PRICE });
+export function releaseElsewhere(run: Story, at = 0) {
+  const { world, book } = run.till(at);
+  book.payment = "released";
+  tell(run, at, { about: "release", id: newId(world), result: "succeeded", amount: book.amount });
 }
 
-export function failCapture(run: Story, underOwnId: boolean) {
-  const { world } = run;
-  const id = underOwnId ? newId(world) : (world.captureId ?? "");
+export function failCapture(run: Story, underOwnId: boolean, at = 0) {
+  const { world, book } = run.till(at);
+  const id = underOwnId ? newId(world) : (book.captureId ?? "");
   // Whether the hold outlives a failed capture is not known, so one kind of failure keeps it.
-  world.payment = underOwnId ? "released" : "held";
-  tell(run, { about: "capture", id, result: "reversed", amount: PRICE });
+  book.payment = underOwnId ? "released" : "held";
+  tell(run, at, { about: "capture", id, result: "reversed", amount: book.amount });
 }
 
-export function failRefund(run: Story, underOwnId: boolean) {
-  const refund = Object.assign(run.world.refunds.at(-1) as World["refunds"][number], { status: "failed" });
-  tell(run, {
-    about: "refund",
-    id: underOwnId ? newId(run.world) : refund.id,
-    result: "reversed",
-    amount: refund.amount,
-  });
+export function failRefund(run: Story, underOwnId: boolean, at = 0) {
+  const { world, book } = run.till(at);
+  const { id, amount } = Object.assign(book.refunds.at(-1) as World["refunds"][number], { status: "failed" });
+  tell(run, at, { about: "refund", id: underOwnId ? newId(world) : id, result: "reversed", amount });
 }
 
-function refundInDashboard(run: Story) {
-  const [id, amount] = [newId(run.world), { ...PRICE, amount: Math.min(10_000, kept(run.world)) }];
-  run.world.refunds.push({ id, operation: null, amount, status: "succeeded" });
-  tell(run, { about: "refund", id, result: "succeeded", amount });
+function refundInDashboard(run: Story, at: number) {
+  const { world, book } = run.till(at);
+  const [id, amount] = [newId(world), { ...PRICE, amount: Math.min(10_000, keptOn(book)) }];
+  book.refunds.push({ id, operation: null, amount, status: "succeeded" });
+  tell(run, at, { about: "refund", id, result: "succeeded", amount });
 }
 
-export function dispute(run: Story, statuses: Dispute["status"][], amount = { ...PRICE, amount: 5000 }) {
-  const { world, now } = run;
-  const opened = { id: `dp_${world.disputes.length}`, amount, openedAt: now, evidenceDueAt: null };
-  world.disputes.push({ ...opened, status: statuses.at(-1) ?? "open" });
-  if (!hasEvents(run.setting.payments)) return hint(run);
-  for (const status of statuses) postDispute(world, { ...opened, status }, now);
+export function dispute(run: Story, statuses: Dispute["status"][], amount = { ...PRICE, amount: 5000 }, at = 0) {
+  const till = run.till(at);
+  const { book, now } = till;
+  const opened = { id: `dp_${at * 10 + book.disputes.length}`, amount, openedAt: now, evidenceDueAt: null };
+  book.disputes.push({ ...opened, status: statuses.at(-1) ?? "open" });
+  if (!hasEvents(till.payments)) return hint(run);
+  for (const status of statuses) postDispute(till, { ...opened, status });
 }
 
 /** Where there is a look-up, no event says so. */
-export function endDispute({ world, setting, now }: Story, status: Dispute["status"]) {
-  const ended = Object.assign(world.disputes.at(-1) as Dispute, { status, evidenceDueAt: null });
-  if (hasEvents(setting.payments)) postDispute(world, ended, now);
+export function endDispute(run: Story, status: Dispute["status"], at = 0) {
+  const till = run.till(at);
+  const ended = Object.assign(till.book.disputes.at(-1) as Dispute, { status, evidenceDueAt: null });
+  if (hasEvents(till.payments)) postDispute(till, ended);
 }
 
-function guestNews({ world, order, setting: { payments } }: Story): Happening[] {
-  if (world.payment === "processing")
-    return [["the bank declines", (r) => bankDecides(r.world, payments, "declined", r.now), true]];
+export function guestAnswers(run: Story, status: "held" | "declined", at: number) {
+  run.till(at).book.payment = status;
+  hint(run);
+}
+
+function guestNews(run: Story, at: number): Happening[] {
+  const { book, payments } = run.till(at);
+  if (book.payment === "processing")
+    return [["the bank declines", (r) => bankDecides(r.till(at), "declined"), at === 0 || undefined]];
   if (!payments.canCreate) {
-    const hasResult = order.seen.payment?.action || order.progress.task?.step === "authenticate";
+    const hasResult = run.seenAt(at)?.action || run.order.progress.task?.step === "authenticate";
     return hasResult ? [["the guest brings a result", (r) => r.authenticate(), true]] : [];
   }
-  if (world.payment !== "action_required") return [];
+  if (book.payment !== "action_required") return [];
   return (["held", "declined"] as const).map((status) => [
     `the guest authenticates, and the card is ${status}`,
-    (r) => {
-      r.world.payment = status;
-      hint(r);
-    },
+    (r) => guestAnswers(r, status, at),
   ]);
 }
 
-export function paymentNews(run: Story): Happening[] {
-  const { world, setting } = run;
-  const byEvent = hasEvents(setting.payments);
-  const news = guestNews(run);
-  const lastRefund = world.refunds.at(-1)?.status;
+function newsOf(run: Story, at: number): Happening[] {
+  const { world, book, payments } = run.till(at);
+  const byEvent = hasEvents(payments);
+  const news = guestNews(run, at);
+  const lastRefund = book.refunds.at(-1)?.status;
   if (lastRefund === "pending" && !world.refundsHang)
     news.push(["the refund stays pending", (r) => void Object.assign(r.world, { refundsHang: true })]);
   // With neither events nor a look-up, nothing could tell of the rest.
-  if (!byEvent && !setting.payments.canFind) return news;
+  if (!byEvent && !payments.canFind) return news;
 
-  if (world.payment === "held") news.push(["the hold is released elsewhere", releaseElsewhere]);
-  const isDisputed = world.disputes.at(-1)?.status === "open";
-  if (kept(world) > 0 && !isDisputed) {
+  if (book.payment === "held") news.push(["the hold is released elsewhere", (r) => releaseElsewhere(r, at)]);
+  const isDisputed = book.disputes.at(-1)?.status === "open";
+  if (keptOn(book) > 0 && !isDisputed) {
     news.push(
-      ["a part of the charge is disputed", (r) => dispute(r, ["inquiry", "open"])],
-      ["a part of the charge is disputed and lost", (r) => dispute(r, ["open", "lost"])],
-      ["staff refund in the provider's dashboard", refundInDashboard],
+      ["a part of the charge is disputed", (r) => dispute(r, ["inquiry", "open"], undefined, at)],
+      ["a part of the charge is disputed and lost", (r) => dispute(r, ["open", "lost"], undefined, at)],
+      ["staff refund in the provider's dashboard", (r) => refundInDashboard(r, at)],
     );
   }
   for (const status of isDisputed ? (["won", "lost"] as const) : [])
-    news.push([`the dispute is ${status}`, (r) => endDispute(r, status)]);
+    news.push([`the dispute is ${status}`, (r) => endDispute(r, status, at)]);
   for (const underOwnId of byEvent ? [false, true] : [false]) {
     const id = underOwnId ? ", under an id of its own" : "";
-    if (lastRefund === "succeeded") news.push([`the refund fails${id}`, (r) => failRefund(r, underOwnId)]);
-    if (byEvent && world.payment === "captured" && world.disputes.length === 0)
-      news.push([`the capture fails${id}`, (r) => failCapture(r, underOwnId)]);
+    if (lastRefund === "succeeded") news.push([`the refund fails${id}`, (r) => failRefund(r, underOwnId, at)]);
+    if (byEvent && book.payment === "captured" && book.disputes.length === 0)
+      news.push([`the capture fails${id}`, (r) => failCapture(r, underOwnId, at)]);
   }
   return news;
+}
+
+/** Of the checkout's own payment and of the latest. */
+export function paymentNews(run: Story): Happening[] {
+  const last = run.world.further.length;
+  const ofLast = last > 0 ? newsOf(run, last) : [];
+  return [...newsOf(run, 0), ...ofLast.map(([name, ...rest]): Happening => [`further payment: ${name}`, ...rest])];
 }
 
 function delay({ world, now }: Story, ms: number, events = world.events) {

@@ -1,8 +1,10 @@
 import { decide } from "../../../lib/orders/decision/decide";
+import { LONGER, newCard } from "./happenings";
 import { Story } from "./run";
+import { DEPOSIT, settle } from "./sales";
 import { finish, require, step } from "./search";
 import type { Models } from "./serve";
-import { copyOf, HOUR, PRICE, refunded } from "./world";
+import { COST, copyOf, HOUR, PRICE, refundedOn } from "./world";
 
 type Life = (run: Story) => void;
 
@@ -48,6 +50,8 @@ function momentsOf(first: Story, [twisted, twist]: [string, Life], sequel: Life 
   let isTwisted = false;
   for (let going = true; going; ) {
     moments.push(run.fork("the database is backed up"));
+    // A bank declines only the first try of a balance.
+    if (run.world.further.some(({ payment }) => payment === "declined")) run.world.needsGuest = false;
     const call = run.order.progress.pendingCall?.step;
     if (call === twisted && !isTwisted) {
       isTwisted = true;
@@ -60,14 +64,28 @@ function momentsOf(first: Story, [twisted, twist]: [string, Life], sequel: Life 
   return moments;
 }
 
-/** The backup's order in the later world, carried on to its end and through a further crash. */
-function recover(backup: Story, lost: Story, downtimeMs: number, sequel: Life | null, losesAnswer: boolean) {
+/** The backup's order in the later world. */
+function restore(backup: Story, lost: Story, downtimeMs: number) {
   const run = backup.fork(`it is restored ${downtimeMs} ms after: ${lost.story.slice(0, -1).join(", ")}`);
   const now = lost.now + downtimeMs;
   Object.assign(run, { world: copyOf(lost.world), now: now + 1, restoredAt: now });
   run.lostRequests = lost.asked.length - backup.asked.length;
   // The provider does not send again an event that was acknowledged.
   run.world.delivered = backup.world.delivered;
+  return run;
+}
+
+/** Each moment as the backup, with every `stride`th later one as what is lost, after each downtime. */
+function* pairsOf(moments: Story[], stride: number) {
+  for (const [index, backup] of moments.entries()) {
+    for (const lost of moments.filter((_, later) => later > index && (later - index - 1) % stride === 0))
+      for (const downtimeMs of DOWNTIMES_MS) yield [backup, lost, downtimeMs] as const;
+  }
+}
+
+/** Carries a restored order on to its end, and through a further crash. */
+function recover(backup: Story, lost: Story, downtimeMs: number, sequel: Life | null, losesAnswer: boolean) {
+  const run = restore(backup, lost, downtimeMs);
   // With its key forgotten, the next payment is another one.
   const { canCreate, canFind, replayMs } = run.setting.payments;
   const isForgotten = !backup.order.seen.payment && (canCreate || !canFind) && downtimeMs > (replayMs ?? 0);
@@ -94,7 +112,7 @@ function recover(backup: Story, lost: Story, downtimeMs: number, sequel: Life | 
   require(later, !(wasCharged && later.world.payment === "captured"), "The guest was charged twice");
   // With neither a replay nor a look-up, only a person can tell what came of a refund.
   const isStuck = later.order.progress.task?.step === "refund" && replayMs !== null;
-  const isRefunded = refunded(later.world) === PART.amount && !isStuck;
+  const isRefunded = refundedOn(later.world) === PART.amount && !isStuck;
   require(later, lost.world.refunds.length === 0 || isForgotten || isRefunded, "A refund was repeated or is stuck");
 }
 
@@ -106,17 +124,73 @@ export function searchRestores(models: Models, onAccount: boolean, stride: numbe
     if (past[0] === "authorise" && (onAccount || models.payments.canCreate)) continue;
     for (const sequel of Object.values(SEQUELS)) {
       const first = new Story({ ...models, decide, transitions: new Set() }, onAccount);
-      const moments = momentsOf(first, past, sequel);
-      for (const [index, backup] of moments.entries()) {
-        for (const lost of moments.filter((_, later) => later > index && (later - index - 1) % stride === 0)) {
-          for (const downtimeMs of DOWNTIMES_MS) {
-            if (isBeyondTelling(backup, downtimeMs) || losesUnkeyedCall(backup, lost, downtimeMs)) continue;
-            for (const losesAnswer of backup.order.seen.payment ? [false] : [false, true])
-              recover(backup, lost, downtimeMs, sequel, losesAnswer);
-            stories += 1;
-          }
-        }
+      for (const [backup, lost, downtimeMs] of pairsOf(momentsOf(first, past, sequel), stride)) {
+        if (isBeyondTelling(backup, downtimeMs) || losesUnkeyedCall(backup, lost, downtimeMs)) continue;
+        for (const losesAnswer of backup.order.seen.payment ? [false] : [false, true])
+          recover(backup, lost, downtimeMs, sequel, losesAnswer);
+        stories += 1;
       }
+    }
+  }
+  return stories;
+}
+
+interface SaleLife {
+  prepare?: Life;
+  past?: [step: string, Life];
+  sequel?: Life;
+  suits(models: Models): boolean;
+}
+
+const ANY = () => true;
+
+/** The lives of an order with several payments, or whose cost moves again while the database is away. */
+const SALE_LIVES: Record<string, SaleLife> = {
+  "a balance": { prepare: (run) => run.sell(DEPOSIT), suits: ANY },
+  "a balance that is paid at its second try": {
+    prepare: (run) => run.sell(DEPOSIT, { needsGuest: true }),
+    suits: ANY,
+  },
+  "a balance that is paid early": {
+    prepare: (run) => run.sell(DEPOSIT),
+    sequel: (run) => run.command({ action: "collect", ...newCard(run) }, "partner"),
+    suits: ANY,
+  },
+  "a top-up": { sequel: (run) => run.command(LONGER, "partner"), suits: ({ supplier }) => supplier.canModify },
+  "a price that moved": { past: ["book", (run) => run.answer(run.serve("the price moves"))], suits: ANY },
+};
+
+function recoverSale(backup: Story, lost: Story, downtimeMs: number, { sequel }: SaleLife) {
+  const run = restore(backup, lost, downtimeMs);
+  if (run.world.cost !== COST) run.world.cost = { ...COST, amount: run.world.cost.amount + 1000 };
+  run.tell({ type: "due", ownerGone: true });
+  settle(run);
+  if (sequel && run.asked.length === 0 && run.order.state === "confirmed") sequel(run);
+  finish(run);
+}
+
+/** A stated limit: a request for a payment is lost whole, and the balance is tried first or nothing gives its repeat away. */
+function losesPayment(backup: Story, lost: Story, downtimeMs: number) {
+  const { canFind, canCreate, replayMs } = backup.setting.payments;
+  const isKeyed = lost.now + downtimeMs < backup.now + (replayMs ?? 0);
+  const isOvertaken = lost.now + downtimeMs >= (backup.order.terms.balanceDueAt ?? Infinity);
+  return lost.asked.length > backup.asked.length && (isOvertaken || (!isKeyed && (canCreate || !canFind)));
+}
+
+/** The same for the orders that agencies sell, from the moment at which they depart from a plain checkout. */
+export function searchSaleRestores(models: Models, stride: number) {
+  let stories = 0;
+  for (const life of Object.values(SALE_LIVES).filter(({ suits }) => suits(models))) {
+    const first = new Story({ ...models, decide, transitions: new Set() });
+    life.prepare?.(first);
+    const all = momentsOf(first, life.past ?? ["book", (run) => run.answer(run.serve())], life.sequel ?? null);
+    const moments = all.slice(
+      all.findIndex(({ order }) => order.state === (life.past ? "payment_authorised" : "confirmed")),
+    );
+    for (const [backup, lost, downtimeMs] of pairsOf(moments, stride)) {
+      if (losesPayment(backup, lost, downtimeMs) || losesUnkeyedCall(backup, lost, downtimeMs)) continue;
+      recoverSale(backup, lost, downtimeMs, life);
+      stories += 1;
     }
   }
   return stories;

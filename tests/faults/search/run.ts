@@ -3,12 +3,27 @@ import type { Answer } from "../../../lib/orders/calls";
 import type { Change, Fact, Reply } from "../../../lib/orders/change";
 import type { decide } from "../../../lib/orders/decision/decide";
 import { RETRIES_AFTER_RESTORE_MS } from "../../../lib/orders/decision/timing";
+import { isPaymentStep } from "../../../lib/orders/knowledge";
 import { newOrder } from "../../../lib/orders/new-order";
-import type { Order } from "../../../lib/orders/order";
+import type { Order, Terms } from "../../../lib/orders/order";
+import { paymentsOf } from "../../../lib/orders/payments/payments";
 import { isResting } from "../../../lib/orders/states";
-import { bankDecides, hasEvents } from "./payments";
+import { bankDecides, hasEvents, type Till } from "./payments";
 import { type Models, serve } from "./serve";
-import { copyOf, EMPTY_WORLD, HOUR, live, type Posted, PRICE, START, type Twist, type World } from "./world";
+import {
+  booksOf,
+  copyOf,
+  EMPTY_WORLD,
+  HOUR,
+  live,
+  type PaymentBook,
+  type Posted,
+  PRICE,
+  REFERENCE,
+  START,
+  type Twist,
+  type World,
+} from "./world";
 
 const PARTNER = { type: "partner", id: "par_1", name: "Storefront" } as const;
 const OPERATOR = { type: "staff", id: "usr_1", name: "Operator", role: "ops" } as const;
@@ -42,6 +57,8 @@ export class Story {
   waits = 0;
   /** Nothing has happened that could call for a person. */
   isCalm = false;
+  /** Its partner may do at any moment all that an agency does, and its rate may move. */
+  isOfAgency = false;
 
   constructor(
     readonly setting: Setting,
@@ -63,7 +80,7 @@ export class Story {
       {
         id: "ord_1",
         partnerId: PARTNER.id,
-        reference: "ONCE1",
+        reference: REFERENCE,
         keyId: "checkout",
         createdAt: START,
         terms,
@@ -71,6 +88,28 @@ export class Story {
       },
       card && !setting.payments.canCreate ? "the encrypted card" : undefined,
     );
+  }
+
+  /** Before it starts: the order has other terms, and the providers are otherwise. */
+  sell(terms: Partial<Terms>, world: Partial<World> = {}) {
+    this.order = { ...this.order, terms: { ...this.order.terms, ...terms } };
+    if (!this.order.terms.card) this.order.progress.browserData = undefined;
+    Object.assign(this.world, { amount: terms.upFront ?? PRICE }, world);
+    return this;
+  }
+
+  till(at: number): Till {
+    const { world, setting, now } = this;
+    return { world, book: booksOf(world)[at] as PaymentBook, payments: setting.payments, now };
+  }
+
+  /** What the order knows of that payment in the books. */
+  seenAt(at: number) {
+    return this.seenUnder(this.till(at).book.reference);
+  }
+
+  private seenUnder(wanted: string) {
+    return paymentsOf(this.order).find(({ reference }) => reference === wanted)?.seen.payment;
   }
 
   start() {
@@ -105,6 +144,10 @@ export class Story {
 
   tell(fact: Fact) {
     this.now += 5;
+    for (const booking of this.world.bookings) {
+      if (booking.status === "pending" && (booking.confirmsAt ?? Infinity) <= this.now)
+        Object.assign(booking, { status: "confirmed", confirmsAt: undefined });
+    }
     const change = this.setting.decide(this.order, fact, this.context);
     if (!change) return;
     this.judge(fact, change);
@@ -123,11 +166,22 @@ export class Story {
     const { agreed, seen, progress } = this.order;
     const wrong = (what: string) => Object.assign(this, { wrongs: [...this.wrongs, what] });
     const isCommanded =
-      fact.type === "command" || progress.amendment || (progress.command && progress.command.action !== "check");
+      fact.type === "command" ||
+      progress.amendment ||
+      progress.givingUp ||
+      (progress.command && progress.command.action !== "check");
     // A stay that the quote left out is first told by the booking.
     const isCompleted = !agreed.booking?.stay && agreed.booking?.cost === after.agreed.booking?.cost;
     const isSame = (agreed.booking === after.agreed.booking || isCompleted) && agreed.keep === after.agreed.keep;
-    const needsCard = call?.step === "authenticate" || (call?.step === "authorise" && !this.setting.payments.canCreate);
+    const isOfGuest = call?.step === "authorise" && !call.request.includes("guestAbsent");
+    const needsCard = call?.step === "authenticate" || (isOfGuest && !this.setting.payments.canCreate);
+    if (/_B\d/.test(call?.key ?? "") && this.now < (after.terms.balanceDueAt ?? Infinity))
+      wrong("A balance was tried before its date");
+    if (after.terms.atHotel && call && isPaymentStep(call.step))
+      wrong("A payment for a stay that is paid at the hotel");
+    const isUnwanted = progress.givingUp || this.now >= (after.terms.expiresAt ?? Infinity);
+    if (call?.step === "book" && isUnwanted && !after.progress.task?.unknownOutcome)
+      wrong("A booking started after the checkout was given up");
     if (needsCard && !after.progress.browserData) wrong("What the browser gave was dropped before it was used");
     // A refund that was counted twice after a restore is put right by its replay.
     const isRecounted = after.progress.refunds.length < progress.refunds.length;
@@ -137,6 +191,7 @@ export class Story {
     if (call?.step === "book" && this.now > this.askedAt + HOUR)
       wrong("A booking started by itself, over an hour late");
     if (call?.step !== "capture" || !this.setting.supplier.canFind || after.seen.booking?.attested) return;
+    if (after.state === "cancelled") return;
     const own = live(this.world).find(
       ({ supplierReference }) => supplierReference === after.seen.booking?.supplierReference,
     );
@@ -151,8 +206,10 @@ export class Story {
     const keyId = `key${this.asked.length}`;
     this.asked.push(keyId);
     this.isRefundNamed ||= instruction.action === "cancel" && instruction.refund !== undefined;
+    const isFromBrowser = "card" in instruction && instruction.card && !this.setting.payments.canCreate;
     this.tell({
       type: "command",
+      browserData: isFromBrowser ? "another encrypted card" : undefined,
       command: { ...instruction, actor: by === "staff" ? OPERATOR : PARTNER, keyId, operation: keyId },
     });
   }
@@ -167,21 +224,28 @@ export class Story {
     const { world } = this;
     world.events = world.events.filter((event) => !events.includes(event));
     world.delivered = [...world.delivered, ...events];
-    for (const { paymentId, report } of events) this.tell({ type: "payment_report", paymentId, report });
+    for (const { arrivesAt: _, ...event } of events) this.tell({ type: "payment_report", ...event });
   }
 
   /** When the payment provider next does or says something by itself. */
   get newsAt() {
     // The inbox keeps an event until its order has a payment.
     if (!this.order.seen.payment && !isResting(this.order.state)) return Infinity;
-    return this.world.events.reduce((first, { arrivesAt }) => Math.min(first, arrivesAt), this.world.decidesAt);
+    const decidesAt = this.world.further.reduce((first, book) => Math.min(first, book.decidesAt), this.world.decidesAt);
+    return this.deliverable.reduce((first, { arrivesAt }) => Math.min(first, arrivesAt), decidesAt);
+  }
+
+  /** The same goes for a further payment, which a restore may have lost. */
+  private get deliverable() {
+    return this.world.events.filter(({ reference }) => reference === REFERENCE || this.seenUnder(reference));
   }
 
   hearNews() {
     const { world, setting } = this;
     this.now = Math.max(this.now, this.newsAt);
-    if (world.decidesAt <= this.now) bankDecides(world, setting.payments, "held", this.now);
-    if (hasEvents(setting.payments)) this.deliver(world.events.filter(({ arrivesAt }) => arrivesAt <= this.now));
+    for (const [at, { decidesAt }] of booksOf(world).entries())
+      if (decidesAt <= this.now) bankDecides(this.till(at), "held");
+    if (hasEvents(setting.payments)) this.deliver(this.deliverable.filter(({ arrivesAt }) => arrivesAt <= this.now));
   }
 
   get pendingCall() {

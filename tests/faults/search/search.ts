@@ -1,16 +1,17 @@
-import { agreedToKeep, refundable } from "../../../lib/orders/balance";
+import { agreedToKeep, captured, disputesOf, refundable } from "../../../lib/orders/balance";
 import type { Step } from "../../../lib/orders/calls";
 import { decide } from "../../../lib/orders/decision/decide";
 import { awaitedResults } from "../../../lib/orders/operations";
 import type { Cause } from "../../../lib/orders/order";
+import { openPayment } from "../../../lib/orders/payments/payments";
 import { isResting } from "../../../lib/orders/states";
 import { verdict } from "../../../lib/orders/verdict";
-import { LOSS_CAUSES, STUCK_CAUSES } from "../support/checker";
+import { LOSS_CAUSES, STUCK_CAUSES } from "../support/causes";
 import { happenings, instructions } from "./happenings";
 import { failCapture } from "./news";
 import { Story } from "./run";
 import type { Models } from "./serve";
-import { endOutage, HOUR, kept as keptOf, live, PRICE, STAY, type Twist } from "./world";
+import { booksOf, chargedOn, endOutage, HOUR, kept as keptOf, live, PRICE, STAY, type Twist, totalOf } from "./world";
 
 /** Outages last this many waits, which is hours. The story then gets as many again to finish. */
 const OUTAGE_WAITS = 6;
@@ -26,28 +27,30 @@ const LONGEST_PAUSE_MS = 7 * 60_000;
 
 const MAX_CALLS_IN_A_ROW = 40;
 
-function twistFirst(run: Story, call: Step, twist: Twist) {
+export function twistFirst(run: Story, call: Step, twist: Twist) {
   while (run.pendingCall.step !== call) step(run);
   run.answer(run.serve(twist));
 }
 
+export type Opening = (run: Story) => void;
+
 /** Where the faults begin. The last three start from a trouble, so that as many faults again can follow it. */
 export const OPENINGS = {
-  checkout() {},
+  checkout: (run) => void run.start(),
   cancel(run) {
-    finish(run);
+    finish(run.start());
     run.command({ action: "cancel", maxFee: { ...PRICE, amount: 100 } }, "partner");
   },
   modify(run) {
-    finish(run);
+    finish(run.start());
     run.command({ action: "modify", changes: { remark: "after" } }, "partner");
   },
   "3-D Secure"(run) {
-    twistFirst(run, "authorise", "challenge");
+    twistFirst(run.start(), "authorise", "challenge");
     run.authenticate();
   },
   "a second capture"(run) {
-    finish(run);
+    finish(run.start());
     run.isCalm = false;
     failCapture(run, false);
     run.hearNews();
@@ -55,10 +58,10 @@ export const OPENINGS = {
   },
   "a void of an unanswered capture"(run) {
     run.isCalm = false;
-    twistFirst(run, "capture", "stored error after running");
+    twistFirst(run.start(), "capture", "stored error after running");
     run.command({ action: "void" });
   },
-} satisfies Record<string, (run: Story) => void>;
+} satisfies Record<string, Opening>;
 
 export function require(run: Story, holds: boolean, promise: string) {
   if (!holds)
@@ -70,9 +73,12 @@ function checkAlways(run: Story) {
   require(run, live(world).length <= 1 ||
     run.overrides.includes("retry"), "Two live bookings, and nobody booked again");
   require(run, !world.capturedUnbooked, "Money was captured with no booking");
-  const operations = world.refunds.flatMap(({ operation }) => operation ?? []);
-  require(run, new Set(operations).size === operations.length, "A refund ran twice");
-  require(run, operations.length <= run.asked.length + run.lostRequests, "A refund that nobody asked for");
+  require(run, !world.overcharged, "More was charged than was agreed");
+  for (const { refunds } of booksOf(world)) {
+    const operations = refunds.flatMap(({ operation }) => operation ?? []);
+    require(run, new Set(operations).size === operations.length, "A refund ran twice");
+    require(run, operations.length <= run.asked.length + run.lostRequests, "A refund that nobody asked for");
+  }
   require(run, run.wrongs.length === 0, `${run.wrongs}`);
   const isPaused = order.progress.task && !order.progress.pendingCall;
   // A refund waits for the result of the capture, which has a deadline of its own.
@@ -81,11 +87,9 @@ function checkAlways(run: Story) {
   require(run, !world.heldTwice, "The card was held twice");
   require(run, !run.isCalm || order.progress.cases.length === 0, "A case opened, and nothing had gone wrong");
   const { browserData, ending, task } = order.progress;
+  const { payment } = (openPayment(order) ?? order).seen;
   const isAuthorising =
-    !ending &&
-    (task?.step === "authenticate" ||
-      task?.step === "authorise" ||
-      (!order.seen.payment?.id && !order.seen.payment?.action));
+    !ending && (task?.step === "authenticate" || task?.step === "authorise" || (!payment?.id && !payment?.action));
   require(run, !browserData || isAuthorising, "What the browser gave outlived the authorisation");
   require(run, isResting(order.state) || order.dueAt !== null, "The order waits with no due time");
   require(run, new Set(run.replies.map(({ keyId }) => keyId)).size === run.replies.length, "A key was answered twice");
@@ -95,31 +99,48 @@ function checkAlways(run: Story) {
 function checkVerdict(run: Story) {
   const { world, order, context } = run;
   const { cases, pendingCall } = order.progress;
-  if (context.payments.canCreate || !order.terms.card || pendingCall || run.newsAt < Infinity) return;
+  if ((context.payments.canCreate && !run.isOfAgency) || !order.terms.card || pendingCall || run.newsAt < Infinity)
+    return;
+  const charged = totalOf(world, chargedOn);
+  // Whatever else is wrong, it must not deny a charge that the order knows of.
+  if (run.isOfAgency && captured(order) > 0 && charged > 0) {
+    const text = verdict(order, context);
+    require(run, !/(Nothing (was|is)|[Nn]ot( yet)?) charged|no charge/.test(text), `Charged, but: ${text}`);
+  }
   if (cases.length > 0 || awaitedResults(order).length > 0 || isBeyondKnowing(run)) return;
+  if ((run.isOfAgency || world.further.length > 0) && (order.progress.task || run.restoredAt)) return;
   const text = verdict(order, context);
-  const isCharged = world.payment === "captured";
+  const isCharged = charged > 0;
+  const parts = /and charged ((?:[^.]|\.\d)*)/.exec(text)?.[1]?.match(/\d+\.\d\d/g);
+  const said = parts?.reduce((sum, part) => sum + Number(part.replace(".", "")), 0);
+  require(run, (said ?? charged) === charged, `Charged ${charged}, but: ${text}`);
   require(run, isCharged || !/and charged|^Charged/.test(text), `Not charged, but: ${text}`);
   require(run, !isCharged || !/(Nothing was|not) charged|no charge/.test(text), `Charged, but: ${text}`);
-  require(run, world.payment !== "held" || !/nothing is held/.test(text), `Held, but: ${text}`);
+  require(run, booksOf(world).every(({ payment }) => payment !== "held") ||
+    !/nothing is held/.test(text), `Held, but: ${text}`);
 }
 
 /** A person has closed a case about the payment with no word on what it holds. */
 function isBeyondKnowing({ order }: Story) {
   return (
-    order.seen.operations !== undefined && order.progress.resolved.some((one) => /^(hold|payment_differs)$/.test(one))
+    order.seen.operations !== undefined &&
+    order.progress.resolved.some((one) => /^(hold(:.*)?|payment_differs)$/.test(one))
   );
 }
 
 function checkEvents(run: Story) {
   const { world, order, context } = run;
-  for (const { paymentId, report } of world.delivered) {
-    const change = decide(order, { type: "payment_report", paymentId, report }, context);
+  for (const { arrivesAt: _, ...event } of world.delivered) {
+    const change = decide(order, { type: "payment_report", ...event }, context);
     require(run, change === null, "An event that came again was taken for news");
   }
   const isOverdue = order.progress.cases.some(({ cause }) => cause === "result_overdue");
   require(run, awaitedResults(order).length === 0 || isOverdue, "A result is awaited with no end");
-  const isUnconfirmed = world.lost.some(({ report }) => report.about === "capture") && world.payment === "captured";
+  const isUnconfirmed = booksOf(world).some(
+    (book) =>
+      chargedOn(book) > 0 &&
+      world.lost.some(({ report, reference }) => report.about === "capture" && reference === book.reference),
+  );
   const isSeenTo = order.progress.cases.length > 0 || run.overrides.includes("resolve");
   require(run, !isUnconfirmed || isSeenTo, "A capture was never confirmed, and has no case");
 }
@@ -128,12 +149,14 @@ function checkAtEnd(run: Story) {
   checkEvents(run);
   const { world, order, replies, setting } = run;
   const { settledOutside } = order.agreed;
-  const { cases, resolved, task, amendment } = order.progress;
+  const { cases, resolved, task, amendment, givingUp, waitingRequests = [], followers } = order.progress;
   const told = replies.find(({ keyId }) => keyId === "checkout");
-  const unanswered = run.asked.filter((key) => key !== amendment?.keyId && !replies.some(({ keyId }) => keyId === key));
+  const accountedFor = [amendment, givingUp, ...waitingRequests, ...replies];
+  const unanswered = run.asked.filter((key) => !accountedFor.some((one) => one?.keyId === key));
   require(run, unanswered.length === 0, "A command was never answered");
   const hasCase = (...causes: Cause[]) => cases.some(({ cause, needsPerson }) => needsPerson && causes.includes(cause));
-  const isDisputed = world.disputes.some(({ status }) => status === "open");
+  const books = booksOf(world);
+  const isDisputed = books.some(({ disputes }) => disputes.some(({ status }) => status === "open"));
   const isAnswered = run.overrides.includes("resolve");
   require(run, !isDisputed || hasCase("disputed") || isAnswered, "A dispute has no case");
   if (!isResting(order.state) || task) {
@@ -142,10 +165,19 @@ function checkAtEnd(run: Story) {
   }
   require(run, cases.every(({ needsPerson }) => needsPerson), "A case waits for checks that have ended");
   require(run, told !== undefined, "The checkout was never answered");
+  const isWaitedFor = givingUp || followers || waitingRequests.length > 0 || openPayment(order);
+  require(run, !isWaitedFor || hasCase("result_overdue", "hold_left"), "A request or a payment waits with no case");
   // Where the guest's result must pass through us, a payment that waits for it can never hold money.
-  const mayHold = world.payment === "held" || (world.payment === "action_required" && setting.payments.canCreate);
+  const mayHold = books.some(
+    ({ payment }) => payment === "held" || (payment === "action_required" && setting.payments.canCreate),
+  );
   const isInDoubt =
-    !setting.payments.canFind && (hasCase("result_overdue", "hold_left", "payment_differs") || isBeyondKnowing(run));
+    (!setting.payments.canFind &&
+      (hasCase("result_overdue", "hold_left", "payment_differs") || isBeyondKnowing(run))) ||
+    // A payment that a restore has lost is left to a person.
+    (run.restoredAt !== null &&
+      world.further.length > 0 &&
+      hasCase("balance_unpaid", "booking_changed", "payment_differs"));
   require(run, !mayHold ||
     isInDoubt ||
     hasCase("capture_failed") ||
@@ -153,20 +185,29 @@ function checkAtEnd(run: Story) {
   const kept = order.terms.card ? keptOf(world) : refundable(order).amount;
   require(run, refundable(order).amount === Math.max(0, kept) ||
     isInDoubt, "Our record of the money differs from the provider's");
-  require(run, isDisputed ===
-    (order.seen.payment?.disputes?.some(({ status }) => status === "open") ?? false), "A dispute's end was missed");
+  require(run, isDisputed === disputesOf(order).some(({ status }) => status === "open"), "A dispute's end was missed");
   require(run, !isDisputed || order.dueAt !== null || isAnswered, "An open dispute is not followed");
   const hanging = order.progress.refunds.some(({ status, at }) => status === "pending" && run.now > at + 8 * 24 * HOUR);
   require(run, !hanging || hasCase("refund_overdue", "result_overdue") || isAnswered, "A refund waits with no end");
   const isConfirmed = order.state === "confirmed";
   if (isConfirmed) {
     require(run, told?.status === 201, "Confirmed, but the client was told otherwise");
-    require(run, (world.payment === "captured" || !order.terms.card) !== (settledOutside !== null) ||
-      (kept <= 0 && (world.payment === "captured" || agreedToKeep(order) <= 0 || !order.terms.card)) ||
+    const isCharged = totalOf(world, chargedOn) > 0 || !order.terms.card;
+    require(run, isCharged !== (settledOutside !== null) ||
+      (kept <= 0 && (isCharged || agreedToKeep(order) <= 0)) ||
       isDisputed ||
       isInDoubt ||
       hasCase("paid_twice", "paid_unbooked", "refund_failed", "capture_failed") ||
       isAnswered, "Confirmed, but not paid once");
+    const isOwed = hasCase("paid_twice", "refund_owed", "refund_failed", "paid_unbooked", "booking_changed");
+    require(run, kept <= world.price ||
+      isOwed ||
+      isDisputed ||
+      isInDoubt ||
+      isAnswered, "The guest is left paying more than was agreed");
+    const isShort = order.terms.card && totalOf(world, chargedOn) < world.price && order.progress.refunds.length === 0;
+    const isForgone = isAnswered || run.story.some((line) => line.includes('"accept"'));
+    require(run, !isShort || isForgone || cases.length > 0, "A part of the price is unpaid, with no case");
   } else if (order.state !== "cancelled") {
     require(run, (told?.status ?? 0) >= 400, "Failed, but the client was told otherwise");
   }
@@ -174,6 +215,7 @@ function checkAtEnd(run: Story) {
   if (!setting.supplier.canFind && (run.overrides.length > 0 || world.bookings.some((one) => one.alteredAt))) return;
   // The same goes for a cancellation that a restore has lost, if its repeat is refused.
   if (!setting.supplier.canFind && run.lostRequests > 0 && hasCase("capture_failed")) return;
+  if (!setting.supplier.canFind && world.further.length > 0 && hasCase("payment_differs")) return;
   if (cases.some(({ finding }) => finding === "booking_lost")) return;
   const unexplained = live(world).filter(({ supplierReference }) => !resolved.includes(supplierReference));
   require(run, unexplained.length <= (isConfirmed ? 1 : 0) ||
@@ -186,12 +228,15 @@ function checkAtEnd(run: Story) {
     own?.status === "confirmed" &&
     own.cost.amount === cost?.amount &&
     own.stay?.checkIn === stay?.checkIn &&
+    own.stay?.checkOut === stay?.checkOut &&
     (own.rooms?.live ?? 0) === (own.rooms ? 2 - cancelledRooms : 0);
   require(run, !isConfirmed ||
     isAsAgreed ||
     hasCase("booking_changed", "paid_unbooked", "booking_cancelled") ||
     resolved.includes("status:pending"), "The booking is not as agreed, and has no case");
-  const billed = world.bookings.reduce((sum, booking) => sum + booking.cost.amount, 0);
+  const billed = world.payAtHotel ? 0 : world.bookings.reduce((sum, booking) => sum + booking.cost.amount, 0);
+  const isOwing = order.state === "cancelled" && billed === 0 && hasCase("balance_unpaid");
+  require(run, !isOwing, "The guest is said to owe for a cancellation that was free");
   const isEarned = isConfirmed || (order.state === "cancelled" && (billed > 0 || run.isRefundNamed));
   require(run, kept <= 0 ||
     isEarned ||
@@ -214,7 +259,7 @@ export function step(run: Story) {
   } else {
     if (run.waits >= OUTAGE_WAITS) {
       endOutage(run.world);
-      for (const refund of run.world.refunds)
+      for (const refund of booksOf(run.world).flatMap(({ refunds }) => refunds))
         if (refund.status === "pending" && !run.world.refundsHang) refund.status = "succeeded";
     }
     run.wait(run.waits === LAST_WAIT - 1 ? EVE_OF_STAY : 0);
@@ -253,13 +298,7 @@ function canBeSettled(run: Story, actionsLeft: number): boolean {
 }
 
 /** Tries every story with up to `faults` faults against the decision, and throws at the first broken promise. */
-export function search(
-  models: Models,
-  opening: keyof typeof OPENINGS,
-  onAccount: boolean,
-  faults: number,
-  decision = decide,
-) {
+export function search(models: Models, opening: Opening, onAccount: boolean, faults: number, decision = decide) {
   const transitions = new Set<string>();
   let stories = 0;
 
@@ -284,9 +323,9 @@ export function search(
     require(run, isSettled, "A dead end");
   }
 
-  const run = new Story({ ...models, decide: decision, transitions }, onAccount).start();
+  const run = new Story({ ...models, decide: decision, transitions }, onAccount);
   run.isCalm = true;
-  OPENINGS[opening](run);
+  opening(run);
   explore(run, faults);
   return { stories, transitions };
 }

@@ -8,37 +8,67 @@ import type {
   SupplierBooking,
   SupplierTraits,
 } from "../../../lib/orders/calls";
+import type { Money } from "../../../lib/orders/money";
 
 export interface Posted {
   paymentId: string | null;
+  reference: string;
   report: PaymentReport;
   arrivesAt: number;
 }
 
-/** Both providers' books for one order, as plain data that the search can copy at every branch. */
-export interface World {
+/** What the provider has on one payment. */
+export interface PaymentBook {
+  /** Its id starts with this. */
+  name: string;
+  reference: string;
+  amount: Money;
   payment: Payment["status"] | null;
   /** How many were ever made. `payment` is the latest. */
   payments: number;
-  /** An authorisation made a new payment while the one before held money. */
-  heldTwice: boolean;
   /** When the bank decides on a payment that is processing. */
   decidesAt: number;
   /** The latest capture that succeeded. */
   captureId: string | null;
+  refunds: ProviderRefund[];
+  disputes: Dispute[];
+}
+
+/** Both providers' books for one order, as plain data that the search can copy at every branch. Its own payment is the checkout's. */
+export interface World extends PaymentBook {
+  further: PaymentBook[];
+  /** What the guest has agreed to pay for the stay that we have booked, in minor units. */
+  price: number;
+  /** The first price, and each rise for a change that the supplier has made. */
+  chargeable: number;
+  /** We captured beyond that. */
+  overcharged: boolean;
+  /** The bank declines every charge that is made without the guest. */
+  needsGuest: boolean;
+  /** What the rate costs now. */
+  cost: Money;
+  payAtHotel?: true;
+  hasTwoRooms?: true;
+  /** How long the hotel takes over a request. Absent if the rate is confirmed at once. */
+  answersInMs?: number;
+  /** An authorisation made a new payment while the one before held money. */
+  heldTwice: boolean;
   /** How many ids the provider has given to calls and events. */
   ids: number;
   /** Events on their way, those that have come, and those that never will. Each list is replaced whole. */
   events: Posted[];
   delivered: Posted[];
   lost: Posted[];
-  disputes: Dispute[];
   /** Cancelling costs the whole stay. */
   feeApplies: boolean;
   /** Pending refunds never settle. */
   refundsHang: boolean;
-  bookings: (SupplierBooking & { visibleAt: number; cancelledByHotel?: boolean; alteredAt?: number })[];
-  refunds: ProviderRefund[];
+  bookings: (SupplierBooking & {
+    visibleAt: number;
+    cancelledByHotel?: boolean;
+    alteredAt?: number;
+    confirmsAt?: number;
+  })[];
   stored: Record<string, { at: number; answer: Answer<unknown> }>;
   /** Steps that fail until the outage ends. */
   down: string[];
@@ -50,6 +80,7 @@ export interface World {
 
 export const HOUR = 3_600_000;
 export const START = Date.parse("2027-03-02T09:00:00Z");
+export const REFERENCE = "ONCE1";
 export const PRICE = { amount: 18_400, currency: "EUR" };
 export const COST = { amount: 16_000, currency: "EUR" };
 export const STAY = { hotel: "Hotel Miradouro", checkIn: "2027-03-20", checkOut: "2027-03-22" };
@@ -84,21 +115,27 @@ export const SUPPLIERS = {
   "room by room": { ...able, replayMs: null, visibilityMs: HOUR / 2, canModify: false, isByRoom: true },
 } satisfies Record<string, SupplierModel>;
 
+export function emptyBook(name: string, reference: string, amount: Money): PaymentBook {
+  const unused = { payment: null, payments: 0, decidesAt: Infinity, captureId: null };
+  return { name, reference, amount, ...unused, refunds: [], disputes: [] };
+}
+
 export const EMPTY_WORLD: World = {
-  payment: null,
-  payments: 0,
+  ...emptyBook("pi", REFERENCE, PRICE),
+  further: [],
+  price: PRICE.amount,
+  chargeable: PRICE.amount,
+  overcharged: false,
+  needsGuest: false,
+  cost: COST,
   heldTwice: false,
-  decidesAt: Infinity,
-  captureId: null,
   ids: 0,
   events: [],
   delivered: [],
   lost: [],
-  disputes: [],
   feeApplies: false,
   refundsHang: false,
   bookings: [],
-  refunds: [],
   stored: {},
   down: [],
   accountFault: null,
@@ -110,6 +147,7 @@ export function copyOf(world: World): World {
   const { bookings, refunds, disputes, stored, down } = world;
   return {
     ...world,
+    further: world.further.map((one) => ({ ...one, refunds: copies(one.refunds), disputes: copies(one.disputes) })),
     bookings: copies(bookings),
     refunds: copies(refunds),
     disputes: copies(disputes),
@@ -130,14 +168,30 @@ export function live(world: World) {
   return world.bookings.filter(({ status }) => status !== "cancelled");
 }
 
-export function refunded(world: World) {
-  return world.refunds.reduce((sum, refund) => sum + (refund.status === "failed" ? 0 : refund.amount.amount), 0);
+export function booksOf(world: World): PaymentBook[] {
+  return [world, ...world.further];
 }
 
-/** What the guest has paid and not got back, by refund or by dispute. */
+export function totalOf(world: World, amountOn: (book: PaymentBook) => number) {
+  return world.further.reduce((sum, book) => sum + amountOn(book), amountOn(world));
+}
+
+export function chargedOn({ payment, amount }: PaymentBook) {
+  return payment === "captured" ? amount.amount : 0;
+}
+
+export function refundedOn({ refunds }: PaymentBook) {
+  return refunds.reduce((sum, refund) => sum + (refund.status === "failed" ? 0 : refund.amount.amount), 0);
+}
+
+/** What the guest has paid and not got back, by refund or by dispute. Below zero if a refunded capture has failed. */
+export function keptOn(book: PaymentBook) {
+  const lost = book.disputes.reduce((sum, { status, amount }) => sum + (status === "lost" ? amount.amount : 0), 0);
+  return chargedOn(book) - refundedOn(book) - lost;
+}
+
 export function kept(world: World) {
-  const lost = world.disputes.reduce((sum, { status, amount }) => sum + (status === "lost" ? amount.amount : 0), 0);
-  return world.payment === "captured" ? PRICE.amount - refunded(world) - lost : 0;
+  return world.further.length > 0 || world.payment === "captured" ? totalOf(world, keptOn) : 0;
 }
 
 export const ok = (value: unknown): Answer<unknown> => ({ outcome: "succeeded", value });
@@ -159,6 +213,8 @@ export type Twist =
   | "late"
   | "later than its window"
   | "dearer"
+  | "the price moves"
+  | "the price jumps"
   | "challenge"
   | "declined"
   | "stored error"

@@ -9,6 +9,7 @@ import { isResting, type State, TRANSITIONS } from "../../../lib/orders/states";
 import type { Database } from "../../../lib/platform/database/database";
 import type { HistoryEntry, Order as OrderRow } from "../../../lib/platform/database/generated/client";
 import type { BookingRecord, Books, PaymentRecord } from "../../../lib/sandbox/records";
+import { LOSS_CAUSES, STUCK_CAUSES } from "./causes";
 
 /** Every final answer that a checkout's client was given, by our reference. */
 export type Told = Map<string, number[]>;
@@ -23,38 +24,6 @@ interface File {
   causes: string[];
   told: number[];
 }
-
-/** The cases that say why an order has not come to rest. A case excuses only what it is about. */
-export const STUCK_CAUSES: Cause[] = [
-  "booking_unknown",
-  "payment_unknown",
-  "change_unknown",
-  "provider_unreachable",
-  "booked_unpaid",
-  "booking_mismatch",
-  "duplicate_booking",
-  "void_blocked",
-  "paid_unbooked",
-  "refund_failed",
-  "checkout_overdue",
-  "account_fault",
-  "result_overdue",
-];
-
-/** The cases that put before a person money that we stand to lose. */
-export const LOSS_CAUSES: Cause[] = [
-  "duplicate_booking",
-  "booked_after_void",
-  "booking_changed",
-  "booking_cancelled",
-  "paid_unbooked",
-  "refunded_elsewhere",
-  "charge_differs",
-  "fee_differs",
-  "dispute_lost",
-  "capture_failed",
-  "result_overdue",
-];
 
 const ACCOUNT_PARTS = ["reserved", "charged", "refunded"] as const;
 

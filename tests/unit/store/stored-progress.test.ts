@@ -3,7 +3,8 @@ import { fromStoredProgress, toStoredProgress } from "../../../lib/engine/store/
 import { owedToGuest } from "../../../lib/orders/balance";
 import { decide } from "../../../lib/orders/decision/decide";
 import type { Order } from "../../../lib/orders/order";
-import { search } from "../../faults/search/search";
+import { openingOf, SALES } from "../../faults/search/sales";
+import { OPENINGS, search } from "../../faults/search/search";
 import { PAYMENTS, SUPPLIERS } from "../../faults/search/world";
 import { booking, contextOf, euros, order, payment, refund } from "../cases/orders";
 
@@ -12,7 +13,11 @@ const stored = (one: Order) => JSON.parse(JSON.stringify(toStoredProgress(one)))
 /** An optional mark is the same whether it is false or absent, and a model booking has fields of its own. */
 const plain = (value: unknown) =>
   JSON.stringify(value, (name, field) => {
-    if (field === false || field?.length === 0 || ["visibleAt", "alteredAt", "cancelledByHotel"].includes(name))
+    if (
+      field === false ||
+      field?.length === 0 ||
+      ["visibleAt", "alteredAt", "cancelledByHotel", "confirmsAt"].includes(name)
+    )
       return undefined;
     // An amendment is made from a running command and a seen booking, and needs none of their own fields.
     if (name === "amendment" && field)
@@ -23,6 +28,8 @@ const plain = (value: unknown) =>
         field.maxFee,
         field.mayRefund,
         field.returned,
+        field.price,
+        field.card,
         field.before.cost,
       ];
     return field?.constructor === Object ? Object.fromEntries(Object.entries(field).sort()) : field;
@@ -39,8 +46,10 @@ test("every order that the decision makes, through any one fault, loads as it wa
   };
   const stripe = { supplier: SUPPLIERS["look-up with a window"], payments: PAYMENTS.card };
   const others = { supplier: SUPPLIERS["room by room"], payments: PAYMENTS["card with results by event"] };
-  for (const opening of ["checkout", "cancel", "modify"] as const) search(stripe, opening, false, 1, checked);
-  for (const opening of ["checkout", "a second capture"] as const) search(others, opening, false, 1, checked);
+  for (const opening of ["checkout", "cancel", "modify"] as const) search(stripe, OPENINGS[opening], false, 1, checked);
+  for (const opening of ["checkout", "a second capture"] as const) search(others, OPENINGS[opening], false, 1, checked);
+  const models = { ...others, supplier: stripe.supplier };
+  for (const sale of Object.values(SALES)) search(models, openingOf(sale), false, 0, checked);
   expect(orders).toBeGreaterThan(1000);
 });
 

@@ -94,7 +94,7 @@ scenarios({
   ],
   "a change that the supplier answers with the old details is not done": [
     checkout,
-    partner({ action: "modify", changes: { checkOut: "2027-03-25" } }, ["modify", "ignored"]),
+    partner({ action: "modify", changes: { checkOut: "2027-03-21" } }, ["modify", "ignored"]),
     shows({ state: "pending_reconciliation", checkOut: "2027-03-22", cases: ["change_unknown"] }),
   ],
   "a change carries no drift into what is agreed": [

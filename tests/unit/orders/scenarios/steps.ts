@@ -2,12 +2,13 @@ import { expect, test } from "vitest";
 import { recommend } from "../../../../lib/features/orders/recommendation";
 import type { Instruction } from "../../../../lib/orders/actions/index";
 import { offerFor } from "../../../../lib/orders/actions/index";
+import { balanceOf } from "../../../../lib/orders/balance";
 import { bookingView } from "../../../../lib/orders/booking-view";
 import type { Answer, Step as Call, Dispute } from "../../../../lib/orders/calls";
 import { decide } from "../../../../lib/orders/decision/decide";
 import { verdict } from "../../../../lib/orders/verdict";
 import { Story } from "../../../faults/search/run";
-import { kept, live, PAYMENTS, STAY, SUPPLIERS, type Twist, type World } from "../../../faults/search/world";
+import { booksOf, kept, live, PAYMENTS, STAY, SUPPLIERS, type Twist, type World } from "../../../faults/search/world";
 
 /**
  * The words that scenarios are written in. Each runs the real decision against a model of the providers' books, with no
@@ -28,7 +29,13 @@ export function answerCalls(run: Story, until?: Call) {
 /** The order is placed, and every call is answered truthfully. */
 export const checkout: Step = (run) => answerCalls(run.start());
 
-/** The same, but one call goes otherwise. */
+/** Before the checkout: the order has other terms, or the providers are otherwise. */
+export const sold =
+  (...given: Parameters<Story["sell"]>): Step =>
+  (run) =>
+    void run.sell(...given);
+
+/** The same as a checkout, but one call goes otherwise. */
 export const checkoutWhere =
   (call: Call, goes: Step): Step =>
   (run) => {
@@ -143,10 +150,12 @@ function standing({ order, world, replies, context }: Story) {
     cost: (booking.cost?.amount ?? Number.NaN) / 100,
     checkOut: booking.checkOut,
     cancelledRooms: booking.cancelledRooms,
+    balance: balanceOf(order) / 100,
     losses: (order.agreed.losses ?? []).map(({ kind, amount }) => `${kind} ${amount.amount / 100}`),
     /** By the providers' books. */
     rooms: live(world).length,
     card: world.payment,
+    cards: booksOf(world).map(({ payment }) => payment),
     guestPays: kept(world) / 100,
     /** The latest command's or request's answer. */
     answer: reply.code ?? reply.state,

@@ -1,0 +1,169 @@
+import { expect } from "vitest";
+import { LONGER } from "../../../faults/search/happenings";
+import { failCapture } from "../../../faults/search/news";
+import { DEPOSIT, settle } from "../../../faults/search/sales";
+import { START } from "../../../faults/search/world";
+import {
+  answerCalls,
+  books,
+  checkout,
+  checkoutWhere,
+  DAYS,
+  euros,
+  HOURS,
+  isTwisted,
+  outage,
+  outageEnds,
+  partner,
+  passes,
+  type Step,
+  scenarios,
+  shows,
+  sold,
+  staff,
+  supplierSets,
+} from "./steps";
+
+/** With a deposit, €60 is charged at once and €124 three days later. */
+
+const card = { provider: "payments", unit: 1, paymentMethod: "pm_other" };
+const bookedUnpaid = checkoutWhere("capture", isTwisted("refuse"));
+const collect = { action: "collect", card } as const;
+const eventsCome: Step = settle;
+
+const furtherCaptureFails: Step = (run) => {
+  failCapture(run, true, run.world.further.length);
+};
+
+/** The database goes back to the moment before this call, which went through with all that follows it. */
+const isLostInRestore =
+  (downtimeMs: number, call: Step = () => {}): Step =>
+  (run) => {
+    const backup = run.order;
+    call(run);
+    answerCalls(run);
+    Object.assign(run, { order: backup, now: run.now + downtimeMs, restoredAt: run.now + downtimeMs });
+  };
+
+const restarts: Step = (run) => {
+  run.tell({ type: "due", ownerGone: true });
+  answerCalls(run);
+};
+
+scenarios({
+  "a new card confirms the order, though the first hold cannot be released, and nothing more can be collected": [
+    bookedUnpaid,
+    outage("release"),
+    partner(collect),
+    passes(HOURS),
+    shows({ state: "confirmed", guestPays: 184, headline: /^Booked, and charged/ }),
+    staff({ action: "collect" }),
+    outageEnds,
+    passes(HOURS),
+    shows({ answer: "not_allowed", cards: ["released", "captured"], cases: [] }),
+  ],
+  "a card that replaces the deposit's is kept for the balance": [
+    sold(DEPOSIT),
+    bookedUnpaid,
+    (run) => {
+      run.command(collect, "partner");
+      expect(JSON.parse(run.pendingCall.request)).toMatchObject({ keepCard: true });
+    },
+  ],
+  "naming the dates that it already has does not let a partner lower the price": [
+    checkout,
+    partner({ action: "modify", changes: { checkOut: "2027-03-22" }, price: euros(160) }),
+    shows({ answer: "not_permitted", guestPays: 184 }),
+  ],
+  "a change is not said to be at the supplier while its top-up waits for the guest": [
+    sold({ card: { ...card, returnUrl: "https://shop.example/return" } }),
+    checkout,
+    partner({ ...LONGER, card: { ...card, returnUrl: "https://shop.example/return" } }, ["authorise", "challenge"]),
+    shows({ state: "modifying", headline: /^Booked. A change is under way. The top-up/ }),
+  ],
+  "a refused change leaves the top-up of the one before it to be charged": [
+    checkout,
+    (run) => {
+      run.command(LONGER, "partner");
+      answerCalls(run, "modify");
+      run.tell({ type: "hint", about: "payment" });
+      run.answer(run.serve());
+    },
+    partner({ action: "modify", changes: { remark: "after" } }, ["modify", "refuse"]),
+    shows({ guestPays: 264, cases: [] }),
+  ],
+  "a balance is not charged while the provider shows a charge that the order does not account for": [
+    sold(DEPOSIT),
+    checkout,
+    (run) =>
+      run.tell({
+        type: "flags",
+        raise: [{ cause: "payment_differs", finding: "captured:pi_9", provider: "stripe", atRisk: euros(124) }],
+      }),
+    passes(7 * DAYS),
+    shows({ guestPays: 60, cases: ["balance_unpaid", "payment_differs"] }),
+  ],
+  "a balance that a restore caught at its first call is not charged again once the key is forgotten": [
+    sold(DEPOSIT),
+    checkout,
+    (run) => {
+      run.wait();
+      answerCalls(run, "create_payment");
+    },
+    isLostInRestore(30 * HOURS),
+    restarts,
+    passes(7 * DAYS),
+    shows({ guestPays: 184, cases: ["balance_unpaid", "payment_differs"] }),
+  ],
+});
+
+scenarios(
+  {
+    "a booking at a moved price is not made again after a restore, when the price has moved once more": [
+      (run) => answerCalls(run.start(), "book"),
+      isLostInRestore(1000, isTwisted("the price moves")),
+      books({ cost: euros(180) }),
+      supplierSets({ visibleAt: START + HOURS / 2 }),
+      restarts,
+      passes(HOURS),
+      shows({ state: "confirmed", rooms: 1, cost: 170 }),
+    ],
+  },
+  "replays",
+);
+
+const balanceIsPaid = [sold(DEPOSIT), checkout, eventsCome, passes(3 * DAYS), eventsCome];
+
+scenarios(
+  {
+    "a balance whose capture fails is not owed after a free cancellation": [
+      ...balanceIsPaid,
+      furtherCaptureFails,
+      partner({ action: "cancel" }),
+      eventsCome,
+      shows({ state: "cancelled", guestPays: 0, balance: 0, cases: [] }),
+    ],
+    "nor is the part of it that was being refunded charged again": [
+      ...balanceIsPaid,
+      furtherCaptureFails,
+      partner({ action: "refund", amount: euros(100) }),
+      eventsCome,
+      passes(2 * DAYS),
+      eventsCome,
+      shows({ guestPays: 84, cases: [] }),
+    ],
+    "a new card whose capture fails too leaves the price to be collected": [
+      bookedUnpaid,
+      partner(collect),
+      eventsCome,
+      furtherCaptureFails,
+      eventsCome,
+      shows({ state: "confirmed", guestPays: 0, cases: ["capture_failed"] }),
+      partner(collect),
+      eventsCome,
+      shows({ guestPays: 184, cases: [] }),
+    ],
+  },
+  "look-up without a window",
+  "card with results by event",
+);

@@ -19,9 +19,20 @@ import {
 import { controlWords } from "./control-words";
 
 /** Facts that are minor units of the entry's `currency`. */
-const AMOUNTS = ["amount", "before"];
+const AMOUNTS = ["amount", "before", "was"];
 
-const BEFORE_AMOUNT: Partial<Record<Action, string>> = { cancel: ", refunding ", void: ", for a fee of up to " };
+const BEFORE_AMOUNT: Partial<Record<Action, string>> = {
+  cancel: ", refunding ",
+  void: ", for a fee of up to ",
+  modify: ", at a price of ",
+};
+
+/** A partner's cancellation is an action only where it gives up a checkout. */
+const PARTNER_REQUESTS: Partial<Record<Action, string>> = {
+  cancel: "to give the checkout up",
+  collect: "to collect what the guest owes",
+  refund: "for a refund",
+};
 
 function groupLabel(group: string): string {
   return `“${GROUP_WORDING[group as Group]?.label ?? group}”`;
@@ -52,6 +63,8 @@ export function entryWords(entry: HistoryLine): string {
   switch (kind) {
     case "action": {
       const amount = fact("amount", BEFORE_AMOUNT[facts.action as Action] ?? " of ");
+      const request = entry.role === "partner" && PARTNER_REQUESTS[facts.action as Action];
+      if (request) return `Asked ${request}${amount}`;
       const what =
         fact("supplierReference", " with ") +
         fact("recordId", " of ") +
@@ -65,6 +78,8 @@ export function entryWords(entry: HistoryLine): string {
       return facts.approval ? `Approval of ${action}` : action || "Refusal";
     case "refund":
       return `Refund of ${fact("amount")} ${facts.status}${facts.external ? ", made outside Onceover" : ""}`;
+    case "price":
+      return `Changed the price from ${fact("was")} to ${fact("amount")}`;
     case "loss":
       return `Our loss: ${fact("amount")} ${LOSS_LABELS[facts.loss as Loss["kind"]]}`;
     case "loss_withdrawn":

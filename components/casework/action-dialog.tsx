@@ -9,7 +9,11 @@ import { ACTION_FORMS } from "./forms";
 
 type ActionDialogProps = Pick<Session, "action" | "sender" | "onClose"> & { order: OrderPage };
 
-const BEFORE_ORDER: Partial<Record<Session["action"], string>> = { cancel_extra: " of", repair: " a part of" };
+const BEFORE_ORDER: Partial<Record<Session["action"], string>> = {
+  cancel_extra: " of",
+  collect: " for",
+  repair: " a part of",
+};
 
 export function ActionDialog({ order, ...given }: ActionDialogProps): ReactNode {
   const { action, sender, onClose } = given;

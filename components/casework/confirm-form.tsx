@@ -40,7 +40,10 @@ function ReadOut({ reference, guest, hotel, checkIn, checkOut, roomCount, cost, 
 export function ConfirmForm({ session }: { session: Session }): ReactNode {
   const { seen, form } = session;
   const { contact, note } = form.values;
-  const supplierReference = form.values.supplierReference?.trim() ?? "";
+  // A request has its number already.
+  const known = seen.booking.state === "supplier_pending" ? seen.booking.supplierReference : null;
+  const reference = form.bind("supplierReference", known ?? "");
+  const supplierReference = reference.value.trim();
   const other = useLookUp(
     "orderWithBooking",
     supplierReference ? { id: seen.booking.id, supplierReference } : null,
@@ -54,7 +57,7 @@ export function ConfirmForm({ session }: { session: Session }): ReactNode {
         label="Supplier reference"
         hint="As the supplier or the hotel gave it to you."
         required
-        {...form.bind("supplierReference")}
+        {...reference}
       />
       {other && (
         <Notice tone="caution" role="status">

@@ -3,8 +3,10 @@ import {
   CalendarX,
   Check,
   CheckCheck,
+  CreditCard,
   Handshake,
   type LucideIcon,
+  PencilLine,
   RotateCw,
   ScanSearch,
   Undo2,
@@ -16,6 +18,8 @@ import { formatMoney } from "@/lib/orders/money";
 import type { Cause, Resolution } from "@/lib/orders/order";
 import { CAUSE_LABELS, RESOLUTION_LABELS } from "@/lib/orders/wording";
 import { ActionForm, type Session } from "./action-form";
+import { useCardChoice } from "./card-choice";
+import { ChangeForm } from "./change-form";
 import { ConfirmForm } from "./confirm-form";
 import { CancelExtraForm, CancelForm, RefundForm, RepairForm, VoidForm } from "./money-forms";
 
@@ -25,6 +29,8 @@ export const ACTION_FORMS = {
   retry: { icon: RotateCw, Form: RetryForm },
   void: { icon: Ban, Form: VoidForm, destructive: true },
   confirm: { icon: Check, Form: ConfirmForm },
+  collect: { icon: CreditCard, Form: CollectForm },
+  modify: { icon: PencilLine, Form: ChangeForm },
   cancel: { icon: CalendarX, Form: CancelForm, destructive: true },
   refund: { icon: Undo2, Form: RefundForm },
   cancel_extra: { icon: CalendarX, Form: CancelExtraForm, destructive: true },
@@ -43,6 +49,15 @@ function RetryForm({ session }: { session: Session }): ReactNode {
           effect only once, whatever the key.
         </p>
       )}
+    </ActionForm>
+  );
+}
+
+function CollectForm({ session }: { session: Session }): ReactNode {
+  const { fields, card } = useCardChoice(session);
+  return (
+    <ActionForm session={session} input={{ action: "collect", ...card }}>
+      {fields}
     </ActionForm>
   );
 }

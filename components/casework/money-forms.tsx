@@ -36,11 +36,11 @@ function typedRefund({ seen, form }: Session, suggested: Money | null, hint: str
 }
 
 function Refundable({ seen }: Session): ReactNode {
-  const { payment, price } = seen.booking;
+  const { payment } = seen.booking;
   return (
     <Figure
       label={seen.refundWaits ? "Refundable if we win the dispute" : "Still refundable"}
-      note={payment.status === "captured" && `of ${formatMoney(price)} charged`}
+      note={seen.charged.amount > 0 && `of ${formatMoney(seen.charged)} charged`}
     >
       {formatMoney(payment.refundable)}
     </Figure>
@@ -49,7 +49,8 @@ function Refundable({ seen }: Session): ReactNode {
 
 export function RefundForm({ session }: { session: Session }): ReactNode {
   const owed = session.seen.refundOwed.amount > 0 ? session.seen.refundOwed : null;
-  const hint = "It goes back the way that it was paid.";
+  const isShared = session.seen.payments.filter(({ status }) => status === "captured").length > 1;
+  const hint = `It goes back the way that it was paid${isShared ? ", the latest payment first" : ""}.`;
   const { field, amount, money, needsApproval } = typedRefund(session, owed, hint);
   return (
     <ActionForm
@@ -106,12 +107,23 @@ function cancelLabel({ seen }: Session, refund: Money): string {
 
 export function CancelForm({ session }: { session: Session }): ReactNode {
   const { quote, figure, trouble } = useFee(session, session.seen.booking.supplierReference);
-  const hint = "The suggestion is the price, in the share that the supplier gives back. It may be 0.";
+  const hint =
+    session.seen.booking.balance.amount > 0
+      ? "The suggestion is what the guest has paid, less their share of the fee. It may be 0."
+      : "The suggestion is the price, in the share that the supplier gives back. It may be 0.";
   const { field, amount, money, needsApproval } = typedRefund(session, quote?.refund ?? null, hint);
+  const maxFee = quote?.fee ?? undefined;
+  if (session.seen.booking.settlement === "hotel")
+    return (
+      <ActionForm session={session} input={{ action: "cancel", amount: "0", maxFee }} ready={quote !== null}>
+        <Figures className="grid-cols-1">{figure}</Figures>
+        {trouble}
+      </ActionForm>
+    );
   return (
     <ActionForm
       session={session}
-      input={{ action: "cancel", amount, maxFee: quote?.fee ?? undefined }}
+      input={{ action: "cancel", amount, maxFee }}
       label={money ? cancelLabel(session, money) : undefined}
       needsApproval={needsApproval}
       ready={quote !== null}

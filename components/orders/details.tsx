@@ -9,6 +9,8 @@ import type { OrderPage } from "@/lib/features/orders/order-view";
 import { formatMoney } from "@/lib/orders/money";
 import { providerLabel } from "@/lib/orders/wording";
 
+const SETTLEMENTS = { card: "", partner: ", on the partner's account", hotel: ", payable at the hotel" };
+
 function time(iso: string | null): ReactNode {
   return iso && <Time at={Date.parse(iso)} />;
 }
@@ -46,7 +48,7 @@ export function WatchedDetails({ booking, watched, privacy }: OrderPage): ReactN
   );
 }
 
-export function Details({ booking, partner, privacy, checkoutKey }: OrderPage): ReactNode {
+export function Details({ booking, partner, privacy, checkoutKey, margin, payments }: OrderPage): ReactNode {
   const { guest, rooms, payment } = booking;
   const party = rooms.flatMap((room) => room.guests).map(({ firstName, lastName }) => `${firstName} ${lastName}`);
   const guestFacts = {
@@ -61,9 +63,13 @@ export function Details({ booking, partner, privacy, checkoutKey }: OrderPage): 
     "Check-in": booking.checkIn && formatDay(booking.checkIn),
     "Check-out": booking.checkOut && formatDay(booking.checkOut),
     Rooms: booking.roomCount,
-    Price: formatMoney(booking.price),
+    Price: formatMoney(booking.price) + SETTLEMENTS[booking.settlement],
+    Deposit: booking.deposit && formatMoney(booking.deposit),
+    "Balance due": booking.balance.amount > 0 && booking.state !== "cancelled" && time(booking.balanceDueAt),
     "Supplier cost": booking.cost && `${formatMoney(booking.cost)} at ${providerLabel(booking.supplier)}`,
-    "Hold lapses": time(payment.holdExpiresAt),
+    Margin: margin && <span className={margin.amount < 0 ? "text-caution" : undefined}>{formatMoney(margin)}</span>,
+    "Hold lapses": time(booking.payments.findLast(({ holdExpiresAt }) => holdExpiresAt)?.holdExpiresAt ?? null),
+    "Checkout expiry": time(booking.expiresAt),
     "Free to cancel": freeCancellation(booking),
   };
   const identifiers = {
@@ -77,7 +83,7 @@ export function Details({ booking, partner, privacy, checkoutKey }: OrderPage): 
     ),
     "Partner's reference": identifier(booking.clientReference, "client reference"),
     "Supplier's reference": identifier(booking.supplierReference, "supplier's reference"),
-    Payment: identifier(payment.id, "payment id"),
+    [payments.length > 1 ? "First payment" : "Payment"]: identifier(payment.id, "payment id"),
     "Order id": identifier(booking.id, "order id"),
   };
   return (

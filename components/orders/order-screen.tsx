@@ -23,6 +23,7 @@ import type { Standing } from "@/lib/features/orders/standing";
 import { formatMoney } from "@/lib/orders/money";
 import { CAUSE_LABELS } from "@/lib/orders/wording";
 import { Details, WatchedDetails } from "./details";
+import { Payments } from "./payments";
 import { Refunds } from "./refunds";
 import { ThreeViews } from "./three-views";
 import { Timeline } from "./timeline";
@@ -141,6 +142,7 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
       )}
       <Approvals order={order} />
       <Actions order={order} />
+      <Payments {...order} />
       <Refunds {...order} />
       <OrderFindings orderId={booking.id} />
       <ThreeViews {...order} />

@@ -77,10 +77,19 @@ const COLUMNS: Column<FoundOrder>[] = [
   },
   {
     heading: "Price",
-    width: "w-28",
+    width: "w-32",
     right: true,
     phone: 2,
-    cell: (row) => <span className="font-medium">{row.price ? formatMoney(row.price) : "–"}</span>,
+    cell: (row) => (
+      <>
+        <span className="font-medium">{row.price ? formatMoney(row.price) : "–"}</span>
+        {(row.atHotel || row.balance) && (
+          <span className="block truncate text-faint text-xs">
+            {row.balance ? `${formatMoney(row.balance)} to pay` : "At the hotel"}
+          </span>
+        )}
+      </>
+    ),
   },
 ];
 

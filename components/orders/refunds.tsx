@@ -17,7 +17,15 @@ const STATUSES: Record<Refund["status"], [ToneName, string]> = {
   failed: ["bad", "Failed"],
 };
 
-function RefundRow({ refund, all, provider }: { refund: Refund; all: Refund[]; provider: string }): ReactNode {
+interface RefundRowProps {
+  refund: Refund;
+  all: Refund[];
+  provider: string;
+  /** The payment that it goes back to, where there are several. */
+  source: string | undefined;
+}
+
+function RefundRow({ refund, all, provider, source }: RefundRowProps): ReactNode {
   const { id, amount, status, at, providerId, failure, external, replaces } = refund;
   const [tone, word] = STATUSES[status];
   const links = (verb: string, isLinked: (other: Refund) => boolean): ReactNode =>
@@ -37,6 +45,7 @@ function RefundRow({ refund, all, provider }: { refund: Refund; all: Refund[]; p
         <Badge tone={TONES[tone]}>{word}</Badge>
       </span>
       {providerId && <Identifier value={providerId} what="refund id" />}
+      {source && <span className="text-soft">Of the {source.toLowerCase()}</span>}
       {failure && <span className="wrap-anywhere text-soft">{sentence(sentenceCase(failure))}</span>}
       {external && <span className="text-soft">Made in {provider}'s dashboard</span>}
       {links("Replaces", (other) => other.id === replaces)}
@@ -48,15 +57,23 @@ function RefundRow({ refund, all, provider }: { refund: Refund; all: Refund[]; p
   );
 }
 
-export function Refunds({ refunds, refundWaits, booking, views }: OrderPage): ReactNode {
+export function Refunds({ refunds, refundWaits, booking, views, payments }: OrderPage): ReactNode {
   if (refunds.length === 0 || !views) return null;
   const { refundable } = booking.payment;
   const aside = refundWaits ? "No refund while the dispute is open" : `${formatMoney(refundable)} still refundable`;
+  const sourceOf = ({ payment = booking.reference }: Refund): string | undefined =>
+    payments.length > 1 ? payments.find(({ reference }) => reference === payment)?.name : undefined;
   return (
     <Panel title="Refunds" aside={aside} flush>
       <ol className="divide-y">
         {refunds.map((refund) => (
-          <RefundRow key={refund.id} refund={refund} all={refunds} provider={views[1].party} />
+          <RefundRow
+            key={refund.id}
+            refund={refund}
+            all={refunds}
+            provider={views[1].party}
+            source={sourceOf(refund)}
+          />
         ))}
       </ol>
     </Panel>

@@ -59,6 +59,7 @@ function CallItem({ call }: { call: CallLine }): ReactNode {
       {call.late && <Badge tone={TONES.caution}>Answered late</Badge>}
       {call.times > 1 && <Badge tone={TONES.neutral}>{formatCount(call.times)} times</Badge>}
       <span className="text-faint text-xs">
+        {call.payment && `${call.payment} · `}
         {providerLabel(call.provider)}
         {call.endedAt && ` · ${formatDuration(call.endedAt - call.sentAt)}`}
       </span>

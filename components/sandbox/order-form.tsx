@@ -9,8 +9,16 @@ import { Panel } from "@/components/ui/page";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import type { SandboxPage } from "@/lib/features/sandbox/handlers";
 import type { Offer, Placed } from "@/lib/features/sandbox/storefront";
+import { DAY_MS, MINUTE_MS } from "@/lib/orders/durations";
 import { newId } from "@/lib/orders/ids";
 import { Refused } from "./switches";
+
+/** By how long after the order its balance falls due. */
+const SCHEDULES = [
+  { id: "", label: "The whole price now" },
+  { id: String(MINUTE_MS), label: "A deposit now, the balance in a minute" },
+  { id: String(7 * DAY_MS), label: "A deposit now, the balance in a week" },
+];
 
 interface Naming {
   label: string;
@@ -58,7 +66,8 @@ function optionsOf(choices: readonly { id: string; label: string }[]): ReactNode
   ));
 }
 
-function answerOf({ kind, status, replayed, awaitsGuest }: Placed): string {
+function answerOf({ kind, status, replayed, awaitsGuest, isOnRequest }: Placed): string {
+  if (isOnRequest) return "On request. To answer for the hotel, press Simulate beside the booking below.";
   if (awaitsGuest) return "202: the guest must pass 3-D Secure. Press Simulate beside the payment below.";
   if (kind === "reused") return "409: this key was already used with another body, so nothing was started.";
   if (kind === "running")
@@ -80,21 +89,23 @@ function Answer({ placed }: { placed: Placed }): ReactNode {
 export function OrderForm({ suppliers, waysToPay, mayAct }: SandboxPage): ReactNode {
   const hydrated = useHydrated();
   const { send, pending, outcome } = useAction(placeSandboxOrder);
-  const [lastKey, setLastKey] = useState<string | null>(null);
+  // The time goes with the key, so that sending again gives the same body.
+  const [last, setLast] = useState<{ key: string; at: number } | null>(null);
 
   async function submit(event: SubmitEvent<HTMLFormElement>): Promise<void> {
     event.preventDefault();
     if (pending || !mayAct) return;
     const controls = new FormData(event.currentTarget, event.nativeEvent.submitter);
     const value = (name: string): string => String(controls.get(name) ?? "");
-    const key = (value("again") && lastKey) || newId("try");
-    setLastKey(key);
+    const { key, at } = (value("again") && last) || { key: newId("try"), at: Date.now() };
+    setLast({ key, at });
     await send({
       key,
       supplier: value("supplier"),
       paymentProvider: value("paymentProvider"),
       rateId: value("rateId"),
       paymentMethod: value("paymentMethod"),
+      balanceDueAt: value("dueInMs") ? new Date(at + Number(value("dueInMs"))).toISOString() : undefined,
       firstName: value("firstName"),
       lastName: value("lastName"),
     });
@@ -120,12 +131,21 @@ export function OrderForm({ suppliers, waysToPay, mayAct }: SandboxPage): ReactN
           <Field label="Last name">
             {(control) => <input {...control} name="lastName" defaultValue="Marlowe" required />}
           </Field>
+          <div className="sm:col-span-2">
+            <Field label="Charge">
+              {(control) => (
+                <select {...control} name="dueInMs">
+                  {optionsOf(SCHEDULES)}
+                </select>
+              )}
+            </Field>
+          </div>
         </div>
         <div className="flex flex-wrap gap-2">
           <Button type="submit" look="primary" disabled={!hydrated} aria-disabled={pending || !mayAct}>
             Place order
           </Button>
-          {lastKey && (
+          {last && (
             <Button type="submit" name="again" value="yes" aria-disabled={pending}>
               Send again under the same key
             </Button>

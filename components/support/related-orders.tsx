@@ -89,6 +89,7 @@ function columnsFor(orderId: string): Column<RelatedOrder>[] {
           <span className="block truncate text-faint text-xs">
             {stay && formatStay(stay)}
             {(settlement === "account" || settlement === "billed") && " · on the partner's account"}
+            {settlement === "hotel" && " · payable at the hotel"}
           </span>
         </>
       ),

@@ -1,7 +1,7 @@
-import { formatStay } from "@/components/ui/format";
-import type { CardRecord } from "@/lib/features/support/card-record";
+import { formatDay, formatStay } from "@/components/ui/format";
+import type { CardPart, CardRecord } from "@/lib/features/support/card-record";
 import type { Related, RelatedOrder } from "@/lib/features/support/views";
-import { formatMoney } from "@/lib/orders/money";
+import { formatMoney, type Money } from "@/lib/orders/money";
 import { WORDINGS } from "./wording";
 
 /** The reply to a guest. Each sentence states a record, and none says what anybody will do, or when. */
@@ -24,16 +24,21 @@ const DISPUTES: Readonly<Record<CardRecord["disputes"][number]["status"], (amoun
   lost: (amount) => `Your bank took back ${amount} in a dispute.`,
 };
 
-function paymentOf({ card, price, settlement }: RelatedOrder): string {
-  const { held, captured, released, unknownOutcome, ended } = card;
-  if (card.payments) {
-    const each = card.payments.map(
-      ({ amount, isCharge }) => `${formatMoney(amount)} ${isCharge ? "charged" : "on hold when last checked"}`,
-    );
-    return `${each.join(", and ") || "we found no charge"}.`;
-  }
-  if (settlement === "billed") return "billed to the company you booked with. We charged no card for it.";
-  const amount = formatMoney(held.amount > 0 ? held : (price ?? held));
+const PARTS: Readonly<Record<CardPart["purpose"], string>> = {
+  price: "First payment",
+  deposit: "Deposit",
+  balance: "Balance",
+  top_up: "Extra for your change",
+  collection: "Rest of what was owed",
+  replacement: "New payment in place of the first",
+};
+
+/** Null if nothing was held or charged. */
+function standingOf(
+  { held, captured, released, unknownOutcome, ended }: CardRecord | CardPart,
+  asked: Money,
+): string | null {
+  const amount = formatMoney(held.amount > 0 ? held : asked);
   if (unknownOutcome === "authorising") return `we do not know yet whether ${amount} is on hold.`;
   if (unknownOutcome === "capturing")
     return `${amount} was put on hold, and we do not know yet whether it was charged.`;
@@ -41,8 +46,35 @@ function paymentOf({ card, price, settlement }: RelatedOrder): string {
   if (unknownOutcome === "releasing")
     return `not charged. We do not know yet whether ${amount} is on hold or released.`;
   if (held.amount > 0) return `${amount} on hold, not charged.${ended ? " The hold has not been released." : ""}`;
-  if (released.amount > 0) return `${formatMoney(released)} held and released, never charged.`;
-  return ended && settlement !== "account" ? "not charged, and nothing is on hold." : "not charged.";
+  return released.amount > 0 ? `${formatMoney(released)} held and released, never charged.` : null;
+}
+
+function paymentOf({ card, price, settlement }: RelatedOrder): string {
+  if (card.payments) {
+    const each = card.payments.map(
+      ({ amount, isCharge }) => `${formatMoney(amount)} ${isCharge ? "charged" : "on hold when last checked"}`,
+    );
+    return `${each.join(", and ") || "we found no charge"}.`;
+  }
+  if (settlement === "billed") return "billed to the company you booked with. We charged no card for it.";
+  if (settlement === "hotel") return "ordered to be paid at the hotel. We charged no card for it.";
+  const parts = card.parts?.map((part): Sentence => {
+    const standing = standingOf(part, part.amount);
+    return standing !== null && `${PARTS[part.purpose]}: ${standing}`;
+  });
+  const said = parts ? join(parts) : standingOf(card, price ?? card.held);
+  return said || (card.ended && settlement !== "account" ? "not charged, and nothing is on hold." : "not charged.");
+}
+
+function balanceOf({ balance, unknownOutcome }: CardRecord): Sentence {
+  // The payment in doubt may be this very balance.
+  if (!balance || (balance.isDue && unknownOutcome)) return false;
+  const amount = formatMoney(balance.amount);
+  if (balance.dueAt === null) return `${amount} is still to be paid.`;
+  const day = formatDay(new Date(balance.dueAt).toISOString().slice(0, 10));
+  return balance.isDue
+    ? `A balance of ${amount} was due on ${day} (UTC), and has not been charged.`
+    : `A balance of ${amount} is still to come, and is due on ${day} (UTC).`;
 }
 
 function sentencesOf(order: RelatedOrder): Sentence[] {
@@ -50,7 +82,10 @@ function sentencesOf(order: RelatedOrder): Sentence[] {
   const isCancelled = order.state === "cancelled";
   return [
     paymentOf(order),
-    order.settlement === "paid_elsewhere" && "It is recorded as paid another way.",
+    order.settlement === "paid_elsewhere" &&
+      `${order.card.parts ? "The first payment" : "It"} is recorded as paid another way.`,
+    !order.lostRoom && balanceOf(order.card),
+    order.state === "supplier_pending" && "The room is on request, and the hotel has not confirmed it.",
     isCancelled && "The booking was cancelled.",
     order.lostRoom && "Our supplier no longer has this booking.",
     order.someRoomsCancelled && "Our supplier shows a part of this booking as cancelled.",

@@ -30,6 +30,36 @@ export const WORDINGS: Readonly<Record<ChargeVerdict, Wording>> = {
     reason: "A watched order has more charges than it accounts for.",
     opening: "We found more than one charge for one order.",
   },
+  extra_payment: {
+    tone: "bad",
+    answer: "Yes, charged more than was agreed.",
+    reason: "A payment that was given up went through after all, beside another. Check below how much has gone back.",
+    opening: "We charged one order more than was agreed.",
+  },
+  in_parts: {
+    tone: "good",
+    answer: "No, one order was paid in parts.",
+    reason: "A deposit, a balance and the extra for a change are each a charge of their own. None repeats another.",
+    opening: "We charged one order in more than one part. None of the charges repeats another.",
+  },
+  replaced_card: {
+    tone: "good",
+    answer: "No, charged once. A new payment replaced the first.",
+    reason: "The first was not charged. The bank may still show its hold, or a charge that has since come back.",
+    opening: "We made one charge, in place of a first payment that did not go through.",
+  },
+  own_open_hold: {
+    tone: "info",
+    answer: "No, charged once. Another payment for that order is on hold.",
+    reason: "The bank can show that hold beside the charge.",
+    opening: "We made one charge, and a further amount for the same order is on hold.",
+  },
+  own_released_hold: {
+    tone: "good",
+    answer: "No, charged once. Another hold for that order was released.",
+    reason: "The bank may still show that hold.",
+    opening: "We made one charge. A further amount for the same order was on hold, and was released.",
+  },
   several_seen: {
     tone: "info",
     answer: "More than one charge is on record.",
@@ -65,15 +95,15 @@ export const WORDINGS: Readonly<Record<ChargeVerdict, Wording>> = {
   separate_orders: {
     tone: "info",
     answer: "Charged for more than one order.",
-    reason: "Each was charged once, and no two are known to be live bookings of the same stay.",
+    reason: "None was charged twice, and no two are known to be live bookings of the same stay.",
     opening:
-      "We charged more than one order, each of them once. If you did not mean to make one, please tell us which.",
+      "We charged more than one order, and none of them twice. If you did not mean to make one, please tell us which.",
   },
   cancelled_order: {
     tone: "info",
     answer: "Charged for more than one order, and not all of them stand.",
     reason: "A cancelled order is not always refunded. Check below how much has gone back.",
-    opening: "We charged more than one order, each of them once.",
+    opening: "We charged more than one order, and none of them twice.",
   },
   card_and_account: {
     tone: "info",

@@ -1,13 +1,14 @@
 import type { z } from "zod";
 import type { Providers } from "../connectors/contract";
 import type { Engine } from "../engine/engine";
+import { checkAmount, readCard, refuseFor } from "../engine/instruction-checks";
 import type { KeyedRequest, KeyOutcome } from "../engine/keys";
 import type { Partner } from "../features/partners/partners";
 import type { Order, Terms } from "../orders/order";
-import { ProblemError } from "../orders/problems";
+import { invalidField, ProblemError } from "../orders/problems";
 import { authenticationSchema, checkoutSchema } from "../orders/requests";
-import { browserDataOf, checkAmount, costLimitOf, readCard, refuseFor } from "./cards";
-import { invalidField, parseBody } from "./input";
+import { browserDataOf, costLimitOf } from "./cards";
+import { parseBody } from "./input";
 
 const PAUSED_RETRY_SECONDS = 30;
 

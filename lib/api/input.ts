@@ -4,30 +4,14 @@ import type { Body } from "../engine/keys";
 import { MAX_WAIT_MS, readPartnerBody, type SpeltKey } from "../engine/keys";
 import { formerKey, readKey } from "../orders/key-text";
 import { parseNullAsAbsent } from "../orders/null-as-absent";
-import { ProblemError } from "../orders/problems";
+import { invalidField, invalidFields, ProblemError } from "../orders/problems";
 import { type ApiContext, headerOf } from "./context";
-
-const MAX_ERRORS = 20;
 
 /** zod adds `async` to a copy of this if it is missing, and V8 then meets a new shape of object in every parse. */
 const PARSING: z.core.ParseContextInternal<z.core.$ZodIssue> = {
   error: ({ input }) => (input === undefined ? "is required" : undefined),
   async: false,
 };
-
-function invalidFields(errors: { path: PropertyKey[]; detail: string }[]): ProblemError {
-  const shown = errors.slice(0, MAX_ERRORS);
-  const detail = shown.map(({ path, detail }) => `${path.join(".") || "The request"}: ${detail}`).join("; ");
-  const pointer = (path: PropertyKey[]): string =>
-    path.map((part) => `/${String(part).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
-  return new ProblemError("invalid_request", detail, {
-    errors: shown.map(({ path, detail }) => ({ pointer: pointer(path), detail })),
-  });
-}
-
-export function invalidField(path: string, detail: string): ProblemError {
-  return invalidFields([{ path: path.split("."), detail }]);
-}
 
 export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
   const result = parseNullAsAbsent(schema, value, PARSING);

@@ -9,11 +9,12 @@ import {
 } from "../features/webhooks/endpoints";
 import { endpointSecret } from "../features/webhooks/secrets";
 import { EVENT_TYPES } from "../orders/event-types";
+import { invalidField } from "../orders/problems";
 import { lineSchema } from "../orders/requests";
 import type { Actor } from "../orders/roles";
 import type { Prisma, WebhookEndpoint } from "../platform/database/generated/client";
 import type { ApiContext, ApiOptions } from "./context";
-import { invalidField, type KeyedInput, keyedInput, parseBody } from "./input";
+import { type KeyedInput, keyedInput, parseBody } from "./input";
 import { json, keyedResponse } from "./output";
 import type { Route } from "./route";
 

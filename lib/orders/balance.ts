@@ -142,6 +142,19 @@ export function paidElsewhere(order: Order): number {
   return upFront + balancePaidElsewhere;
 }
 
+/** How much less the guest should pay at that price. Whatever they have had back counts towards it. */
+export function reductionTo(order: Order, price: Money): number {
+  const cut = order.terms.price.amount - price.amount;
+  return cut > 0 ? Math.max(0, agreedToPay(order) - Math.max(0, worthOf(order) - cut)) : 0;
+}
+
+/** What the guest is to pay in all, less that cost. Null where there is no sale of ours, or in two currencies. */
+export function marginOf(order: Order, cost: Money | null): Money | null {
+  const { terms, progress, watch } = order;
+  if (watch || terms.atHotel || progress.ending || cost?.currency !== terms.price.currency) return null;
+  return inPriceCurrency(order, agreedToPay(order) + paidElsewhere(order) - cost.amount);
+}
+
 export function refundable(order: Order): Money {
   return inPriceCurrency(order, Math.max(0, kept(order)));
 }

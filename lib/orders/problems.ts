@@ -62,3 +62,19 @@ export class ProblemError extends Error {
     this.problem = problem(code, detail, extras);
   }
 }
+
+const MAX_ERRORS = 20;
+
+export function invalidFields(errors: { path: PropertyKey[]; detail: string }[]): ProblemError {
+  const shown = errors.slice(0, MAX_ERRORS);
+  const detail = shown.map(({ path, detail }) => `${path.join(".") || "The request"}: ${detail}`).join("; ");
+  const pointer = (path: PropertyKey[]): string =>
+    path.map((part) => `/${String(part).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+  return new ProblemError("invalid_request", detail, {
+    errors: shown.map(({ path, detail }) => ({ pointer: pointer(path), detail })),
+  });
+}
+
+export function invalidField(path: string, detail: string): ProblemError {
+  return invalidFields([{ path: path.split("."), detail }]);
+}

@@ -168,6 +168,8 @@ export const modifySchema = z
     "must name something to change",
   );
 
+export type ChangeFields = Omit<z.output<typeof modifySchema>, keyof typeof card>;
+
 export const collectSchema = z.strictObject(card);
 export type GivenCardFields = z.output<typeof collectSchema>;
 

@@ -32,7 +32,7 @@ test("a newcomer breaks the supplier, orders twice under one key, and finds one 
 
   for (const [happening, status] of [
     ["Fall back to pending", /Pending/],
-    ["Confirm again", /Confirmed/],
+    ["Hotel confirms", /Confirmed/],
   ] as const) {
     await inBooks("Bookings").getByRole("button", { name: "Simulate" }).click();
     await page.getByRole("button", { name: happening }).click();

@@ -7,6 +7,10 @@ export async function act(input: ActionInput<"act">): Answer<"act"> {
   return run("act", input);
 }
 
+export async function quoteChange(input: ActionInput<"quoteChange">): Answer<"quoteChange"> {
+  return run("quoteChange", input);
+}
+
 export async function reveal(input: ActionInput<"reveal">): Answer<"reveal"> {
   return run("reveal", input);
 }

@@ -18,6 +18,7 @@ export interface Form<Field extends string = string> extends Draft {
   values: Partial<Record<Field, string>>;
   /** The props of a control. `initial` stands until something is typed. */
   bind(field: Field, initial?: string): Bound;
+  set(field: Field, value: string | undefined): void;
   setSentVersion(version: number | undefined): void;
   /** For when the server has given the key its answer, and the next submission is a new request. */
   renewKey(): void;
@@ -43,11 +44,16 @@ export function useForm(name: string): Form {
     setDraft(next);
   }
 
+  function set(field: string, value: string | undefined): void {
+    change({ values: { ...(stored() ?? draft).values, [field]: value } });
+  }
+
   return {
     ...draft,
+    set,
     bind: (field, initial = "") => ({
       value: draft.values[field] ?? initial,
-      onChange: ({ target }) => change({ values: { ...draft.values, [field]: target.value } }),
+      onChange: ({ target }) => set(field, target.value),
     }),
     setSentVersion: (sentVersion) => change({ sentVersion }),
     renewKey: () => change({ key: newId("form"), sentVersion: undefined }),

@@ -7,6 +7,7 @@ import { newId } from "../../orders/ids";
 import { isHeld } from "../../orders/knowledge";
 import { lesserOf, type Money } from "../../orders/money";
 import type { OpenCase, Order } from "../../orders/order";
+import { furtherPayments } from "../../orders/payments/payments";
 import { orderSearchText, phoneDigits } from "../../orders/search-text";
 import { isOnHappyPath, isResting, type State } from "../../orders/states";
 import { coalesce } from "../../platform/database/coalesce";
@@ -63,7 +64,13 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
   const call = change.ended && callRow(revision, orderId, change.ended);
   const history = chainEntries(orderId, before?.head ?? EMPTY_STREAM, change.entries, call);
   const { seq, hash } = history.at(-1) ?? before?.head ?? EMPTY_STREAM;
-  const after = { order, revision, owner, held: terms.card !== null && isHeld(order), head: { seq, hash } };
+  const after = {
+    order,
+    revision,
+    owner,
+    held: terms.card !== null && (isHeld(order) || furtherPayments(order).some(isHeld)),
+    head: { seq, hash },
+  };
   const movement = accountMovement(was, order);
   const rows: Rows = {
     created: before ? undefined : [newOrderRow(after)],
@@ -158,7 +165,7 @@ function unusualRows(before: StoredOrder | null, { order, held, revision }: Stor
 function caseRows(before: StoredOrder | null, after: StoredOrder, changed: Change["cases"]): Row<"queued">[] {
   const { order, revision } = after;
   const hold = holdOf(after);
-  if (changed.length === 0 && before?.order.terms === order.terms && !holdOf(before) === !hold) return [];
+  if (changed.length === 0 && before?.order.terms === order.terms && holdOf(before)?.amount === hold?.amount) return [];
   const unchanged = order.progress.cases.filter(({ id }) => !changed.some((one) => one.id === id));
   const cases: Change["cases"] = [...changed, ...unchanged.map((one) => ({ ...one, closedAt: null }))];
   const [largest] = cases

@@ -196,6 +196,7 @@ const furtherPayment = record<FurtherPayment>({
   guestAbsent: onlyTrue,
   replaces: number.optional(),
   captureSent: onlyTrue,
+  wasHeld: onlyTrue,
   ending: ending.optional(),
 });
 

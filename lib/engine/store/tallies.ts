@@ -20,7 +20,10 @@ export interface Counted {
 
 /** The guest's money that is on hold for an unfinished order. */
 export function holdOf({ order, held }: Counted): Money | null {
-  return held && !isResting(order.state) ? upFrontOf(order.terms) : null;
+  if (!held || isResting(order.state)) return null;
+  if (!order.progress.further) return upFrontOf(order.terms);
+  const holds = paymentsOf(order).filter(isHeld);
+  return { ...order.terms.price, amount: holds.reduce((sum, { amount }) => sum + amount.amount, 0) };
 }
 
 interface OrderTally {
@@ -34,7 +37,7 @@ interface OrderTally {
 /** Passing orders are few, and are counted from their rows. So a checkout is tallied once, as it ends. */
 export function orderTallies(before: Counted | null, after: Counted): OrderTally[] {
   const rows: OrderTally[] = [];
-  if (before?.order.state === after.order.state && before.held === after.held) return rows;
+  if (before?.order.state === after.order.state && holdOf(before)?.amount === holdOf(after)?.amount) return rows;
   const count = (one: Counted, sign: number): void => {
     const { state, createdAt } = one.order;
     if (PASSING_STATES.includes(state)) return;

@@ -32,6 +32,11 @@ export interface ApprovalCard {
 }
 
 function masked(instruction: Instruction, mask: Mask): Instruction {
+  if (instruction.action === "modify") {
+    const { holder, guests, remark } = instruction.changes;
+    const changes = { ...instruction.changes, ...mask.value({ holder, guests, remark }) };
+    return { ...instruction, changes, card: undefined };
+  }
   if (!("supplierReference" in instruction)) return instruction;
   return { ...instruction, supplierReference: mask.identifier(instruction.supplierReference) };
 }

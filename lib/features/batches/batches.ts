@@ -2,6 +2,7 @@ import { appendSystemEntry } from "../../engine/store/history";
 import { loadOrders } from "../../engine/store/orders";
 import type { Entry } from "../../orders/change";
 import { newId } from "../../orders/ids";
+import { upFrontOf } from "../../orders/payments/payments";
 import type { Staff } from "../../orders/roles";
 import { verdict } from "../../orders/verdict";
 import type { Batch } from "../../platform/database/generated/client";
@@ -79,7 +80,7 @@ export async function captureBooked({ db, engine }: EngineContext, staff: Staff,
         ? { status: "waiting" }
         : { status: "skipped", message: `It is not as it was shown. ${verdict(order, context)}` };
     const item = { batchId: batch.id, orderId: id, position, group: "capture", seenVersion: version };
-    return { ...item, ...order.terms.price, ...outcome };
+    return { ...item, ...upFrontOf(order.terms), ...outcome };
   });
   return transactOnce(engine, keyedForm(staff, "POST /batches/capture", form), async (transaction) => {
     await transaction.batch.create({ data: { ...batch, title: "Capture booked orders", phase: "running" } });

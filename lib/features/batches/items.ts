@@ -1,6 +1,7 @@
 import { mayUseNewKey } from "../../orders/actions/retry";
 import type { DecisionContext } from "../../orders/change";
 import type { Order } from "../../orders/order";
+import { openPayment } from "../../orders/payments/payments";
 import { isResting } from "../../orders/states";
 import { verdict } from "../../orders/verdict";
 import type { BatchItem } from "../../platform/database/generated/client";
@@ -10,16 +11,18 @@ import type { EngineContext } from "../context";
 import { meetsStoredError, recommend } from "../orders/index";
 import type { Group } from "./shared";
 
-/** A batch only completes checkouts. Void, Refund, Confirm and Undo are decided one order at a time. */
+/** A batch only completes checkouts. Void, Refund, Confirm, Collect and Undo are decided one order at a time. */
 export function groupOf(order: Order, context: DecisionContext): Group {
   if (order.watch && order.progress.cases.length > 0) return order.progress.task ? "automatic" : "person";
   const advice = recommend(order, context);
-  if (!advice) return order.progress.task ? "automatic" : "settled";
+  if (!advice) return order.progress.task || order.state === "supplier_pending" ? "automatic" : "settled";
   if (meetsStoredError(order, context)) return "person";
   if (advice.action === null) return advice.title ? "person" : "automatic";
-  if (advice.action === "check") return "unanswered";
+  if (advice.action === "check" && advice.cause !== "request_overdue") return "unanswered";
   if (advice.action !== "retry" || mayUseNewKey(order)) return "person";
   const step = order.progress.task?.step;
+  // Repeating a step of a further payment would collect it.
+  if (openPayment(order)) return "person";
   if (step === "book") return advice.override ? "absent" : "book";
   return step === "capture" ? "capture" : "retry";
 }

@@ -14,6 +14,8 @@ import type { Context } from "../context";
 import { defineAction } from "../feature";
 import { maskFor } from "../masking/index";
 import { requireOrder } from "../orders/index";
+import { changeFields, changeFrom } from "./change";
+import { cardFields, cardFrom } from "./given-card";
 import { orderForm } from "./notes-handlers";
 import { type Performed, perform } from "./perform";
 
@@ -22,6 +24,8 @@ export const PERMISSIONS = {
   retry: "act",
   void: "act",
   confirm: "act",
+  collect: "act",
+  modify: "act",
   cancel: "act",
   refund: "act",
   cancel_extra: "act",
@@ -50,6 +54,9 @@ const input = z.discriminatedUnion("action", [
     calledAt: z.iso.datetime("must be a date and time").optional(),
     note: text(2000).optional(),
   }),
+  deliberate.extend({ action: z.literal("collect"), ...cardFields }),
+  // `maxCost` is the cost that the person was shown.
+  deliberate.extend({ action: z.literal("modify"), ...changeFields, ...cardFields, maxCost: moneySchema }),
   deliberate.extend({ action: z.literal("cancel"), maxFee, amount }),
   deliberate.extend({ action: z.literal("refund"), amount }),
   deliberate.extend({ action: z.literal("cancel_extra"), supplierReference, maxFee }),
@@ -75,6 +82,10 @@ function instructionFrom(context: Context, order: Order, form: Input): Instructi
   switch (given.action) {
     case "confirm":
       return { action: "confirm", supplierReference: given.supplierReference };
+    case "collect":
+      return { action: "collect", card: cardFrom(context.providers, order, given) };
+    case "modify":
+      return { ...changeFrom(context.providers, order, given), card: cardFrom(context.providers, order, given) };
     case "cancel":
       return { action: "cancel", maxFee: given.maxFee, refund: refundFrom(context, order, given.amount, true) };
     case "refund":

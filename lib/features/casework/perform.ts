@@ -3,6 +3,7 @@ import type { StaffAction } from "../../engine/engine";
 import { loadOrder } from "../../engine/store/orders";
 import type { Instruction } from "../../orders/actions/index";
 import { definitionOf, isOverride, offerFor, stakeOf } from "../../orders/actions/index";
+import { objectionToChange } from "../../orders/actions/modify";
 import { rejectExcessRefund } from "../../orders/actions/refund";
 import { resolutionsFor } from "../../orders/actions/resolve";
 import type { DecisionContext } from "../../orders/change";
@@ -143,6 +144,8 @@ async function objectionTo({ db, engine }: EngineContext, request: Request, orde
   if (!offer.available) return offer.why;
   if (instruction.action === "resolve" && !resolutionsFor(order, instruction.cause).includes(instruction.resolution))
     return "This case cannot be resolved that way.";
+  const problem = instruction.action === "modify" && objectionToChange(order, instruction);
+  if (problem) return problem;
   const same = (await waitingApprovals(db, [order.id])).find(
     (one) => one.instruction.action === instruction.action && one.id !== approvalId(request),
   );

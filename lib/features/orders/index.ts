@@ -1,6 +1,6 @@
 export { type CallOutline, ENTRY_ID, type HistoryLine, hasTypedFact, historyLine, peopleIn } from "./history";
 export { type FoundOrder, foundOrder } from "./list-view";
-export { type MoneyPosition, positionOf } from "./money-position";
+export { type MoneyPosition, type PaymentPosition, positionOf, positionOfPayment } from "./money-position";
 export { findOrders, idsByReference, referencesOf, requireOrder } from "./queries";
 export { meetsStoredError, recommend } from "./recommendation";
 export { type OrderSummary, summarise } from "./summary";

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { settlementOf } from "../../orders/booking-view";
 import type { Money } from "../../orders/money";
 import type { Order } from "../../orders/order";
+import { paymentsOf } from "../../orders/payments/payments";
 import type { Staff } from "../../orders/roles";
 import { MOVING_STATES, STATES, type State } from "../../orders/states";
 import { foreignPart, watchedPosition } from "../../orders/watch/standing";
@@ -108,7 +110,9 @@ function figuresOf(order: Order): Figures {
     return {
       ...positionOf(order),
       supplierReference: seen.booking?.supplierReference,
-      paymentId: seen.payment?.id,
+      paymentId: paymentsOf(order)
+        .flatMap((one) => one.seen.payment?.id ?? [])
+        .join(" "),
       paymentProvider: terms.card?.provider,
     };
   const foreign = foreignPart(watch);
@@ -169,6 +173,8 @@ const COLUMNS: Column<OrderLine>[] = [
   amountColumn("Captured", (row) => row.figures.captured),
   amountColumn("Refunded", (row) => row.figures.refunded),
   textColumn("Payment provider", (row) => row.figures.paymentProvider),
+  textColumn("Settlement", ({ order }) => (order.watch ? undefined : settlementOf(order))),
+  amountColumn("Balance", (row) => row.balance),
 ];
 
 export const ordersExport: Export<Input> = {

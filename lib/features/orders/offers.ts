@@ -10,6 +10,7 @@ import { acceptable, dueToGuest } from "../../orders/differences";
 import { extraBookings, liveBookings } from "../../orders/knowledge";
 import type { Money } from "../../orders/money";
 import type { Cause, Order, Resolution } from "../../orders/order";
+import { cardOnFile } from "../../orders/payments/further";
 import { may, type Staff } from "../../orders/roles";
 import { isOverThreshold, type Thresholds } from "../../orders/stakes";
 import { isResting } from "../../orders/states";
@@ -34,6 +35,7 @@ export interface Choices {
   repairs: Repair[];
   /** A Void would have a booking to cancel. */
   hasRoom: boolean;
+  hasCardOnFile: boolean;
   /** The case that Accept answers. */
   acceptable: Cause | null;
   resolvable: { cause: Cause; resolutions: Resolution[]; atRisk: Money; override: boolean; needsApproval: boolean }[];
@@ -86,7 +88,8 @@ export function choicesOf(
     refundWaits: isChargedBack(order),
     extraBooking: extra ? { supplierReference: extra.supplierReference, cost: extra.cost } : null,
     repairs: repairsOf(order, context),
-    hasRoom: liveBookings(order).length > 0 && !isResting(order.state),
+    hasRoom: liveBookings(order).length > 0 && !isResting(order.state) && !order.progress.amendment,
+    hasCardOnFile: cardOnFile(order) !== null,
     acceptable: cause,
     resolvable: order.progress.cases.flatMap(({ cause, atRisk }) => {
       const resolutions = resolutionsFor(order, cause);

@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { isAlive } from "../../engine/lease";
 import type { Action } from "../../orders/actions/index";
+import { captured, inPriceCurrency, marginOf } from "../../orders/balance";
 import { type Booking, bookingView } from "../../orders/booking-view";
+import type { Money } from "../../orders/money";
 import type { OpenCase, Order, Refund } from "../../orders/order";
 import { may } from "../../orders/roles";
 import type { State } from "../../orders/states";
@@ -9,13 +11,14 @@ import { verdict } from "../../orders/verdict";
 import { id } from "../../platform/calls/inputs";
 import type { Database } from "../../platform/database/database";
 import { type ApprovalCard, approvalCards, loadThresholds } from "../approvals/index";
-import { repairsBarred } from "../casework/index";
+import { type Changeable, changeableOf, repairsBarred } from "../casework/index";
 import type { Handler } from "../feature";
 import { loadKey } from "../keys/index";
 import { type Mask, maskUnlessRevealed, type Privacy, privacyOf } from "../masking/index";
 import { namesOf } from "../staff/index";
 import { type HistoryLine, historyLine, latestNotes, pathOf, peopleIn } from "./history";
 import { type Choices, choicesOf } from "./offers";
+import { type PaymentLine, paymentLines } from "./payment-lines";
 import { requireOrder } from "./queries";
 import { type Recommendation, recommendAll } from "./recommendation";
 import { moneyStanding, roomStanding, type Standing } from "./standing";
@@ -37,6 +40,10 @@ export interface OrderPage extends Choices {
   /** A watched order has this, and no `views`. */
   watched: WatchedEvidence | null;
   views: ThreeViews | null;
+  payments: PaymentLine[];
+  charged: Money;
+  margin: Money | null;
+  changeable: Changeable;
   refunds: Refund[];
   approvals: ApprovalCard[];
   notes: HistoryLine[];
@@ -70,6 +77,11 @@ function maskedVoucher({ voucher }: Booking, mask: Mask): Booking["voucher"] {
   return { ...voucher, comments: voucher.comments.map(mask.text), rooms };
 }
 
+/** What the guest's browser needs for 3-D Secure lets its holder act on the payment. */
+function maskedPayment<Payment extends Booking["payments"][number]>(payment: Payment, mask: Mask): Payment {
+  return { ...payment, clientSecret: undefined, action: undefined, failure: mask.value(payment.failure) };
+}
+
 function maskedBooking(order: Order, mask: Mask): Booking {
   const booking = bookingView(order);
   const { guest, rooms, remark, metadata, failure, clientReference } = booking;
@@ -78,7 +90,8 @@ function maskedBooking(order: Order, mask: Mask): Booking {
     ...booking,
     ...personal,
     voucher: maskedVoucher(booking, mask),
-    payment: { ...booking.payment, clientSecret: undefined },
+    payment: maskedPayment(booking.payment, mask),
+    payments: booking.payments.map((payment) => maskedPayment(payment, mask)),
   };
 }
 
@@ -101,8 +114,13 @@ export const order: Handler<{ id: string }, OrderPage> = {
     ]);
     const context = engine.contextOf(order);
     const { command, cases, refunds } = order.progress;
+    const booking = maskedBooking(order, mask);
+    const changeable = changeableOf(engine.providers, order);
+    const choices = choicesOf(staff, order, context, thresholds, barred);
+    if (choices.offers.modify.available && changeable.detailsProblem && changeable.rooms.length === 0)
+      choices.offers.modify = { available: false, why: changeable.detailsProblem };
     return {
-      booking: maskedBooking(order, mask),
+      booking,
       version: order.version,
       verdict: verdict(order, context),
       room: roomStanding(order, context),
@@ -117,11 +135,15 @@ export const order: Handler<{ id: string }, OrderPage> = {
       recommendations: recommendAll(order, context, !barred),
       watched: order.watch ? watchedEvidence(order, order.watch, mask) : null,
       views: order.watch ? null : threeViews(order, context),
+      payments: paymentLines(order, mask),
+      charged: inPriceCurrency(order, captured(order)),
+      margin: marginOf(order, booking.cost),
+      changeable,
       refunds: refunds.map((refund) => ({ ...refund, failure: refund.failure && mask.text(refund.failure) })),
       approvals,
       notes,
       may: { act: may(staff.role, "act"), note: may(staff.role, "note") },
-      ...choicesOf(staff, order, context, thresholds, barred),
+      ...choices,
       path,
       timeline,
       partner: { id: order.partnerId, name: nameOf(order.partnerId) },

@@ -23,12 +23,14 @@ import {
   trustworthyFrom,
   unknownBookingOutcome,
 } from "../../orders/knowledge";
+import { formatMoney } from "../../orders/money";
 import type { Cause, OpenCase, Order } from "../../orders/order";
-import { openPayment } from "../../orders/payments/payments";
-import { balanceTries } from "../../orders/payments/schedule";
+import { furtherPaymentOf, furtherPayments, openPayment } from "../../orders/payments/payments";
+import { balanceTries, nextBalanceTry } from "../../orders/payments/schedule";
+import { isResting } from "../../orders/states";
 import { findingOf } from "../../orders/watch/faults";
 import type { Watch } from "../../orders/watch/watch";
-import { providerLabel, RESOLUTION_LABELS } from "../../orders/wording";
+import { PURPOSE_LABELS, providerLabel, RESOLUTION_LABELS } from "../../orders/wording";
 import { remedyFor } from "./remedies";
 
 /** The one thing to do next. The action's offer says what it does to the money and the room. */
@@ -160,15 +162,38 @@ const accepting =
   (why: string): Adviser =>
   ({ order, open }) => [advise("accept", why), ...(acceptable(order, open.cause).length > 0 ? [IN_TURN] : []), BY_HAND];
 
+const COLLECTING = advise(null, "A new payment is under way, and the case closes by itself once it is charged.");
+const SETTLE_OUTSIDE = advise(
+  "resolve",
+  "The card cannot be charged from here. Record another payment or a write-off, or cancel the room.",
+);
+
 function bookedUnpaid({ order }: Situation): Advice[] {
-  if (isHeld(order)) return [advise("retry", "The room is booked and the money is still on hold.")];
+  if (openPayment(order)) return [COLLECTING];
+  const other = order.progress.task?.refusal ? " If the capture is refused again, Collect charges another card." : "";
+  if (isHeld(order)) return [advise("retry", `The room is booked and the money is still on hold.${other}`)];
   const why =
     "The hold has lapsed. Charge the card again, or get another from the guest. Failing that, void to cancel the room.";
-  return [advise("collect", why)];
+  return [advise("collect", why), SETTLE_OUTSIDE];
+}
+
+function failedCapture({ order }: Situation): Advice[] {
+  if (openPayment(order)) return [COLLECTING];
+  return [
+    advise("retry", "The room is booked and unpaid, and the hold may still stand."),
+    advise("collect", "The room is booked and unpaid. Charge the card again, or get another from the guest."),
+    SETTLE_OUTSIDE,
+  ];
 }
 
 function unpaidBalance({ order, open, payments }: Situation): Advice[] {
-  if (!open.needsPerson || openPayment(order)) return [AUTOMATIC];
+  if (openPayment(order)) return [COLLECTING];
+  const until = nextBalanceTry(order);
+  if (!open.needsPerson && until !== null) {
+    const why =
+      "The balance could not be charged, and will be tried again. If the guest gives another card, Collect it now.";
+    return [{ action: null, why, until }];
+  }
   const outside = advise("resolve", "It cannot be charged from here now. Record another payment or a write-off.");
   if (order.state === "cancelled")
     return [
@@ -228,6 +253,21 @@ function stuckStep({ order, context, open }: Situation): Advice[] {
   return [advise("retry", `The step has not gone through at ${provider}, and repeating it is safe.`)];
 }
 
+/** The same advice, but it says which payment it is about, and that giving that up costs no room. */
+function stuckPayment(situation: Situation): Advice[] {
+  const { order, context } = situation;
+  const { task } = order.progress;
+  const payment = task && task.step !== "refund" ? furtherPaymentOf(order, task) : undefined;
+  if (!payment) return stuckStep(situation);
+  const about = `This is about the ${PURPOSE_LABELS[payment.purpose]} of ${formatMoney(payment.amount)}.`;
+  const mayVoid =
+    payment === openPayment(order) &&
+    (isResting(order.state) || order.progress.amendment) &&
+    offerFor("void", order, context).available;
+  const giveUp = mayVoid ? " Void gives this payment up, and leaves the booking as it is." : "";
+  return stuckStep(situation).map((one) => ({ ...one, why: `${about} ${one.why}${giveUp}` }));
+}
+
 function blockedVoid(situation: Situation): Advice[] {
   const { order, supplier } = situation;
   if (isBlockedByFee(order))
@@ -259,8 +299,8 @@ function reportedByComparison({ order, context, open, supplier }: Situation): Ad
 
 const ADVISERS: Partial<Record<Cause, Adviser>> = {
   booking_unknown: unknownBooking,
-  payment_unknown: stuckStep,
-  provider_unreachable: stuckStep,
+  payment_unknown: stuckPayment,
+  provider_unreachable: stuckPayment,
   account_fault: ({ open }) => [
     advise(
       null,
@@ -273,14 +313,7 @@ const ADVISERS: Partial<Record<Cause, Adviser>> = {
       `Check that ${payments}'s webhook reaches us: a late event closes this. Or find the payment in its own dashboard, and record what that shows.`,
     ),
   ],
-  capture_failed: () => [
-    advise("retry", "The room is booked and unpaid, and the hold may still stand."),
-    advise("collect", "The room is booked and unpaid. Charge the card again, or get another from the guest."),
-    advise(
-      "resolve",
-      "The card cannot be charged from here. Record another payment or a write-off, or cancel the room.",
-    ),
-  ],
+  capture_failed: failedCapture,
   booked_unpaid: bookedUnpaid,
   balance_unpaid: unpaidBalance,
   request_overdue: ({ supplier }) => [
@@ -323,7 +356,14 @@ const ADVISERS: Partial<Record<Cause, Adviser>> = {
     "What the guest has paid no longer covers the supplier's bill. Cancel a room that they will not use, or accept the loss.",
   ),
   charge_differs: accepting("Less was charged than the price. Collect the rest another way if you can."),
-  hold_left: () => [advise("void", "The order has ended, and the guest's money is still held.")],
+  hold_left: ({ order }) => [
+    advise(
+      "void",
+      furtherPayments(order).length > 0
+        ? "A payment that the order has no use for is still held. Releasing it leaves the booking as it is."
+        : "The order has ended, and the guest's money is still held.",
+    ),
+  ],
   fee_differs: accepting("Take the fee up with the supplier. If it stands, accept it."),
   fee_waived: accepting(
     "If the lower fee stands, accept it. If the guest has had the difference another way, use Resolve.",

@@ -1,13 +1,15 @@
-import { disputesOf, inPriceCurrency, isUndecided, lostInDisputes } from "../../orders/balance";
+import { balanceOf, capturedOn, disputesOf, inPriceCurrency, isUndecided, lostInDisputes } from "../../orders/balance";
 import type { DecisionContext } from "../../orders/change";
 import { extraBookings, isProvenAbsent, mayYetBeBooked, unknownBookingOutcome } from "../../orders/knowledge";
 import { formatMoney } from "../../orders/money";
 import type { Order } from "../../orders/order";
+import { type OrderPayment, paymentsOf } from "../../orders/payments/payments";
 import { bookingStatus, paymentStatus } from "../../orders/status";
 import { refundClauses } from "../../orders/verdict";
 import { watchedPosition } from "../../orders/watch/standing";
 import { isLive } from "../../orders/watch/sums";
 import type { Watch, WatchedRecord } from "../../orders/watch/watch";
+import { paymentName } from "./payment-lines";
 
 /** One side of an order in a word or two. `heardAt` is when the provider last said so. */
 export interface Standing {
@@ -78,6 +80,7 @@ export function roomStanding(order: Order, context: DecisionContext): Standing {
   }
   if (extra.length > 0)
     return say(extra.length > 1 ? "Booked more than once" : "Booked, not accepted", extra.join(", "), false);
+  if (status === "pending" && order.state === "supplier_pending") return say("On request", own);
   if (status) return say(status === "cancelled" ? "Cancelled" : "Not confirmed", own);
   if (pendingCall?.step === "book") return say("Being booked", "Do not book it again", false);
   if (unknownBookingOutcome(order) && !isProvenAbsent(order, context))
@@ -96,45 +99,69 @@ const UNSETTLED = {
   releasing: ["Being released", "may still be on hold"],
 } as const;
 
-export function moneyStanding(order: Order): Standing {
-  if (order.watch) return watchedMoney(order.watch);
-  const { settledOutside } = order.agreed;
-  const { payment } = order.seen;
+/** Null once the payment is charged, or holds nothing. */
+function openStanding(order: Order, payment: OrderPayment): Omit<Standing, "heardAt"> | null {
   const { task } = order.progress;
-  const price = formatMoney(payment?.amount ?? order.terms.price);
-  const say = (word: string, note: string | null = null, certain = true): Standing => ({
+  const amount = formatMoney(payment.seen.payment?.amount ?? payment.amount);
+  const unsure = (word: string, note: string): Omit<Standing, "heardAt"> => ({
     word,
-    note,
-    certain,
-    heardAt: payment?.at ?? null,
+    note: `${amount} ${note}`,
+    certain: false,
   });
-
-  if (order.progress.unreadable) return say("Unknown", null, false);
-  const status = paymentStatus(order);
+  const status = paymentStatus(order, payment);
   if (status === "authorising" || status === "capturing" || status === "releasing") {
     const [word, mayBe] = UNSETTLED[status];
-    return say(task?.unknownOutcome || task?.refusal ? "Unknown" : word, `${price} ${mayBe}`, false);
+    return unsure(task?.unknownOutcome || task?.refusal ? "Unknown" : word, mayBe);
   }
-  if (status === "capture_accepted") return say("Being charged", `${price} accepted, with the result to come`, false);
-  if (status === "release_accepted") return say("Being released", `${price} may still be on hold`, false);
-  if (status === "authenticating" || status === "processing")
-    return say("Not charged", `${price} may be on hold by now`, false);
-  if (status === "hold_in_doubt") return say("Not charged", `${price} may still be on hold`, false);
-  if (status === "held")
-    return order.terms.card ? say(`${price} held`, "Not charged") : say(`${price} reserved on account`);
-  if (status === "none" && settledOutside)
-    return say(settledOutside === "written_off" ? "Written off" : "Paid another way");
-  if (status === "none") return say("Nothing held or charged");
+  if (status === "capture_accepted") return unsure("Being charged", "accepted, with the result to come");
+  if (status === "release_accepted") return unsure("Being released", "may still be on hold");
+  if (status === "authenticating" || status === "processing") return unsure("Not charged", "may be on hold by now");
+  if (status === "hold_in_doubt") return unsure("Not charged", "may still be on hold");
+  if (status !== "held") return null;
+  return order.terms.card
+    ? { word: `${amount} held`, note: "Not charged", certain: true }
+    : { word: `${amount} reserved on account`, note: null, certain: true };
+}
+
+export function moneyStanding(order: Order): Standing {
+  if (order.watch) return watchedMoney(order.watch);
+  const { terms, agreed, progress } = order;
+  const payments = paymentsOf(order);
+  const heardAt = Math.max(...payments.map(({ seen }) => seen.payment?.at ?? 0)) || null;
+  const say = (word: string, notes: (string | false)[] = [], certain = true): Standing => ({
+    word,
+    note: notes.filter(Boolean).join(" · ") || null,
+    certain,
+    heardAt,
+  });
   const money = (amount: number): string => formatMoney(inPriceCurrency(order, amount));
+
+  if (progress.unreadable) return say("Unknown", [], false);
+  if (terms.atHotel && !progress.ending && order.state !== "cancelled")
+    return say("Payable at the hotel", [`${formatMoney(terms.price)}, of which nothing is charged here`]);
+  const charges = payments.filter((one) => paymentStatus(order, one) === "captured");
+  const open = payments.flatMap((one) => {
+    const standing = openStanding(order, one);
+    return standing ? { ...standing, name: paymentName(one) } : [];
+  });
+  const latest = open.at(-1);
+  const toPay = balanceOf(order) > 0 && `${money(balanceOf(order))} still to pay`;
+  if (charges.length === 0) {
+    if (latest) return say(latest.word, [latest.note ?? false], latest.certain);
+    if (!agreed.settledOutside) return say("Nothing held or charged");
+    return say(agreed.settledOutside === "written_off" ? "Written off" : "Paid another way", [toPay]);
+  }
   const isDisputed = disputesOf(order).some(isUndecided);
-  const notes = [
-    isDisputed && "Disputed",
-    ...refundClauses(order),
-    lostInDisputes(order) > 0 && `${money(lostInDisputes(order))} taken back in a dispute`,
-  ];
   return say(
-    `${price} ${order.terms.card ? "charged" : "on account"}`,
-    notes.filter(Boolean).join(" · ") || null,
-    !isDisputed,
+    `${money(charges.reduce((sum, one) => sum + capturedOn(one), 0))} ${terms.card ? "charged" : "on account"}`,
+    [
+      charges.length > 1 && `In ${charges.length} payments`,
+      ...open.map(({ name, word, note, certain }) => `${name}: ${certain ? word : note}`),
+      !latest && toPay,
+      isDisputed && "Disputed",
+      ...refundClauses(order),
+      lostInDisputes(order) > 0 && `${money(lostInDisputes(order))} taken back in a dispute`,
+    ],
+    !isDisputed && open.every(({ certain }) => certain),
   );
 }

@@ -1,8 +1,10 @@
+import { balanceOf, inPriceCurrency } from "../../orders/balance";
 import type { Stay } from "../../orders/calls";
 import { stayOf } from "../../orders/knowledge";
 import type { Money } from "../../orders/money";
 import { ifPriced } from "../../orders/money";
 import type { Order } from "../../orders/order";
+import { unlessZero } from "../../orders/stakes";
 import type { State } from "../../orders/states";
 import type { Mask } from "../masking/index";
 
@@ -17,6 +19,9 @@ export interface OrderSummary {
   guest: string;
   stay: Stay | null;
   price: Money | null;
+  /** What is left to pay after a deposit or a change. */
+  balance: Money | null;
+  atHotel: boolean;
   createdAt: number;
   hasCase: boolean;
 }
@@ -32,6 +37,8 @@ export function summarise(order: Order, mask: Mask): OrderSummary {
     guest: [terms.guest.firstName && firstName, terms.guest.lastName && lastName].filter(Boolean).join(" "),
     stay: stayOf(order),
     price: ifPriced(terms.price),
+    balance: unlessZero(inPriceCurrency(order, balanceOf(order))),
+    atHotel: terms.atHotel === true,
     createdAt,
     hasCase: progress.cases.length > 0,
   };

@@ -1,20 +1,24 @@
 import {
   agreedToKeep,
+  agreedToPay,
+  balanceOf,
+  captured,
   disputesOf,
   inPriceCurrency,
   isUndecided,
   type KnownDispute,
   refunded,
 } from "../../orders/balance";
-import type { Payment, Stay } from "../../orders/calls";
+import type { Stay } from "../../orders/calls";
 import type { DecisionContext } from "../../orders/change";
 import { allDifferences, changesIn, type Difference } from "../../orders/differences";
-import { extraBookings, isBookingGone, isCaptured, isUnlisted } from "../../orders/knowledge";
+import { extraBookings, isBookingGone, isUnlisted } from "../../orders/knowledge";
 import { formatMoney, type Money } from "../../orders/money";
-import { awaitedOperation, standingOf } from "../../orders/operations";
 import type { Order, SeenBooking } from "../../orders/order";
+import { type AnyPayment, isReplaced, paymentsOf } from "../../orders/payments/payments";
 import { FLAG_TEXTS } from "../../orders/verdict";
 import { CAUSE_LABELS, DISPUTE_LABELS, LOSS_LABELS, providerLabel, STATE_LABELS } from "../../orders/wording";
+import { paymentName, paymentWord } from "./payment-lines";
 
 interface Line {
   label: string;
@@ -36,16 +40,6 @@ interface View {
 
 export type ThreeViews = [ours: View, payments: View, supplier: View];
 
-const PAYMENT_WORDS: Readonly<Record<Payment["status"], string>> = {
-  new: "Not authorised",
-  action_required: "Waiting for the guest",
-  processing: "Being authorised",
-  declined: "Declined",
-  held: "Held",
-  captured: "Captured",
-  released: "Released",
-};
-
 const BOOKING_WORDS = { confirmed: "Confirmed", cancelled: "Cancelled", pending: "Not confirmed" };
 
 function line(label: string, value: Line["value"], conflict: string | false | null = null): Line {
@@ -63,6 +57,7 @@ function unlessZero(label: string, money: Money, conflict: string | false = fals
 function ourBooking({ state, seen: { booking }, progress: { task, ending } }: Order): string {
   if (state === "cancelled") return `${booking?.supplierReference}, cancelled`;
   if (ending) return "None wanted";
+  if (state === "supplier_pending") return `${booking?.supplierReference}, on request`;
   if (booking) return booking.attested ? `${booking.supplierReference}, on a person's word` : booking.supplierReference;
   return task?.step === "book" && task.unknownOutcome ? "Asked for, no answer" : "None yet";
 }
@@ -70,14 +65,15 @@ function ourBooking({ state, seen: { booking }, progress: { task, ending } }: Or
 function ourView(order: Order): View {
   const { booking, losses = [] } = order.agreed;
   const { price } = order.terms;
-  const keep = agreedToKeep(order);
+  const keep = agreedToPay(order);
   const rooms = booking?.confirmed?.rooms ?? 1;
   const lines = [
     line("State", STATE_LABELS[order.state]),
     line("Price", formatMoney(price)),
-    ...(isCaptured(order) && keep !== price.amount
+    ...(captured(order) > 0 && keep !== price.amount
       ? [line("Guest pays", formatMoney({ ...price, amount: keep }))]
       : []),
+    ...unlessZero("Still to pay", inPriceCurrency(order, balanceOf(order))),
     line("Booking", ourBooking(order)),
     ...(booking ? stayLine(booking.stay) : []),
     ...(rooms > 1 ? [line("Rooms", String(rooms))] : []),
@@ -87,8 +83,12 @@ function ourView(order: Order): View {
   return { party: "Our record", source: "What was agreed", at: null, failedAt: null, lines };
 }
 
-function statusConflict(order: Order, { status }: Payment): string | false {
-  const isWanted = agreedToKeep(order) > 0;
+function statusConflict(order: Order, payment: AnyPayment): string | false {
+  const status = payment.seen.payment?.status;
+  const isFirst = payment.reference === order.reference;
+  const isWanted = isFirst
+    ? agreedToKeep(order) > 0 && !isReplaced(order) && !order.agreed.settledOutside
+    : !payment.ending;
   if (status === "held") return !isWanted && "The order has no use for this hold";
   return status === "released" && isWanted && "The order still needs this money";
 }
@@ -108,20 +108,26 @@ function reportedLines({ progress }: Order, provider: string): Line[] {
   });
 }
 
-function paymentWord(order: Order, { status }: Payment): string {
-  const awaited = awaitedOperation(order)?.step;
-  if (awaited === "capture" || awaited === "release") return `Accepted the ${awaited}, with the result to come`;
-  const isVouched = standingOf(order.seen.operations ?? [])?.because.some(({ vouched }) => vouched);
-  return isVouched ? `${PAYMENT_WORDS[status]}, on a person's word` : PAYMENT_WORDS[status];
+function statusLines(order: Order): Line[] {
+  const payments = paymentsOf(order);
+  return payments.flatMap((one) => {
+    const { payment } = one.seen;
+    const conflict = statusConflict(order, one);
+    if (payments.length > 1)
+      return payment ? line(paymentName(one), `${paymentWord(one)}, ${formatMoney(payment.amount)}`, conflict) : [];
+    const isLive = payment?.status === "held" || payment?.status === "captured";
+    return [
+      line(paymentName(one), paymentWord(one), conflict),
+      ...(isLive ? unlessZero("Amount", payment.amount) : []),
+    ];
+  });
 }
 
-function paymentLines(order: Order, payment: Payment): Line[] {
+function paymentLines(order: Order): Line[] {
   const money = (amount: number): Money => inPriceCurrency(order, amount);
-  const live = payment.status === "held" || payment.status === "captured";
   const unbalanced = allDifferences(order).filter(({ field }) => field === "owed" || field === "shortfall");
   return [
-    line("Payment", paymentWord(order, payment), statusConflict(order, payment)),
-    ...(live ? unlessZero("Amount", payment.amount) : []),
+    ...statusLines(order),
     ...unlessZero("Refunded", money(refunded(order, ({ status }) => status !== "requested"))),
     ...unlessZero("Not by us", money(refunded(order, ({ external }) => external === true))),
     ...disputesOf(order).map(disputeLine),
@@ -132,13 +138,16 @@ function paymentLines(order: Order, payment: Payment): Line[] {
 }
 
 function paymentView(order: Order, { payments }: DecisionContext): View {
-  const { payment } = order.seen;
-  const { card } = order.terms;
-  const own = payment ? paymentLines(order, payment) : [line("Payment", "None yet")];
+  const { card, atHotel } = order.terms;
+  if (atHotel) {
+    const lines = [line("Payment", "None is made here")];
+    return { party: "The hotel", source: "It takes the guest's payment itself", at: null, failedAt: null, lines };
+  }
+  const own = order.seen.payment ? paymentLines(order) : [line("Payment", "None yet")];
   return {
     party: card ? providerLabel(payments.name) : "Partner's account",
     source: order.seen.operations ? "Its answers and events" : card ? "Its latest answer" : "Last posting",
-    at: payment?.at ?? null,
+    at: Math.max(...paymentsOf(order).map(({ seen }) => seen.payment?.at ?? 0)) || null,
     failedAt: null,
     lines: [...own, ...reportedLines(order, payments.name)],
   };
@@ -152,6 +161,7 @@ function bookingConflict(order: Order, booking: SeenBooking): string | false {
   if (extraBookings(order).includes(booking))
     return order.progress.task?.step === "book" ? "Not accepted as this order's booking" : "Nobody has paid for it";
   if (booking !== order.seen.booking) return false;
+  if (order.state === "supplier_pending" && booking.status === "pending") return false;
   if (isWanted(order)) return booking.status !== "confirmed" && "The order still needs this room";
   return booking.status !== "cancelled" && "The order has no use for this room";
 }

@@ -1,6 +1,9 @@
 import { type Providers, providerNamed } from "../../connectors/contract";
 import type { Answer, Evidence, Payment, Step, SupplierBooking } from "../../orders/calls";
+import { isPaymentStep } from "../../orders/knowledge";
+import { formatMoney } from "../../orders/money";
 import type { Order } from "../../orders/order";
+import { paymentOf } from "../../orders/payments/payments";
 import type { Database } from "../../platform/database/database";
 import type { Call } from "../../platform/database/generated/client";
 import { type Mask, maskedBody, textOf } from "../masking/index";
@@ -16,6 +19,7 @@ import {
   MOST_ENTRIES,
   peopleIn,
 } from "./history";
+import { paymentName } from "./payment-lines";
 
 const MOST_ITEMS = 250;
 
@@ -25,6 +29,8 @@ export interface CallLine {
   step: Step;
   provider: string;
   key: string;
+  /** Which payment it is about, on an order that has several. */
+  payment: string | null;
   outcome: Answer<unknown>["outcome"] | "in_flight";
   late: boolean;
   times: number;
@@ -67,7 +73,9 @@ export function weave<Line extends { at: number }>(entries: Line[], calls: CallO
       items.push(entry);
       runs.clear();
     }
-    const likeness = `${call.step} ${call.outcome} ${call.late} ${call.step.startsWith("find") || call.key}`;
+    // Each look-up has a key of its own, which starts with the reference that it asks about.
+    const subject = call.step.startsWith("find") ? call.key.split("-")[0] : call.key;
+    const likeness = `${call.step} ${call.outcome} ${call.late} ${subject}`;
     const run = runs.get(likeness) ?? { first: call, last: call, times: 0 };
     if (run.times++ === 0) items.push(run);
     runs.set(likeness, Object.assign(run, { last: call }));
@@ -85,7 +93,14 @@ function gistOf(step: Step, answer: Answer<unknown>, mask: Mask): string | null 
   return found.length > 0 ? `Found ${found.join(", ")}.` : "No booking under our reference.";
 }
 
+function paymentIn(order: Order, step: Step, key: string): string | null {
+  if (!order.progress.further || !isPaymentStep(step)) return null;
+  const payment = paymentOf(order, { key });
+  return `${paymentName(payment)} of ${formatMoney(payment.amount)}`;
+}
+
 function callLine(
+  order: Order,
   { first, last, times }: RepeatedCalls,
   stored: Call | undefined,
   mask: Mask,
@@ -100,6 +115,7 @@ function callLine(
     step,
     provider: last.provider,
     key: last.key,
+    payment: paymentIn(order, step, last.key),
     outcome: last.outcome as CallLine["outcome"],
     late: last.late,
     times,
@@ -113,7 +129,8 @@ function callLine(
   };
 }
 
-function inFlight({ progress: { pendingCall } }: Order, mask: Mask): Timeline["items"] {
+function inFlight(order: Order, mask: Mask): Timeline["items"] {
+  const { pendingCall } = order.progress;
   if (!pendingCall) return [];
   const { seq, step, provider, key, at, request } = pendingCall;
   const unanswered = {
@@ -131,6 +148,7 @@ function inFlight({ progress: { pendingCall } }: Order, mask: Mask): Timeline["i
         step,
         provider,
         key,
+        payment: paymentIn(order, step, key),
         times: 1,
         firstAt: at,
         sentAt: at,
@@ -158,6 +176,7 @@ export async function timelineOf(db: Database, providers: Providers, order: Orde
     if (!("last" in item)) return { entry: item };
     return {
       call: callLine(
+        order,
         item,
         stored.find(({ seq, late }) => seq === item.last.seq && late === item.last.late),
         mask,

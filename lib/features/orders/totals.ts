@@ -8,8 +8,9 @@ import type { Origin } from "../queue/shared";
 const EVERY_ORDER = Prisma.sql`(
   SELECT hour, state, hold_currency, orders, hold_amount FROM tallies
   UNION ALL
-  SELECT date_trunc('hour', created_at), state, CASE WHEN held THEN currency END, 1, amount FROM orders
-  WHERE state = ANY(${PASSING_STATES})) AS parts`;
+  SELECT date_trunc('hour', created_at), state, CASE WHEN held THEN currency END, 1,
+    coalesce((terms #>> '{upFront,amount}')::bigint, amount)
+  FROM orders WHERE state = ANY(${PASSING_STATES})) AS parts`;
 
 export async function countWorkers({ prisma }: Database): Promise<number> {
   const [row] = await prisma.$queryRaw<{ workers: number }[]>`

@@ -136,8 +136,8 @@ export interface Incident extends Origin {
 
 const DEADLINE = sql`json_build_object('at', extract(epoch FROM deadline) * 1000, 'kind', deadline_kind)`;
 
-/** Each case that a person raised is a story of its own, so those never fold into an incident. */
-const NEVER_INCIDENTS: Cause[] = ["escalated", "probable_duplicate"];
+/** Each is a story of its own, about one person, one hotel or one card, so those never fold into an incident. */
+const NEVER_INCIDENTS: Cause[] = ["escalated", "probable_duplicate", "request_overdue", "balance_unpaid"];
 
 /** It turns new checkouts away, so it has few cases however much it costs. */
 const ALWAYS_INCIDENT: Cause = "account_fault";

@@ -1,5 +1,6 @@
 import { loadOrders } from "../../engine/store/orders";
 import type { Money } from "../../orders/money";
+import { upFrontOf } from "../../orders/payments/payments";
 import { may } from "../../orders/roles";
 import { CAUSE_LABELS } from "../../orders/wording";
 import { amountColumn, type Column, textColumn, timeColumn } from "../../platform/calls/csv";
@@ -32,7 +33,7 @@ async function capturable({ db, engine }: Context, filter: CaseFilter): Promise<
   return ids.flatMap((id) => {
     const order = orders.get(id);
     if (!order || groupOf(order, engine.contextOf(order)) !== "capture") return [];
-    return { id, version: order.version, reference: order.reference, price: order.terms.price };
+    return { id, version: order.version, reference: order.reference, price: upFrontOf(order.terms) };
   });
 }
 

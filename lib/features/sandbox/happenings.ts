@@ -141,10 +141,24 @@ function weekAfter(date: string): string {
 
 export const TO_A_BOOKING: Happening<BookingRecord>[] = [
   {
+    id: "confirm",
+    label: "Hotel confirms",
+    description: "It says yes to a booking that is on request.",
+    fits: ({ status }) => status === "pending",
+    run: (control, { id }) => control.alterBooking(id, { status: "confirmed" }),
+  },
+  {
+    id: "turn_down",
+    label: "Hotel turns it down",
+    description: "It has no room after all, and nothing is billed.",
+    fits: ({ status }) => status === "pending",
+    run: (control, { id }) => control.cancelByHotel(id),
+  },
+  {
     id: "cancel",
     label: "Hotel cancels",
     description: "The guest has no room, and nothing is billed.",
-    fits: isLive,
+    fits: ({ status }) => status === "confirmed",
     run: (control, { id }) => control.cancelByHotel(id),
   },
   {
@@ -180,7 +194,7 @@ export const TO_A_BOOKING: Happening<BookingRecord>[] = [
     id: "reinstate",
     label: "Confirm again",
     description: "The booking and all of its rooms stand again.",
-    fits: ({ status, cancelledRooms }) => status !== "confirmed" || Boolean(cancelledRooms),
+    fits: ({ status, cancelledRooms }) => status === "cancelled" || Boolean(cancelledRooms),
     run: (control, { id }) => control.alterBooking(id, { status: "confirmed" }),
   },
 ];

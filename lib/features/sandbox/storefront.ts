@@ -13,7 +13,9 @@ import { defineAction } from "../feature";
 import { createAuthenticator } from "../partners/index";
 import { idOf } from "./happenings";
 
-const MARKUP = 1.1;
+/** It covers the rate whose price changes, and not the one whose price jumps. */
+const MARKUP = 1.2;
+const DEPOSIT_SHARE = 0.25;
 /** Long enough for a checkout that goes well. One that does not is more interesting on its own page. */
 const WAIT_MS = 2000;
 
@@ -37,8 +39,16 @@ const ON_ACCOUNT: Offer = {
   items: [{ id: "none", label: "None", description: "The price goes on the partner's balance." }],
 };
 
+const AT_HOTEL: Offer = {
+  id: "hotel",
+  label: "The hotel",
+  items: [{ id: "none", label: "None", description: "No payment is made. It needs a rate that is paid at the hotel." }],
+};
+
+const SETTLEMENTS: Record<string, string> = { [ON_ACCOUNT.id]: "partner", [AT_HOTEL.id]: "hotel" };
+
 export const SUPPLIERS = offersOf("rates");
-export const WAYS_TO_PAY = [...offersOf("cards"), ON_ACCOUNT];
+export const WAYS_TO_PAY = [...offersOf("cards"), ON_ACCOUNT, AT_HOTEL];
 
 function offered(offers: Offer[], provider: string, item: string): Named | undefined {
   return offers.find(({ id }) => id === provider)?.items.find(({ id }) => id === item);
@@ -51,6 +61,8 @@ const orderInput = z
     rateId: z.string(),
     paymentProvider: idOf(WAYS_TO_PAY),
     paymentMethod: z.string(),
+    /** With it, a deposit is charged now. */
+    balanceDueAt: z.iso.datetime().optional(),
     firstName: requiredText(100),
     lastName: requiredText(100),
   })
@@ -69,6 +81,7 @@ export interface Placed {
   status: number | null;
   replayed: boolean;
   awaitsGuest: boolean;
+  isOnRequest: boolean;
 }
 
 /** Sends what a storefront would send, as the sandbox's own partner. */
@@ -76,7 +89,7 @@ export const placeSandboxOrder = defineAction({
   permission: "act",
   input: orderInput,
   async handle({ db, engine, demoAccess, settings }, _staff, input): Promise<Placed> {
-    const { key, supplier, rateId, paymentProvider, paymentMethod, ...name } = input;
+    const { key, supplier, rateId, paymentProvider, paymentMethod, balanceDueAt, ...name } = input;
     const partner = demoAccess && (await createAuthenticator(db)(demoAccess.apiKey));
     if (!partner) throw new RequestError("not_found", "This installation has no sandbox storefront.");
     const rooms = offered(SUPPLIERS, supplier, rateId)?.rooms ?? 1;
@@ -90,18 +103,22 @@ export const placeSandboxOrder = defineAction({
       customer: "cus_sandbox",
       returnUrl: new URL("/sandbox", settings.publicUrl).href,
     };
-    const payment = paymentProvider === ON_ACCOUNT.id ? { settlement: "partner" } : card;
+    const settlement = SETTLEMENTS[paymentProvider];
+    const deposit = balanceDueAt && { ...price, amount: Math.round(price.amount * DEPOSIT_SHARE) };
+    const payment = { ...(settlement ? { settlement } : card), deposit, balanceDueAt };
     const body = readBody(
       Buffer.from(JSON.stringify({ supplier, ...roomsAt(rateId, rooms, name), ...payment, price, guest })),
     );
     const outcome = await placeBooking(engine, partner, { key, body, waitMs: WAIT_MS });
     const { orderId, kind } = outcome;
+    const state = kind === "running" && (await loadOrder(db, orderId ?? ""))?.state;
     return {
       orderId,
       kind,
       status: kind === "finished" ? outcome.status : null,
       replayed: kind !== "reused" && outcome.replayed,
-      awaitsGuest: kind === "running" && (await loadOrder(db, orderId ?? ""))?.state === "payment_action_required",
+      awaitsGuest: state === "payment_action_required",
+      isOnRequest: state === "supplier_pending",
     };
   },
 });

@@ -1,6 +1,8 @@
+import { agreedLater, capturedOn } from "../../orders/balance";
 import { likenessOf, UNDONE_STATES } from "../../orders/duplicates";
 import { isBookingGone, isCaptured, openCase } from "../../orders/knowledge";
 import type { Order } from "../../orders/order";
+import { furtherPayments, isReplaced } from "../../orders/payments/payments";
 import type { CardRecord } from "./card-record";
 
 /** One of a guest's orders, and what it did to their card. */
@@ -17,6 +19,11 @@ export type ChargeVerdict =
   | "uncertain"
   | "separate_orders"
   | "cancelled_order"
+  | "in_parts"
+  | "extra_payment"
+  | "replaced_card"
+  | "own_open_hold"
+  | "own_released_hold"
   | "card_and_account"
   | "open_hold"
   | "released_hold"
@@ -34,6 +41,7 @@ export function isCharged(charge: Charge): boolean {
 }
 
 function chargesIn({ card }: Charge): number {
+  if (card.parts) return card.parts.filter(({ captured }) => captured.amount > 0).length;
   return card.payments?.filter(({ isCharge }) => isCharge).length ?? Number(card.captured.amount > 0);
 }
 
@@ -62,17 +70,38 @@ function hasTwin({ order }: Charge, among: Charge[]): boolean {
   return among.some((other) => likenessOf(order, other.order) === "stay");
 }
 
+/** A payment that was given up or replaced was charged after all, beside the one that took its place. */
+function hasExtraPayment({ order }: Charge): boolean {
+  const charged = furtherPayments(order).filter(isCaptured);
+  const later = charged.reduce((sum, one) => sum + capturedOn(one) - (one.replaces ?? 0), 0);
+  return (
+    (isReplaced(order) && isCaptured(order)) || (charged.some(({ ending }) => ending) && later > agreedLater(order))
+  );
+}
+
+/** For the only order that was charged, where its own other payments explain a second line on a statement. */
+function judgeOwnPayments(only: Charge): ChargeVerdict | null {
+  if (chargesIn(only) > 1) return "in_parts";
+  if (only.card.held.amount > 0) return "own_open_hold";
+  if (isReplaced(only.order)) return "replaced_card";
+  return only.card.released.amount > 0 ? "own_released_hold" : null;
+}
+
 /** Judges every order under one email, since a guest who sees two lines need not see the same amount twice. */
 export function judgeCharges(all: Charge[]): ChargeVerdict {
   const charged = all.filter(isCharged);
   if (charged.some((one) => hasTwin(one, charged))) return "charged_twice";
   if (all.some(({ order }) => openCase(order, "charged_twice"))) return "extra_charge";
-  if (charged.some(({ order }) => order.agreed.settledOutside === "paid_elsewhere")) return "paid_twice";
+  if (charged.some(({ order }) => isCaptured(order) && order.agreed.settledOutside === "paid_elsewhere"))
+    return "paid_twice";
+  if (charged.some(hasExtraPayment)) return "extra_payment";
   if (all.some((one) => hasTwin(one, all))) return "ordered_twice";
   if (all.some(({ card }) => card.unknownOutcome)) return "uncertain";
   if (all.some(({ order }) => order.watch)) return judgeSeen(all);
   const isUndone = (one: Charge): boolean => UNDONE_STATES.includes(one.order.state) || hasLostRoom(one);
   if (charged.length > 1) return charged.some(isUndone) ? "cancelled_order" : "separate_orders";
+  const own = charged[0] && judgeOwnPayments(charged[0]);
+  if (own) return own;
   if (all.some(isBilledToPartner)) return charged.length > 0 ? "card_and_account" : "on_account";
   if (all.some(({ card }) => card.held.amount > 0)) return charged.length > 0 ? "open_hold" : "only_held";
   if (charged.length === 0) return "not_charged";

@@ -30,7 +30,7 @@ const MOST_REPEATS_COUNTED = 10_000;
 export interface RelatedOrder extends OrderSummary {
   card: CardRecord;
   /** On `account` no card is touched, and once the price is on the partner's account the order is `billed`. */
-  settlement: "card" | "paid_elsewhere" | "account" | "billed";
+  settlement: "card" | "paid_elsewhere" | "account" | "billed" | "hotel";
   /** Requests that repeated its checkout, and ran nothing. */
   replays: number;
   probableDuplicate: boolean;
@@ -60,6 +60,7 @@ export interface Related {
 
 function settlementOf(charge: Charge): RelatedOrder["settlement"] {
   const { terms, agreed } = charge.order;
+  if (terms.atHotel) return "hotel";
   if (!terms.card && !charge.order.watch) return isBilledToPartner(charge) ? "billed" : "account";
   return agreed.settledOutside === "paid_elsewhere" ? "paid_elsewhere" : "card";
 }
@@ -152,7 +153,7 @@ export const related: Handler<{ id: string }, Related | null> = {
     const isUnclear =
       duplicate?.by === "client_reference" &&
       !duplicate.resolved &&
-      !["charged_twice", "paid_twice", "ordered_twice"].includes(verdict);
+      !["charged_twice", "paid_twice", "extra_payment", "ordered_twice"].includes(verdict);
     const hasMore = earlier.length + later.length > near.length;
     return {
       verdict: isUnclear ? "same_reference" : verdict,

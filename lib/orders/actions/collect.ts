@@ -55,7 +55,7 @@ function unpaidUpFront(order: Order): number {
 }
 
 /** A balance can be paid early, but not by mistake along with a deposit that failed. */
-export function collectable(order: Order, now: number): Money {
+function collectable(order: Order, now: number): Money {
   const unpaid = unpaidUpFront(order);
   const hasBalance = isResting(order.state) && (unpaid === 0 || isBalanceDue(order, now));
   return inPriceCurrency(order, unpaid + (hasBalance ? balanceOf(order) : 0));

@@ -6,9 +6,11 @@ import type { Draft } from "../decision/draft";
 import { bookingDifferences, isLeftUnpaid } from "../differences";
 import { withVariants } from "../guests";
 import { liveRoomCount } from "../knowledge";
-import { formatMoney, type Money } from "../money";
+import { excessOver, formatMoney, isWithin, type Money } from "../money";
 import type { CommandResult, Order } from "../order";
+import { largestAtRisk } from "../stakes";
 import { beginAmendment } from "../steps/amendment";
+import { costLimitAfter } from "../steps/modify";
 import { providerLabel } from "../wording";
 import { failedPaymentText, startPayment, unlessPaying } from "./collect";
 import {
@@ -53,10 +55,8 @@ type Schema = typeof schema;
 export const modifyAction: ActionDefinition<Schema> = {
   schema,
   offer,
-  stake: ({ price }, order) =>
-    riseTo(order, price) < 0 ? refundStake(order, inPriceCurrency(order, -riseTo(order, price))) : null,
-  approvalText: ({ price }, { terms }) =>
-    `change the booking, and lower its price from ${formatMoney(terms.price)} to ${formatMoney(price ?? terms.price)}`,
+  stake,
+  approvalText,
   facts: ({ price }) => (price ? { ...price } : null),
   perform,
   failure(order, { operation }): string | null {
@@ -68,8 +68,35 @@ export const modifyAction: ActionDefinition<Schema> = {
 };
 
 /** At the hotel, the difference is not ours to charge or refund. */
-function riseTo({ terms }: Order, price: Money | undefined): number {
+export function riseTo({ terms }: Order, price: Money | undefined): number {
   return price && !terms.atHotel ? price.amount - terms.price.amount : 0;
+}
+
+/** What the guest would get back, or what the supplier could bill beyond the order's own limit. */
+function stake({ price, maxCost }: z.output<Schema>, order: Order): Money | null {
+  const limit = costLimitAfter(order, { price });
+  const stakes = [
+    riseTo(order, price) < 0 && refundStake(order, inPriceCurrency(order, -riseTo(order, price))),
+    maxCost && !isWithin(maxCost, limit) && excessOver(maxCost, limit),
+  ];
+  return largestAtRisk(stakes.flatMap((atRisk) => (atRisk ? { atRisk } : [])));
+}
+
+function approvalText({ changes, price, maxCost }: z.output<Schema>, { terms }: Order): string {
+  const { checkIn, checkOut, holder, guests, dropRoom } = changes;
+  const named = ({ firstName, lastName }: z.output<typeof name>): string => `${firstName} ${lastName}`;
+  const parts = [
+    checkIn && `check-in on ${checkIn}`,
+    checkOut && `check-out on ${checkOut}`,
+    holder && `lead guest ${named(holder)}`,
+    guests && `guests ${guests.flat().map(named).join(", ")}`,
+    dropRoom !== undefined && `without room ${dropRoom + 1}`,
+  ].filter(Boolean);
+  return [
+    `change the booking${parts.length > 0 ? ` (${parts.join("; ")})` : ""}`,
+    maxCost && ` at a cost of up to ${formatMoney(maxCost)}`,
+    price && `, and its price from ${formatMoney(terms.price)} to ${formatMoney(price)}`,
+  ].join("");
 }
 
 function offer(order: Order, { supplier }: DecisionContext): Offer {
@@ -82,7 +109,7 @@ function offer(order: Order, { supplier }: DecisionContext): Offer {
   return unlessConfirmed(order) ?? booked ?? on("Change the booking", effect);
 }
 
-function objectionTo(order: Order, { changes: { dropRoom }, price }: CommandOf<Schema>): string | null {
+export function objectionToChange(order: Order, { changes: { dropRoom }, price }: z.output<Schema>): string | null {
   if (dropRoom !== undefined && liveRoomCount(order) < 2) return "The booking has one room left, so cancel it instead.";
   if (dropRoom !== undefined && order.seen.booking?.voucher?.rooms?.[dropRoom]?.cancelled)
     return "That room is already cancelled.";
@@ -95,7 +122,7 @@ function objectionTo(order: Order, { changes: { dropRoom }, price }: CommandOf<S
 
 function perform(draft: Draft, command: CommandOf<Schema>): CommandResult | null {
   const { order } = draft;
-  const objection = objectionTo(order, command);
+  const objection = objectionToChange(order, command);
   const rise = riseTo(order, command.price);
   const rejection =
     rejectUnlessOffered(draft, offer) ??

@@ -7,6 +7,7 @@ import {
   inPriceCurrency,
   kept,
   paidElsewhere,
+  reductionTo,
   shareOfFee,
   shareToKeep,
   worthOf,
@@ -93,12 +94,11 @@ export function agreeToPrice(draft: Draft, price: Money): number {
   const { terms } = order;
   const booking = required(agreed.booking, "quote");
   const rise = price.amount - terms.price.amount;
-  const [total, later] = [agreedToPay(order), agreedLater(order)];
+  const [total, later, less] = [agreedToPay(order), agreedLater(order), reductionTo(order, price)];
   order.terms = terms.atHotel ? { ...terms, price } : { ...terms, price, upFront: upFrontOf(terms) };
   if (booking.worth !== undefined) agreed.booking = { ...booking, worth: Math.max(0, booking.worth + rise) };
   if (terms.atHotel) return 0;
   Object.assign(agreed, { keep: total + Math.max(0, rise), later: later + Math.max(0, rise) });
-  const less = rise < 0 ? Math.max(0, total - worthOf(order)) : 0;
   const overpaid = less - forgoBalance(draft, less);
   if (overpaid > 0) agreeToKeep(draft, agreedToKeep(order) - overpaid);
   return overpaid;

@@ -97,6 +97,7 @@ function endingOf({ order, progress: { task }, now }: Draft, payment: FurtherPay
 /** Ends each payment that has failed, or that the order has no more use for. A capture can fail long after it was accepted. */
 export function reviewPayments(draft: Draft): void {
   for (const payment of furtherPayments(draft.order)) {
+    if (isHeld(payment)) payment.wasHeld = true;
     const ending = payment.ending || isCaptured(payment) ? null : endingOf(draft, payment);
     if (ending) endPayment(draft, payment, ending);
   }

@@ -39,9 +39,14 @@ export interface FurtherPayment extends OrderPayment {
   replaces?: number;
   /** As for the checkout's own, in `Progress`. */
   captureSent?: true;
+  /** The card has held it, so the guest's bank may show it even after its release. */
+  wasHeld?: true;
   /** Why it is not to be charged. Whatever it holds is released. */
   ending?: Ending;
 }
+
+/** The checkout's own, or a further one with all that it has. */
+export type AnyPayment = OrderPayment & Partial<Omit<FurtherPayment, "purpose">>;
 
 /** Stands in a card for one that came from the browser, and is not kept. */
 export const FROM_THE_BROWSER = "(from the browser)";

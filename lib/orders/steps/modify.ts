@@ -100,7 +100,10 @@ export function completeModification(draft: Draft, task: Task, vouched = false):
   const was = required(agreed.booking, "quote");
   const booking = required(seen.booking, "booking");
   const rooms = order.terms.rooms.map((room, index) => ({ ...room, guests: guests?.[index] ?? room.guests }));
-  order.terms = { ...order.terms, guest: { ...order.terms.guest, ...holder }, rooms, remark, costLimit };
+  // A person's limit is the quote that they saw. It must not bind the partner's later changes.
+  const followed = costLimitAfter(order, { price: modification.price });
+  const lasting = modification.actor.type === "staff" && isWithin(costLimit, followed) ? followed : costLimit;
+  order.terms = { ...order.terms, guest: { ...order.terms.guest, ...holder }, rooms, remark, costLimit: lasting };
 
   const stay = was.stay && {
     ...was.stay,

@@ -14,6 +14,9 @@ const LABELS: Readonly<Record<string, string>> = {
   ticket: "Ticket number",
   minutes: "Snooze for",
   perSecond: "Rate",
+  checkIn: "Check-in",
+  checkOut: "Check-out",
+  dropRoom: "Room to give up",
   rateId: "Rate",
   paymentMethod: "Card",
   orderId: "Order",
@@ -33,7 +36,7 @@ const LABELS: Readonly<Record<string, string>> = {
 };
 
 /** The page fills these in, so the person cannot correct them. */
-const UNSEEN = /^(|key|id|before|after|seen\w+|maxFee|about|approvalId|findingId|orders|orderIds)(\.|$)/;
+const UNSEEN = /^(|key|id|before|after|seen\w+|maxFee|maxCost|about|approvalId|findingId|orders|orderIds)(\.|$)/;
 
 const UNREADABLE = "Part of this request cannot be read. Reload the page, or open it again from its list.";
 

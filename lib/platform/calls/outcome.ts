@@ -29,7 +29,10 @@ export async function attempt<Data>(context: { log: Logger }, work: () => Promis
   } catch (error) {
     if (error instanceof RequestError) return { ok: false, problem: error.problem, message: error.message };
     if (error instanceof ProblemError && error.problem.status < 500) {
-      return { ok: false, problem: "invalid", message: error.message };
+      const fields = error.problem.errors?.map(({ pointer, detail }) =>
+        fieldError(pointer.split("/").slice(1), detail),
+      );
+      return { ok: false, problem: "invalid", message: fields?.join(" ") ?? error.message };
     }
     context.log.error({ err: error }, "A dashboard request failed");
     return { ok: false, problem: "failed", message: "The database is away, or the server could not finish." };

@@ -49,14 +49,19 @@ export async function sampleStatement(
   slips = [...SLIPS, ...NEWER_SLIPS],
 ): Promise<string> {
   const { rows } = await pool.query<{ reference: string }>(
-    `SELECT reference FROM orders o WHERE state = 'confirmed' AND supplier = $2 AND NOT EXISTS (
+    `SELECT reference FROM orders o WHERE state = 'confirmed' AND supplier = $2 AND terms ->> 'atHotel' IS NULL AND NOT EXISTS (
       SELECT FROM calls WHERE order_id = o.id AND (outcome <> 'succeeded' OR step LIKE 'find%'))
     ORDER BY id LIMIT $1`,
     [slips.length, DEFAULT_SUPPLIER],
   );
+  const atHotel = await pool.query<{ reference: string }>(
+    "SELECT reference FROM orders WHERE terms ->> 'atHotel' = 'true'",
+  );
   const { bookings } = await control.books();
   const billed = bookings
-    .filter(({ provider }) => provider === DEFAULT_SUPPLIER)
+    // A request is not billed yet, and a stay that the guest pays at the hotel never is.
+    .filter(({ provider, status }) => provider === DEFAULT_SUPPLIER && status !== "pending")
+    .filter((booking) => !atHotel.rows.some(({ reference }) => reference === booking.reference))
     .flatMap(
       (booking) => slips[rows.findIndex(({ reference }) => reference === booking.reference)]?.(booking) ?? booking,
     );

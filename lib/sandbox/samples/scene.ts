@@ -1,6 +1,7 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { placeBooking } from "../../api/checkout";
 import { readBody, referenceFor } from "../../engine/keys";
+import { loadOrder } from "../../engine/store/orders";
 import { markOrders, reviewDuplicate } from "../../features/casework/duplicates";
 import type { EngineContext } from "../../features/context";
 import type { Partner } from "../../features/partners/partners";
@@ -59,6 +60,32 @@ export class Scene {
   book(behaviour: RateBehaviour = "ok", more: Partial<CheckoutRequest> = {}): Promise<void> {
     const stay = inventStay();
     return this.order(stay, 1, { rateId: rateId(...stay, behaviour), ...more });
+  }
+
+  /** A stay that is weeks away, sold with room for its cost to move. */
+  sell(behaviour: RateBehaviour, more: Partial<CheckoutRequest> = {}): Promise<void> {
+    const stay: Stay = [pick(HOTELS), dateOf(Date.now() + pick([30, 44, 61]) * DAY_MS), 4];
+    const [{ nightly }] = stay;
+    const price = { ...nightly, amount: nightly.amount * 5 };
+    const deposit = more.balanceDueAt ? nightly : undefined;
+    return this.order(stay, 1, { rateId: rateId(...stay, behaviour), price, deposit, ...more });
+  }
+
+  /** As a checkout gives a time. */
+  inMinutes(minutes: number): string {
+    return new Date(this.stage.clock.now + minutes * 60_000).toISOString();
+  }
+
+  /** The partner adds a night, at the price of the others. */
+  async extend(): Promise<void> {
+    const order = await loadOrder(this.stage.db, this.orderId);
+    const stay = order?.agreed.booking?.stay;
+    if (!order || !stay) throw new Error("Only a booked stay can be extended");
+    const { price } = order.terms;
+    const leavesAt = Date.parse(stay.checkOut);
+    const nightly = Math.ceil((price.amount * DAY_MS) / (leavesAt - Date.parse(stay.checkIn)));
+    const changes = { checkOut: dateOf(leavesAt + DAY_MS) };
+    await this.amend({ action: "modify", changes, price: { ...price, amount: price.amount + nightly } });
   }
 
   bookAtRapid(behaviour: Behaviour = "ok", more: Partial<CheckoutRequest> = {}, rooms = 1): Promise<void> {

@@ -21,7 +21,7 @@ function story(placed: number | number[], tell: (scene: Scene) => Promise<void>)
 
 /** What nobody had to look at. */
 const ORDINARY = [
-  story(190, (scene) => scene.book()),
+  story(170, (scene) => scene.book()),
   story(24, (scene) => scene.book("non_refundable")),
   story(9, (scene) => scene.book("ok", { paymentMethod: "pm_card_visa_chargeDeclined" })),
   story(5, (scene) => scene.book("ok", { paymentMethod: "pm_card_visa_chargeDeclinedInsufficientFunds" })),
@@ -77,6 +77,32 @@ const ORDINARY = [
     scene.key = randomUUID();
     await scene.send();
     await scene.findDuplicate();
+  }),
+];
+
+/** Sales that are not one payment of the price for a room that is confirmed at once. */
+const AGENCY = [
+  story(3, (scene) => scene.sell("ok", { balanceDueAt: scene.inMinutes(14 * 24 * 60) })),
+  story([720, 2200], async (scene) => {
+    await scene.sell("ok", { balanceDueAt: scene.inMinutes(600) });
+    await scene.wait(600);
+  }),
+  story([1250], async (scene) => {
+    const card = { paymentMethod: "pm_sandbox_declinesLater", customer: "cus_sample" };
+    await scene.sell("ok", { ...card, balanceDueAt: scene.inMinutes(900) });
+    await scene.wait(900);
+  }),
+  story(2, (scene) => scene.sell("pay_at_hotel", { settlement: "hotel", paymentMethod: undefined })),
+  story(2, (scene) => scene.sell("price_change")),
+  story([830], async (scene) => {
+    await scene.sell("on_request");
+    await scene.wait(2);
+  }),
+  story([25], (scene) => scene.sell("on_request_unanswered")),
+  story([530], async (scene) => {
+    await scene.sell("ok");
+    await scene.wait(200);
+    await scene.extend();
   }),
 ];
 
@@ -293,4 +319,12 @@ const AT_RAPID = [
   }),
 ];
 
-export const STORIES: readonly Story[] = [...ORDINARY, ...ON_ACCOUNT, ...SETTLED, ...OPEN, ...AT_ADYEN, ...AT_RAPID];
+export const STORIES: readonly Story[] = [
+  ...ORDINARY,
+  ...AGENCY,
+  ...ON_ACCOUNT,
+  ...SETTLED,
+  ...OPEN,
+  ...AT_ADYEN,
+  ...AT_RAPID,
+];

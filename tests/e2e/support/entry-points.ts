@@ -56,7 +56,7 @@ export const ENTRY_POINTS = [
   each("action", STAFF, "changePassword"),
   each("action", AUDITORS, "verifyAll drawPack"),
   each("action", CASEWORKERS, "act reveal note escalate"),
-  each("action", OPS, "approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),
+  each("action", OPS, "quoteChange approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),
   each("action", OPS, "checkAll captureBooked runPlan steerBatch pauseSupplier"),
   each("action", OPS, "compareNow stopComparing settleFindings linkFinding undoFindings signOffRun undoSignOff"),
   each("action", OPS, "startScan stopScan decideLink undoLink uncoverOrders checkQuestion"),

@@ -34,6 +34,8 @@ export function controlWords({ kind, facts }: HistoryLine, fact: (name: string) 
       return `Added a webhook endpoint at ${facts.host} for ${partner}`;
     case "tolerance_changed":
       return `Changed the tolerance for ${fact("supplier")}'s statements from ${facts.from} to ${facts.to}`;
+    case "account_mapped":
+      return `Mapped the account ${facts.account} to ${facts.code} and “${facts.name}”`;
     case "orders_imported":
       return `Imported the shop's orders: ${facts.added} added, ${facts.updated} updated and ${facts.older} left as older`;
     case "orders_uncovered":

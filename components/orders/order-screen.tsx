@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { Approvals } from "@/components/approvals/approvals";
 import { Actions } from "@/components/casework/actions";
 import { Notes } from "@/components/casework/notes";
+import { OrderPostings } from "@/components/finance/ledger/order-postings";
 import { StateBadge } from "@/components/orders/state-badge";
 import { PathDiagram } from "@/components/overview/state-diagram";
 import { Deadline, WaitingFor } from "@/components/queue/case-table";
@@ -160,6 +161,7 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
         </div>
       </div>
       {order.may.act && related}
+      <OrderPostings orderId={booking.id} state={booking.state} />
       {!watched && <Path path={order.path} />}
     </>
   );

@@ -337,6 +337,8 @@ export interface Loss {
   at: number;
   /** The comparison's finding whose acceptance it was. */
   finding?: string;
+  /** The case that it closed. A write-off with neither this nor a finding is of the price. */
+  cause?: Cause;
 }
 
 /** What the order stands for, beyond its terms. Only a command that history names changes it. */

@@ -31,6 +31,14 @@ program
   .action(async (options) => (await import("./orders")).run(options));
 
 program
+  .command("ledger")
+  .description("the ledger's reads with many orders posted, and its posting beside a plain PostgreSQL ledger")
+  .option("--orders <count>", "orders posted, over a year", count, 1_000_000)
+  .option("--rounds <count>", "interleaved rounds of posting", count, 3)
+  .option("--seconds <count>", "the length of a round", count, 4)
+  .action(async (options) => (await import("./ledger")).run(options));
+
+program
   .command("checkout")
   .description("the same checkout through Onceover, DBOS, Restate and hand-written SQL")
   .option("--rounds <count>", "interleaved rounds of each case", count, 3)

@@ -120,7 +120,7 @@ export function SelectFilter({
   );
 }
 
-function DateFilter({ name, label, params }: FilterProps): ReactNode {
+export function DateFilter({ name, label, params }: FilterProps): ReactNode {
   return (
     <label className="control flex min-w-0 items-center gap-1.5 max-md:flex-1 max-md:px-2">
       <span className="text-faint text-xs">{label}</span>

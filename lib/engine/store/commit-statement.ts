@@ -1,5 +1,6 @@
 import { type Columns, packColumns, type RowOf, textArraySql, unpackColumnsSql } from "../../platform/database/columns";
 import { addJobSql, DELIVER_TASK } from "../../platform/database/jobs";
+import { insertJournalsSql, JOURNAL_COLUMNS } from "./journals";
 import { tallyCasesSql } from "./tallies";
 
 /**
@@ -9,7 +10,7 @@ import { tallyCasesSql } from "./tallies";
 
 interface Part<Of extends Columns = Columns> {
   /** PostgreSQL prepares every table that a statement names each time it runs, so a group with no rows is left out. */
-  group: "placing" | "moving" | "resting" | "rare";
+  group: "placing" | "moving" | "posting" | "resting" | "rare";
   columns: Of & { revision: "text" };
   /** Reads the rows from `r`. */
   sql(r: string): string;
@@ -278,6 +279,7 @@ const DEPENDENT = {
     SELECT reference, "orderId", "paymentId", at FROM ${r}
     ON CONFLICT (reference) DO UPDATE SET payment_id = excluded.payment_id`,
   ),
+  entered: part("posting", JOURNAL_COLUMNS, insertJournalsSql),
   posted: part(
     "rare",
     { partnerId: "text", currency: "text", reserved: "int8", charged: "int8", refunded: "int8" },

@@ -1,19 +1,20 @@
 import { randomUUID } from "node:crypto";
-import type { Payment, SupplierBooking } from "../../orders/calls";
+import type { Payment } from "../../orders/calls";
 import type { Change, EndedCall, Entry } from "../../orders/change";
 import { RETRY_FAULT_MS } from "../../orders/decision/timing";
 import { eventsOf } from "../../orders/events";
 import { newId } from "../../orders/ids";
 import { isHeld } from "../../orders/knowledge";
-import { lesserOf, type Money } from "../../orders/money";
 import type { OpenCase, Order } from "../../orders/order";
 import { furtherPayments } from "../../orders/payments/payments";
+import { agreedFee, postingsOf } from "../../orders/postings";
 import { orderSearchText, phoneDigits } from "../../orders/search-text";
 import { isOnHappyPath, isResting, type State } from "../../orders/states";
 import { coalesce } from "../../platform/database/coalesce";
 import type { Database } from "../../platform/database/database";
 import { commitQuery, type Row, type Rows } from "./commit-statement";
 import { type ChainedEntry, chain, EMPTY_STREAM, type Head, isRoutine, saltedDigest } from "./history";
+import { journalRow, orderJournal } from "./journals";
 import type { NewKey } from "./keys";
 import { type StoredOrder, unreadableRevision } from "./orders";
 import { toStoredProgress } from "./progress";
@@ -95,6 +96,9 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
     usualAgain: was && !isOnHappyPath(was.state) && isOnHappyPath(order.state) ? [{ revision, orderId }] : undefined,
     queued: caseRows(before, after, change.cases),
     paid: furtherPaymentRows(revision, was, order),
+    entered: postingsOf(was, order).map((posting) =>
+      Object.assign(journalRow(orderJournal(order, posting, at)), { revision }),
+    ),
     posted: movement ? [{ revision, partnerId, ...movement }] : undefined,
   };
   return { change, after, rows };
@@ -248,13 +252,11 @@ function chainEntries(stream: string, from: Head, entries: Entry[], call: CallRo
 /** What an order at rest has agreed with its supplier. Matching reads this narrow row instead of the order's JSON. */
 function figuresRow(revision: string, order: Order): Row<"figured"> {
   const { booking, others } = order.seen;
-  const { booking: agreed, fees } = order.agreed;
+  const { booking: agreed } = order.agreed;
   // A person has answered for a booking that outlived its order, so it is expected as it stands.
   const isKept = booking?.status !== "cancelled" && order.progress.resolved.includes(booking?.supplierReference ?? "");
   const isLive = order.state === "confirmed" || isKept;
-  const feeOf = (one: SupplierBooking): Money =>
-    one.feeUnknown ? one.cost : lesserOf(one.cost, fees?.[one.supplierReference] ?? { ...one.cost, amount: 0 });
-  const cost = booking && (isLive ? agreed?.cost : feeOf(booking));
+  const cost = booking && (isLive ? agreed?.cost : agreedFee(order, booking));
   const cancelled = others.filter(({ status }) => status === "cancelled");
   const unquoted = [...others, isLive ? null : booking].flatMap((one) =>
     one?.feeUnknown ? one.supplierReference.toUpperCase() : [],
@@ -269,7 +271,7 @@ function figuresRow(revision: string, order: Order): Row<"figured"> {
     amount: cost?.amount,
     currency: cost?.currency,
     quoted: agreed?.cost.amount,
-    extraFees: cancelled.reduce((sum, one) => sum + feeOf(one).amount, 0),
+    extraFees: cancelled.reduce((sum, one) => sum + agreedFee(order, one).amount, 0),
     unquoted: unquoted.length > 0 ? unquoted : null,
     checkIn: booking && agreed?.stay?.checkIn,
     checkOut: booking && agreed?.stay?.checkOut,

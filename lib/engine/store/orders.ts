@@ -20,9 +20,9 @@ export interface StoredOrder {
 }
 
 /** What `toOrder` needs of a row. */
-type OrderFields = Pick<OrderRow, Exclude<keyof Order, "agreed" | "seen" | "watch">>;
+export type OrderFields = Pick<OrderRow, Exclude<keyof Order, "agreed" | "seen" | "watch">>;
 
-const ORDER_FIELDS = Prisma.sql`id, partner_id AS "partnerId", reference, key_id AS "keyId", state, version,
+export const ORDER_FIELDS = Prisma.sql`id, partner_id AS "partnerId", reference, key_id AS "keyId", state, version,
   created_at AS "createdAt", changed_at AS "changedAt", due_at AS "dueAt", terms, metadata, progress`;
 
 const UNREADABLE = "unreadable";

@@ -172,7 +172,15 @@ const agreed: Shape<Omit<Agreed, "booking"> & { quote: Agreed["booking"] }> = {
   settledOutside: z.enum(["paid_elsewhere", "written_off"]).nullable().default(null),
   fees: z.record(text, money).optional(),
   losses: z
-    .array(record<Loss>({ kind: z.enum(LOSS_KINDS), amount: money, at: number, finding: z.string().optional() }))
+    .array(
+      record<Loss>({
+        kind: z.enum(LOSS_KINDS),
+        amount: money,
+        at: number,
+        finding: z.string().optional(),
+        cause: z.enum(CAUSES).optional(),
+      }),
+    )
     .optional(),
 };
 

@@ -1,9 +1,12 @@
 import type { Jobs } from "../../engine/worker";
 import type { Context } from "../context";
 import type { Feature } from "../feature";
-import { ledger } from "./ledger/views";
+import { mapAccount } from "./ledger/account-map";
+import { ledgerJobs } from "./ledger/catch-up";
+import { journalsExport, movementsExport } from "./ledger/exports";
+import { accountMap, ledger, ledgerRows, orderPostings } from "./ledger/views";
 
-const JOBS: ((context: Context) => Jobs)[] = [];
+const JOBS: ((context: Context) => Jobs)[] = [ledgerJobs];
 
 function financeJobs(context: Context): Jobs {
   const parts = JOBS.map((jobs) => jobs(context));
@@ -18,8 +21,16 @@ function financeJobs(context: Context): Jobs {
 export const financeFeature = {
   views: {
     ledger,
+    ledgerRows,
+    accountMap,
+    orderPostings,
   },
-  actions: {},
-  exports: {},
+  actions: {
+    mapAccount,
+  },
+  exports: {
+    journals: journalsExport,
+    movements: movementsExport,
+  },
   jobs: financeJobs,
 } satisfies Feature;

@@ -26,6 +26,7 @@ import {
 import { listPartners, namesOf } from "../staff/index";
 import { positionOf } from "./money-position";
 import { countOrders, findOrders } from "./queries";
+import { type OrderResult, resultsOf } from "./results";
 import { type OrderSummary, summarise } from "./summary";
 import { countByState } from "./totals";
 
@@ -95,6 +96,7 @@ interface OrderLine extends OrderSummary {
   email: string | undefined;
   clientReference: string | undefined;
   figures: Figures;
+  result: OrderResult;
 }
 
 /** A watched order can have several of each record. An amount is null if none can be given in the row's currency. */
@@ -137,7 +139,8 @@ async function orderLines(db: Database, staff: Staff, filter: OrderFilter): Prom
     db,
     found.map(({ partnerId }) => partnerId),
   );
-  return found.map((order) => {
+  const results = await resultsOf(db, found);
+  return found.map((order, index) => {
     const mask = maskFor(staff, order);
     const personal = mask.value({
       email: order.terms.guest.email || undefined,
@@ -147,6 +150,7 @@ async function orderLines(db: Database, staff: Staff, filter: OrderFilter): Prom
       order,
       partner: order.watch ? "Another checkout" : nameOf(order.partnerId),
       figures: figuresOf(order),
+      result: results[index] as OrderResult,
     };
     return Object.assign(summarise(order, mask), personal, rest);
   });
@@ -175,6 +179,15 @@ const COLUMNS: Column<OrderLine>[] = [
   textColumn("Payment provider", (row) => row.figures.paymentProvider),
   textColumn("Settlement", ({ order }) => (order.watch ? undefined : settlementOf(order))),
   amountColumn("Balance", (row) => row.balance),
+  textColumn("Cost currency", (row) => row.result.cost?.currency),
+  amountColumn("Cost", (row) => row.result.cost),
+  amountColumn("Margin", (row) => row.result.margin),
+  timeColumn("Booked at", (row) => row.result.bookedAt),
+  timeColumn("Captured at", (row) => row.result.capturedAt),
+  timeColumn("Refunded at", (row) => row.result.refundedAt),
+  timeColumn("Cancelled at", (row) => row.result.cancelledAt),
+  amountColumn("Disputed", (row) => row.result.disputed),
+  amountColumn("Written off", (row) => row.result.writtenOff),
 ];
 
 export const ordersExport: Export<Input> = {

@@ -128,6 +128,8 @@ export function saveRecordsSql(provider: string, records: ForeignRecord[], seenA
         OR (r.status, r.amount, r.currency, r.details, r.number) IS DISTINCT FROM
           (excluded.status, excluded.amount, excluded.currency, excluded.details, coalesce(excluded.number, r.number)))
       RETURNING r.id, r.kind, r.key, r.payment_id
+    ), unposted AS (
+      INSERT INTO unposted_records (record_id) SELECT id FROM saved
     )
     ${markDueSql(sql`
       SELECT key FROM saved

@@ -217,7 +217,7 @@ function resolveFinding(draft: Draft, { cause, finding, atRisk }: OpenCase, reso
   const { order, progress } = draft;
   const field = differences(order).find((one) => one.cause === cause)?.field;
   const isFlag = progress.flags.some((flag) => flag.finding === finding);
-  if (resolution === "written_off") recordLoss(draft, "write_off", atRisk);
+  if (resolution === "written_off") recordLoss(draft, "write_off", atRisk, undefined, { cause });
   if (!isFlag && (field === "owed" || finding === "cancelled")) {
     acceptIfCancelled(draft);
     progress.resolved = [...progress.resolved, ...failedElsewhere(order).map(({ id }) => id)];

@@ -36,9 +36,15 @@ import type { Draft } from "./draft";
 
 /** Every change to what is agreed goes through here, on behalf of a command that history names. */
 
-export function recordLoss(draft: Draft, kind: Loss["kind"], amount: Money, actor?: Actor, finding?: string): void {
+export function recordLoss(
+  draft: Draft,
+  kind: Loss["kind"],
+  amount: Money,
+  actor?: Actor,
+  about?: Pick<Loss, "finding" | "cause">,
+): void {
   if (amount.amount <= 0) return;
-  draft.agreed.losses = [...(draft.agreed.losses ?? []), { kind, amount, at: draft.now, ...(finding && { finding }) }];
+  draft.agreed.losses = [...(draft.agreed.losses ?? []), { kind, amount, at: draft.now, ...about }];
   draft.record({ kind: "loss", facts: { loss: kind, ...amount }, ...(actor && { actor }) });
 }
 

@@ -26,7 +26,7 @@ export function applyFlags(
   progress.flags = [...kept, ...raised];
   progress.resolved = [...progress.resolved, ...resolved];
   if (entry) draft.record(entry);
-  if (loss && resolved.length > 0) recordLoss(draft, "write_off", loss, entry?.actor, resolved[0]);
+  if (loss && resolved.length > 0) recordLoss(draft, "write_off", loss, entry?.actor, { finding: resolved[0] });
   return true;
 }
 

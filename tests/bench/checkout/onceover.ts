@@ -4,6 +4,7 @@ import type { Providers } from "../../../lib/connectors/contract";
 import { createEngine } from "../../../lib/engine/engine";
 import { openInstallation } from "../../../lib/engine/store/installation";
 import { duplicateJobs } from "../../../lib/features/casework/duplicates";
+import { ledgerJobs } from "../../../lib/features/finance/ledger/catch-up";
 import { addPartner, createAuthenticator } from "../../../lib/features/partners/partners";
 import { openDatabase } from "../../../lib/platform/database/database";
 import { migrate, readMigrations } from "../../../lib/platform/database/migrate";
@@ -11,7 +12,7 @@ import { apiListener, listen } from "../../../lib/platform/http/server";
 import { MIGRATIONS_FOLDER } from "../../../lib/server/paths";
 import { providers as shared } from "./providers";
 
-/** The real server, API, engine, worker, search for duplicates and store. Only the adapters are replaced. */
+/** The real server, API, engine, worker, search for duplicates, ledger and store. Only the adapters are replaced. */
 
 const succeeded = async <Value>(value: Promise<Value>) => ({ outcome: "succeeded" as const, value: await value });
 const unused = () => Promise.reject(new Error("A checkout that succeeds makes no such call"));
@@ -48,7 +49,7 @@ const url = process.env.DATABASE_URL as string;
 await migrate(url, readMigrations(MIGRATIONS_FOLDER));
 const [db, log] = [openDatabase(url), pino({ level: "warn" }, process.stderr)];
 const engine = createEngine({ db, providers, installation: await openInstallation(db, "sandbox"), log });
-await engine.start({ worker: true, jobs: [duplicateJobs({ db, engine })] });
+await engine.start({ worker: true, jobs: [duplicateJobs({ db, engine }), ledgerJobs({ db })] });
 const { apiKey } = await addPartner(db, { name: `Storefront ${process.pid}` });
 const api = apiListener(
   createApi({

@@ -18,6 +18,7 @@ const TABLES: Record<string, string> = {
   history: "stream",
   cases: "order_id",
   booking_figures: "order_id",
+  journals: "order_id",
 };
 const BATCH = 500;
 const OPEN_CASE_EVERY = 20;
@@ -31,7 +32,8 @@ async function rewrite(url: string, table: string) {
   await session.query("SET timezone = 'UTC'; SET session_replication_role = replica; BEGIN");
   const { rows: columns } = await session.query<{ name: string; bytes: boolean }>(
     `SELECT column_name AS name, data_type = 'bytea' AS bytes FROM information_schema.columns
-    WHERE table_schema = 'public' AND table_name = $1 AND column_name <> 'position' AND is_generated = 'NEVER'`,
+    WHERE table_schema = 'public' AND table_name = $1 AND column_name <> 'position' AND is_generated = 'NEVER'
+      AND (table_name, column_name) <> ('journals', 'id')`,
     [table],
   );
   const asText = columns.map(

@@ -11,6 +11,8 @@ import { foldTallies } from "../../../lib/engine/store/tallies";
 import { signerFor } from "../../../lib/features/audit/checkpoint";
 import { sealHistory } from "../../../lib/features/audit/sealing";
 import { markOldOrders } from "../../../lib/features/casework/duplicates";
+import { catchUp } from "../../../lib/features/finance/ledger/catch-up";
+import { forgetTotals } from "../../../lib/features/finance/ledger/fold";
 import { closeDatabase, type Database, openDatabase, openSession } from "../../../lib/platform/database/database";
 import { migrate, readMigrations } from "../../../lib/platform/database/migrate";
 import { exclusively } from "../../../lib/platform/lock.js";
@@ -79,6 +81,10 @@ async function fill({ url, db, installation, secret }: Populated, orders: number
   await recountTallies(db);
   await addCasework(url);
   await foldTallies(db);
+  await forgetTotals(db);
+  await db.pool.query(`INSERT INTO ledger_progress (posted_after) VALUES (NULL)
+    ON CONFLICT (id) DO UPDATE SET posted_after = NULL`);
+  await catchUp(db);
   await markOld(db);
   console.error("Sealing their history…");
   await sealHistory({ db, signer: signerFor(secret), installationId: installation.id, now: Date.now });

@@ -69,8 +69,11 @@ export const ENTRY_POINTS = [
   each("act", CASEWORKERS, "check"),
   each("act", OPS, "retry void confirm cancel refund cancel_extra accept resolve repair"),
 
-  each("page", BOOK_READERS, "/finance /finance/ledger"),
-  each("view", BOOK_READERS, "ledger"),
+  each("page", BOOK_READERS, "/finance /finance/ledger /finance/ledger/rows /finance/ledger/accounts"),
+  each("view", BOOK_READERS, "ledger ledgerRows accountMap"),
+  each("view", STAFF, "orderPostings"),
+  each("export", BOOK_READERS, "journals movements"),
+  each("action", BOOKKEEPERS, "mapAccount"),
 
   each("api GET", ANYONE, "/healthz /readyz /openapi.json"),
   each("api POST", [], "/webhooks/stripe"),

@@ -9,7 +9,10 @@ import { isResting, type State, TRANSITIONS } from "../../../lib/orders/states";
 import type { Database } from "../../../lib/platform/database/database";
 import type { HistoryEntry, Order as OrderRow } from "../../../lib/platform/database/generated/client";
 import type { BookingRecord, Books, PaymentRecord } from "../../../lib/sandbox/records";
+
 import { LOSS_CAUSES, STUCK_CAUSES } from "./causes";
+
+import { ledgerViolations } from "./ledger";
 
 /** Every final answer that a checkout's client was given, by our reference. */
 export type Told = Map<string, number[]>;
@@ -256,7 +259,7 @@ export async function checkPromise(db: Database, books: Books, told: Told, now =
   const broken = [...files].flatMap(([reference, file]) =>
     [...new Set(violations(file, now))].map((violation) => `${violation} (${reference})`),
   );
-  return [...broken, ...(await balanceViolations(db, [...files.values()]))];
+  return [...broken, ...(await balanceViolations(db, [...files.values()])), ...(await ledgerViolations(db, books))];
 }
 
 export function recordTold(told: Told, reference: string, status: number) {

@@ -4,6 +4,8 @@ import { describe, expect, test } from "vitest";
 import { signerFor } from "../../../lib/features/audit/checkpoint";
 import { sealHistory } from "../../../lib/features/audit/sealing";
 import { verifyHistory } from "../../../lib/features/audit/verify";
+import { readBalances } from "../../../lib/features/finance/ledger/totals";
+import { verifyLedger } from "../../../lib/features/finance/ledger/verify";
 import { signIn } from "../../../lib/features/staff/sign-ins";
 import { STATES } from "../../../lib/orders/states";
 import { noticeRestore } from "../../../lib/platform/database/continuity";
@@ -60,6 +62,11 @@ describe.for(readAllSaved())("a database saved by release %s", ([, saved]) => {
     expect(kept).toEqual(recounted);
     expect(await rig.verify()).toMatchObject({ ok: true, held: [1] });
     expect(await rig.db.prisma.partner.count({ where: { mayRefund: true } })).toBe(0);
+    // Its clock stood years back, so these are dated by its history.
+    const [before, then] = [saved.at - 24 * HOUR, saved.at].map((at) => new Date(at).toISOString().slice(0, 10));
+    expect(await readBalances(rig.db, before)).toEqual([]);
+    expect(await readBalances(rig.db, then)).toEqual(await readBalances(rig.db));
+    expect((await readBalances(rig.db)).find(({ account }) => account === "sales")?.amount).toBeLessThan(-PRICE.amount);
     for (const { email, password } of saved.users) expect(await signIn(rig.db, email, password), email).not.toBeNull();
 
     for (const order of saved.orders) {
@@ -122,6 +129,11 @@ describe.for(readAllSaved())("a database saved by release %s", ([, saved]) => {
     expect(new Set(payments.map(({ captured }) => captured))).toEqual(new Set([0, PRICE.amount]));
     const { kept, recounted } = await keptAndRecounted(rig.db);
     expect(kept).toEqual(recounted);
+    // Those that went on posted only what changed, and their earlier part is posted now.
+    const balances = Object.fromEntries((await readBalances(db)).map(({ account, amount }) => [account, amount]));
+    const { captured = 0, refunded = 0, billed = 0 } = (await control.books()).totals.money.EUR ?? {};
+    expect(balances).toMatchObject({ "provider:stripe": captured - refunded, "supplier:hotelbeds": -billed });
+    expect(await verifyLedger(db)).toMatchObject({ ok: true });
     await rig.seal();
     expect(await rig.verify()).toMatchObject({ ok: true, checkpoints: 2, unsealed: 0 });
   });

@@ -1,6 +1,8 @@
 import type { JournalKind, LedgerAccount } from "../../../orders/accounts";
 import type { Money } from "../../../orders/money";
 import type { Database } from "../../../platform/database/database";
+import { requireCaughtUp } from "./catch-up";
+import { UNFOLDED_LINES } from "./fold";
 
 /** Sums of the journals. A job folds them into totals, and each read adds those that it has not reached. */
 
@@ -15,17 +17,13 @@ export interface MonthTotal extends Balance {
   partnerId: string;
 }
 
-const LINES = `SELECT id, at, kind, currency, coalesce(supplier, '') AS supplier, coalesce(partner_id, '') AS partner_id,
-  unnest(accounts) AS account, unnest(amounts) AS amount FROM journals`;
-
-const UNFOLDED = `${LINES} WHERE id > (SELECT coalesce(max(folded_to), 0) FROM ledger_progress)`;
-
 /** Every account that has been posted to, at the end of that day in UTC, or now. Debits are positive. */
-export async function readBalances({ pool }: Database, day = "infinity"): Promise<Balance[]> {
-  const { rows } = await pool.query<Balance>(
+export async function readBalances(db: Database, day = "infinity"): Promise<Balance[]> {
+  await requireCaughtUp(db);
+  const { rows } = await db.pool.query<Balance>(
     `SELECT account, sum(amount)::float8 AS amount, currency FROM (
        SELECT account, currency, amount FROM daily_totals WHERE day <= $1::date
-       UNION ALL SELECT account, currency, amount FROM (${UNFOLDED}) AS lines WHERE at::date <= $1::date
+       UNION ALL SELECT account, currency, amount FROM (${UNFOLDED_LINES}) AS lines WHERE at::date <= $1::date
      ) AS parts GROUP BY account, currency ORDER BY currency, account COLLATE "C"`,
     [day],
   );
@@ -33,14 +31,33 @@ export async function readBalances({ pool }: Database, day = "infinity"): Promis
 }
 
 /** What one month moved in each account, by kind of journal, supplier and partner. Debits are positive. */
-export async function readMonthTotals({ pool }: Database, month: string): Promise<MonthTotal[]> {
+export async function readMonthTotals(db: Database, month: string): Promise<MonthTotal[]> {
   const keys = "account, currency, kind, supplier, partner_id";
-  const { rows } = await pool.query<MonthTotal>(
+  await requireCaughtUp(db);
+  const { rows } = await db.pool.query<MonthTotal>(
     `SELECT account, currency, kind, supplier, partner_id AS "partnerId", sum(amount)::float8 AS amount FROM (
        SELECT ${keys}, amount FROM monthly_totals WHERE month = $1::date
-       UNION ALL SELECT ${keys}, amount FROM (${UNFOLDED}) AS lines WHERE date_trunc('month', at)::date = $1::date
+       UNION ALL SELECT ${keys}, amount FROM (${UNFOLDED_LINES}) AS lines WHERE date_trunc('month', at)::date = $1::date
      ) AS parts GROUP BY ${keys} ORDER BY ${keys}`,
     [`${month}-01`],
+  );
+  return rows;
+}
+
+export interface DayTotal extends Balance {
+  day: string;
+}
+
+/** What each of those days moved in each account, oldest first. */
+export async function readDayTotals(db: Database, from = "-infinity", to = "infinity"): Promise<DayTotal[]> {
+  await requireCaughtUp(db);
+  const { rows } = await db.pool.query<DayTotal>(
+    `SELECT day::text, account, currency, sum(amount)::float8 AS amount FROM (
+       SELECT day, account, currency, amount FROM daily_totals
+       UNION ALL SELECT at::date, account, currency, amount FROM (${UNFOLDED_LINES}) AS lines
+     ) AS parts WHERE day BETWEEN $1::date AND $2::date
+     GROUP BY parts.day, currency, account ORDER BY parts.day, currency, account COLLATE "C"`,
+    [from, to],
   );
   return rows;
 }

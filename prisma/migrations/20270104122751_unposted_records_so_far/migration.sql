@@ -1,0 +1,1 @@
+INSERT INTO unposted_records (record_id) SELECT id FROM watched_records;

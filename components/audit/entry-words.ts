@@ -137,6 +137,12 @@ export function entryWords(entry: HistoryLine): string {
       return `Exported${fact("list", ": ")}`;
     case "reconciliation_finished":
       return `Compared with ${providerLabel(String(facts.provider))}: ${facts.matched} of ${facts.rows} rows matched`;
+    case "findings_disputed":
+      return "Findings queried";
+    case "finding_disputed":
+      return "Finding queried";
+    case "bank_imported":
+      return `Imported a bank statement: ${facts.added} of ${facts.rows} lines were new`;
     case "threshold_set":
       return `Set the ${facts.currency} approval threshold${fact("before", " from ")} to ${fact("amount")}`;
     case "threshold_removed":

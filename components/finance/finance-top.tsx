@@ -8,6 +8,8 @@ import { PageTop } from "@/components/ui/page";
 /** In the order that money takes: month, payouts, bank, suppliers, partners, ledger. */
 const PARTS = [
   // One line for each part.
+  { label: "Bank", path: "/finance/bank" },
+  { label: "Suppliers", path: "/finance/suppliers" },
   { label: "Ledger", path: "/finance/ledger" },
 ];
 

@@ -51,7 +51,11 @@ function DecisionDialog<State extends string>({
     return (
       <Dialog title="Nothing can be done here" onClose={onClose}>
         <div className="grid gap-4">
-          {notices.length > 0 ? notices : <p>It has changed since the page showed it.</p>}
+          {notices.length > 0 ? (
+            notices
+          ) : (
+            <p>It has changed since the page showed it, or is for operations to decide.</p>
+          )}
         </div>
       </Dialog>
     );
@@ -91,7 +95,7 @@ function Unanswered({ error, onClose }: { error: Error | null; onClose: () => vo
 const EFFECTS = {
   accepted:
     "Records that the provider is right, or that the difference does not matter, and closes its case. Where the provider's own record shows the same, the order takes it on, and Undo does not reverse that.",
-  disputed: "Adds it to the run's export of disputes, and closes its case unless a booking is left to cancel.",
+  disputed: "Adds it to the run's export of queries, and closes its case unless a booking is left to cancel.",
 };
 
 function settling(state: Decision["state"], { count, toCancel, overThreshold }: Scope): Wording {
@@ -99,7 +103,7 @@ function settling(state: Decision["state"], { count, toCancel, overThreshold }: 
   const which = all > count ? `${formatCount(count)} of ${plural(all, "finding")}` : plural(count, "finding");
   const stay = (number: number): string => `${plural(number, "finding stays", "findings stay")} open`;
   return {
-    title: `${state === "accepted" ? "Accept" : "Dispute"} ${all === 1 ? "this finding" : which}`,
+    title: `${state === "accepted" ? "Accept" : "Query"} ${all === 1 ? "this finding" : which}`,
     count,
     effect: EFFECTS[state],
     warnings: [
@@ -125,10 +129,10 @@ const UNDONE = {
 };
 
 function undoing(state: Undoing["state"], { count, gone, adopted }: UndoScope): Wording {
-  const noun = { accepted: "acceptance", disputed: "dispute", linked: "link" }[state];
+  const noun = { accepted: "acceptance", disputed: "query", linked: "link" }[state];
   const some = (number: number): string => (count === 1 ? "it" : `${formatCount(number)} of these`);
   return {
-    title: `Undo ${count === 1 ? `this ${noun}` : plural(count, noun)}`,
+    title: `Undo ${count === 1 ? `this ${noun}` : plural(count, noun, state === "disputed" ? "queries" : undefined)}`,
     count,
     effect: `${UNDONE[state]} History keeps both decisions.`,
     warnings: [

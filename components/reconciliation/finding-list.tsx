@@ -5,6 +5,7 @@ import { Link } from "@/components/ui/link";
 import { TONES } from "@/components/ui/tone";
 import type { Item } from "@/lib/features/reconciliation/queries";
 import type { Undoing } from "@/lib/features/reconciliation/settle";
+import type { Powers } from "@/lib/features/reconciliation/views";
 import { formatMoney } from "@/lib/orders/money";
 import { SettleDialog, UndoDialog } from "./decision-dialogs";
 import { LinkDialog } from "./link-dialog";
@@ -39,7 +40,7 @@ function Fixes({ item, on, onFix }: RowProps): ReactNode {
       {!item.cancellable && item.outcome !== "made_elsewhere" && (
         <Button onClick={() => onFix("accepted")}>Accept</Button>
       )}
-      <Button onClick={() => onFix("disputed")}>Dispute</Button>
+      <Button onClick={() => onFix("disputed")}>Query</Button>
     </div>
   );
 }
@@ -106,13 +107,18 @@ function FixDialog({ item, fix, onClose }: { item: Item; fix: Fix; onClose: () =
   return isUndoable(item.state) && <UndoDialog {...shared} state={item.state} />;
 }
 
-export function FindingList({ items, on, mayAct }: { items: Item[]; on: Place; mayAct: boolean }): ReactNode {
+export function FindingList({ items, on, mayAct, mayCheckBills }: Powers & { items: Item[]; on: Place }): ReactNode {
   const [chosen, setChosen] = useState<{ item: Item; fix: Fix } | null>(null);
   return (
     <>
       <ul aria-label="Findings">
         {items.map((item) => (
-          <Row key={item.id} item={item} on={on} onFix={mayAct ? (fix): void => setChosen({ item, fix }) : null} />
+          <Row
+            key={item.id}
+            item={item}
+            on={on}
+            onFix={mayAct || (mayCheckBills && item.isQuery) ? (fix): void => setChosen({ item, fix }) : null}
+          />
         ))}
       </ul>
       {chosen && <FixDialog {...chosen} onClose={() => setChosen(null)} />}

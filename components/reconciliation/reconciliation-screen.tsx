@@ -121,11 +121,11 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
           aside="Settle these with the provider, then record it here"
           flush
         >
-          <FindingList items={orderless.items} on="overview" mayAct={mayAct} />
+          <FindingList {...page} items={orderless.items} on="overview" />
         </Panel>
       )}
       <div className="flex flex-wrap gap-4 *:grow *:basis-104">
-        {mayAct && <ImportPanel suppliers={page.suppliers} sandbox={page.sandbox} />}
+        {page.mayCheckBills && <ImportPanel suppliers={page.suppliers} sandbox={page.sandbox} />}
         <Panel title="Providers' own lists" flush>
           <ul>
             {lists.map((list) => (

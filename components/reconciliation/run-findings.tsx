@@ -14,6 +14,7 @@ import { FindingList } from "./finding-list";
 import { outcomeLabel } from "./wording";
 
 const DECISIONS = ["accepted", "disputed"] as const;
+const WORDS = { open: "open", accepted: "accepted", disputed: "queried" };
 
 function GroupFixes({ page: { run, open, decided }, kind }: { page: RunPage; kind: Kind }): ReactNode {
   const [chosen, setChosen] = useState<{ state: Decision["state"]; undo: boolean } | null>(null);
@@ -26,13 +27,15 @@ function GroupFixes({ page: { run, open, decided }, kind }: { page: RunPage; kin
       {(count > 1 || undoable.length > 0) && (
         <div className="flex flex-wrap items-center gap-2 border-b bg-sunken px-4 py-2.5">
           <span className="mr-auto text-soft">
-            {counts.flatMap(([state, number]) => (number > 0 ? `${formatCount(number)} ${state}` : [])).join(", ")}
+            {counts
+              .flatMap(([state, number]) => (number > 0 ? `${formatCount(number)} ${WORDS[state]}` : []))
+              .join(", ")}
           </span>
           {count > 1 && <Button onClick={() => setChosen({ state: "accepted", undo: false })}>Accept all</Button>}
-          {count > 1 && <Button onClick={() => setChosen({ state: "disputed", undo: false })}>Dispute all</Button>}
+          {count > 1 && <Button onClick={() => setChosen({ state: "disputed", undo: false })}>Query all</Button>}
           {undoable.map((state) => (
             <Button key={state} onClick={() => setChosen({ state, undo: true })}>
-              Undo all {state}
+              Undo all {WORDS[state]}
             </Button>
           ))}
         </div>
@@ -41,7 +44,7 @@ function GroupFixes({ page: { run, open, decided }, kind }: { page: RunPage; kin
         <Dialog
           state={chosen.state}
           about={{ runId: run.id, kind }}
-          text={`This run's ${chosen.undo ? chosen.state : "open"} findings under "${outcomeLabel(kind, run.source)}".`}
+          text={`This run's ${chosen.undo ? WORDS[chosen.state] : "open"} findings under "${outcomeLabel(kind, run.source)}".`}
           onClose={() => setChosen(null)}
         />
       )}
@@ -70,7 +73,8 @@ export function RunFindings({
   summary: Summary;
   params: Params;
 }): ReactNode {
-  const { run, show, mayAct } = page;
+  const { run, show, mayAct, mayCheckBills } = page;
+  const mayFixAll = mayAct || (mayCheckBills && page.rows.some(({ isQuery }) => isQuery));
   const groups = [
     ...[...KINDS, "linked" as const].map((kind) => ({
       group: kind,
@@ -90,8 +94,10 @@ export function RunFindings({
     <>
       {show && <Tabs label="Kinds of finding" tabs={tabs} />}
       <div className="card overflow-hidden">
-        {mayAct && show && show !== "aside" && show !== "linked" && <GroupFixes key={show} page={page} kind={show} />}
-        {page.rows.length > 0 ? <FindingList items={page.rows} on="run" mayAct={mayAct} /> : <NoFindings {...page} />}
+        {mayFixAll && show && show !== "aside" && show !== "linked" && (
+          <GroupFixes key={show} page={page} kind={show} />
+        )}
+        {page.rows.length > 0 ? <FindingList {...page} items={page.rows} on="run" /> : <NoFindings {...page} />}
         <Pager page={page} params={params} labels={["Earlier", "Later"]} />
       </div>
     </>

@@ -119,7 +119,8 @@ function UndoSignOff({ run }: RunPage): ReactNode {
 
 export function RunScreen({ snapshot }: ScreenProps<"reconciliationRun">): ReactNode {
   const page = useLive(snapshot);
-  const { run, mayAct } = page;
+  const { run } = page;
+  const mayAct = page.mayAct || (page.mayCheckBills && run.source === "statement");
   const { summary, signed } = run;
   const period = summary?.period;
   const about = [
@@ -153,7 +154,7 @@ export function RunScreen({ snapshot }: ScreenProps<"reconciliationRun">): React
             {mayAct && run.status === "complete" && !signed && <SignOff {...page} />}
             {mayAct && signed && <UndoSignOff {...page} />}
             <ExportButton name="disputes" params={{ run: run.id }}>
-              Export disputes
+              Export queries
             </ExportButton>
             <ExportButton name="findings" params={{ run: run.id }}>
               Export all findings

@@ -48,17 +48,19 @@ function Totals({ summary: { totals, tolerance } }: { summary: Summary }): React
             <th className="text-left">Currency</th>
             <th>Rows</th>
             <th>Their total</th>
+            <th>Our total</th>
             <th>In question</th>
           </tr>
         </thead>
         <tbody>
-          {totals.map(({ currency, rows, theirs, inQuestion }) => (
+          {totals.map(({ currency, rows, theirs, ours, inQuestion }) => (
             <tr key={currency} className="border-t *:py-1.5">
               <th scope="row" className="text-left font-medium">
                 {currency}
               </th>
               <td>{formatCount(rows)}</td>
               <td>{formatMoney({ amount: theirs, currency })}</td>
+              <td>{ours === undefined ? "Not recorded" : formatMoney({ amount: ours, currency })}</td>
               <td className={inQuestion ? "font-medium" : "text-faint"}>
                 {formatMoney({ amount: inQuestion, currency })}
               </td>

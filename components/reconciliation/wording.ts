@@ -41,7 +41,7 @@ export function outcomeLabel(outcome: Outcome, source: Source): string {
 export const FINDING_STATES: Readonly<Record<FindingState, [label: string, tone: ToneName]>> = {
   open: ["Open", "caution"],
   accepted: ["Accepted", "good"],
-  disputed: ["Disputed", "info"],
+  disputed: ["Queried", "info"],
   linked: ["Linked", "good"],
   cleared: ["No longer seen", "neutral"],
   settled: ["Settled on the order", "good"],

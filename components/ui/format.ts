@@ -39,6 +39,11 @@ export function formatDay(date: string): string {
   return `${day} ${MONTHS[Number(month) - 1]} ${year}`;
 }
 
+/** Of `YYYY-MM`. */
+export function formatMonth(month: string): string {
+  return formatDay(`${month}-01`).slice(2);
+}
+
 export function formatMoment(at: number, zone = "UTC"): string {
   const [day = "", time] = clockAt(at, zone).split("T");
   return `${formatDay(day)}, ${time}`;

@@ -286,6 +286,9 @@ export const CAUSES = [
 
 export type Cause = (typeof CAUSES)[number];
 
+/** Only the supplier's bill is wrong, so finance works these. No guest's room or money depends on one. */
+export const QUERY_CAUSES: readonly Cause[] = ["billed_twice", "amount_differs"];
+
 export const DEADLINE_KINDS = ["hold_expiry", "free_cancellation", "check_in", "evidence", "urgent"] as const;
 
 export interface OpenCase {

@@ -17,6 +17,8 @@ const GRANTS = {
   read_books: ["ops", "finance", "auditor", "admin"],
   /** Imports, matches, statements and the close. None of it moves money. */
   keep_books: ["finance", "admin"],
+  /** Suppliers' statements, and the invoice queries that they raise. */
+  check_bills: ["ops", "finance", "admin"],
   /** Packs, checkpoints and verification. */
   audit: ["auditor", "admin"],
   administer: ["admin"],

@@ -83,8 +83,8 @@ test("a month-end statement is uploaded, previewed, settled group by group and s
   });
 
   for (const [group, action, left] of [
-    ["Booked or billed twice", "Dispute", "16 findings are open."],
-    ["Amount differs", "Dispute all", "2 findings are open."],
+    ["Booked or billed twice", "Query", "16 findings are open."],
+    ["Amount differs", "Query all", "2 findings are open."],
     ["Missing at the supplier", "Accept all", "No finding is open."],
   ] as const) {
     await test.step(`one step for the group: ${group}`, async () => {
@@ -104,7 +104,7 @@ test("a month-end statement is uploaded, previewed, settled group by group and s
   });
 
   const downloading = page.waitForEvent("download");
-  await page.getByRole("link", { name: "Export disputes" }).click();
+  await page.getByRole("link", { name: "Export queries" }).click();
   const disputes = await readFile(await (await downloading).path(), "utf8");
   expect(disputes.trim().split("\r\n")).toHaveLength(1 + 15);
   expect(disputes).toContain(billed(3000).id);

@@ -7,6 +7,8 @@ const STEPS = new Map([
   ["import", "importUpload"],
   ["preview-orders", "previewOrdersUpload"],
   ["import-orders", "importOrdersUpload"],
+  ["preview-bank", "previewBankUpload"],
+  ["import-bank", "importBankUpload"],
   ["provider-file", "providerFileUpload"],
 ] as const);
 

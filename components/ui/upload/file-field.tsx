@@ -7,14 +7,18 @@ import type { Problem } from "@/lib/platform/tables/reading/questions";
 const FILE_INPUT =
   "w-28 shrink-0 text-transparent file:min-h-8 file:rounded-lg file:border file:border-edge file:bg-card file:px-3 file:font-medium file:text-ink hover:file:bg-hover";
 
+const TABLES = { hint: "CSV or TSV up to 1 GB, or xlsx or xls up to 25 MB.", accept: ".csv,.tsv,.txt,.xlsx,.xls" };
+
 interface FileProps {
   label: string;
   file: File | undefined;
   disabled?: boolean;
+  /** For a file that need not be a table. */
+  kinds?: { hint: string; accept: string };
   onChoose(file: File): void;
 }
 
-export function FileField({ label, file, disabled, onChoose }: FileProps): ReactNode {
+export function FileField({ label, file, disabled, kinds = TABLES, onChoose }: FileProps): ReactNode {
   const hydrated = useHydrated();
   function choose(input: HTMLInputElement): void {
     const [chosen] = input.files ?? [];
@@ -23,13 +27,13 @@ export function FileField({ label, file, disabled, onChoose }: FileProps): React
     if (chosen) onChoose(chosen);
   }
   return (
-    <Field label={label} hint="CSV or TSV up to 1 GB, or xlsx or xls up to 25 MB.">
+    <Field label={label} hint={kinds.hint}>
       {(control) => (
         <div className="flex items-center gap-3">
           <input
             {...control}
             type="file"
-            accept=".csv,.tsv,.txt,.xlsx,.xls"
+            accept={kinds.accept}
             disabled={!hydrated || disabled}
             className={FILE_INPUT}
             onChange={({ target }) => choose(target)}

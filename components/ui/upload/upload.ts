@@ -6,6 +6,8 @@ interface Steps {
   import: ActionData<"importUpload">;
   "preview-orders": ActionData<"previewOrdersUpload">;
   "import-orders": ActionData<"importOrdersUpload">;
+  "preview-bank": ActionData<"previewBankUpload">;
+  "import-bank": ActionData<"importBankUpload">;
   "provider-file": ActionData<"providerFileUpload">;
 }
 

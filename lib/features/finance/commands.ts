@@ -1,6 +1,8 @@
 import type { CommandLine } from "../command";
+import { addBankCommands } from "./bank/commands";
 import { addLedgerCommands } from "./ledger/commands";
 
 export function addFinanceCommands(commandLine: CommandLine): void {
+  addBankCommands(commandLine);
   addLedgerCommands(commandLine);
 }

@@ -1,12 +1,17 @@
 import type { Jobs } from "../../engine/worker";
 import type { Context } from "../context";
 import type { Feature } from "../feature";
+import { dismissBankLine, matchBankLine, undoBankLine } from "./bank/actions";
+import { bankJobs } from "./bank/jobs";
+import { importBankUpload, previewBankUpload } from "./bank/uploads";
+import { bank, bankChoices } from "./bank/views";
 import { mapAccount } from "./ledger/account-map";
 import { ledgerJobs } from "./ledger/catch-up";
 import { journalsExport, movementsExport } from "./ledger/exports";
 import { accountMap, ledger, ledgerRows, orderPostings } from "./ledger/views";
+import { invoiceQueries, supplierRows, suppliers } from "./suppliers/views";
 
-const JOBS: ((context: Context) => Jobs)[] = [ledgerJobs];
+const JOBS: ((context: Context) => Jobs)[] = [bankJobs, ledgerJobs];
 
 function financeJobs(context: Context): Jobs {
   const parts = JOBS.map((jobs) => jobs(context));
@@ -20,12 +25,22 @@ function financeJobs(context: Context): Jobs {
 /** The ledger, and all that ties it to payouts, the bank, suppliers and partners. */
 export const financeFeature = {
   views: {
+    bank,
+    bankChoices,
+    suppliers,
+    supplierRows,
+    invoiceQueries,
     ledger,
     ledgerRows,
     accountMap,
     orderPostings,
   },
   actions: {
+    previewBankUpload,
+    importBankUpload,
+    matchBankLine,
+    dismissBankLine,
+    undoBankLine,
     mapAccount,
   },
   exports: {

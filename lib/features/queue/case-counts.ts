@@ -1,7 +1,7 @@
 import { HOUR_MS } from "../../orders/durations";
 import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
-import { asleep, type CaseFilter, fromOrigins, LAPSED, matching, type Viewpoint } from "./queries";
+import { asleep, type CaseFilter, FOR_OPERATIONS, fromOrigins, LAPSED, matching, type Viewpoint } from "./queries";
 import { EXPIRING_MS, QUEUE_TABS, type QueueTab } from "./shared";
 
 /** Counts come from the tallies. Only what depends on the moment or on an owner is read from the cases. */
@@ -29,7 +29,7 @@ function talliesOf(tab: QueueTab, { userId, now }: Viewpoint): Prisma.Sql {
   }[tab];
 }
 
-function sumOf(tab: QueueTab, viewpoint: Viewpoint, condition = sql`true`): Prisma.Sql {
+function sumOf(tab: QueueTab, viewpoint: Viewpoint, condition = FOR_OPERATIONS): Prisma.Sql {
   return sql`(SELECT coalesce(sum(cases), 0)::int FROM (${talliesOf(tab, viewpoint)}) AS parts WHERE ${condition})`;
 }
 

@@ -15,7 +15,7 @@ import { maskFor } from "../masking/index";
 import { countWorkers } from "../orders/index";
 import { named, namesOf } from "../staff/index";
 import { type SupplierState, supplierStates } from "./pauses";
-import { queueOrder } from "./queries";
+import { FOR_OPERATIONS, queueOrder } from "./queries";
 import { type CaseRow, caseRows } from "./rows";
 import { PARTIES, type Party } from "./shared";
 
@@ -44,7 +44,9 @@ async function handOver({ engine }: EngineContext, staff: Staff, form: HandoverF
     const heir = await transaction.user.findUnique({ where: { id: to } });
     if (!heir || heir.disabledAt || !may(heir.role as Role, "act"))
       refuse("Give them to somebody who can act on cases.");
-    const unowned = from.includes(NOBODY) ? Prisma.sql`OR (owner_id IS NULL AND needs_person)` : Prisma.empty;
+    const unowned = from.includes(NOBODY)
+      ? Prisma.sql`OR (owner_id IS NULL AND needs_person AND ${FOR_OPERATIONS})`
+      : Prisma.empty;
     return transaction.$queryRaw<Move[]>`
       WITH chosen AS (
         SELECT id, owner_id FROM cases
@@ -88,13 +90,14 @@ interface Holding {
 export function countHoldings({ prisma }: Database): Promise<Holding[]> {
   return prisma.$queryRaw`
     WITH taken AS (
-      SELECT owner_id, waiting_for, needs_person, count(*) AS cases FROM cases
+      SELECT owner_id, waiting_for, needs_person, count(*) AS cases, count(*) FILTER (WHERE ${FOR_OPERATIONS}) AS tallied
+      FROM cases
       WHERE closed_at IS NULL AND (owner_id IS NOT NULL OR waiting_for IS NOT NULL) GROUP BY 1, 2, 3
     )
     SELECT owner_id AS "ownerId", waiting_for AS "waitingFor", sum(cases)::int AS cases FROM (
-      SELECT * FROM taken
-      UNION ALL SELECT NULL, NULL, needs_person, -cases FROM taken
-      UNION ALL SELECT NULL, NULL, needs_person, cases FROM case_tallies
+      SELECT owner_id, waiting_for, needs_person, cases FROM taken
+      UNION ALL SELECT NULL, NULL, needs_person, -tallied FROM taken
+      UNION ALL SELECT NULL, NULL, needs_person, cases FROM case_tallies WHERE ${FOR_OPERATIONS}
     ) AS parts
     WHERE needs_person OR owner_id IS NOT NULL GROUP BY 1, 2 HAVING sum(cases) > 0 ORDER BY cases DESC`;
 }

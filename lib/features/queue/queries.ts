@@ -1,4 +1,4 @@
-import type { Cause, OpenCase } from "../../orders/order";
+import { type Cause, type OpenCase, QUERY_CAUSES } from "../../orders/order";
 import type { State } from "../../orders/states";
 import type { Database } from "../../platform/database/database";
 import { type Case, Prisma } from "../../platform/database/generated/client";
@@ -32,6 +32,9 @@ export function asleep(now: number): Prisma.Sql {
 /** An order whose hold has lapsed has no such deadline any more, and belongs with those that are about to. */
 export const LAPSED = sql`cause = ${"booked_unpaid" satisfies Cause}`;
 
+/** Invoice queries wait in finance's own queue. */
+export const FOR_OPERATIONS = sql`cause <> ALL(${[...QUERY_CAUSES]}::text[])`;
+
 /** Who is looking, and when. */
 export interface Viewpoint {
   userId: string;
@@ -58,7 +61,7 @@ const FIRST_OPENED = sql`SELECT id, opened_at FROM cases WHERE ${OF_ORIGIN} ORDE
 
 export async function oldestOpenCase({ prisma }: Database): Promise<Case | null> {
   const [oldest] = await prisma.$queryRaw<{ id: string }[]>`
-    SELECT id FROM (${ORIGINS}) AS origin, LATERAL (${FIRST_OPENED}) AS first ORDER BY opened_at LIMIT 1`;
+    SELECT id FROM (${ORIGINS} AND ${FOR_OPERATIONS}) AS origin, LATERAL (${FIRST_OPENED}) AS first ORDER BY opened_at LIMIT 1`;
   return oldest ? prisma.case.findUnique({ where: oldest }) : null;
 }
 
@@ -71,9 +74,9 @@ export interface CaseFilter extends Viewpoint, Partial<Origin> {
   bookedAndHeld?: boolean;
 }
 
-export function fromOrigins({ cause, provider, except = [] }: CaseFilter): Prisma.Sql {
+export function fromOrigins({ cause, provider, except = [], orderIds }: CaseFilter): Prisma.Sql {
   return all([
-    cause && sql`cause = ${cause}`,
+    cause ? sql`cause = ${cause}` : !orderIds && FOR_OPERATIONS,
     provider && sql`provider = ${provider}`,
     ...except.map((origin) => sql`NOT (cause = ${origin.cause} AND provider = ${origin.provider})`),
   ]);
@@ -105,7 +108,7 @@ function candidates(filter: CaseFilter, beyond: Prisma.Sql, nearest: Prisma.Sql)
   const every = sql`SELECT * FROM cases WHERE ${matching(filter)} AND ${beyond}`;
   if (filter.orderIds || (filter.search && !filter.search.text)) return plannedAlone(every);
   if (!filter.except?.length && !filter.cause && !filter.provider) return every;
-  const anyOrigin = matching({ ...filter, except: [], cause: undefined, provider: undefined });
+  const anyOrigin = matching({ ...filter, except: [], provider: undefined });
   return sql`SELECT own.* FROM (${ORIGINS} AND ${fromOrigins(filter)}) AS origin,
     LATERAL (SELECT * FROM cases WHERE ${OF_ORIGIN} AND ${anyOrigin} AND ${beyond} ${nearest}) AS own`;
 }
@@ -147,7 +150,8 @@ export function findIncidents({ prisma }: Database): Promise<Incident[]> {
     WITH parts AS (
       SELECT cause, provider, currency, sum(cases) AS cases, sum(amount) AS amount,
         sum(cases * needs_person::int) AS people
-      FROM case_tallies WHERE cause <> ALL(${NEVER_INCIDENTS}) GROUP BY 1, 2, 3 HAVING sum(cases) > 0
+      FROM case_tallies WHERE cause <> ALL(${NEVER_INCIDENTS}) AND ${FOR_OPERATIONS}
+      GROUP BY 1, 2, 3 HAVING sum(cases) > 0
     ), origin AS (
       SELECT cause, provider, sum(cases)::int AS cases, sum(people)::int AS "needPerson",
         json_agg(json_build_object('currency', currency, 'amount', amount, 'orders', cases)

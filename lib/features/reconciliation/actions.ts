@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Staff } from "../../orders/roles";
+import type { Permission, Staff } from "../../orders/roles";
 import { id, requiredText } from "../../platform/calls/inputs";
 import { RequestError } from "../../platform/calls/outcome";
 import type { Context } from "../context";
@@ -29,9 +29,10 @@ function action<Schema extends z.ZodType<Form>, Result>(
   name: string,
   input: Schema,
   work: (transaction: Transaction, staff: Staff, input: z.output<Schema>, context: Context) => Promise<Result>,
+  permission: Permission = "check_bills",
 ): ActionHandler<Schema, Result> {
   return {
-    permission: "act",
+    permission,
     input,
     async handle(context, staff, given): Promise<Result> {
       const request = keyedForm(staff, `POST /reconciliation/${name}`, given);
@@ -58,12 +59,12 @@ export const undoFindings = action("undo", counted.extend({ state: undoable }), 
 /** What a decision would do, for its dialog. An address has no nesting, so `about` comes spread out. */
 function scope<State extends string, Data>(
   state: z.ZodType<State>,
-  read: (client: Transaction, decision: { about: Decision["about"]; state: State }) => Promise<Data>,
+  read: (client: Transaction, decision: { about: Decision["about"]; state: State }, staff: Staff) => Promise<Data>,
 ): Handler<{ about: Decision["about"]; state: State }, Data> {
   return {
     permission: "read",
     input: z.preprocess((params) => ({ ...(params as object), about: params }), z.object({ about, state })),
-    handle: ({ db }, _staff, decision) => read(db.prisma, decision),
+    handle: ({ db }, staff, decision) => read(db.prisma, decision, staff),
   };
 }
 
@@ -71,7 +72,12 @@ export const decisionScope = scope(decided, scopeOf);
 
 export const undoScope = scope(undoable, undoScopeOf);
 
-export const linkFinding = action("link", reasoned.extend({ findingId: id, orderId: requiredText(300) }), linkRow);
+export const linkFinding = action(
+  "link",
+  reasoned.extend({ findingId: id, orderId: requiredText(300) }),
+  linkRow,
+  "act",
+);
 
 export const signOffRun = action("sign-off", form.extend({ runId: id }), (transaction, staff, { runId }) =>
   signOff(transaction, staff, runId),
@@ -91,4 +97,5 @@ export const compareNow = action(
     if (!source) throw new RequestError("not_found", "That provider has no list to compare with.");
     return queueListRun(transaction, engine.now(), { ...source, actor });
   },
+  "act",
 );

@@ -5,7 +5,7 @@ import { type Cursor, PAGE_SIZE } from "../../platform/database/paging";
 import { namesOf } from "../staff/index";
 import { isExtraBooking } from "./deliver";
 import { amountInQuestion, explain } from "./explain";
-import { IS_DECIDED } from "./finding-states";
+import { IS_DECIDED, IS_QUERY, STATE } from "./finding-states";
 import { IS_LISTED } from "./match/summary";
 import { type Status, WORKING } from "./runs";
 import type { DecidedState, Detail, FindingState, Outcome, Source, Summary } from "./shared";
@@ -14,11 +14,6 @@ const { sql, empty } = Prisma;
 
 /** A run with no heartbeat for this long has lost its process. */
 const SILENT_MS = 60_000;
-
-/** A finding `f` whose case was closed on the order's page is settled, though nothing wrote that down here. */
-export const STATE = sql`CASE WHEN f.state = 'open' AND f.told AND f.order_id IS NOT NULL AND NOT EXISTS (
-  SELECT FROM cases c WHERE c.order_id = f.order_id AND c.cause = f.cause AND c.closed_at IS NULL
-) THEN 'settled' ELSE f.state END`;
 
 export interface Item {
   /** Its place in its list. */
@@ -37,11 +32,14 @@ export interface Item {
   linkedTo: string | null;
   /** Its fix is to cancel a booking, which is done on the order's page. */
   cancellable: boolean;
+  /** Only a statement's bill is wrong, so finance can decide it. */
+  isQuery: boolean;
 }
 
 type ItemRow = Omit<Item, "text" | "inQuestion" | "cancellable">;
 
-const FINDING = sql`f.id AS "findingId", ${STATE} AS state, f.reason, f.settled_by AS "settledBy", f.linked_to AS "linkedTo"`;
+const FINDING = sql`f.id AS "findingId", ${STATE} AS state, f.reason, f.settled_by AS "settledBy", f.linked_to AS "linkedTo",
+  (${IS_QUERY} AND f.detail ->> 'source' = 'statement') IS TRUE AS "isQuery"`;
 
 async function toItems(db: Database, rows: ItemRow[]): Promise<Item[]> {
   const nameOf = await namesOf(
@@ -81,6 +79,16 @@ export async function findFindings(db: Database, orderId?: string): Promise<Item
     SELECT f.id, f.provider, f.kind AS outcome, f.order_id AS "orderId", f.run_id AS "runId", f.detail, ${FINDING}
     FROM findings f WHERE ${orderId ? sql`f.order_id = ${orderId}` : sql`f.state = 'open' AND f.kind = 'unknown_to_us'`}
     ORDER BY f.opened_at DESC, f.id LIMIT ${PAGE_SIZE}`;
+  return toItems(db, rows);
+}
+
+/** The findings that meet a condition on `f`, nearest to the cursor first. */
+export async function findWhere(db: Database, where: Prisma.Sql, { before, after }: Cursor): Promise<Item[]> {
+  const rows = await db.prisma.$queryRaw<ItemRow[]>`
+    SELECT f.id, f.provider, f.kind AS outcome, f.order_id AS "orderId", f.run_id AS "runId", f.detail, ${FINDING}
+    FROM findings f WHERE ${where}
+      ${before ? sql`AND f.id < ${before} ORDER BY f.id DESC` : sql`AND f.id > ${after ?? ""} ORDER BY f.id`}
+    LIMIT ${PAGE_SIZE + 1}`;
   return toItems(db, rows);
 }
 

@@ -5,14 +5,18 @@ import { newId } from "../../orders/ids";
 import type { Actor } from "../../orders/roles";
 import type { Database } from "../../platform/database/database";
 import type { Prisma, ReconciliationRun } from "../../platform/database/generated/client";
+import { addJobSql } from "../../platform/database/jobs";
 import { repeat } from "../../platform/repeat";
 import { FileError } from "../../platform/tables/table";
 import { deliverFindings, tellVouched } from "./deliver";
 import { type Comparison, match } from "./match/match";
-import { type Session, sql } from "./match/session";
+import { raw, type Session, sql } from "./match/session";
 import type { Line, Source } from "./shared";
 
 const BEAT_MS = 500;
+
+/** A job for finance, since the bank may have shown a statement's payment already. */
+export const STATEMENT_COMPARED = "statement_compared";
 
 export interface RunContext {
   db: Database;
@@ -118,6 +122,7 @@ async function compare(
       period_from = ${summary.period?.from ?? null}, period_to = ${summary.period?.to ?? null}
     WHERE id = ${runId} AND status <> 'stopped' RETURNING id`);
   if (kept.length === 0) return "stopped";
+  if (run.source === "statement") await session.query(sql`SELECT ${raw(addJobSql(STATEMENT_COMPARED, "'{}'::json"))}`);
   await session.query(sql`COMMIT`);
   progress.status = "flagging";
   const facts = { run: runId, provider, source: run.source, rows: summary.rows, matched: summary.matched };

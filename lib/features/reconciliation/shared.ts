@@ -78,7 +78,16 @@ export interface Summary {
   setAside: number;
   /** Bookings, not rows, and with orders that have no row. */
   outcomes: Partial<Record<Outcome, number>>;
-  totals: { currency: string; rows: number; theirs: number; inQuestion: number }[];
+  totals: {
+    currency: string;
+    rows: number;
+    theirs: number;
+    /** What the same rows should come to, with the orders that are missing. Runs of 0.1.0 lack it. */
+    ours?: number;
+    /** How much of `theirs` is differences within the tolerance. */
+    tolerated?: number;
+    inQuestion: number;
+  }[];
   period: Period | null;
   tolerance: string;
   /** What was not read, in a run that is complete without it. */

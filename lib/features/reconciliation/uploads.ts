@@ -31,7 +31,7 @@ async function receive<Result>(
 }
 
 export const previewUpload = defineAction({
-  permission: "act",
+  permission: "check_bills",
   input: upload,
   async handle(context, _staff, given): Promise<Preview & { tolerance: string }> {
     const { file, settings, preview } = await receive(context, given, previewStatement);
@@ -44,7 +44,7 @@ const importInput = upload.extend({ key: requiredText(255) });
 
 /** Gives the run's id as soon as the file is known to be readable. The run's page shows the rest. */
 export const importUpload = defineAction({
-  permission: "act",
+  permission: "check_bills",
   input: importInput,
   async handle(context, staff: Staff, given): Promise<string> {
     const { engine, log } = context;

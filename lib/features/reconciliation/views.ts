@@ -26,7 +26,7 @@ import type { DecidedState } from "./shared";
 import { ASIDES, type Detail, KINDS, type Outcome } from "./shared";
 
 /** A reason is free text, and can name the guest. */
-async function masked({ db }: Context, staff: Staff, items: Item[]): Promise<Item[]> {
+export async function masked({ db }: Context, staff: Staff, items: Item[]): Promise<Item[]> {
   const ownerOf = ({ orderId, linkedTo }: Item): string => orderId ?? linkedTo ?? "";
   const orders = await loadOrders(db, items.filter(({ reason }) => reason).map(ownerOf));
   return items.map((item) => ({
@@ -46,13 +46,22 @@ function maskedRuns(staff: Staff, runs: Run[]): Run[] {
   }));
 }
 
-export interface Reconciliation extends Page<Run> {
+/** Whether the reader can decide any finding, and whether they can import statements and decide invoice queries. */
+export interface Powers {
+  mayAct: boolean;
+  mayCheckBills: boolean;
+}
+
+export function powersOf({ role }: Staff): Powers {
+  return { mayAct: may(role, "act"), mayCheckBills: may(role, "check_bills") };
+}
+
+export interface Reconciliation extends Page<Run>, Powers {
   lists: (ListSource & { latest: Run | null })[];
   suppliers: string[];
   /** The providers that have no list, and so are never compared by themselves. */
   unlisted: string[];
   orderless: { count: number; items: Item[] };
-  mayAct: boolean;
   sandbox: boolean;
 }
 
@@ -79,7 +88,7 @@ export const reconciliation: Handler<z.output<typeof listInput>, Reconciliation>
         lists.some(({ provider }) => provider === name) ? [] : name,
       ),
       orderless: { count, items },
-      mayAct: may(staff.role, "act"),
+      ...powersOf(staff),
       sandbox: sandbox !== null,
     };
   },
@@ -91,14 +100,13 @@ const place = z
   .optional();
 const runInput = z.object({ id, show: z.enum([...KINDS, "linked", "aside"]).optional(), before: place, after: place });
 
-export interface RunPage extends Page<Item> {
+export interface RunPage extends Page<Item>, Powers {
   run: Run;
   /** The group on show: the one asked for, or the first that the run has. */
   show: (typeof KINDS)[number] | "linked" | "aside" | null;
   /** In that group. */
   decided: Record<DecidedState, number> | null;
   open: Partial<Record<Outcome, number>>;
-  mayAct: boolean;
 }
 
 async function requireRun({ db }: Context, staff: Staff, runId: string): Promise<Run> {
@@ -126,18 +134,18 @@ export const reconciliationRun: Handler<z.output<typeof runInput>, RunPage> = {
       show,
       open,
       decided,
-      mayAct: may(staff.role, "act"),
+      ...powersOf(staff),
     };
   },
 };
 
-export const orderFindings: Handler<{ orderId: string }, { items: Item[]; mayAct: boolean }> = {
+export const orderFindings: Handler<{ orderId: string }, Powers & { items: Item[] }> = {
   permission: "read",
   input: z.object({ orderId: id }),
-  async handle(context, staff, { orderId }): Promise<{ items: Item[]; mayAct: boolean }> {
+  async handle(context, staff, { orderId }): Promise<Powers & { items: Item[] }> {
     return {
       items: await masked(context, staff, await findFindings(context.db, orderId)),
-      mayAct: may(staff.role, "act"),
+      ...powersOf(staff),
     };
   },
 };

@@ -154,7 +154,7 @@ export const healProviders = defineAction({
 });
 
 export const sampleStatementExport: Export<unknown> = {
-  permission: "act",
+  permission: "check_bills",
   input: z.unknown(),
   async handle({ db, sandbox }): Promise<Sheet> {
     if (!sandbox) throw new RequestError("not_found", "Only the sandbox has a sample statement.");

@@ -23,6 +23,11 @@ function decoded(file: SourceFile, encoding: string): AsyncIterable<string> {
   return ReadableStream.from(file.bytes()).pipeThrough(decoder);
 }
 
+/** For a file that is not a table. */
+export async function textIn(file: SourceFile, firstBytes: Buffer): Promise<AsyncIterable<string>> {
+  return decoded(file, await encodingOf(firstBytes));
+}
+
 async function* rowsOf(text: AsyncIterable<string> | string[], delimiter: string): AsyncGenerator<Row[]> {
   const splitter = new Splitter(delimiter);
   let rest = "";

@@ -59,13 +59,13 @@ export async function openFile(path: string): Promise<OpenFile> {
   throw new FileError(`${path} is a folder, not a file.`);
 }
 
-export function textFile(name: string, text: string): SourceFile {
+export function textFile(name: string, text: string | Buffer): SourceFile {
   const bytes = Buffer.from(text);
   return {
     name,
     size: bytes.length,
     async *bytes(): AsyncGenerator<Buffer> {
-      yield bytes;
+      for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
     },
   };
 }

@@ -9,6 +9,7 @@ const AUDITORS: Caller[] = ["auditor", "admin"];
 const CASEWORKERS: Caller[] = ["support", "ops", "admin"];
 const BOOK_READERS: Caller[] = ["ops", "finance", "auditor", "admin"];
 const BOOKKEEPERS: Caller[] = ["finance", "admin"];
+const BILL_CHECKERS: Caller[] = ["ops", "finance", "admin"];
 const STAFF: Caller[] = [...ROLES];
 /** Only the partner whose booking or endpoint it is. */
 const OWNER: Caller[] = ["partner"];
@@ -35,7 +36,7 @@ export const ENTRY_POINTS = [
   each("GET", ANYONE, "/api/auth/[...nextauth]"),
   each("GET", STAFF, "/data/[view] /export/[list]"),
   each("GET", AUDITORS, "/audit/checkpoints/download /audit/packs/[id]/download"),
-  each("POST", OPS, "/statements/[step]"),
+  each("POST", BILL_CHECKERS, "/statements/[step]"),
 
   each("view", STAFF, "pulse overview search account sandbox orders order related orderEvents keys key"),
   each("view", STAFF, "partners partner queue ownership handover batches batch"),
@@ -48,9 +49,11 @@ export const ENTRY_POINTS = [
 
   each("export", STAFF, "orders keys history queue batch batches partners deliveries runs findings disputes states"),
   each("export", STAFF, "faults questions"),
-  each("export", OPS, "sample-statement shop-orders"),
+  each("export", OPS, "shop-orders"),
+  each("export", BILL_CHECKERS, "sample-statement"),
 
-  each("file", OPS, "previewUpload importUpload previewOrdersUpload importOrdersUpload providerFileUpload"),
+  each("file", BILL_CHECKERS, "previewUpload importUpload"),
+  each("file", OPS, "previewOrdersUpload importOrdersUpload providerFileUpload"),
   each("file", AUDITORS, "downloadCheckpoint downloadPack"),
 
   each("action", STAFF, "changePassword"),
@@ -58,7 +61,8 @@ export const ENTRY_POINTS = [
   each("action", CASEWORKERS, "act reveal note escalate"),
   each("action", OPS, "quoteChange approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),
   each("action", OPS, "checkAll captureBooked runPlan steerBatch pauseSupplier"),
-  each("action", OPS, "compareNow stopComparing settleFindings linkFinding undoFindings signOffRun undoSignOff"),
+  each("action", OPS, "compareNow linkFinding"),
+  each("action", BILL_CHECKERS, "stopComparing settleFindings undoFindings signOffRun undoSignOff"),
   each("action", OPS, "startScan stopScan decideLink undoLink uncoverOrders checkQuestion"),
   each("action", ADMIN, "allowRepairs"),
   each("action", OPS, "placeSandboxOrder breakProvider healProviders happenAtProvider disturbEvents"),
@@ -74,6 +78,11 @@ export const ENTRY_POINTS = [
   each("view", STAFF, "orderPostings"),
   each("export", BOOK_READERS, "journals movements"),
   each("action", BOOKKEEPERS, "mapAccount"),
+
+  each("page", BOOK_READERS, "/finance/bank /finance/suppliers /finance/suppliers/rows /finance/suppliers/queries"),
+  each("view", BOOK_READERS, "bank bankChoices suppliers supplierRows invoiceQueries"),
+  each("file", BOOKKEEPERS, "previewBankUpload importBankUpload"),
+  each("action", BOOKKEEPERS, "matchBankLine dismissBankLine undoBankLine"),
 
   each("api GET", ANYONE, "/healthz /readyz /openapi.json"),
   each("api POST", [], "/webhooks/stripe"),

@@ -1,5 +1,6 @@
 import { HAS_ENDED } from "../finding-states";
 import { KINDS, type Source, type Summary } from "../shared";
+import { recordBills } from "./billed";
 import { clearFindings } from "./clear";
 import { correctedRuns } from "./corrections";
 import { type MatchScope, type Session, type Sql, sql } from "./session";
@@ -84,5 +85,6 @@ export async function record(
   const sameStatement = corrected.map(({ id }) => id);
   await session.query(upsertFindings(scope, sql`items`, sameStatement));
   if (complete) await clearFindings(session, scope, corrected);
+  if (scope.source === "statement") await recordBills(session, scope, surveyed, corrected);
   return summarise(session, surveyed);
 }

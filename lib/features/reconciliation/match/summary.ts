@@ -1,3 +1,4 @@
+import type { Money } from "../../../orders/money";
 import { ASIDES, KINDS, type Outcome, type Summary } from "../shared";
 import { type Session, type Sql, sql } from "./session";
 import type { Survey } from "./survey";
@@ -21,6 +22,29 @@ function inQuestion(items: Sql): Sql {
     WHERE finding_id IS NOT NULL AND outcome NOT IN ('made_elsewhere', 'dates_differ', 'linked') GROUP BY 1`;
 }
 
+/** What turns their total into ours. A booking with two findings has two items, with the same detail. */
+function corrections(items: Sql): Sql {
+  return sql`
+    SELECT side ->> 'currency' AS currency, sum(sign * (side ->> 'amount')::bigint)::float8 AS amount
+    FROM (
+      SELECT DISTINCT order_id, detail FROM ${items} items
+      WHERE outcome <> 'linked' AND (finding_id IS NOT NULL OR detail -> 'theirs' <> 'null')
+    ) bookings, LATERAL (VALUES (-1, detail -> 'theirs'),
+      (1, CASE WHEN detail -> 'extra' = 'false' AND detail -> 'billedIn' IS NULL THEN detail -> 'ours' END)) sides (sign, side)
+    WHERE side <> 'null' GROUP BY 1`;
+}
+
+/** A credit that matches takes back an earlier statement's charge, so it has no figure of ours beside it. */
+const TOLERATED = sql`
+  SELECT detail #>> '{theirs,currency}' AS currency,
+    sum((detail #>> '{theirs,amount}')::bigint - (detail #>> '{ours,amount}')::bigint)::float8 AS amount
+  FROM verdicts WHERE outcomes = '{}' AND detail -> 'extra' = 'false' AND (detail #>> '{theirs,amount}')::bigint > 0
+    AND detail #> '{theirs,currency}' = detail #> '{ours,currency}' GROUP BY 1`;
+
+function amountIn(sums: Money[], currency: string): number {
+  return sums.find((sum) => sum.currency === currency)?.amount ?? 0;
+}
+
 /** A link is listed and counted once, by its row. */
 export const IS_LISTED = sql`(i.outcome <> 'linked' OR i.order_id IS NULL)`;
 
@@ -28,19 +52,21 @@ export const IS_LISTED = sql`(i.outcome <> 'linked' OR i.order_id IS NULL)`;
 export async function tallyItems(
   query: <Row extends object>(text: Sql) => Promise<Row[]>,
   items: Sql,
-  totals: Survey["totals"],
+  totals: Omit<Summary["totals"][number], "inQuestion">[],
 ): Promise<Pick<Summary, "outcomes" | "totals">> {
   const outcomes = await query<{ outcome: Outcome; count: number }>(
     sql`SELECT outcome, count(*)::int FROM ${items} i WHERE ${IS_LISTED} GROUP BY outcome`,
   );
-  const gaps = await query<{ currency: string; amount: number }>(inQuestion(items));
+  const gaps = await query<Money>(inQuestion(items));
+  const corrected = await query<Money>(corrections(items));
   const billed = totals.filter(({ rows }) => rows > 0);
   return {
     outcomes: Object.fromEntries(outcomes.map(({ outcome, count }) => [outcome, count])),
-    totals: [...new Set([...billed, ...gaps].map(({ currency }) => currency))].map((currency) => ({
-      ...(billed.find((total) => total.currency === currency) ?? { currency, rows: 0, theirs: 0 }),
-      inQuestion: gaps.find((gap) => gap.currency === currency)?.amount ?? 0,
-    })),
+    totals: [...new Set([...billed, ...gaps, ...corrected].map(({ currency }) => currency))].map((currency) => {
+      const total = billed.find((one) => one.currency === currency) ?? { currency, rows: 0, theirs: 0 };
+      const ours = total.theirs - (total.tolerated ?? 0) + amountIn(corrected, currency);
+      return { ...total, ours, inQuestion: amountIn(gaps, currency) };
+    }),
   };
 }
 
@@ -48,6 +74,8 @@ export async function summarise(session: Session, { totals, period }: Survey): P
   const [counts] = await session.query<Pick<Summary, "setAside" | "elsewhere" | "differing">>(ROW_COUNTS);
   const { setAside = 0, elsewhere = 0, differing = 0 } = counts ?? {};
   const rows = totals.reduce((sum, total) => sum + total.rows, 0);
-  const tally = await tallyItems((text) => session.query(text), sql`items`, totals);
+  const small = await session.query<Money>(TOLERATED);
+  const surveyed = totals.map((total) => ({ ...total, tolerated: amountIn(small, total.currency) || undefined }));
+  const tally = await tallyItems((text) => session.query(text), sql`items`, surveyed);
   return { rows, matched: rows - setAside - elsewhere - differing, differing, elsewhere, setAside, ...tally, period };
 }

@@ -27,4 +27,4 @@ export const answersSchema = z.object({
 export type Answers = z.output<typeof answersSchema>;
 
 /** What would settle a question. Each kind of file has its own meanings for `words`. */
-export type Answer = keyof Answers | "words" | "ignored";
+export type Answer = keyof Answers | "words" | "ignored" | "balances";

@@ -11,9 +11,13 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
 }
 
 /** The options that answer what any file can leave unclear. */
-export function withReadingOptions(command: Command, fields: readonly string[]): Command {
+export function withReadingOptions(
+  command: Command,
+  fields: readonly string[],
+  file = "a CSV, TSV, xlsx or xls file",
+): Command {
   return command
-    .argument("<file>", "a CSV, TSV, xlsx or xls file")
+    .argument("<file>", file)
     .option(
       "--column <field=heading>",
       `name a column, or none with an empty heading; repeat for each of: ${fields.join(", ")}`,

@@ -55,7 +55,9 @@ const test = base.extend<object, { world: World }>({
       const { bookingId } = await (await book(server, `${welcome.apiKey}`, { body })).json();
       await asAdmin("eraseGuest", { orderIds: [bookingId] });
 
-      const booking = await (await book(server, `${welcome.apiKey}`)).json();
+      // With a balance to collect.
+      const later = { deposit: { amount: 6000, currency: "EUR" }, balanceDueAt: "2099-01-01" };
+      const booking = await (await book(server, `${welcome.apiKey}`, { body: later })).json();
       const endpoint = await (await callApi(callers.partner, "POST", "/v1/webhook-endpoints", url)).json();
       await callApi(callers.partner, "PUT", "/v1/watched-orders/:orderNumber", url);
       await use({ url, callers, adminPage, owned: { booking: booking.id, endpoint: endpoint.id } });
@@ -92,6 +94,7 @@ function callApi(caller: APIRequestContext, method: string, path: string, url: s
     "webhook-endpoints": { url: `${url}/healthz`, events: ["refund.failed"] },
     modify: { remark: "Late arrival" },
     modification: { remark: "Late arrival" },
+    refunds: { amount: { amount: 100, currency: "EUR" } },
     quotes: { rateId: "sandbox-ok" },
     authentication: { details: { redirectResult: "none" } },
   };
@@ -168,6 +171,7 @@ async function tryEntry(world: World, who: Caller, kind: string, name: string) {
         supplierReference: "1",
         recordId: "1",
         amount: "1",
+        maxCost: { amount: 1, currency: "EUR" },
         cause: "escalated",
         resolution: RESOLUTIONS[0],
       };

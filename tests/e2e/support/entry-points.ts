@@ -71,7 +71,7 @@ export const ENTRY_POINTS = [
   each("action", ADMIN, "eraseGuest setRetention"),
 
   each("act", CASEWORKERS, "check"),
-  each("act", OPS, "retry void confirm cancel refund cancel_extra accept resolve repair"),
+  each("act", OPS, "collect modify retry void confirm cancel refund cancel_extra accept resolve repair"),
 
   each("page", BOOK_READERS, "/finance /finance/ledger /finance/ledger/rows /finance/ledger/accounts"),
   each("view", BOOK_READERS, "ledger ledgerRows accountMap"),
@@ -91,12 +91,13 @@ export const ENTRY_POINTS = [
   each("api GET", OWNER, "/v1/bookings/:id /v1/bookings/:id/transitions /v1/hotels/bookings/:id/cancellation"),
   each("api PUT", OWNER, "/v1/watched-orders/:orderNumber"),
   each("api PATCH", OWNER, "/v1/bookings/:id"),
+  // Before the booking is cancelled.
+  each("api POST", OWNER, "/v1/hotels/bookings/:id/modification /v1/bookings/:id/payments /v1/bookings/:id/refunds"),
   each(
     "api POST",
     OWNER,
     "/v1/hotels/bookings/:id/authentication /v1/hotels/bookings/:id/modify /v1/hotels/bookings/:id/cancel",
   ),
-  each("api POST", OWNER, "/v1/hotels/bookings/:id/modification"),
   each("api GET", OWNER, "/v1/webhook-endpoints/:id"),
   each("api POST", OWNER, "/v1/webhook-endpoints/:id/rotate-secret"),
   each("api DELETE", OWNER, "/v1/webhook-endpoints/:id"),

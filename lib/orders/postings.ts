@@ -4,7 +4,6 @@ import {
   balanceOf,
   captured,
   disputesOf,
-  inPriceCurrency,
   paidElsewhere,
   refunded,
   shareOfFee,
@@ -21,7 +20,9 @@ import { upFrontOf } from "./payments/payments";
  */
 
 export function postingsOf(before: Order | undefined, after: Order): Posting[] {
-  return difference(before ? ledgerPosition(before) : NOTHING, ledgerPosition(after));
+  const position = ledgerPosition(after);
+  const was = before ? ledgerPosition(before) : NOTHING;
+  return position === was ? [] : difference(was, position);
 }
 
 const NOTHING: readonly Posting[] = [];
@@ -31,7 +32,9 @@ export function ledgerPosition(order: Order): readonly Posting[] {
   const { watch, terms, seen } = order;
   const hasBegun = seen.booking || seen.others.length > 0 || captured(order) > 0 || order.progress.refunds.length > 0;
   if (watch || terms.atHotel || !hasBegun) return NOTHING;
-  return [...supplierSide(order), ...guestSide(order)];
+  const postings = supplierSide(order);
+  addGuestSide(postings, order);
+  return postings;
 }
 
 export function entry(kind: JournalKind, debit: LedgerAccount, credit: LedgerAccount, money: Money): Posting[] {
@@ -58,19 +61,20 @@ export function agreedFee({ agreed }: Order, { cost, feeUnknown, supplierReferen
   return feeUnknown ? cost : lesserOf(cost, agreed.fees?.[supplierReference] ?? { ...cost, amount: 0 });
 }
 
-function guestSide(order: Order): Posting[] {
+/** Every checkout comes this way, so it builds nothing for an amount of zero. */
+function addGuestSide(postings: Posting[], order: Order): void {
+  const { currency } = order.terms.price;
   const collector = collectorOf(order);
-  const money = (amount: number): Money => inPriceCurrency(order, amount);
+  const add = (kind: JournalKind, debit: LedgerAccount, credit: LedgerAccount, amount: number): void => {
+    if (amount !== 0) postings.push({ kind, currency, lines: transfer(debit, credit, amount) });
+  };
   const writtenOff = priceWrittenOff(order);
-  return [
-    ...entry("sale", collector, "sales", money(captured(order))),
-    ...entry("sale", "guests", "sales", money(uncollected(order) + writtenOff)),
-    ...entry("write_off", "write_offs", "guests", money(writtenOff)),
-    ...entry("refund", "sales", collector, money(refunded(order, ({ status }) => isPaidOut(status)))),
-    ...disputesOf(order).flatMap(({ status, amount }) =>
-      isWithheld(status) ? entry("dispute", "disputes", collector, amount) : [],
-    ),
-  ];
+  add("sale", collector, "sales", captured(order));
+  add("sale", "guests", "sales", uncollected(order) + writtenOff);
+  add("write_off", "write_offs", "guests", writtenOff);
+  add("refund", "sales", collector, refunded(order, ({ status }) => isPaidOut(status)));
+  for (const { status, amount } of disputesOf(order))
+    if (isWithheld(status)) postings.push(...entry("dispute", "disputes", collector, amount));
 }
 
 /** It has been confirmed. Before that, only money that was taken is a sale. */

@@ -96,9 +96,7 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
     usualAgain: was && !isOnHappyPath(was.state) && isOnHappyPath(order.state) ? [{ revision, orderId }] : undefined,
     queued: caseRows(before, after, change.cases),
     paid: furtherPaymentRows(revision, was, order),
-    entered: postingsOf(was, order).map((posting) =>
-      Object.assign(journalRow(orderJournal(order, posting, at)), { revision }),
-    ),
+    entered: postingsOf(was, order).map((posting) => journalRow(orderJournal(order, posting, at), revision)),
     posted: movement ? [{ revision, partnerId, ...movement }] : undefined,
   };
   return { change, after, rows };

@@ -39,12 +39,12 @@ export const JOURNAL_COLUMNS = {
   rate: "text",
 } as const;
 
-/** Each row's two arrays travel as their text, since PostgreSQL has no arrays of arrays. */
-export function journalRow(journal: Journal): RowOf<typeof JOURNAL_COLUMNS> {
+/** Each row's two arrays travel as their text, since PostgreSQL has no arrays of arrays. A commit gives its `revision`. */
+export function journalRow(journal: Journal, revision?: string): RowOf<typeof JOURNAL_COLUMNS & { revision: "text" }> {
   const { source, kind, at, currency, lines, orderId, supplier, partnerId, reference, rate } = journal;
   const accounts = `{${lines.map(({ account }) => JSON.stringify(account))}}`;
   const amounts = `{${lines.map(({ amount }) => amount)}}`;
-  return { source, kind, at, currency, accounts, amounts, orderId, supplier, partnerId, reference, rate };
+  return { revision, source, kind, at, currency, accounts, amounts, orderId, supplier, partnerId, reference, rate };
 }
 
 /** By its index. A checkout's connection prices any other plan so high that PostgreSQL would compile it at every commit. */

@@ -1,13 +1,5 @@
 import { difference, type JournalKind, type LedgerAccount, type Posting, transfer } from "./accounts";
-import {
-  agreedToKeep,
-  balanceOf,
-  captured,
-  disputesOf,
-  paidElsewhere,
-  refunded,
-  shareOfFee,
-} from "./balance";
+import { agreedToKeep, balanceOf, captured, disputesOf, paidElsewhere, refunded, shareOfFee } from "./balance";
 import type { SupplierBooking } from "./calls";
 import { lesserOf, type Money } from "./money";
 import type { Cause, Loss, Order } from "./order";
@@ -72,7 +64,12 @@ function addGuestSide(postings: Posting[], order: Order): void {
   add("sale", collector, "sales", captured(order));
   add("sale", "guests", "sales", uncollected(order) + writtenOff);
   add("write_off", "write_offs", "guests", writtenOff);
-  add("refund", "sales", collector, refunded(order, ({ status }) => isPaidOut(status)));
+  add(
+    "refund",
+    "sales",
+    collector,
+    refunded(order, ({ status }) => isPaidOut(status)),
+  );
   for (const { status, amount } of disputesOf(order))
     if (isWithheld(status)) postings.push(...entry("dispute", "disputes", collector, amount));
 }

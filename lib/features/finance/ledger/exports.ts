@@ -69,7 +69,7 @@ function lineOfDay(total: DayTotal): ExportLine {
 const debit = (line: ExportLine): Money | null => (line.amount > 0 ? line : null);
 const credit = ({ amount, currency }: ExportLine): Money | null => (amount < 0 ? { amount: -amount, currency } : null);
 const description = ({ label, account, orderId, reference }: ExportLine): string =>
-  [label, account, orderId ?? reference].filter(Boolean).join(" ");
+  [`${label} (${account})`, orderId ?? reference].filter(Boolean).join(" ");
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 

@@ -30,6 +30,16 @@ export function controlWords({ kind, facts }: HistoryLine, fact: (name: string) 
       return `Gave ${partner} the permission ${permissionLabel(facts.permission)}`;
     case "partner_permission_withdrawn":
       return `Took the permission ${permissionLabel(facts.permission)} from ${partner}`;
+    case "credit_limit_set":
+      return `Set ${partner}'s credit limit${"before" in facts ? ` from ${fact("before")}` : ""} to ${fact("amount")}`;
+    case "credit_limit_removed":
+      return `Removed ${partner}'s credit limit of ${fact("before")}`;
+    case "statement_issued":
+      return `Issued statement ${facts.number} to ${partner}, with a balance of ${fact("amount")}`;
+    case "partner_payment_recorded":
+      return `Recorded a payment of ${fact("amount")} from ${partner}`;
+    case "partner_payment_withdrawn":
+      return `Took back the record of a payment of ${fact("amount")} from ${partner}`;
     case "endpoint_added":
       return `Added a webhook endpoint at ${facts.host} for ${partner}`;
     case "tolerance_changed":

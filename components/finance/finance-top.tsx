@@ -10,6 +10,7 @@ const PARTS = [
   // One line for each part.
   { label: "Bank", path: "/finance/bank" },
   { label: "Suppliers", path: "/finance/suppliers" },
+  { label: "Partners", path: "/finance/partners" },
   { label: "Ledger", path: "/finance/ledger" },
 ];
 

@@ -16,7 +16,8 @@ import { Breadcrumb, Empty, PageHeading, Panel } from "@/components/ui/page";
 import { Time, useNow } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tone";
 import { Deliveries } from "@/components/webhooks/deliveries";
-import type { Balance, EndpointRow, PartnerPage } from "@/lib/features/partners/views";
+import type { Balance } from "@/lib/features/partners/balance";
+import type { EndpointRow, PartnerPage } from "@/lib/features/partners/views";
 import { EVENT_TYPES } from "@/lib/orders/event-types";
 import { formatMoney } from "@/lib/orders/money";
 import { Permissions } from "./permissions";
@@ -27,6 +28,7 @@ const BALANCE_COLUMNS: Column<Balance & { id: string }>[] = [
   { heading: "Reserved", right: true, cell: (row) => <span className="text-soft">{formatMoney(row.reserved)}</span> },
   { heading: "Charged", right: true, cell: (row) => formatMoney(row.charged) },
   { heading: "Refunded", right: true, cell: (row) => formatMoney(row.refunded) },
+  { heading: "Paid", right: true, cell: (row) => formatMoney(row.paid) },
   {
     heading: "Balance",
     right: true,
@@ -87,7 +89,17 @@ export function PartnerScreen({ snapshot }: ScreenProps<"partner">): ReactNode {
         </Link>
       </PageHeading>
       <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
-        <Panel title="On account" aside="Charged less refunded, since its first order" flush>
+        <Panel
+          title="On account"
+          aside={
+            partner.mayReadBooks && (
+              <Link href={`/finance/partners/${id}`} className="link">
+                Statements, payments and credit limit
+              </Link>
+            )
+          }
+          flush
+        >
           <Table
             label="Balances"
             columns={BALANCE_COLUMNS}

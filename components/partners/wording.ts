@@ -6,7 +6,7 @@ export const PERMISSIONS: { id: PartnerPermission; label: string; risk: string }
   {
     id: "mayUseAccount",
     label: "Book on account",
-    risk: "Rooms are booked with no card and no credit limit, and the price goes on the partner's balance.",
+    risk: "Rooms are booked with no card, and the price goes on the partner's balance. Only a credit limit bounds that.",
   },
   {
     id: "trustedMaxCost",

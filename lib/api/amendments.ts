@@ -108,6 +108,7 @@ export const AMENDMENT_ROUTES: Route[] = [
     success: { status: 200, description: "Changed. A top-up or a refund has its own status.", schema: bookingSchema },
     problems: [
       "payment_declined",
+      "credit_limit_exceeded",
       "not_permitted",
       "invalid_state",
       "not_possible",
@@ -127,7 +128,7 @@ export const AMENDMENT_ROUTES: Route[] = [
       "Collect what the guest owes: a balance, or a price that could not be captured. Without a card, from the booking's own",
     body: collectSchema.meta({ example: { paymentMethod: "pm_card_visa" } }),
     success: { status: 201, description: "Charged.", schema: bookingSchema },
-    problems: ["payment_declined", "invalid_state", "not_possible"],
+    problems: ["payment_declined", "credit_limit_exceeded", "invalid_state", "not_possible"],
     waits: true,
     handle: amending(readCollect, PAYMENTS),
   },

@@ -41,6 +41,7 @@ export const BOOKING_ROUTES: Route[] = [
     success: { status: 201, description: "Booked and paid.", schema: bookingSchema },
     problems: [
       "payment_declined",
+      "credit_limit_exceeded",
       "rate_unavailable",
       "price_changed",
       "currency_mismatch",

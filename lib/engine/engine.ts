@@ -10,7 +10,7 @@ import { accessTo, required, withProvider } from "../orders/knowledge";
 import type { Money } from "../orders/money";
 import { newOrder } from "../orders/new-order";
 import type { Command, CommandResult, Order } from "../orders/order";
-import { ProblemError } from "../orders/problems";
+import { type Problem, ProblemError } from "../orders/problems";
 import type { Actor, Staff } from "../orders/roles";
 import { UNOBSERVED, UNOBSERVED_TERMS } from "../orders/watch/observe";
 import type { Observation } from "../orders/watch/watch";
@@ -264,8 +264,11 @@ export class Engine {
     const outcome = await this.keys.once({ key, scope: staff.id, route, body, waitMs }, (newKey) => {
       return this.command(orderId, newKey, staff, { ...instruction, approvedBy, noOverride }, { reason, seenVersion });
     });
-    if (outcome.kind === "finished")
-      return { ...(JSON.parse(outcome.body) as CommandResult), replayed: outcome.replayed };
+    if (outcome.kind === "finished") {
+      const answer: CommandResult | Problem = JSON.parse(outcome.body);
+      const result = "detail" in answer ? ({ ok: false, code: "refused", message: answer.detail } as const) : answer;
+      return { ...result, replayed: outcome.replayed };
+    }
     if (outcome.kind === "reused") {
       const message =
         "This form was already sent with other values, so nothing more was done. The timeline shows what it did.";

@@ -4,6 +4,7 @@ import diff from "microdiff";
 import type { Change, Reply } from "../orders/change";
 import { newId, toBase32 } from "../orders/ids";
 import { accountFaultOf } from "../orders/knowledge";
+import { FinalRefusal } from "../orders/problems";
 import { BROWSER_FIELDS } from "../orders/requests";
 import { storableText } from "../orders/storable";
 import { waitAtMost } from "../platform/repeat";
@@ -27,6 +28,8 @@ export const MAX_WAIT_MS = 25_000;
 const POLL_EVERY_MS = 250;
 /** A crowd asks less often, by a millisecond for each request in it, so that waiting does not starve the work. */
 const LONGEST_POLL_MS = 2000;
+
+const NOT_KEPT = Buffer.from("(not kept)");
 
 export interface SpeltKey {
   key: string;
@@ -94,15 +97,10 @@ export class Keys {
     const { key, scope, route, body } = request;
     const id = newId("key", this.now());
     const outcome = await this.listening(id, async (heard) => {
-      const begun = await begin({
-        id,
-        key,
-        scope,
-        route,
-        fingerprint: body.fingerprint,
-        request: keptBytes(body),
-      }).catch((error) => {
+      const newKey = { id, key, scope, route, fingerprint: body.fingerprint, request: keptBytes(body) };
+      const begun = await begin(newKey).catch((error) => {
         if (isKeyTaken(error)) return null;
+        if (error instanceof FinalRefusal) return this.refuse(newKey, error);
         throw error;
       });
       return begun && this.wait(request, begun.orderId, heard, false);
@@ -122,6 +120,15 @@ export class Keys {
 
   erasedFingerprint(key: Pick<KeyRecord, "id" | "fingerprint">): string {
     return erasedFingerprint(this.secret, key);
+  }
+
+  /** Null if a copy of the request got in first. With no order, nothing could erase the body, so it is not kept. */
+  private async refuse(key: NewKey, { problem }: FinalRefusal): Promise<{ orderId: null } | null> {
+    const { status } = problem;
+    const work = async (): ReturnType<KeyedWork> => ({ status, body: problem });
+    if (!(await this.store.transact({ ...key, request: NOT_KEPT }, this.now(), work))) return null;
+    this.tell(key.id, { keyId: key.id, status, body: JSON.stringify(problem) });
+    return { orderId: null };
   }
 
   private async repeat(request: KeyedRequest, record: KeyRecord): Promise<KeyOutcome> {
@@ -268,7 +275,7 @@ const MAY_HOLD_BROWSER_DATA = new RegExp(`"(${BROWSER_FIELDS.join("|")})"\\s*:\\
 
 /** The body as it is stored. What came from the guest's browser gives way to a digest, which still shows that it differs. */
 function keptBytes({ bytes, json, flaw }: Body): Buffer {
-  if (flaw !== undefined) return MAY_HOLD_BROWSER_DATA.test(bytes.toString()) ? Buffer.from("(not kept)") : bytes;
+  if (flaw !== undefined) return MAY_HOLD_BROWSER_DATA.test(bytes.toString()) ? NOT_KEPT : bytes;
   const fields = json as Record<string, unknown> | null;
   if (!BROWSER_FIELDS.some((name) => fields?.[name] instanceof Object)) return bytes;
   const digests = BROWSER_FIELDS.filter((name) => fields?.[name]).map((name) => [

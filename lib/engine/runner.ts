@@ -10,6 +10,7 @@ import type { Answer, PaymentTraits, Step, SupplierTraits } from "../orders/call
 import type { Change, DecisionContext, Fact } from "../orders/change";
 import { decide, recordFault } from "../orders/decision/decide";
 import type { Order, PendingCall } from "../orders/order";
+import { FinalRefusal } from "../orders/problems";
 import { storable } from "../orders/storable";
 import type { Database } from "../platform/database/database";
 import { pause } from "../platform/repeat";
@@ -178,7 +179,8 @@ export class Runner {
         this.options.onCommitted(write.change);
         return true;
       } catch (error) {
-        if (isKeyTaken(error) || signal.aborted || performance.now() - startedAt > patienceMs) throw error;
+        if (isKeyTaken(error) || error instanceof FinalRefusal) throw error;
+        if (signal.aborted || performance.now() - startedAt > patienceMs) throw error;
         await pause(Math.min(1000, 50 * 2 ** failures), signal);
       }
     }

@@ -8,6 +8,7 @@ export const PROBLEMS = {
   idempotency_key_invalid: { status: 400, title: "The Idempotency-Key is not valid" },
   unauthorised: { status: 401, title: "The API key is missing or wrong" },
   payment_declined: { status: 402, title: "The card was declined" },
+  credit_limit_exceeded: { status: 402, title: "The partner's credit limit would be exceeded" },
   not_permitted: { status: 403, title: "The partner lacks a permission that this needs" },
   not_found: { status: 404, title: "Not found" },
   idempotency_key_reused: { status: 409, title: "The key was already used with another body" },
@@ -62,6 +63,9 @@ export class ProblemError extends Error {
     this.problem = problem(code, detail, extras);
   }
 }
+
+/** One that is stored. The same request could succeed a moment later, and a copy of it may still be on its way. */
+export class FinalRefusal extends ProblemError {}
 
 const MAX_ERRORS = 20;
 

@@ -10,7 +10,7 @@ import { tallyCasesSql } from "./tallies";
 
 interface Part<Of extends Columns = Columns> {
   /** PostgreSQL prepares every table that a statement names each time it runs, so a group with no rows is left out. */
-  group: "placing" | "moving" | "posting" | "resting" | "rare";
+  group: "placing" | "moving" | "posting" | "resting" | "reserving" | "rare";
   columns: Of & { revision: "text" };
   /** Reads the rows from `r`. */
   sql(r: string): string;
@@ -280,12 +280,17 @@ const DEPENDENT = {
     ON CONFLICT (reference) DO UPDATE SET payment_id = excluded.payment_id`,
   ),
   entered: part("posting", JOURNAL_COLUMNS, insertJournalsSql),
-  posted: part(
-    "rare",
-    { partnerId: "text", currency: "text", reserved: "int8", charged: "int8", refunded: "int8" },
+  reserved: part(
+    "reserving",
+    { orderId: "text", partnerId: "text", currency: "text", amount: "int8" },
     (r) => `
-    INSERT INTO account_movements (partner_id, currency, reserved, charged, refunded)
-    SELECT "partnerId", currency, reserved, charged, refunded FROM ${r}`,
+    INSERT INTO reservations (order_id, partner_id, currency, amount)
+    SELECT "orderId", "partnerId", currency, amount FROM ${r} ON CONFLICT (order_id) DO UPDATE SET amount = excluded.amount`,
+  ),
+  unreserved: part(
+    "reserving",
+    { orderId: "text" },
+    (r) => `DELETE FROM reservations WHERE order_id = ANY (ARRAY(SELECT "orderId" FROM ${r}))`,
   ),
 };
 

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import type pg from "pg";
 import type { Payment } from "../../orders/calls";
 import type { Change, EndedCall, Entry } from "../../orders/change";
+import { reservedBy } from "../../orders/credit";
 import { RETRY_FAULT_MS } from "../../orders/decision/timing";
 import { eventsOf } from "../../orders/events";
 import { newId } from "../../orders/ids";
@@ -12,13 +14,14 @@ import { orderSearchText, phoneDigits } from "../../orders/search-text";
 import { isOnHappyPath, isResting, type State } from "../../orders/states";
 import { coalesce } from "../../platform/database/coalesce";
 import type { Database } from "../../platform/database/database";
+import { type Claim, createLimitedCommit, createLimitedReader } from "./accounts";
 import { commitQuery, type Row, type Rows } from "./commit-statement";
 import { type ChainedEntry, chain, EMPTY_STREAM, type Head, isRoutine, saltedDigest } from "./history";
 import { journalRow, orderJournal } from "./journals";
 import type { NewKey } from "./keys";
 import { type StoredOrder, unreadableRevision } from "./orders";
 import { toStoredProgress } from "./progress";
-import { accountMovement, holdOf, orderTallies } from "./tallies";
+import { holdOf, orderTallies } from "./tallies";
 
 /** A change made ready to commit. Committing it twice writes it once. */
 export interface Write {
@@ -26,6 +29,8 @@ export interface Write {
   /** The order as it stands if this write is applied. */
   after: StoredOrder;
   rows: Rows;
+  /** What a new request reserves on its partner's account. */
+  claim?: Claim;
 }
 
 interface WriteContext {
@@ -38,7 +43,10 @@ interface WriteContext {
   key?: NewKey;
 }
 
-/** False if the order was written by someone else first, or by an earlier try of this very write. */
+/**
+ * False if the order was written by someone else first, or by an earlier try of this very write. It rejects with a
+ * `FinalRefusal` if the write's claim is past a credit limit.
+ */
 export type Commit = (write: Write) => Promise<boolean>;
 
 /** Processes that lock rows in one order do not deadlock. New orders meet on their reference, and the rest on their id. */
@@ -46,13 +54,23 @@ function lockOf({ rows, after }: Write): string {
   return rows.created ? after.order.reference : after.order.id;
 }
 
-export function createCommit({ hot }: Database): Commit {
-  return coalesce(async (writes: Write[]) => {
-    const sorted = writes.toSorted((left, right) => (lockOf(left) < lockOf(right) ? -1 : 1));
-    const { rows } = await hot.query<{ revision: string }>(commitQuery(sorted.map((write) => write.rows)));
-    const applied = new Set(rows.map(({ revision }) => revision));
-    return writes.map(({ after }) => applied.has(after.revision));
-  });
+async function writeAll(client: pg.Pool | pg.PoolClient, writes: Write[]): Promise<boolean[]> {
+  const sorted = writes.toSorted((left, right) => (lockOf(left) < lockOf(right) ? -1 : 1));
+  const { rows } = await client.query<{ revision: string }>(commitQuery(sorted.map((write) => write.rows)));
+  const applied = new Set(rows.map(({ revision }) => revision));
+  return writes.map(({ after }) => applied.has(after.revision));
+}
+
+export function createCommit(db: Database): Commit {
+  const commit = coalesce((writes: Write[]) => writeAll(db.hot, writes));
+  const isLimited = createLimitedReader(db);
+  const commitLimited = createLimitedCommit<Required<Write>>(db, writeAll);
+  async function commitClaim(write: Write, claim: Claim): Promise<boolean> {
+    const result = await ((await isLimited(claim.partnerId)) ? commitLimited({ ...write, claim }) : commit(write));
+    if (typeof result === "boolean") return result;
+    throw result;
+  }
+  return (write) => (write.claim ? commitClaim(write, write.claim) : commit(write));
 }
 
 // The rows of every checkout are built without spreads, which cost more here than the decision itself.
@@ -72,7 +90,9 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
     held: terms.card !== null && (isHeld(order) || furtherPayments(order).some(isHeld)),
     head: { seq, hash },
   };
-  const movement = accountMovement(was, order);
+  const reserved = reservedBy(order);
+  const rise = reserved - reservedBy(was);
+  const { currency } = terms.price;
   const rows: Rows = {
     created: before ? undefined : [newOrderRow(after)],
     updated: before ? [orderRow(before, after)] : undefined,
@@ -97,9 +117,10 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
     queued: caseRows(before, after, change.cases),
     paid: furtherPaymentRows(revision, was, order),
     entered: postingsOf(was, order).map((posting) => journalRow(orderJournal(order, posting, at), revision)),
-    posted: movement ? [{ revision, partnerId, ...movement }] : undefined,
+    reserved: rise && reserved ? [{ revision, orderId, partnerId, currency, amount: reserved }] : undefined,
+    unreserved: rise && !reserved ? [{ revision, orderId }] : undefined,
   };
-  return { change, after, rows };
+  return { change, after, rows, claim: context.key && rise > 0 ? { partnerId, currency, amount: rise } : undefined };
 }
 
 function orderRow(before: StoredOrder | null, { order, revision, owner, held, head }: StoredOrder): Row<"updated"> {

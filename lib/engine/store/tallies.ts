@@ -1,4 +1,3 @@
-import { captured, refunded } from "../../orders/balance";
 import { HOUR_MS } from "../../orders/durations";
 import { isHeld } from "../../orders/knowledge";
 import type { Money } from "../../orders/money";
@@ -85,12 +84,10 @@ interface Ledger {
   sums: string[];
   /** Hours further back than this interval are no longer told apart. */
   hoursKept?: string;
-  /** Keeps a row whose sums all come to nothing. */
-  keepsZeros?: true;
 }
 
 /** Commits only append to running sums, so that they never wait for each other. This keeps the sums short. */
-async function fold({ pool }: Database, { table, keys, sums, hoursKept, keepsZeros }: Ledger): Promise<void> {
+async function fold({ pool }: Database, { table, keys, sums, hoursKept }: Ledger): Promise<void> {
   const hour = `CASE WHEN hour < now() - interval '${hoursKept}' THEN 'epoch' ELSE hour END`;
   const groups = keys.map((key) => (key === "hour" ? hour : key));
   const totals = sums.map((column) => `sum(${column})`);
@@ -101,61 +98,5 @@ async function fold({ pool }: Database, { table, keys, sums, hoursKept, keepsZer
       RETURNING *
     )
     INSERT INTO ${table} (${keys}, ${sums}) SELECT ${groups}, ${totals} FROM folded
-    GROUP BY ${groups} ${keepsZeros ? "" : `HAVING 0 <> ANY(ARRAY[${totals}])`}`);
-}
-
-/** A partner's account in one currency, in minor units. It owes what is charged less what is refunded. */
-export interface Account {
-  currency: string;
-  /** For checkouts that are under way. */
-  reserved: number;
-  charged: number;
-  refunded: number;
-}
-
-function shareOf(order: Order | undefined): Omit<Account, "currency"> {
-  if (!order) return { reserved: 0, charged: 0, refunded: 0 };
-  return {
-    reserved: paymentsOf(order).reduce((sum, payment) => sum + (isHeld(payment) ? payment.amount.amount : 0), 0),
-    charged: captured(order),
-    refunded: refunded(order, ({ status }) => status === "succeeded"),
-  };
-}
-
-/** What one write does to the partner's account. Null if nothing. */
-export function accountMovement(before: Order | undefined, after: Order): Account | null {
-  if (after.terms.card) return null;
-  const [was, is] = [shareOf(before), shareOf(after)];
-  const moved = {
-    reserved: is.reserved - was.reserved,
-    charged: is.charged - was.charged,
-    refunded: is.refunded - was.refunded,
-  };
-  return Object.values(moved).some(Boolean) ? { currency: after.terms.price.currency, ...moved } : null;
-}
-
-export async function readAccounts(
-  { prisma }: Database,
-  partnerIds: string[],
-): Promise<(Account & { partnerId: string })[]> {
-  const groups = await prisma.accountMovement.groupBy({
-    by: ["partnerId", "currency"],
-    where: { partnerId: { in: partnerIds } },
-    orderBy: { currency: "asc" },
-    _sum: { reserved: true, charged: true, refunded: true },
-  });
-  return groups.map(({ _sum: { reserved, charged, refunded }, ...group }) => ({
-    ...group,
-    reserved: Number(reserved),
-    charged: Number(charged),
-    refunded: Number(refunded),
-  }));
-}
-
-export function foldAccounts(db: Database): Promise<void> {
-  const [keys, sums] = [
-    ["partner_id", "currency"],
-    ["reserved", "charged", "refunded"],
-  ];
-  return fold(db, { table: "account_movements", keys, sums, keepsZeros: true });
+    GROUP BY ${groups} HAVING 0 <> ANY(ARRAY[${totals}])`);
 }

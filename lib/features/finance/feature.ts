@@ -9,6 +9,10 @@ import { mapAccount } from "./ledger/account-map";
 import { ledgerJobs } from "./ledger/catch-up";
 import { journalsExport, movementsExport } from "./ledger/exports";
 import { accountMap, ledger, ledgerRows, orderPostings } from "./ledger/views";
+import { setCreditLimit } from "./partners/limits";
+import { recordPartnerPayment, withdrawPartnerPayment } from "./partners/payments";
+import { issueStatement } from "./partners/statements";
+import { ageingExport, partnerAccount, partnerStatement, partnerStatementExport, receivables } from "./partners/views";
 import { invoiceQueries, supplierRows, suppliers } from "./suppliers/views";
 
 const JOBS: ((context: Context) => Jobs)[] = [bankJobs, ledgerJobs];
@@ -34,6 +38,9 @@ export const financeFeature = {
     ledgerRows,
     accountMap,
     orderPostings,
+    receivables,
+    partnerAccount,
+    partnerStatement,
   },
   actions: {
     previewBankUpload,
@@ -42,10 +49,16 @@ export const financeFeature = {
     dismissBankLine,
     undoBankLine,
     mapAccount,
+    issueStatement,
+    recordPartnerPayment,
+    withdrawPartnerPayment,
+    setCreditLimit,
   },
   exports: {
     journals: journalsExport,
     movements: movementsExport,
+    ageing: ageingExport,
+    "partner-statement": partnerStatementExport,
   },
   jobs: financeJobs,
 } satisfies Feature;

@@ -1,1 +1,2 @@
-export { createAuthenticator } from "./partners";
+export { type Balance, balanceOf } from "./balance";
+export { createAuthenticator, outlastCaches } from "./partners";

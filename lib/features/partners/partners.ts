@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { PARTNER_CACHE_MS } from "../../engine/store/accounts";
 import { appendSystemEntry } from "../../engine/store/history";
 import { newId } from "../../orders/ids";
 import type { Actor } from "../../orders/roles";
@@ -17,8 +18,6 @@ type NewPartner = { name: string; apiKey?: string } & Partial<PartnerPermissions
 
 export type Authenticate = (apiKey: string) => Promise<Partner | null>;
 
-/** No process trusts a look-up that began longer ago than this. */
-const CACHE_MS = 250;
 const MOST_CACHED = 10_000;
 
 const FIND_PARTNER = `
@@ -57,7 +56,7 @@ export function createAuthenticator(db: Database): Authenticate {
   let clearedAt = performance.now();
   return async (apiKey) => {
     if (!API_KEY.test(apiKey)) return null;
-    if (performance.now() - clearedAt > CACHE_MS || cache.size >= MOST_CACHED) {
+    if (performance.now() - clearedAt > PARTNER_CACHE_MS || cache.size >= MOST_CACHED) {
       cache.clear();
       clearedAt = performance.now();
     }
@@ -76,7 +75,7 @@ export function createAuthenticator(db: Database): Authenticate {
  * a process that was frozen or disconnected.
  */
 export function outlastCaches(): Promise<void> {
-  return sleep(2 * CACHE_MS);
+  return sleep(2 * PARTNER_CACHE_MS);
 }
 
 async function findPartner({ pool }: Database, digest: string): Promise<Partner | null> {

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { everyProvider, type Providers } from "../../connectors/contract";
+import { readAccounts } from "../../engine/store/accounts";
 import { appendSystemEntry } from "../../engine/store/history";
-import { readAccounts } from "../../engine/store/tallies";
-import type { Money } from "../../orders/money";
 import { may } from "../../orders/roles";
 import { amountColumn, textColumn } from "../../platform/calls/csv";
 import { id, listInput, requiredText } from "../../platform/calls/inputs";
@@ -24,10 +23,9 @@ import {
   shownUrl,
   sumEvents,
 } from "../webhooks/index";
+import { type Balance, balanceOf } from "./balance";
 import type { Partner } from "./partners";
 import { PARTNER_PERMISSIONS } from "./shared";
-
-export type Balance = Record<"owed" | "charged" | "refunded" | "reserved", Money>;
 
 export interface EndpointRow {
   id: string;
@@ -48,20 +46,13 @@ export interface PartnerRow extends Partner {
 async function partnerRows(db: Database, partners: Partner[]): Promise<PartnerRow[]> {
   const ids = partners.map(({ id }) => id);
   const [accounts, endpoints, undelivered] = await Promise.all([
-    readAccounts(db, ids),
+    readAccounts(db.pool, ids),
     listEndpoints(db.prisma, ...ids),
     countUndelivered(db, ids),
   ]);
   return partners.map(({ id, name, mayUseAccount, trustedMaxCost, mayRefund }) => ({
     ...{ id, name, mayUseAccount, trustedMaxCost, mayRefund },
-    balances: accounts
-      .filter(({ partnerId }) => partnerId === id)
-      .map(({ currency, charged, refunded, reserved }) => ({
-        owed: { amount: charged - refunded, currency },
-        charged: { amount: charged, currency },
-        refunded: { amount: refunded, currency },
-        reserved: { amount: reserved, currency },
-      })),
+    balances: accounts.filter(({ partnerId }) => partnerId === id).map(balanceOf),
     endpoints: endpoints
       .filter(({ partnerId }) => partnerId === id)
       .map(({ id, url, events, status, pausedUntil, createdAt }) => ({
@@ -132,6 +123,8 @@ export const partnersExport: Export<z.output<typeof listInput>> = {
         textColumn("May book on account", ({ partner }) => (partner.mayUseAccount ? "yes" : "no")),
         textColumn("May set maxCost in another currency", ({ partner }) => (partner.trustedMaxCost ? "yes" : "no")),
         textColumn("May refund above the default", ({ partner }) => (partner.mayRefund ? "yes" : "no")),
+        amountColumn("Paid", ({ balance }) => balance?.paid),
+        amountColumn("Credit limit", ({ balance }) => balance?.limit),
       ],
       lines(),
     );
@@ -142,6 +135,7 @@ export interface PartnerPage extends PartnerRow {
   deliveries: Page<DeliveryRow>;
   mayResend: boolean;
   mayAdminister: boolean;
+  mayReadBooks: boolean;
 }
 
 function noSuchPartner(): RequestError {
@@ -155,7 +149,12 @@ export const partner: Handler<z.output<typeof deliveriesInput>, PartnerPage> = {
     const [row] = await partnerRows(db, await db.prisma.partner.findMany({ where: { id } }));
     if (!row) throw noSuchPartner();
     const deliveries = toPage(await findDeliveries(db, { partnerId: id, status }, cursor), cursor);
-    return { ...row, deliveries, mayResend: may(role, "act"), mayAdminister: may(role, "administer") };
+    const [mayResend, mayAdminister, mayReadBooks] = [
+      may(role, "act"),
+      may(role, "administer"),
+      may(role, "read_books"),
+    ];
+    return { ...row, deliveries, mayResend, mayAdminister, mayReadBooks };
   },
 };
 

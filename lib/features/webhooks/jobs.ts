@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Engine } from "../../engine/engine";
-import { foldAccounts } from "../../engine/store/tallies";
 import type { Jobs } from "../../engine/worker";
 import { APPLY_EVENTS_TASK, DELIVER_TASK } from "../../platform/database/jobs";
 import { applyEvents } from "./apply";
@@ -22,12 +21,7 @@ export function partnerJobs({ engine, ...options }: Omit<DelivererOptions, "now"
         for (const id of await overdueEndpoints(db, engine.now())) await deliverer.wake(id);
       },
       forget_foreign_events: () => forgetForeignEvents(db, engine.now()),
-      fold_accounts: () => foldAccounts(db),
     },
-    crontab: [
-      "* * * * * sweep_webhooks ?max=1",
-      "* * * * * fold_accounts ?max=1",
-      "17 * * * * forget_foreign_events ?max=1",
-    ],
+    crontab: ["* * * * * sweep_webhooks ?max=1", "17 * * * * forget_foreign_events ?max=1"],
   };
 }

@@ -83,6 +83,10 @@ export const ENTRY_POINTS = [
   each("view", BOOK_READERS, "bank bankChoices suppliers supplierRows invoiceQueries"),
   each("file", BOOKKEEPERS, "previewBankUpload importBankUpload"),
   each("action", BOOKKEEPERS, "matchBankLine dismissBankLine undoBankLine"),
+  each("page", BOOK_READERS, "/finance/partners /finance/partners/[id] /finance/partners/statements/[id]"),
+  each("view", BOOK_READERS, "receivables partnerAccount partnerStatement"),
+  each("export", BOOK_READERS, "ageing partner-statement"),
+  each("action", BOOKKEEPERS, "issueStatement recordPartnerPayment withdrawPartnerPayment setCreditLimit"),
 
   each("api GET", ANYONE, "/healthz /readyz /openapi.json"),
   each("api POST", [], "/webhooks/stripe"),

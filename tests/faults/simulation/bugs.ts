@@ -177,7 +177,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     { capture: "throttled" },
   ],
   "a reservation on account that is never given back": [
-    rewriting([`SELECT "partnerId", currency, reserved,`, `SELECT "partnerId", currency, greatest(reserved, 0),`]),
+    rewriting(["DELETE FROM reservations WHERE", "$& false AND"]),
     /^3: the account has \d+ reserved/,
     {},
   ],

@@ -4,7 +4,7 @@ import { vi } from "vitest";
 import type { Providers } from "../../../lib/connectors/contract";
 import type { Engine } from "../../../lib/engine/engine";
 import { toOrder } from "../../../lib/engine/store/orders";
-import { foldAccounts } from "../../../lib/engine/store/tallies";
+import { foldSome } from "../../../lib/features/finance/ledger/fold";
 import { applyEvents } from "../../../lib/features/webhooks/apply";
 import type { Guest } from "../../../lib/orders/calls";
 import { type Call, CHECK_IN, HOUR, MINUTE, openSite, type Site, tapProviders, type Wiretap } from "../support/site";
@@ -154,7 +154,7 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
         subject.stir(engines, order),
       );
       await withOrders({ state: "payment_action_required" }, (subject, order) => subject.authenticate(engines, order));
-      await Promise.all([pass(random.pick(GAPS_MS)), foldAccounts(site.db)]);
+      await Promise.all([pass(random.pick(GAPS_MS)), foldSome(site.db)]);
       await visitor.afterRound?.(site, engines[0] as Engine, round);
     }
     weather.healed = true;

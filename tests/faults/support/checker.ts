@@ -1,6 +1,6 @@
+import { readAccounts } from "../../../lib/engine/store/accounts";
 import { entryHash } from "../../../lib/engine/store/history";
 import { toOrder } from "../../../lib/engine/store/orders";
-import { readAccounts } from "../../../lib/engine/store/tallies";
 import type { Stay } from "../../../lib/orders/calls";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../lib/orders/durations";
 import type { Money } from "../../../lib/orders/money";
@@ -55,10 +55,11 @@ function refundEntries(history: HistoryEntry[], status: string): { refund: strin
 /** A partner's account has no provider, so an order's part of it is read from history, which the balance must match. */
 function accountShare({ row, history }: File) {
   const times = (...states: State[]) => history.filter(({ toState }) => states.includes(toState as State)).length;
-  if (!row || toOrder(row).terms.card) return { reserved: 0, charged: 0, refunded: 0 };
+  const order = row && toOrder(row);
+  if (!order || order.terms.card || order.terms.atHotel || order.watch) return { reserved: 0, charged: 0, refunded: 0 };
   const price = Number(row.amount);
   return {
-    reserved: times("payment_authorised") && !times("payment_captured", "supplier_failed", "voiding") ? price : 0,
+    reserved: times("payment_captured", "price_failed", "supplier_failed", "voiding") ? 0 : price,
     charged: times("payment_captured") * price,
     refunded: sum(refundEntries(history, "succeeded").map(({ amount }) => amount)),
   };
@@ -67,7 +68,7 @@ function accountShare({ row, history }: File) {
 async function balanceViolations(db: Database, files: File[]) {
   const partnerIds = new Set(files.flatMap(({ row }) => row?.partnerId ?? []));
   const left = new Map(
-    (await readAccounts(db, [...partnerIds])).map((one) => [`${one.partnerId} ${one.currency}`, one]),
+    (await readAccounts(db.pool, [...partnerIds])).map((one) => [`${one.partnerId} ${one.currency}`, one]),
   );
   for (const file of files) {
     const name = `${file.row?.partnerId} ${file.row?.currency}`;

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { foldAccounts, readAccounts } from "../../../lib/engine/store/tallies";
+import { readAccounts } from "../../../lib/engine/store/accounts";
+import { catchUp } from "../../../lib/features/finance/ledger/catch-up";
 import { createRig } from "../../support/rig";
 
 it("keeps one balance for each currency through charges, refunds and failures, and after folding", async () => {
@@ -30,8 +31,8 @@ it("keeps one balance for each currency through charges, refunds and failures, a
     { currency: "JPY", reserved: 31_000, charged: 0, refunded: 0 },
     { currency: "KWD", reserved: 0, charged: 61_005, refunded: 0 },
   ];
-  expect(await readAccounts(rig.db, [rig.partner.id])).toMatchObject(expected);
-  await Promise.all([foldAccounts(rig.db), foldAccounts(rig.db)]);
-  expect(await readAccounts(rig.db, [rig.partner.id])).toMatchObject(expected);
-  expect(await rig.db.prisma.accountMovement.count()).toBe(3);
+  expect(await readAccounts(rig.db.pool, [rig.partner.id])).toMatchObject(expected);
+  await Promise.all([catchUp(rig.db), catchUp(rig.db)]);
+  expect(await readAccounts(rig.db.pool, [rig.partner.id])).toMatchObject(expected);
+  expect(await rig.db.prisma.reservation.count()).toBe(1);
 });

@@ -5,7 +5,7 @@ import { id, requiredText } from "../../../platform/calls/inputs";
 import type { BankLine } from "../../../platform/database/generated/client";
 import type { ActionHandler } from "../../feature";
 import { keyedForm, refuse, type Transaction, transactOnce } from "../../keyed-forms";
-import { allAccounts, allExpected } from "./counterparties";
+import { allAccounts, allExpected, objectionsTo } from "./counterparties";
 import { lockBank, type Matching, matchBankLines, paidSoFar, recordMatches, reopenLine } from "./match";
 import { outstandingOf } from "./pairing";
 import type { LineState } from "./shared";
@@ -59,7 +59,10 @@ export const matchBankLine = action(
   form.extend({ to: requiredText(600) }),
   ["open"],
   async (transaction, line, { to }) => {
-    await recordMatches(transaction, [{ line, ...(await targetOf(transaction, line, to)), by: "person" }]);
+    const target = await targetOf(transaction, line, to);
+    const [objection] = await objectionsTo(transaction, line, target.account);
+    if (objection) refuse(objection);
+    await recordMatches(transaction, [{ line, ...target, by: "person" }]);
     return { facts: { to } };
   },
 );

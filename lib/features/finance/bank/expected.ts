@@ -1,6 +1,7 @@
 import type { LedgerAccount } from "../../../orders/accounts";
 import { DAY_MS } from "../../../orders/durations";
 import type { Money } from "../../../orders/money";
+import type { BankLine } from "../../../platform/database/generated/client";
 import type { Transaction } from "../../keyed-forms";
 
 /** A payment that the bank ought to show. Its amount is positive for money in. */
@@ -27,6 +28,8 @@ export interface Counterparty {
   expected(transaction: Transaction): Promise<Expected[]>;
   /** What a person can match a line to, with no expected payment. */
   accounts(transaction: Transaction): Promise<Pick<Expected, "account" | "label">[]>;
+  /** Why a person may not post that line to that account. */
+  objections?(transaction: Transaction, line: BankLine, account: LedgerAccount): Promise<string[]>;
 }
 
 export function dayAt(at: number | Date): string {

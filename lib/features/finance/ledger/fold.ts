@@ -43,7 +43,7 @@ const FOLD = `
  * A transaction that is still open may hold a lower number than the last one that shows. It has locked the table for
  * writing since before it drew that number, so once the present writers have ended, no lower number can appear.
  */
-async function outlastWriters({ pool }: Database): Promise<boolean> {
+export async function outlastWriters({ pool }: Database): Promise<boolean> {
   let waitingFor: string[] | null = null;
   for (let poll = 0; poll < WRITERS_POLLS; poll++) {
     const { rows } = await pool.query<{ writer: string }>(`

@@ -1,0 +1,76 @@
+"use client";
+
+import { Printer } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { formatCount, formatDay } from "@/components/ui/format";
+import { ExportButton } from "@/components/ui/list/export-button";
+import { Table } from "@/components/ui/list/table";
+import type { ScreenProps } from "@/components/ui/live/use-live";
+import { Breadcrumb, Figure, Figures, PageTop, Panel } from "@/components/ui/page";
+import { formatMoney } from "@/lib/orders/money";
+import { accountAddress } from "./figure-link";
+import { ENTRY_COLUMNS, orderOf } from "./lists";
+
+/** It shows only what was fixed when it was issued, so it has nothing to refresh. */
+export function StatementScreen({ snapshot }: ScreenProps<"partnerStatement">): ReactNode {
+  const { id, partnerId, partnerName, firstDay, lastDay, issuedDay, dueDay, note, closing, ...rest } = snapshot.data;
+  const { opening, charged, refunded, paid, lines, entries } = rest;
+  const figures = {
+    "Brought forward": opening,
+    Charged: charged,
+    Refunded: refunded,
+    Paid: paid,
+    "Closing balance": closing,
+  };
+  const earlier = opening.amount > 0 ? " What is brought forward keeps its own due day." : "";
+  const request =
+    closing.amount > 0
+      ? `Please pay ${formatMoney(closing)} by ${formatDay(dueDay)}, quoting ${id}.${earlier}`
+      : "There is nothing to pay.";
+  const hasLateNews = entries.some(({ day }) => day < firstDay);
+  return (
+    <>
+      <div className="print:hidden">
+        <Breadcrumb parent={partnerName} href={accountAddress({ partnerId, currency: closing.currency })}>
+          {id}
+        </Breadcrumb>
+      </div>
+      <PageTop
+        title={`Statement ${id} for ${partnerName}`}
+        summary={`${formatDay(firstDay)} to ${formatDay(lastDay)}, in UTC. Issued on ${formatDay(issuedDay)}.`}
+      >
+        <div className="flex gap-2 print:hidden">
+          <ExportButton name="partner-statement" params={{ id }} />
+          <Button onClick={() => window.print()}>
+            <Printer />
+            Print
+          </Button>
+        </div>
+      </PageTop>
+      <Figures className="grid-cols-2 max-md:*:last:col-span-2 md:grid-cols-5 print:grid-cols-5 print:*:last:col-span-1">
+        {Object.entries(figures).map(([label, money]) => (
+          <Figure key={label} label={label}>
+            {formatMoney(money)}
+          </Figure>
+        ))}
+      </Figures>
+      <p className="font-medium">{request}</p>
+      {note && <p className="wrap-anywhere whitespace-pre-line">{note}</p>}
+      <Panel
+        title="Entries"
+        aside={hasLateNews && "One that is dated before this period came after the last statement was issued"}
+        className="[&_tr]:break-inside-avoid"
+        flush
+      >
+        <Table label="Entries" columns={ENTRY_COLUMNS} rows={entries} href={orderOf} />
+      </Panel>
+      {lines > entries.length && (
+        <p className="text-soft">
+          These are the first {formatCount(entries.length)} of {formatCount(lines)} entries. The totals and the CSV have
+          them all.
+        </p>
+      )}
+    </>
+  );
+}

@@ -8,6 +8,7 @@ import { PageTop } from "@/components/ui/page";
 /** In the order that money takes: month, payouts, bank, suppliers, partners, ledger. */
 const PARTS = [
   // One line for each part.
+  { label: "Payouts", path: "/finance/payouts" },
   { label: "Bank", path: "/finance/bank" },
   { label: "Suppliers", path: "/finance/suppliers" },
   { label: "Partners", path: "/finance/partners" },

@@ -16,6 +16,7 @@ import { providerLabel } from "@/lib/orders/wording";
 import { Breakages } from "./breakages";
 import { Happenings } from "./happenings";
 import { OrderForm } from "./order-form";
+import { Payouts } from "./payouts";
 import { Switches } from "./switches";
 
 type Booking = SandboxPage["bookings"][number];
@@ -124,6 +125,7 @@ export function SandboxScreen({ snapshot }: ScreenProps<"sandbox">): ReactNode {
             className="xl:grid-cols-2 xl:gap-x-12"
           />
         </Panel>
+        <Payouts {...sandbox.payouts} />
         {mayAct && (
           <Panel title="Another shop to scan" className="xl:col-span-2">
             <p className="text-soft text-sm">

@@ -132,14 +132,87 @@ export interface ReportRow {
   report: PaymentReport;
 }
 
-/** A file that a provider with no list makes of what it has settled. */
-export interface ReportLayout {
-  /** The columns that are read. A file may have others. */
+/** A file that a provider makes of what it has settled. */
+export interface ReportLayout<Row = ReportRow> {
+  /** The columns that it must have. A file may have others. */
   headings: readonly string[];
   /** How long after a payment its row can be dated. */
   lagMs: number;
-  /** Null for a row that is about no payment, such as a fee. Text says why the row cannot be read. */
-  read(cell: (heading: string) => string): ReportRow | null | string;
+  /** Null for a row that is not wanted. Text says why the row cannot be read. A column that the file lacks is empty. */
+  read(cell: (heading: string) => string, has: (heading: string) => boolean): Row | null | string;
+}
+
+export interface Payout {
+  id: string;
+  /** Negative if the provider took money from the bank. */
+  amount: Money;
+  madeAt: number;
+  /** `YYYY-MM-DD`. It is an estimate. */
+  arrivalDate: string;
+  /** One that is `paid` can still fail. */
+  status: "pending" | "in_transit" | "paid" | "failed" | "canceled";
+  bankReference: string | null;
+  descriptor: string | null;
+}
+
+/** One movement of the provider's balance, which a payout has settled. */
+export interface PayoutRow {
+  id: string;
+  /** `carried` moves money between payouts, as a reserve does. A `payment` is negative where a capture is undone. */
+  kind:
+    | "payment"
+    | "refund"
+    | "refund_returned"
+    | "dispute"
+    | "dispute_returned"
+    | "fee"
+    | "carried"
+    | "payout_returned"
+    | "other";
+  /** The provider's own word for it. */
+  category: string;
+  at: number;
+  /** In the payout's currency, and positive if it comes to us. The net is this less `fee`. */
+  gross: Money;
+  fee: number;
+  /** What the guest saw, with the same sign, and the rate as the provider states it. Only where it converted. */
+  original: Money | null;
+  rate: string | null;
+  /** Null if the file or the key does not show it. */
+  paymentId: string | null;
+  /** The refund's or the dispute's id, or the returned payout's id or bank reference. */
+  itemId: string | null;
+  reference: string | null;
+}
+
+export interface ListedPayout extends Payout {
+  /** Or why there are none to read: it was made by hand, or the provider has yet to itemise it. */
+  rows: ReadPage<PayoutRow> | "manual" | "waiting";
+}
+
+/** A line of a report: a row, or the payout itself. `sequence` counts payouts from 1, with no gaps. */
+export type PayoutLine = { payoutId: string; sequence?: number } & (
+  | { row: PayoutRow; arrivalDate?: string }
+  | { payout: Pick<Payout, "amount" | "madeAt" | "bankReference" | "descriptor"> }
+);
+
+export interface Payouts {
+  /** Its `lagMs` is also how long a capture can wait for a payout. */
+  report: ReportLayout<PayoutLine> & {
+    /** It has a line for the payout, so one that lacks rows does not add up. */
+    statesPayouts: boolean;
+    /** Lines with the same id are one row. Otherwise each line counts. */
+    hasRowIds: boolean;
+  };
+  /** What to do about rows that do not name their payment, as a sentence. */
+  unnamedAdvice?: string;
+  api?: {
+    list: List<ListedPayout>;
+    find(id: string, context: CallContext): Promise<Answer<Payout>>;
+    /** What a restricted key must be allowed to read. */
+    needs: string;
+    pageEveryMs: number;
+  };
 }
 
 /** Checks a request's signature, then reads its events. `problem` is told to the sender. */
@@ -214,6 +287,7 @@ export interface PaymentProvider extends Provider, Omit<PaymentTraits, "canCreat
   };
   lists?: PaymentLists;
   report?: ReportLayout;
+  payouts?: Payouts;
   /** Finds the payment behind the id of a charge or a refund, which `ids` picks out of text. Null if there is none. */
   trace?: { ids: RegExp; paymentOf(id: string, context: CallContext): Promise<Answer<string | null>> };
   /** The smallest amount that it takes, in our minor units. */

@@ -37,7 +37,8 @@ export class ListReader {
       const answer = await read({ key: randomUUID(), maySend: () => true, signal });
       if (answer.outcome === "succeeded") return answer;
       const asked = answer.outcome === "unsent" ? (answer.retryAfterMs ?? 0) : 0;
-      if (attempt === ATTEMPTS || asked > LONGEST_PAUSE_MS) return answer;
+      const isForbidden = answer.evidence?.status === 403;
+      if (attempt === ATTEMPTS || asked > LONGEST_PAUSE_MS || isForbidden) return answer;
       await pause(Math.max(asked, FIRST_PAUSE_MS * 2 ** (attempt - 1)), signal);
     }
   }

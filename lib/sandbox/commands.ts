@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { BookingRecord, Books, PaymentRecord, RefundRecord } from "./records";
+import type { BookingRecord, Books, PaymentRecord, PayoutRecord, RefundRecord } from "./records";
 import { isUnder } from "./references";
 import type { Shop } from "./shop/index";
 import { PROVIDER_NAMES, type ProviderName } from "./stand-ins";
@@ -26,6 +26,8 @@ const PAYMENT_OPERATIONS = [
   "find_payment",
   "find_disputes",
   "find_methods",
+  "find_payouts",
+  "find_payout_rows",
 ] as const;
 /** Those that a provider can answer as if they had worked. */
 const IGNORABLE: unknown[] = ["modify", "capture", "release", "refund"];
@@ -78,6 +80,15 @@ const alteration = z.strictObject({
 
 const disturbance = z.strictObject({ lateMs: waitMs, twice: z.boolean(), reversed: z.boolean(), held: z.boolean() });
 
+const slip = z.discriminatedUnion("kind", [
+  /** The capture is never paid out. */
+  z.strictObject({ kind: z.literal("withheld"), target }),
+  z.strictObject({ kind: z.literal("short"), target, amount: z.int() }),
+  /** A payment that no checkout made. */
+  z.strictObject({ kind: z.literal("stray"), amount: z.int().positive() }),
+  z.strictObject({ kind: z.literal("fee"), amount: z.int().positive() }),
+]);
+
 export const COMMANDS = {
   books: z.strictObject({ reference: z.string().optional(), limit }),
   requests: filter.extend({ limit }),
@@ -121,6 +132,15 @@ export const COMMANDS = {
   alterCost: z.strictObject({ target, amount: z.int().nonnegative() }),
   alterBooking: alteration.extend({ target }),
   openShop: z.strictObject({}),
+  payOut: z.strictObject({
+    provider: z.enum(PROVIDER_NAMES).optional(),
+    manual: z.boolean().default(false),
+    slips: z.array(slip).default([]),
+  }),
+  failPayout: z.strictObject({ id: z.string(), arrived: z.boolean().default(true) }),
+  payouts: z.strictObject({}),
+  payoutReport: z.strictObject({ provider: z.enum(PROVIDER_NAMES), id: z.string().optional() }),
+  bankFile: z.strictObject({ currency: z.string().default("EUR") }),
 };
 
 export type Command = keyof typeof COMMANDS;
@@ -145,6 +165,7 @@ export interface LoggedRequest extends Required<Filter> {
 }
 
 export type Alteration = z.infer<typeof alteration>;
+export type Slip = z.infer<typeof slip>;
 export type Disturbance = z.infer<typeof disturbance>;
 
 export interface SentEvent {
@@ -186,6 +207,11 @@ export interface CommandResults {
   alterCost: BookingRecord;
   alterBooking: BookingRecord;
   openShop: Shop;
+  payOut: PayoutRecord[];
+  failPayout: PayoutRecord;
+  payouts: PayoutRecord[];
+  payoutReport: string;
+  bankFile: string;
 }
 
 export function matches(wanted: Filter, request: Required<Filter>): boolean {

@@ -3,6 +3,8 @@ import { readBooks } from "./books";
 import { COMMANDS, type Command, type CommandResults, matches } from "./commands";
 import type { Gateway } from "./gateway";
 import type { Table } from "./journal";
+import { bankFile } from "./payouts/bank";
+import { failPayout, payOut, payoutsOf } from "./payouts/payouts";
 import { json, type Reply, type WireRequest } from "./protocol";
 import type { BookingRecord, PaymentRecord } from "./records";
 import { openShop } from "./shop/index";
@@ -124,6 +126,16 @@ function handlersFor(world: World, gateway: Gateway, providers: OpenProvider[]):
       onBooking(target, ({ table }, booking) => table.put({ ...booking, cost: { ...booking.cost, amount } })),
     alterBooking: ({ target, ...changes }) => onBooking(target, (office, booking) => office.alter(booking, changes)),
     openShop: () => openShop(world),
+    payOut: ({ provider, ...options }) =>
+      providers.filter(({ name }) => name === (provider ?? name)).flatMap((one) => payOut(world, one, options)),
+    failPayout: ({ id, arrived }) => failPayout(world, id, arrived),
+    payouts: () => [...world.payouts.rows.values()],
+    payoutReport: ({ provider, id }) => {
+      const office = providers.find(({ name }) => name === provider)?.payouts;
+      if (!office) throw new Error(`${provider} makes no payouts`);
+      return office.report(payoutsOf(world, provider).filter((payout) => payout.id === (id ?? payout.id)));
+    },
+    bankFile: ({ currency }) => bankFile(world, currency),
   };
 }
 

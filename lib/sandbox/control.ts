@@ -64,6 +64,16 @@ export interface SandboxControl {
   alterBooking(target: string, changes: Alteration): Result<"alterBooking">;
   /** Gives the providers another shop's month of orders, once. Says what was planted there, and gives its export. */
   openShop(): Result<"openShop">;
+  /** Pays out at once all that is not yet paid out, with any mistakes that are asked for. */
+  payOut(options?: CommandInput<"payOut">): Result<"payOut">;
+  /** The money goes back to the provider, and into its next payout. Unless `arrived` is false, the bank shows it come and go. */
+  failPayout(id: string, options?: { arrived?: boolean }): Result<"failPayout">;
+  /** Oldest first. */
+  payouts(): Result<"payouts">;
+  /** The provider's own report, of one payout or of all. */
+  payoutReport(provider: ProviderName, id?: string): Result<"payoutReport">;
+  /** The statement of the account that receives the payouts in one currency, by default euros. */
+  bankFile(currency?: string): Result<"bankFile">;
 }
 
 export function sandboxControl(url: string, token: string): SandboxControl {
@@ -109,6 +119,11 @@ export function sandboxControl(url: string, token: string): SandboxControl {
     alterCost: (target, amount) => send("alterCost", { target, amount }),
     alterBooking: (target, changes) => send("alterBooking", { target, ...changes }),
     openShop: () => send("openShop", {}),
+    payOut: (options = {}) => send("payOut", options),
+    failPayout: (id, options) => send("failPayout", { id, ...options }),
+    payouts: () => send("payouts", {}),
+    payoutReport: (provider, id) => send("payoutReport", { provider, id }),
+    bankFile: (currency) => send("bankFile", { currency }),
   };
 }
 

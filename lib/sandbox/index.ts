@@ -10,6 +10,7 @@ import { type SandboxAccess, sandboxAccess } from "./control";
 import { controlServer } from "./control-server";
 import type { Event } from "./events";
 import { Gateway } from "./gateway";
+import { payOutDaily } from "./payouts/payouts";
 import { Rejection, type Reply, type WireRequest } from "./protocol";
 import { type OpenProvider, openProviders } from "./stand-ins";
 import { World } from "./world";
@@ -29,6 +30,8 @@ export interface SandboxOptions {
   token?: string;
   /** Takes each event as it happens, to deliver it when it chooses. The sandbox then sends none. */
   courier?: (event: Event) => void;
+  /** The providers pay out each day by themselves. Otherwise only `control.payOut` makes them. */
+  paysOutDaily?: boolean;
   /** Is shown every request and its reply, even those that are turned away. */
   witness?: (request: WireRequest, reply: Reply) => void;
 }
@@ -99,7 +102,11 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     const { access, providers } = dataDir ? await world.journal.open(join(dataDir, "books.jsonl"), staff) : staff();
     world.events.sign = (provider, body) => providers.find(({ name }) => name === provider)?.signEvent?.(body);
     // Whoever carries the events wants them at moments that can be repeated, so then only requests bring them on.
-    if (!options.courier) ticking = setInterval(() => catchUp(world, providers), CATCH_UP_EVERY_MS).unref();
+    function tick(): void {
+      if (options.paysOutDaily) payOutDaily(world, providers);
+      catchUp(world, providers);
+    }
+    if (!options.courier) ticking = setInterval(tick, CATCH_UP_EVERY_MS).unref();
     return { access, route: routerFor(world, gateway, providers, access.token) };
   }
 

@@ -105,6 +105,39 @@ export interface PaymentRecord {
   createdAt: number;
 }
 
+/** One movement of a provider's balance. */
+export interface Movement {
+  /** It derives from what moved, so nothing is paid out twice. */
+  id: string;
+  kind: "capture" | "capture_failed" | "refund" | "refund_failed" | "dispute" | "dispute_won" | "fee" | "payout_failed";
+  paymentId: string | null;
+  reference: string;
+  /** The refund, dispute or payout. */
+  itemId: string | null;
+  /** As the guest saw it. Positive if it comes to the merchant. */
+  amount: Money;
+  /** These two are in the payout's currency. */
+  gross: number;
+  fee: number;
+  rate: number | null;
+  createdAt: number;
+}
+
+export interface PayoutRecord {
+  id: string;
+  provider: ProviderName;
+  /** From 1, at each provider. */
+  number: number;
+  amount: Money;
+  manual: boolean;
+  bankReference: string;
+  movements: Movement[];
+  createdAt: number;
+  failedAt: number | null;
+  /** The bank has credited it. If it has failed since, the bank has sent it back. */
+  arrived: boolean;
+}
+
 export interface Totals {
   bookings: number;
   /** Pending ones too. */

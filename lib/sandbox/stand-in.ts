@@ -3,7 +3,7 @@ import type { Alteration } from "./commands";
 import type { Disputes } from "./disputes";
 import type { Table } from "./journal";
 import type { Protocol } from "./protocol";
-import type { BookingRecord, PaymentRecord, RefundRecord } from "./records";
+import type { BookingRecord, PaymentRecord, PayoutRecord, RefundRecord } from "./records";
 import type { World } from "./world";
 
 /** A test card or rate. Its id is what a checkout sends. */
@@ -37,6 +37,7 @@ export interface StandIn<Account> {
 export interface Provider {
   protocol: Protocol;
   payments?: PaymentOffice;
+  payouts?: PayoutOffice;
   bookings?: BookingOffice;
   /** The headers of one delivery of an event, if it needs any beside its content type. */
   signEvent?(body: string): Record<string, string>;
@@ -55,6 +56,17 @@ export interface PaymentOffice<Payment extends PaymentRecord = PaymentRecord> {
   failCapture?(payment: Payment): Payment;
   failRefund(payment: Payment, refund: RefundRecord): RefundRecord;
   refundInDashboard(payment: Payment, amount: number | undefined): RefundRecord;
+}
+
+/** How a provider charges, names and reports its payouts. */
+export interface PayoutOffice {
+  /** For a capture of this much. */
+  feeOf(gross: number): number;
+  disputeFee: number;
+  newPaymentId(): string;
+  names(number: number): Pick<PayoutRecord, "id" | "bankReference">;
+  /** As CSV. */
+  report(payouts: PayoutRecord[]): string;
 }
 
 /** The same for a booking. Each saves what it does. */

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { z } from "zod";
 import { Events } from "./events";
 import { Journal } from "./journal";
-import type { BookingRecord, PaymentRecord } from "./records";
+import type { BookingRecord, PaymentRecord, PayoutRecord } from "./records";
 import { orderReferenceOf } from "./references";
 import type { ProviderName } from "./stand-ins";
 
@@ -12,6 +12,7 @@ export class World {
   /** Hotelbeds' bookings and Stripe's payments. Any other provider opens a table of its own in the journal. */
   readonly bookings = this.journal.table<BookingRecord>("bookings");
   readonly payments = this.journal.table<PaymentRecord>("payments");
+  readonly payouts = this.journal.table<PayoutRecord>("payouts");
   readonly refundOwners = this.journal.table<{ id: string; paymentId: string }>("refundOwners");
   readonly assumptions = this.journal.table<{ id: ProviderName; points: Record<string, unknown> }>("assumptions");
   readonly rateChanges = this.journal.table<{ id: string; amount?: number; soldOut?: boolean }>("rateChanges");

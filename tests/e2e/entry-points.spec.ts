@@ -78,6 +78,7 @@ const FILES: Record<string, [method: string, path: string]> = {
   previewOrdersUpload: ["POST", "/statements/preview-orders"],
   importOrdersUpload: ["POST", "/statements/import-orders"],
   providerFileUpload: ["POST", "/statements/provider-file"],
+  payoutReportUpload: ["POST", "/statements/payout-report"],
   downloadCheckpoint: ["GET", "/audit/checkpoints/download"],
   downloadPack: ["GET", "/audit/packs/none/download"],
 };

@@ -22,3 +22,7 @@ export async function happenAtProvider(input: ActionInput<"happenAtProvider">): 
 export async function disturbEvents(input: ActionInput<"disturbEvents">): Answer<"disturbEvents"> {
   return run("disturbEvents", input);
 }
+
+export async function payOutInSandbox(input: ActionInput<"payOutInSandbox">): Answer<"payOutInSandbox"> {
+  return run("payOutInSandbox", input);
+}

@@ -10,6 +10,7 @@ const STEPS = new Map([
   ["preview-bank", "previewBankUpload"],
   ["import-bank", "importBankUpload"],
   ["provider-file", "providerFileUpload"],
+  ["payout-report", "payoutReportUpload"],
 ] as const);
 
 function formOf(request: NextRequest): object | null {

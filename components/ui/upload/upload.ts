@@ -9,6 +9,7 @@ interface Steps {
   "preview-bank": ActionData<"previewBankUpload">;
   "import-bank": ActionData<"importBankUpload">;
   "provider-file": ActionData<"providerFileUpload">;
+  "payout-report": ActionData<"payoutReportUpload">;
 }
 
 /** A date changes with each digit typed, and each look sends the whole file. */

@@ -10,6 +10,7 @@ import { exchange, startCall } from "../transport";
 import { adyenUnits, amountProblem, toAdyenAmount } from "./amounts";
 import { adyenEvents } from "./events";
 import { cardProblem, paymentBody, storedIdOf } from "./payment-request";
+import { adyenPayouts } from "./payouts";
 import { adyenDialect, receivedReply, resultReply, SAFE_FIELDS } from "./replies";
 import { settlementReport } from "./report";
 
@@ -144,6 +145,7 @@ export function createAdyen(settings: AdyenSettings): PaymentProvider {
     cardProblem,
     events: adyenEvents(settings),
     report: settlementReport(settings.merchantAccount),
+    payouts: adyenPayouts(settings.merchantAccount),
     safeFields: SAFE_FIELDS,
     check: async () => [
       ...checkCertificate("adyen", settings.certificate),

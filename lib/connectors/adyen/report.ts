@@ -2,11 +2,12 @@ import type { PaymentReport } from "../../orders/calls";
 import { DAY_MS } from "../../orders/durations";
 import { fromDecimal, type Money } from "../../orders/money";
 import type { ReportLayout, ReportRow } from "../contract";
+import { reportTime } from "../report-cells";
 import { disputeStage } from "./events";
 
 /** The settlement details report. */
 
-const HEADINGS = [
+export const HEADINGS = [
   "Merchant Account",
   "Psp Reference",
   "Merchant Reference",
@@ -19,7 +20,7 @@ const HEADINGS = [
 ] as const;
 
 /** Cards settle within days. Some take over a week. */
-const LAG_MS = 10 * DAY_MS;
+export const LAG_MS = 10 * DAY_MS;
 
 type Figures = { id: string; amount: Money };
 
@@ -37,6 +38,18 @@ const TYPES: Readonly<Record<string, (figures: Figures, at: number) => PaymentRe
   SecondChargeback: dispute("lost", disputeStage("SECOND_CHARGEBACK")),
 };
 
+export function identityProblem(
+  cell: (heading: (typeof HEADINGS)[number]) => string,
+  merchantAccount: string,
+): string | null {
+  const paymentId = cell("Psp Reference");
+  if (cell("Merchant Account") !== merchantAccount)
+    return `it is for the merchant account "${cell("Merchant Account")}", and ADYEN_MERCHANT_ACCOUNT is another`;
+  if (paymentId && !/^[A-Z0-9]{16}$/i.test(paymentId))
+    return `"${paymentId}" is not a Psp Reference. A spreadsheet may have turned it into a number`;
+  return null;
+}
+
 export function settlementReport(merchantAccount: string): ReportLayout {
   return {
     headings: HEADINGS,
@@ -44,10 +57,8 @@ export function settlementReport(merchantAccount: string): ReportLayout {
     read(cell: (heading: (typeof HEADINGS)[number]) => string): ReportRow | null | string {
       const [type, paymentId] = [cell("Type"), cell("Psp Reference")];
       if (!paymentId) return null;
-      if (cell("Merchant Account") !== merchantAccount)
-        return `it is for the merchant account "${cell("Merchant Account")}", and ADYEN_MERCHANT_ACCOUNT is another`;
-      if (!/^[A-Z0-9]{16}$/i.test(paymentId))
-        return `"${paymentId}" is not a Psp Reference. A spreadsheet may have turned it into a number`;
+      const problem = identityProblem(cell, merchantAccount);
+      if (problem) return problem;
       const reportOf = Object.hasOwn(TYPES, type) && TYPES[type];
       if (!reportOf) return `it is about a payment, and its Type "${type}" is not known`;
       const decimal = cell("Gross Credit (GC)") || cell("Gross Debit (GC)");
@@ -56,11 +67,8 @@ export function settlementReport(merchantAccount: string): ReportLayout {
       if (!amount || amount.amount < 0)
         return `"${decimal} ${currency}" is not an amount as Adyen writes it. Use the file as it was downloaded`;
       // Its zone is given only as an abbreviation, and the few hours are lost in the time that settling takes.
-      const [, day, time = "00:00:00"] =
-        /^(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d:\d\d))?/.exec(cell("Creation Date")) ?? [];
-      const at = Date.parse(`${day}T${time}Z`);
-      if (Number.isNaN(at))
-        return `"${cell("Creation Date")}" is not a date as Adyen writes it. Use the file as it was downloaded`;
+      const at = reportTime(cell("Creation Date"), "Adyen");
+      if (typeof at === "string") return at;
       const report = reportOf({ id: cell("Modification Reference") || paymentId, amount }, at);
       return { paymentId, number: cell("Merchant Reference") || null, at, report };
     },

@@ -14,6 +14,7 @@ import { type Effect, stripeDialect } from "./errors";
 import { stripeEvents } from "./events";
 import { checkStripe } from "./health";
 import { type Ask, stripeLists, stripeTrace } from "./look-ups";
+import { stripePayouts } from "./payouts";
 import {
   CLIENT_REFERENCE_TAG,
   disputePageReply,
@@ -205,6 +206,7 @@ export function createStripe(settings: StripeSettings): PaymentProvider {
     cardProblem,
     events: stripeEvents(webhookSecret),
     lists,
+    payouts: stripePayouts(ask),
     trace: stripeTrace(ask),
     safeFields: SAFE_FIELDS,
     check: async () => [...checkCertificate("stripe", certificate), ...(await checkStripe(ask, webhookSecret))],

@@ -16,9 +16,9 @@ import { listedPaymentOf } from "./listed-payment";
 import { disputeReply, REFERENCE_TAG, refundReply } from "./replies";
 
 /** The most that Stripe gives at once. */
-const PAGE_SIZE = 100;
+export const PAGE_SIZE = 100;
 /** Stripe allows 25 reads a second in test mode. */
-const PAGE_EVERY_MS = 100;
+export const PAGE_EVERY_MS = 100;
 /** Stripe says that its search can lag by a minute, and nothing of its lists. */
 const LAG_MS = 60_000;
 
@@ -37,7 +37,8 @@ const endedHold = z.union([
   z.object({ charge: z.object({ captured: z.literal(false) }) }),
 ]);
 
-function refundOf(row: unknown): ListedRefund | undefined {
+function refundOf(row: unknown): ListedRefund | null | undefined {
+  if (endedHold.safeParse(row).success) return null;
   const [refund, tags] = [refundReply.safeParse(row).data, tagged.safeParse(row).data];
   if (!refund || !tags) return undefined;
   return { ...refund, paymentId: tags.payment_intent ?? "", reference: tags.metadata?.[REFERENCE_TAG] ?? "" };
@@ -49,45 +50,65 @@ function disputeOf(row: unknown): ListedDispute | undefined {
   return { ...dispute, paymentId: tags.payment_intent ?? "" };
 }
 
-type RowOf<Row> = (row: unknown) => Row | undefined;
+type RowOf<Row> = (row: unknown) => Row | null | undefined;
 
 interface Query {
-  created: Stripe.RangeQueryParam;
+  created?: Stripe.RangeQueryParam;
+  payout?: string;
   limit: number;
   expand?: string[];
   starting_after?: string;
 }
 
+/** `rowOf` gives null for a row that is not wanted. With `mayDoWithout`, a key that may not expand gets plain rows. */
+export function pagesOf<Row>(
+  ask: Ask,
+  resource: string,
+  rowOf: RowOf<Row>,
+  query: Query,
+  mayDoWithout: boolean,
+): ReadPage<Row> {
+  return async (context) => {
+    const params: Stripe.PaymentIntentListParams &
+      Stripe.RefundListParams &
+      Stripe.DisputeListParams &
+      Stripe.PayoutListParams &
+      Stripe.BalanceTransactionListParams = query;
+    const answer = await ask(context, pageReply, get([resource], params));
+    // A restricted key may be forbidden to read charges.
+    if (mayDoWithout && query.expand && answer.evidence?.status === 403)
+      return pagesOf(ask, resource, rowOf, { ...query, expand: undefined }, false)(context);
+    if (answer.outcome !== "succeeded") return couldNotTell(answer);
+    const { data, has_more: more } = answer.value;
+    const last = data.at(-1);
+    if (more && (!last || last.id === query.starting_after)) return unknown("The list does not move on");
+    const wanted = data.map((row) => rowOf(row)).filter((row) => row !== null);
+    const rows = wanted.filter((row) => row !== undefined);
+    const next = more ? pagesOf(ask, resource, rowOf, { ...query, starting_after: last?.id }, mayDoWithout) : null;
+    // The next page can have more of the same second.
+    const reached = typeof last?.created === "number" ? (last.created + 1) * 1000 : undefined;
+    return { outcome: "succeeded", value: { rows, unreadable: wanted.length - rows.length, reached, next } };
+  };
+}
+
+export function listOf<Row>(
+  ask: Ask,
+  resource: string,
+  rowOf: RowOf<Row>,
+  expand?: string[],
+  expandForScan = expand,
+): List<Row> {
+  return ({ since, until, pageSize: limit = PAGE_SIZE, forScan = false }) => {
+    const created = { gte: Math.floor(since / 1000), lte: Math.ceil(until / 1000) };
+    return pagesOf(ask, resource, rowOf, { created, limit, expand: forScan ? expandForScan : expand }, forScan);
+  };
+}
+
 export function stripeLists(ask: Ask): PaymentLists {
-  function list<Row>(resource: string, rowOf: RowOf<Row>, expand?: string[], expandForScan = expand): List<Row> {
-    function reader(query: Query, mayDoWithout: boolean): ReadPage<Row> {
-      return async (context) => {
-        const params: Stripe.PaymentIntentListParams & Stripe.RefundListParams & Stripe.DisputeListParams = query;
-        const answer = await ask(context, pageReply, get([resource], params));
-        // A restricted key may be forbidden to read charges.
-        if (mayDoWithout && query.expand && answer.evidence?.status === 403)
-          return reader({ ...query, expand: undefined }, false)(context);
-        if (answer.outcome !== "succeeded") return couldNotTell(answer);
-        const { data, has_more: more } = answer.value;
-        const last = data.at(-1);
-        if (more && (!last || last.id === query.starting_after)) return unknown("The list does not move on");
-        const wanted = resource === "refunds" ? data.filter((row) => !endedHold.safeParse(row).success) : data;
-        const rows = wanted.flatMap((row) => rowOf(row) ?? []);
-        const next = more ? reader({ ...query, starting_after: last?.id }, mayDoWithout) : null;
-        // The next page can have more of the same second.
-        const reached = typeof last?.created === "number" ? (last.created + 1) * 1000 : undefined;
-        return { outcome: "succeeded", value: { rows, unreadable: wanted.length - rows.length, reached, next } };
-      };
-    }
-    return ({ since, until, pageSize: limit = PAGE_SIZE, forScan = false }) => {
-      const created = { gte: Math.floor(since / 1000), lte: Math.ceil(until / 1000) };
-      return reader({ created, limit, expand: forScan ? expandForScan : expand }, forScan);
-    };
-  }
   return {
-    payments: list("payment_intents", listedPaymentOf, undefined, ["data.latest_charge"]),
-    refunds: list("refunds", refundOf, ["data.charge"]),
-    disputes: list("disputes", disputeOf),
+    payments: listOf(ask, "payment_intents", listedPaymentOf, undefined, ["data.latest_charge"]),
+    refunds: listOf(ask, "refunds", refundOf, ["data.charge"]),
+    disputes: listOf(ask, "disputes", disputeOf),
     pageEveryMs: PAGE_EVERY_MS,
     lagMs: LAG_MS,
   };

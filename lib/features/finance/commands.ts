@@ -2,8 +2,10 @@ import type { CommandLine } from "../command";
 import { addBankCommands } from "./bank/commands";
 import { addLedgerCommands } from "./ledger/commands";
 import { addLimitCommand } from "./partners/commands";
+import { addPayoutCommands } from "./payouts/commands";
 
 export function addFinanceCommands(commandLine: CommandLine): void {
+  addPayoutCommands(commandLine);
   addBankCommands(commandLine);
   addLedgerCommands(commandLine);
   addLimitCommand(commandLine);

@@ -13,9 +13,12 @@ import { setCreditLimit } from "./partners/limits";
 import { recordPartnerPayment, withdrawPartnerPayment } from "./partners/payments";
 import { issueStatement } from "./partners/statements";
 import { ageingExport, partnerAccount, partnerStatement, partnerStatementExport, receivables } from "./partners/views";
+import { decidePayoutFindings, payoutReportUpload, readPayouts } from "./payouts/actions";
+import { payoutJobs } from "./payouts/jobs";
+import { payout, payouts } from "./payouts/views";
 import { invoiceQueries, supplierRows, suppliers } from "./suppliers/views";
 
-const JOBS: ((context: Context) => Jobs)[] = [bankJobs, ledgerJobs];
+const JOBS: ((context: Context) => Jobs)[] = [payoutJobs, bankJobs, ledgerJobs];
 
 function financeJobs(context: Context): Jobs {
   const parts = JOBS.map((jobs) => jobs(context));
@@ -29,6 +32,8 @@ function financeJobs(context: Context): Jobs {
 /** The ledger, and all that ties it to payouts, the bank, suppliers and partners. */
 export const financeFeature = {
   views: {
+    payouts,
+    payout,
     bank,
     bankChoices,
     suppliers,
@@ -43,6 +48,9 @@ export const financeFeature = {
     partnerStatement,
   },
   actions: {
+    readPayouts,
+    payoutReportUpload,
+    decidePayoutFindings,
     previewBankUpload,
     importBankUpload,
     matchBankLine,

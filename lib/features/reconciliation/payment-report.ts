@@ -1,7 +1,7 @@
-import type { ReportLayout, ReportRow } from "../../connectors/contract";
+import type { ReportLayout } from "../../connectors/contract";
 import { storableText } from "../../orders/storable";
 import { providerLabel } from "../../orders/wording";
-import { filledCells, fold, textOf } from "../../platform/tables/cells";
+import { excerpt, filledCells, fold, textOf } from "../../platform/tables/cells";
 import { tablesOf } from "../../platform/tables/files";
 import { gridsOf, overflows, repeatsHeadings } from "../../platform/tables/grid";
 import { FileError, MAX_ROWS, type SourceFile } from "../../platform/tables/table";
@@ -11,33 +11,38 @@ import type { Kind } from "./shared";
 
 /** A payment provider with no list is compared by its own report, whose rows say again what its events said. */
 
-/** The rows that are about payments, in batches. Throws a `FileError` at the first line that cannot be read for certain. */
-export async function* reportRows(
+/** The rows that the layout wants, in batches. Throws a `FileError` at the first line that cannot be read for certain. */
+export async function* reportRows<Row>(
   file: SourceFile,
   provider: string,
-  { headings, read }: ReportLayout,
-): AsyncGenerator<ReportRow[]> {
+  { headings, read }: ReportLayout<Row>,
+): AsyncGenerator<Row[]> {
   const wanted = headings.map(fold);
   const [grid] = gridsOf(await tablesOf(file), (names) => names.filter((name) => wanted.includes(fold(name))).length);
-  const columns = new Map(
-    headings.map((heading) => [heading, grid?.headings.findIndex((name) => fold(name) === fold(heading)) ?? -1]),
-  );
-  const missing = headings.filter((heading) => columns.get(heading) === -1);
+  const columns = new Map<string, number>();
+  function columnOf(heading: string): number {
+    const column = columns.get(heading) ?? grid?.headings.findIndex((name) => fold(name) === fold(heading)) ?? -1;
+    columns.set(heading, column);
+    return column;
+  }
+  const has = (heading: string): boolean => columnOf(heading) !== -1;
+  const missing = headings.filter((heading) => !has(heading));
   if (!grid || missing.length > 0)
     throw new FileError(
       `${file.name} is not ${providerLabel(provider)}'s report: it has no column "${missing.join('", "')}".`,
     );
   let count = 0;
   for await (const rows of grid.table.rows()) {
-    const reports: ReportRow[] = [];
+    const reports: Row[] = [];
     for (const row of rows) {
       if (row.line <= grid.headingLines[1] || filledCells(row).length === 0 || repeatsHeadings(grid, row)) continue;
       if (++count > MAX_ROWS) throw new FileError(`${file.name} is over the limit of 5,000,000 rows.`);
       const isWhole = !overflows(grid, row) && (grid.table.sheet || row.cells.length >= grid.headings.length);
       const said = isWhole
-        ? read((heading) => storableText(textOf(row.cells[columns.get(heading) ?? -1])))
+        ? read((heading) => storableText(textOf(row.cells[columnOf(heading)])), has)
         : "it does not have the columns of the headings";
-      if (typeof said === "string") throw new FileError(`Line ${row.line} of ${file.name} cannot be read: ${said}.`);
+      if (typeof said === "string")
+        throw new FileError(`Line ${row.line} of ${file.name} cannot be read: ${excerpt(said, 300)}.`);
       if (said) reports.push(said);
     }
     yield reports;

@@ -1,11 +1,17 @@
 import type { Feature } from "../feature";
 import { breakProvider, healProviders, sampleStatementExport, sandbox, shopOrdersExport } from "./handlers";
 import { disturbEvents, happenAtProvider } from "./happenings";
+import { payOutInSandbox, sandboxBankFile, sandboxPayoutReport } from "./payouts";
 import { placeSandboxOrder } from "./storefront";
 
 /** The page that places orders and breaks the sandbox's providers. */
 export const sandboxFeature = {
   views: { sandbox },
-  actions: { placeSandboxOrder, breakProvider, healProviders, happenAtProvider, disturbEvents },
-  exports: { "sample-statement": sampleStatementExport, "shop-orders": shopOrdersExport },
+  actions: { placeSandboxOrder, breakProvider, healProviders, happenAtProvider, disturbEvents, payOutInSandbox },
+  exports: {
+    "sample-statement": sampleStatementExport,
+    "shop-orders": shopOrdersExport,
+    "sample-payouts": sandboxPayoutReport,
+    "sample-bank": sandboxBankFile,
+  },
 } satisfies Feature;

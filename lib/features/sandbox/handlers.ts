@@ -86,6 +86,7 @@ export interface SandboxPage {
   bookings: BookRow<BookingRecord["status"]>[];
   payments: BookRow<PaymentRecord["status"]>[];
   totals: Totals;
+  payouts: { providers: string[]; mayRead: boolean; mayPayOut: boolean };
   mayAct: boolean;
 }
 
@@ -121,6 +122,11 @@ export const sandbox: Handler<unknown, SandboxPage> = {
         .toReversed()
         .map((row) => toRow(row, { amount: row.amount, currency: row.currency }, happeningsFor(TO_A_PAYMENT, row))),
       totals: books.totals,
+      payouts: {
+        providers: [...context.providers.payments.keys()],
+        mayRead: may(staff.role, "read_books"),
+        mayPayOut: may(staff.role, "keep_books"),
+      },
       mayAct: may(staff.role, "act"),
     };
   },

@@ -3,6 +3,7 @@ import { ADYEN_CARDS } from "./cards";
 import { Notifier } from "./events";
 import { OPEN_POINTS } from "./open-points";
 import { Payments } from "./payments";
+import { adyenPayouts } from "./payouts";
 import { ADYEN_PATH, AdyenProtocol } from "./protocol";
 
 export const adyen: StandIn<{ baseUrl: string; apiKey: string; merchantAccount: string; hmacKey: string }> = {
@@ -24,6 +25,11 @@ export const adyen: StandIn<{ baseUrl: string; apiKey: string; merchantAccount: 
   openPoints: OPEN_POINTS,
   open(world, account): Provider {
     const payments = new Payments(world, new Notifier(world, account));
-    return { protocol: new AdyenProtocol(world, payments, account), payments, catchUp: () => payments.catchUp() };
+    return {
+      protocol: new AdyenProtocol(world, payments, account),
+      payments,
+      payouts: adyenPayouts(account.merchantAccount),
+      catchUp: () => payments.catchUp(),
+    };
   },
 };

@@ -13,6 +13,7 @@ import type { SandboxAccess } from "../control";
 import { type Sandbox, startSandbox } from "../index";
 import { compareSamples } from "./comparisons";
 import { pick } from "./guests";
+import { readSamplePayouts, tellLastMonth } from "./last-month";
 import { Post } from "./post";
 import { Scene, type Stage } from "./scene";
 import { STORIES, type Story } from "./stories";
@@ -47,7 +48,7 @@ function timesOf({ placed }: Story): number[] {
   return placed.minutesAgo.map((minutes) => Date.now() - (minutes + Math.random()) * 60_000);
 }
 
-/** Joins the sandbox, after filling a new one with two days of a travel agency's orders. */
+/** Joins the sandbox, after filling a new one with a travel agency's last two days, and a little of its last month. */
 export function seedSandbox(options: SeedOptions, joinSandbox: () => Promise<SandboxAccess>): Promise<SandboxAccess> {
   const { db, home, samples } = options;
   return exclusively(join(home, ".seeding"), async () => {
@@ -76,6 +77,7 @@ async function runStories({ db, installation, home, providersFor, log }: SeedOpt
     const operator = staffOf(await db.prisma.user.findFirstOrThrow({ where: { role: "ops" } }));
     await tellStories({ db, engine, clock, control: sandbox.control, operator, post });
     caughtUp = true;
+    await readSamplePayouts({ db, engine }, sandbox.control);
     await compareSamples({ db, engine, log }, sandbox.control, operator);
     return await sandbox.control.faults();
   } finally {
@@ -88,6 +90,7 @@ async function tellStories(stage: Stage): Promise<void> {
   const { db } = stage;
   for (const name of STOREFRONTS) await addPartner(db, { name, mayUseAccount: name === ON_ACCOUNT });
   const partners = await db.prisma.partner.findMany({ where: { name: { in: STOREFRONTS } } });
+  await tellLastMonth(stage, partners);
   const orders = STORIES.flatMap((story) => timesOf(story).map((at) => ({ story, at })));
   for (const { story, at } of orders.sort((left, right) => left.at - right.at)) {
     stage.clock.now = Math.round(at);

@@ -39,6 +39,7 @@ export const PARAMETERS = {
   }),
   refund: z.strictObject({ payment_intent: z.string(), amount: amount.optional(), metadata }),
   list: paged,
+  listByPayout: paged.extend({ payout: z.string() }),
   listByPayment: paged.extend({ payment_intent: z.string().optional() }),
 };
 

@@ -1,5 +1,6 @@
 import type { SandboxOperation } from "../commands";
 import { IdempotencyKeys } from "../idempotency";
+import { payoutsOf } from "../payouts/payouts";
 import {
   type AccountFault,
   type Action,
@@ -9,11 +10,12 @@ import {
   type Reply,
   type WireRequest,
 } from "../protocol";
-import type { PaymentRecord } from "../records";
+import type { PaymentRecord, PayoutRecord } from "../records";
 import { randomId, type World } from "../world";
 import { KEY_RULES } from "./idempotency";
 import { PARAMETERS, type Paging, parametersOf } from "./parameters";
 import { behaviourOf, DECLINED, Payments } from "./payments";
+import { payoutObject, transactionsOf } from "./payouts";
 import {
   chargeId,
   chargeObject,
@@ -88,6 +90,12 @@ export class StripeProtocol implements Protocol {
         return this.listOf(request, "find_disputes", ({ disputes }) => disputes, disputeObject);
       case "GET disputes :id":
         return this.retrieveDispute(id);
+      case "GET payouts":
+        return this.listPayouts(request);
+      case "GET payouts :id":
+        return { operation: "find_payouts", reference: "", run: () => json(200, payoutObject(this.payout(id))) };
+      case "GET balance_transactions":
+        return this.listTransactions(request);
       default:
         throw invalid(404, `The sandbox does not serve ${request.method} ${request.url.pathname}.`);
     }
@@ -99,6 +107,8 @@ export class StripeProtocol implements Protocol {
 
   refusal(operation: SandboxOperation): Reply {
     if (operation === "find_disputes") return invalid(403, "This key may not read disputes.").reply;
+    if (operation === "find_payouts" || operation === "find_payout_rows")
+      return invalid(403, "This key may not read payouts.").reply;
     return operation === "authorise" || operation === "capture"
       ? stripeError(402, "card_error", DECLINED.message, DECLINED)
       : invalid(400, "That cannot be done to this payment at present.", { param: "payment_intent" }).reply;
@@ -208,6 +218,30 @@ export class StripeProtocol implements Protocol {
     const charged = (): PaymentRecord[] => this.everyPayment().filter(({ holdExpiresAt }) => holdExpiresAt !== null);
     const run = (): Reply => page(request, paging, charged(), (one) => chargeObject(one, one.holdExpiresAt ?? 0));
     return { operation: "find_payment", reference: "", run };
+  }
+
+  private payout(id: string): PayoutRecord {
+    const payout = this.world.payouts.get(id);
+    if (payout?.provider !== this.provider)
+      throw invalid(404, `There is no payout ${id}.`, { code: "resource_missing" });
+    return payout;
+  }
+
+  private listPayouts(request: WireRequest): Action {
+    const paging = parametersOf(request, PARAMETERS.list);
+    const run = (): Reply => page(request, paging, payoutsOf(this.world, this.provider), payoutObject);
+    return { operation: "find_payouts", reference: "", run };
+  }
+
+  private listTransactions(request: WireRequest): Action {
+    const { payout: id, ...paging } = parametersOf(request, PARAMETERS.listByPayout);
+    const expanded = paging.expand?.includes("data.source") ?? false;
+    const run = (): Reply => {
+      const payout = this.payout(id);
+      if (payout.manual) throw invalid(400, "Only an automatic payout can be itemised.", { param: "payout" });
+      return page(request, paging, transactionsOf(payout, expanded), ({ object }) => object);
+    };
+    return { operation: "find_payout_rows", reference: "", run };
   }
 
   private retrieveCharge(id: string): Action {

@@ -2,6 +2,7 @@ import { CARDS } from "../catalogue";
 import type { Provider, StandIn } from "../stand-in";
 import { signatureHeader } from "./events";
 import { Payments } from "./payments";
+import { STRIPE_PAYOUTS } from "./payouts";
 import { StripeProtocol } from "./protocol";
 
 export const stripe: StandIn<{ baseUrl: string; secretKey: string; webhookSecret: string }> = {
@@ -21,6 +22,6 @@ export const stripe: StandIn<{ baseUrl: string; secretKey: string; webhookSecret
     const payments = new Payments(world);
     payments.upgradeBooks();
     const protocol = new StripeProtocol(world, secretKey);
-    return { protocol, payments, signEvent: (body) => signatureHeader(body, webhookSecret) };
+    return { protocol, payments, payouts: STRIPE_PAYOUTS, signEvent: (body) => signatureHeader(body, webhookSecret) };
   },
 };

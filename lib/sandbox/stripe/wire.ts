@@ -14,11 +14,11 @@ export function invalid(status: number, message: string, more: object = {}): Rej
 
 export const SERVER_ERROR = stripeError(500, "api_error", "Something went wrong inside the payment provider.");
 
-function seconds(time: number): number {
+export function seconds(time: number): number {
   return Math.floor(time / 1000);
 }
 
-export function chargeId(payment: PaymentRecord): string {
+export function chargeId(payment: Pick<PaymentRecord, "id">): string {
   return payment.id.replace("pi_", "ch_");
 }
 

@@ -53,7 +53,7 @@ export async function joinSandbox(home: string, log: Logger, lifetime: Lifetime)
   const recordFile = join(home, "host.json");
   let hosted: Sandbox | undefined;
   const becomeHost = async (port: number): Promise<Host> => {
-    hosted = await startSandbox({ dataDir: home, port });
+    hosted = await startSandbox({ dataDir: home, port, paysOutDaily: true });
     const host = { pid: process.pid, url: hosted.url, token: hosted.token };
     await writeFile(`${recordFile}.draft`, JSON.stringify(host), { mode: 0o600, flush: true });
     await rename(`${recordFile}.draft`, recordFile);

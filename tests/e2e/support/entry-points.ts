@@ -79,6 +79,12 @@ export const ENTRY_POINTS = [
   each("export", BOOK_READERS, "journals movements"),
   each("action", BOOKKEEPERS, "mapAccount"),
 
+  each("page", BOOK_READERS, "/finance/payouts /finance/payouts/[id]"),
+  each("view", BOOK_READERS, "payouts payout"),
+  each("export", BOOK_READERS, "sample-payouts sample-bank"),
+  each("file", BOOKKEEPERS, "payoutReportUpload"),
+  each("action", BOOKKEEPERS, "readPayouts decidePayoutFindings payOutInSandbox"),
+
   each("page", BOOK_READERS, "/finance/bank /finance/suppliers /finance/suppliers/rows /finance/suppliers/queries"),
   each("view", BOOK_READERS, "bank bankChoices suppliers supplierRows invoiceQueries"),
   each("file", BOOKKEEPERS, "previewBankUpload importBankUpload"),

@@ -180,7 +180,7 @@ test("a key that may not read disputes leaves the run complete, and the run says
   const { rig, list } = await setUp();
   const order = await rig.place();
   await rig.control.dispute(order.reference);
-  await rig.control.setFault({ operation: "find_disputes", kind: "refuse", times: 4 });
+  await rig.control.setFault({ operation: "find_disputes", kind: "refuse", times: 1 });
 
   expect(await list("stripe")).toMatchObject({
     status: "complete",

@@ -55,6 +55,9 @@ test("a new sandbox gets orders in every state and with each common kind of case
 
   expect(outcomesAt("rapid")).toEqual(new Set([...ends, "confirmed booking_changed", "confirmed paid_unbooked"]));
 
+  const findings = await prisma.payoutFinding.findMany({ where: { status: "open" }, orderBy: { kind: "asc" } });
+  expect(findings.map(({ kind }) => kind)).toEqual(["amount_differs", "no_order", "not_paid_out", "payout_failed"]);
+
   const onAccount = orders.flatMap((row) => (toOrder(row).terms.card ? [] : row.reference));
   expect(onAccount).not.toEqual([]);
 

@@ -38,7 +38,7 @@ export function RowsScreen({ snapshot }: ScreenProps<"ledgerRows">): ReactNode {
     <>
       <FinanceTop>
         {stands.length > 0
-          ? `${name} ${to ? "stood" : "stands"} at ${stands.join(" and ")}${to ? ` at the end of ${formatDay(to)}` : ""}.`
+          ? `The balance of ${name} ${to ? "was" : "is"} ${stands.join(" and ")}${to ? ` at the end of ${formatDay(to)}` : ""}.`
           : "The journals, newest first."}
         {only.length > 0 && ` Only the journals of ${only.join(" and ")} are listed.`}
       </FinanceTop>

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { insertJournalsSql, JOURNAL_COLUMNS } from "../../../lib/engine/store/journals";
 import { lockMonth, type NewJournal, postJournals } from "../../../lib/features/finance/ledger/post";
 import { readBalances, readMonthTotals } from "../../../lib/features/finance/ledger/totals";
 import { transfer } from "../../../lib/orders/accounts";
+import { packColumns, unpackColumnsSql } from "../../../lib/platform/database/columns";
 import { fileDatabase } from "../../support/file-database";
 
 const db = await fileDatabase();
@@ -38,4 +40,11 @@ test("the database refuses a journal that does not balance, and any change to on
   await expect(post(lopsided)).rejects.toThrow("journals_balance");
   for (const sql of ["UPDATE journals SET at = now()", "DELETE FROM journals", "TRUNCATE journals"])
     await expect(db.pool.query(sql)).rejects.toThrow("append-only");
+});
+
+test("a checkout's connection posts by indexes alone, since any other plan is compiled at every commit", async () => {
+  const explain = `EXPLAIN ${insertJournalsSql(`${unpackColumnsSql(JOURNAL_COLUMNS, 1)} AS r`)}`;
+  const { rows } = await db.hot.query(explain, packColumns(JOURNAL_COLUMNS, []));
+  expect(JSON.stringify(rows)).toContain("closed_months");
+  expect(JSON.stringify(rows)).not.toContain("Seq Scan");
 });

@@ -32,7 +32,7 @@ export const ENTRY_COLUMNS: Column<AccountEntry>[] = [
   AMOUNT,
 ];
 
-export function orderOf({ orderId }: AccountEntry): string | null {
+function orderOf({ orderId }: AccountEntry): string | null {
   return orderId && `/orders/${orderId}`;
 }
 

@@ -29,7 +29,7 @@ const COLUMNS: Column<AccountRow>[] = [
   },
   ...AGES.map(
     ({ id, label }): Column<AccountRow> => ({
-      heading: label,
+      heading: label.replace(" late", ""),
       right: true,
       cell: ({ partnerId, unpaid }) => <FigureLink partnerId={partnerId} age={id} money={unpaid[id]} />,
     }),
@@ -60,7 +60,7 @@ export function ReceivablesScreen({ snapshot }: ScreenProps<"receivables">): Rea
   return (
     <>
       <FinanceTop action={<ExportButton name="ageing" />}>{answer(accounts)}</FinanceTop>
-      <Panel title="Ageing" aside="A payment that names no statement goes to the oldest" flush>
+      <Panel title="Ageing" aside="Days count from each statement's due day" flush>
         <Table
           label="Partners' accounts"
           columns={COLUMNS}

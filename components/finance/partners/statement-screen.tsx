@@ -4,13 +4,50 @@ import { Printer } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { formatCount, formatDay } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { ExportButton } from "@/components/ui/list/export-button";
-import { Table } from "@/components/ui/list/table";
 import type { ScreenProps } from "@/components/ui/live/use-live";
 import { Breadcrumb, Figure, Figures, PageTop, Panel } from "@/components/ui/page";
+import type { AccountEntry } from "@/lib/features/finance/partners/entries";
 import { formatMoney } from "@/lib/orders/money";
 import { accountAddress } from "./figure-link";
-import { ENTRY_COLUMNS, orderOf } from "./lists";
+import { ENTRY_COLUMNS } from "./lists";
+
+/** Paper is as narrow as a phone, where a list folds and leaves columns out. This keeps them all, and cuts no text. */
+function Entries({ entries }: { entries: AccountEntry[] }): ReactNode {
+  const cell = (right?: boolean): string =>
+    `px-2.5 py-2 first:pl-4 last:pr-4 ${right ? "whitespace-nowrap text-right tabular-nums" : "text-left"}`;
+  return (
+    <table aria-label="Entries" className="wrap-anywhere w-full max-sm:text-xs">
+      <thead>
+        <tr className="text-faint text-xs">
+          {ENTRY_COLUMNS.map(({ heading, right }) => (
+            <th key={heading} scope="col" className={`font-medium ${cell(right)}`}>
+              {heading}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {entries.map((entry) => (
+          <tr key={entry.id} className="break-inside-avoid border-t">
+            {ENTRY_COLUMNS.map((column, index) => (
+              <td key={column.heading} className={cell(column.right)}>
+                {index === 0 && entry.orderId ? (
+                  <Link href={`/orders/${entry.orderId}`} className="link">
+                    {column.cell(entry)}
+                  </Link>
+                ) : (
+                  column.cell(entry)
+                )}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
 
 /** It shows only what was fixed when it was issued, so it has nothing to refresh. */
 export function StatementScreen({ snapshot }: ScreenProps<"partnerStatement">): ReactNode {
@@ -60,10 +97,9 @@ export function StatementScreen({ snapshot }: ScreenProps<"partnerStatement">): 
       <Panel
         title="Entries"
         aside={hasLateNews && "One that is dated before this period came after the last statement was issued"}
-        className="[&_tr]:break-inside-avoid"
         flush
       >
-        <Table label="Entries" columns={ENTRY_COLUMNS} rows={entries} href={orderOf} />
+        <Entries entries={entries} />
       </Panel>
       {lines > entries.length && (
         <p className="text-soft">

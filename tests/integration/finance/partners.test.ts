@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { placeBooking } from "../../../lib/api/checkout";
@@ -97,6 +98,12 @@ test("a limit counts reserved money and top-ups, and failures, refunds and payme
   await rig.place({ ...ON_ACCOUNT, rateId: "sandbox-supplier-error" });
   expect(await account()).toMatchObject({ charged: 20_000, reserved: 20_000 });
 
+  // An upgrade finds the same reservation in the order's own row.
+  const [rules] = readdirSync("prisma/migrations").filter((name) => name.endsWith("_partner_accounts_rules"));
+  const [, upgrade] = readFileSync(`prisma/migrations/${rules}/migration.sql`, "utf8").split("\n\n");
+  await rig.db.pool.query(`DELETE FROM reservations; ${upgrade}`);
+  expect(await account()).toMatchObject({ reserved: 20_000 });
+
   const refusal = await send("over");
   expect(refusal.headers.get("content-type")).toContain("application/problem+json");
   expect(await refusal.json()).toMatchObject({
@@ -172,6 +179,11 @@ test("statements hold each entry once, never change, and age", async () => {
   expect(await obstacles(rig.db, month)).toHaveLength(3);
   expect(await issue()).toMatchObject({ data: { number: 2 } });
   expect(await obstacles(rig.db, month)).toHaveLength(2);
+  const fromToday = { firstDay: day(), lastDay: day(), lines: 0, importedAt: new Date(), currency: "EUR" };
+  await rig.db.prisma.bankStatement.create({
+    data: { ...fromToday, id: "a", format: "csv", account: "", fileName: "" },
+  });
+  expect(await obstacles(rig.db, month)).toEqual([]);
   expect(await call("partnerStatement", { id: "ST-000001" })).toEqual(issued);
   expect(await call("partnerStatement", { id: "ST-000002" })).toMatchObject({
     opening: eur(19_000),

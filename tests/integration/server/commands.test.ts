@@ -21,12 +21,14 @@ function expectOneLine({ code, stdout, stderr }: Ended, message: string) {
   expect(stderr).toContain(message);
 }
 
-test("partner add prints a key that works, with settings from .env", async () => {
+test("partner add prints a key that works, and partner limit its limits, with settings from .env", async () => {
   const cwd = temporaryFolder();
   writeFileSync(join(cwd, ".env"), `DATABASE_URL="${db.url}"\r\n`);
   const printed = JSON.parse((await runOnceover(["partner", "add", "Sun & Sea", "--json"], { cwd })).stdout);
   expect(Object.keys(printed)).toEqual(["id", "apiKey"]);
   expect(await createAuthenticator(db)(printed.apiKey)).toMatchObject({ id: printed.id, name: "Sun & Sea" });
+  const limited = await runOnceover(["partner", "limit", "Sun & Sea", "EUR", "5000", "--json"], { cwd });
+  expect(JSON.parse(limited.stdout)).toEqual({ id: printed.id, limits: [{ amount: 500_000, currency: "EUR" }] });
 });
 
 test.each([

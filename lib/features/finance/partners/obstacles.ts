@@ -26,7 +26,10 @@ export async function obstacles({ prisma }: Database, month: string): Promise<Ob
     const text = `${names.get(partnerId)} has charges or refunds in ${currency} that are on no statement.`;
     found.push({ text, count: 1, href: `/finance/partners/${partnerId}?currency=${currency}&list=unbilled` });
   }
-  const recorded = await prisma.partnerPayment.findMany({ where: { withdrawnAt: null, day: { lte: lastDay } } });
+  // No bank line can show what was paid before the first statement of the bank's.
+  const { _min: earliest } = await prisma.bankStatement.aggregate({ _min: { firstDay: true } });
+  const days = { gte: earliest.firstDay ?? undefined, lte: lastDay };
+  const recorded = await prisma.partnerPayment.findMany({ where: { withdrawnAt: null, day: days } });
   const banked = await bankLinesOf(prisma, recorded);
   for (const payment of recorded) {
     const { id, partnerId, currency, day } = payment;

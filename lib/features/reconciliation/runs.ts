@@ -16,7 +16,7 @@ import type { Line, Source } from "./shared";
 const BEAT_MS = 500;
 
 /** A job for finance, since the bank may have shown a statement's payment already. */
-export const STATEMENT_COMPARED = "statement_compared";
+export const MATCH_BANK_TASK = "match_bank_lines";
 
 export interface RunContext {
   db: Database;
@@ -122,7 +122,7 @@ async function compare(
       period_from = ${summary.period?.from ?? null}, period_to = ${summary.period?.to ?? null}
     WHERE id = ${runId} AND status <> 'stopped' RETURNING id`);
   if (kept.length === 0) return "stopped";
-  if (run.source === "statement") await session.query(sql`SELECT ${raw(addJobSql(STATEMENT_COMPARED, "'{}'::json"))}`);
+  if (run.source === "statement") await session.query(sql`SELECT ${raw(addJobSql(MATCH_BANK_TASK, "'{}'::json"))}`);
   await session.query(sql`COMMIT`);
   progress.status = "flagging";
   const facts = { run: runId, provider, source: run.source, rows: summary.rows, matched: summary.matched };

@@ -161,3 +161,13 @@ test("a wrong bill is finance's query, a missing room stays with operations, and
     { billed: 2 * cost, queried: 0, paid: 2 * cost, balance: cost },
   ]);
 });
+
+test("the command prints its counts, and refuses a statement that does not add up", async () => {
+  const { url } = await createDatabase();
+  const path = join(await mkdtemp(join(tmpdir(), "onceover-bank-")), "statement.xml");
+  onTestFinished(() => rm(dirname(path), { recursive: true }));
+  await writeFile(path, camt(camtStatement("0", "3", [{ amount: "1" }, { amount: "1" }])));
+  const run = (...more: string[]) => runOnceover(["bank", "import", path, "--json", ...more], { env: { DATABASE_URL: url } });
+  expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining("does not add up") });
+  expect(JSON.parse((await run("--ignore-balances")).stdout)).toMatchObject({ rows: 2, matched: 0, added: 2 });
+});

@@ -22,7 +22,7 @@ export interface Wanted {
   after?: string;
 }
 
-/** For the month or, behind what is not yet billed, up to its end. */
+/** Only the figure that is wanted is sure, but what is not yet billed comes with all its parts. */
 export interface SupplierOrder extends Record<Wanted["figure"], number> {
   id: string;
   reference: string;
@@ -31,6 +31,7 @@ export interface SupplierOrder extends Record<Wanted["figure"], number> {
 function ordersBetween({ supplier, month, currency, figure }: Wanted, first: string, until: string): Prisma.Sql {
   const span = monthSpan(month);
   const isCumulative = figure === "unbilled";
+  const needs = (part: Wanted["figure"]): boolean => isCumulative || figure === part;
   const inRange = sql`order_id >= ${first} AND order_id < ${until} AND currency = ${currency}`;
   const isWanted = sql`${inRange} AND supplier = ${supplier} AND ${isCumulative ? sql`month <= ${month}` : sql`month = ${month}`}`;
   const buckets = sql`s.supplier = ${supplier} AND s.bucket BETWEEN ${bucketOf(sql`${first}`)} AND ${bucketOf(sql`${until}`)}`;
@@ -41,10 +42,10 @@ function ordersBetween({ supplier, month, currency, figure }: Wanted, first: str
       FROM (
         SELECT order_id, -amount AS owed, 0 AS billed, 0 AS queried FROM (
           SELECT order_id, unnest(accounts) AS account, unnest(amounts) AS amount FROM (
-            SELECT * FROM journals WHERE ${inRange} OFFSET 0
+            SELECT * FROM journals WHERE ${inRange} AND ${needs("owed")} OFFSET 0
           ) own WHERE supplier = ${supplier} AND at >= ${new Date(isCumulative ? 0 : span.from)} AND at < ${new Date(span.until)}
         ) lines WHERE account = ${`supplier:${supplier}`}
-        UNION ALL SELECT order_id, 0, amount, 0 FROM (${billsIn(buckets)} UNION ALL ${LINKED_BILLS}) bills WHERE ${isWanted}
+        UNION ALL SELECT order_id, 0, amount, 0 FROM (${billsIn(sql`${buckets} AND ${needs("billed")}`)} UNION ALL ${LINKED_BILLS}) bills WHERE ${isWanted}
         UNION ALL SELECT order_id, 0, 0, amount FROM (${OVERBILLED}) excess WHERE ${isWanted}
       ) parts GROUP BY 1
     ) sums WHERE ${Prisma.raw(figure)} <> 0 ORDER BY id DESC LIMIT ${PAGE_SIZE + 1}`;
@@ -61,7 +62,8 @@ export async function supplierOrders(db: Database, wanted: Wanted): Promise<Page
   const rows: SupplierOrder[] = [];
   let until = wanted.after ?? (await endOfSearch(db, wanted.month));
   for (let tries = 0; until && tries < MOST_TRIES && rows.length <= PAGE_SIZE; tries++) {
-    const [{ id: first } = { id: "" }] = await rowsOf<{ id: string }>(
+    // Queries are few, so all are read at once.
+    const [{ id: first } = { id: "" }] = wanted.figure === "queried" ? [] : await rowsOf<{ id: string }>(
       db,
       sql`SELECT id FROM orders WHERE id < ${until} ORDER BY id DESC OFFSET ${ORDERS_AT_ONCE} LIMIT 1`,
     );

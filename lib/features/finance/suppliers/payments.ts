@@ -1,4 +1,6 @@
 import { providerLabel } from "../../../orders/wording";
+import { Prisma } from "../../../platform/database/generated/client";
+import { UNFOLDED_LINES } from "../ledger/fold";
 import type { Summary } from "../../reconciliation/index";
 import { type Counterparty, dayAfter, dayAt, type Expected } from "../bank/expected";
 
@@ -45,8 +47,7 @@ export const suppliers: Counterparty = {
   async accounts(transaction): ReturnType<Counterparty["accounts"]> {
     const known = await transaction.$queryRaw<{ supplier: string }[]>`
       SELECT substr(account, 10) AS supplier FROM monthly_totals WHERE account LIKE 'supplier:%'
-      UNION SELECT supplier FROM journals
-        WHERE supplier IS NOT NULL AND id > (SELECT coalesce(max(folded_to), 0) FROM ledger_progress)
+      UNION SELECT supplier FROM (${Prisma.raw(UNFOLDED_LINES)}) unfolded WHERE supplier <> ''
       UNION SELECT provider FROM reconciliation_runs WHERE source = 'statement' ORDER BY 1`;
     return known.map(({ supplier }) => ({
       account: `supplier:${supplier}`,

@@ -2,6 +2,7 @@ import type { Database } from "../../../platform/database/database";
 import { Prisma } from "../../../platform/database/generated/client";
 import { rowsOf } from "../../../platform/database/query";
 import { LINKED_BILLS, OVERBILLED } from "../../reconciliation/index";
+import { UNFOLDED_LINES } from "../ledger/fold";
 import type { SupplierFigure } from "./shared";
 
 const { sql } = Prisma;
@@ -19,8 +20,7 @@ const POSTED = sql`
     CASE WHEN kind = 'bank' THEN 'paid' ELSE 'owed' END AS figure, CASE WHEN kind = 'bank' THEN amount ELSE -amount END AS amount
   FROM (
     SELECT month, account, currency, kind, amount FROM monthly_totals
-    UNION ALL SELECT (at AT TIME ZONE 'UTC')::date, unnest(accounts), currency, kind, unnest(amounts) FROM journals
-    WHERE id > (SELECT coalesce(max(folded_to), 0) FROM ledger_progress)
+    UNION ALL SELECT at::date, account, currency, kind, amount FROM (${Prisma.raw(UNFOLDED_LINES)}) unfolded
   ) lines WHERE account LIKE 'supplier:%'`;
 
 function sumOf(figure: SupplierFigure): Prisma.Sql {

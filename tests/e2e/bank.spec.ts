@@ -4,9 +4,15 @@ import { toDecimal } from "../../lib/orders/money";
 import { book, createStack } from "../support/stack";
 import { interactive, openAs, openDialog, test } from "./support/desk";
 
-const csv = (...lines: string[]) => ({ name: "file.csv", mimeType: "text/csv", buffer: Buffer.from(`${lines.join("\n")}\n`) });
+const csv = (...lines: string[]) => ({
+  name: "file.csv",
+  mimeType: "text/csv",
+  buffer: Buffer.from(`${lines.join("\n")}\n`),
+});
 
-test("finance imports a supplier's statement and the bank's, queries a bill and matches a payment", async ({ browser }) => {
+test("finance imports a supplier's statement and the bank's, queries a bill and matches a payment", async ({
+  browser,
+}) => {
   const stack = await createStack();
   const server = await stack.start({ dashboard: true, args: ["--role", "web"] });
   await book(server, stack.partner.apiKey);
@@ -17,7 +23,9 @@ test("finance imports a supplier's statement and the bank's, queries a bill and 
   await page.goto("/reconciliation");
   await interactive(page);
   await page.getByLabel("Supplier", { exact: true }).selectOption("hotelbeds");
-  await page.getByLabel("Statement file").setInputFiles(csv("Your reference,Amount,Currency", `${reference},${billed},${currency}`));
+  await page
+    .getByLabel("Statement file")
+    .setInputFiles(csv("Your reference,Amount,Currency", `${reference},${billed},${currency}`));
   await page.getByRole("button", { name: "Import 1 row" }).click();
   await expect(page.getByRole("button", { name: "Query", exact: true })).toBeVisible();
   await page.goto("/finance/suppliers/queries");
@@ -34,7 +42,10 @@ test("finance imports a supplier's statement and the bank's, queries a bill and 
   await page.getByLabel("Order of dates").selectOption("day-first");
   await expect(page.getByRole("button", { name: "Import 2 rows" })).toBeVisible();
   await page.getByRole("button", { name: "Import 2 rows" }).click();
-  await page.getByRole("row", { name: /Hotelbeds/ }).getByRole("button", { name: "Match" }).click();
+  await page
+    .getByRole("row", { name: /Hotelbeds/ })
+    .getByRole("button", { name: "Match" })
+    .click();
   await page.getByRole("radio", { name: /Hotelbeds statement/ }).check();
   await page.getByRole("button", { name: /Match and post/ }).click();
   await expect(page.getByText("1 line is unmatched.")).toBeVisible();

@@ -1,10 +1,13 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { callHandler } from "../../../lib/features/feature";
-import { matchBankLines } from "../../../lib/features/finance/bank/match";
 import { obstacles } from "../../../lib/features/finance/bank/obstacles";
 import { financeFeature } from "../../../lib/features/finance/feature";
 import { readBalances } from "../../../lib/features/finance/ledger/totals";
+import { endReading } from "../../../lib/features/finance/payouts/readings";
 import { obstacles as supplierObstacles } from "../../../lib/features/finance/suppliers/obstacles";
 import { countOpenCases } from "../../../lib/features/queue/case-counts";
 import { findOpenCases } from "../../../lib/features/queue/queries";
@@ -13,6 +16,8 @@ import { newId } from "../../../lib/orders/ids";
 import { toDecimal } from "../../../lib/orders/money";
 import type { Staff } from "../../../lib/orders/roles";
 import { camt, camtStatement } from "../../support/bank-files";
+import { createDatabase } from "../../support/database";
+import { runOnceover } from "../../support/onceover";
 import { createRig, OLIVE } from "../../support/rig";
 import { comparer, costOf, rowOf } from "../../support/statements";
 
@@ -43,7 +48,7 @@ async function setUp() {
   async function payout(id: string, amount: number) {
     const data = { provider: "stripe", id, amount, currency: "EUR", arrivalDate: "2027-01-05", status: "paid" };
     await db.prisma.payout.create({ data: { ...data, madeAt: new Date("2027-01-03") } });
-    await db.prisma.$transaction(matchBankLines);
+    await endReading(context, "stripe", [], { complete: true, notes: [], at: new Date() });
   }
   return {
     rig,
@@ -81,6 +86,11 @@ test("twins are two lines, an overlap adds nothing, and a payout is matched whic
   expect(await balance("bank")).toBe(3000);
   expect((await obstacles(db, "2027-01")).map(({ count }) => count)).toEqual([3, 1]);
   expect(await obstacles(db, "2026-12")).toEqual([]);
+
+  await bring(csv("2027-01-07,Less a charge,po_absent3,0.05,EUR"));
+  await use("matchBankLine", { lineId: (await use("bank")).rows[0].id, turn: 0, to: "payout:stripe:po_absent3" });
+  expect((await obstacles(db, "2027-01")).map(({ count }) => count)).toEqual([3]);
+  expect((await use("bank", { month: "2027-01" })).awaited.first).toMatchObject([{ amount: 2 }]);
 });
 
 test("a gap is reported until it is filled, and a twin in the next statement is a line of its own", async () => {
@@ -167,7 +177,8 @@ test("the command prints its counts, and refuses a statement that does not add u
   const path = join(await mkdtemp(join(tmpdir(), "onceover-bank-")), "statement.xml");
   onTestFinished(() => rm(dirname(path), { recursive: true }));
   await writeFile(path, camt(camtStatement("0", "3", [{ amount: "1" }, { amount: "1" }])));
-  const run = (...more: string[]) => runOnceover(["bank", "import", path, "--json", ...more], { env: { DATABASE_URL: url } });
+  const run = (...more: string[]) =>
+    runOnceover(["bank", "import", path, "--json", ...more], { env: { DATABASE_URL: url } });
   expect(await run()).toMatchObject({ code: 1, stderr: expect.stringContaining("does not add up") });
   expect(JSON.parse((await run("--ignore-balances")).stdout)).toMatchObject({ rows: 2, matched: 0, added: 2 });
 });

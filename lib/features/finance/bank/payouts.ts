@@ -1,6 +1,7 @@
 import { providerLabel } from "../../../orders/wording";
 import type { Payout } from "../../../platform/database/generated/client";
 import type { Transaction } from "../../keyed-forms";
+import { payoutPath } from "../payouts/shared";
 import { type Counterparty, dayAfter, type Expected } from "./expected";
 
 /** The arrival date is an estimate, and a weekend with a holiday can follow it. */
@@ -11,7 +12,7 @@ function namesOf({ provider, id }: Pick<Payout, "provider" | "id">): Pick<Expect
   return {
     id: `payout:${provider}:${id}`,
     label: `${providerLabel(provider)} payout ${id}`,
-    href: `/finance/payouts/${encodeURIComponent(id)}`,
+    href: payoutPath({ id }),
   };
 }
 
@@ -42,13 +43,16 @@ export const payouts: Counterparty = {
 
 export interface Awaited extends Pick<Expected, "id" | "label" | "href" | "amount" | "currency"> {
   day: string;
+  /** A person has matched a line of another amount to it, and the difference stays in transit. */
+  arrived: boolean;
 }
 
 /** Payouts that are due before that day, with what the bank has yet to show. Of one that failed, that is its return. */
 export async function awaitedPayouts(transaction: Transaction, before: string): Promise<Awaited[]> {
-  const due = await transaction.$queryRaw<(Payout & { outstanding: number })[]>`
+  const due = await transaction.$queryRaw<(Payout & { outstanding: number; arrived: boolean })[]>`
     SELECT * FROM (
-      SELECT provider, id, currency, arrival_date AS "arrivalDate", status,
+      SELECT provider, id, currency, arrival_date AS "arrivalDate",
+        paid IS NOT NULL AND status <> ALL(${RETURNED}) AS arrived,
         (CASE WHEN status = ANY(${RETURNED}) THEN 0 ELSE amount END - coalesce(paid, 0))::float8 AS outstanding
       FROM payouts p LEFT JOIN (
         SELECT regexp_replace(expected_id, ':returned$', '') AS key, sum(amount) AS paid FROM bank_lines
@@ -58,6 +62,6 @@ export async function awaitedPayouts(transaction: Transaction, before: string): 
     ) due WHERE outstanding <> 0 ORDER BY "arrivalDate" DESC, id`;
   return due.map((payout) => ({
     ...namesOf(payout),
-    ...{ day: payout.arrivalDate, amount: payout.outstanding, currency: payout.currency },
+    ...{ day: payout.arrivalDate, arrived: payout.arrived, amount: payout.outstanding, currency: payout.currency },
   }));
 }

@@ -3,6 +3,7 @@ import { newId } from "../../../orders/ids";
 import { providerLabel } from "../../../orders/wording";
 import { RequestError } from "../../../platform/calls/outcome";
 import type { EngineContext } from "../../context";
+import { matchBankLines } from "../bank/match";
 import type { Told } from "./merge";
 import { reviewPayouts } from "./review";
 
@@ -40,5 +41,7 @@ export async function endReading(
     (source.since ?? source.at).getTime(),
   );
   await reviewPayouts(context, provider, earliest);
+  // Only now, so that a line is not taken for the first of two equal payouts.
+  await context.db.prisma.$transaction(matchBankLines);
   return { provider, payoutIds: payouts.map(({ id }) => id), complete, notes: distinct };
 }

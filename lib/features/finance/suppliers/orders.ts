@@ -63,10 +63,13 @@ export async function supplierOrders(db: Database, wanted: Wanted): Promise<Page
   let until = wanted.after ?? (await endOfSearch(db, wanted.month));
   for (let tries = 0; until && tries < MOST_TRIES && rows.length <= PAGE_SIZE; tries++) {
     // Queries are few, so all are read at once.
-    const [{ id: first } = { id: "" }] = wanted.figure === "queried" ? [] : await rowsOf<{ id: string }>(
-      db,
-      sql`SELECT id FROM orders WHERE id < ${until} ORDER BY id DESC OFFSET ${ORDERS_AT_ONCE} LIMIT 1`,
-    );
+    const [{ id: first } = { id: "" }] =
+      wanted.figure === "queried"
+        ? []
+        : await rowsOf<{ id: string }>(
+            db,
+            sql`SELECT id FROM orders WHERE id < ${until} ORDER BY id DESC OFFSET ${ORDERS_AT_ONCE} LIMIT 1`,
+          );
     rows.push(...(await rowsOf<SupplierOrder>(db, ordersBetween(wanted, first, until))));
     until = first;
   }

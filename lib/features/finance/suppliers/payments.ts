@@ -1,8 +1,8 @@
 import { providerLabel } from "../../../orders/wording";
 import { Prisma } from "../../../platform/database/generated/client";
-import { UNFOLDED_LINES } from "../ledger/fold";
 import type { Summary } from "../../reconciliation/index";
 import { type Counterparty, dayAfter, dayAt, type Expected } from "../bank/expected";
+import { UNFOLDED_LINES } from "../ledger/fold";
 
 /** How long after its period a statement can be paid, and still be matched by its amount alone. */
 const DAYS_TO_PAY = 90;

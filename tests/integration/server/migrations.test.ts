@@ -40,11 +40,11 @@ describe("the schema and the migrations", () => {
     expect([wants.length > 100, wants.filter((part) => !has.includes(part))]).toEqual([true, []]);
   });
 
-  test("leave no function but history's guard, and no index or trigger that names an order's state", async () => {
+  test("leave no function but the guards of history and the ledger, and no index or trigger that names an order's state", async () => {
     const { pool } = await database();
     const functions = await pool.query(`SELECT proname FROM pg_proc WHERE pronamespace = 'public'::regnamespace
-      AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')`);
-    expect(functions.rows).toEqual([{ proname: "allow_only_erasure" }]);
+      AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e') ORDER BY proname`);
+    expect(functions.rows).toEqual([{ proname: "allow_only_erasure" }, { proname: "sums_to_zero" }]);
     const naming = await pool.query(
       `SELECT * FROM (SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
         UNION ALL SELECT pg_get_triggerdef(oid) FROM pg_trigger) AS defined (text) WHERE text ~ $1`,

@@ -40,7 +40,7 @@ interface ExportLine extends Line, Money {
   reference: string | null;
 }
 
-export function journalNumber({ id }: { id: string }): string {
+function journalNumber({ id }: { id: string }): string {
   return `J${id}`;
 }
 

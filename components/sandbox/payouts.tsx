@@ -11,7 +11,7 @@ import { useHydrated } from "@/components/ui/use-hydrated";
 import type { SandboxPage } from "@/lib/features/sandbox/handlers";
 import { providerLabel } from "@/lib/orders/wording";
 
-export function Payouts({ providers, mayRead, mayPayOut }: SandboxPage["payouts"]): ReactNode {
+export function Payouts({ providers, currencies, mayRead, mayPayOut }: SandboxPage["payouts"]): ReactNode {
   const { send, outcome, pending } = useAction(payOutInSandbox);
   const disabled = !useHydrated() || pending;
   if (!mayRead) return null;
@@ -35,7 +35,13 @@ export function Payouts({ providers, mayRead, mayPayOut }: SandboxPage["payouts"
             )}
           </div>
         ))}
-        <ExportButton name="sample-bank">The bank's statement, in euros</ExportButton>
+        <div className="flex flex-wrap gap-2">
+          {currencies.map((currency) => (
+            <ExportButton key={currency} name="sample-bank" params={{ currency }}>
+              Bank statement in {currency}
+            </ExportButton>
+          ))}
+        </div>
         {outcome?.ok && (
           <Notice tone="info" role="status">
             {outcome.data === 0

@@ -4,6 +4,7 @@ import { may } from "../../orders/roles";
 import { providerLabel } from "../../orders/wording";
 import { RequestError } from "../../platform/calls/outcome";
 import type { ActiveFault, Fault } from "../../sandbox/commands";
+import { currencyPaidFor, HOME_CURRENCY } from "../../sandbox/payouts/movements";
 import type { BookingRecord, PaymentRecord, Totals } from "../../sandbox/records";
 import { orderReferenceOf } from "../../sandbox/references";
 import { sampleStatement } from "../../sandbox/samples/comparisons";
@@ -86,7 +87,7 @@ export interface SandboxPage {
   bookings: BookRow<BookingRecord["status"]>[];
   payments: BookRow<PaymentRecord["status"]>[];
   totals: Totals;
-  payouts: { providers: string[]; mayRead: boolean; mayPayOut: boolean };
+  payouts: { providers: string[]; currencies: string[]; mayRead: boolean; mayPayOut: boolean };
   mayAct: boolean;
 }
 
@@ -124,6 +125,12 @@ export const sandbox: Handler<unknown, SandboxPage> = {
       totals: books.totals,
       payouts: {
         providers: [...context.providers.payments.keys()],
+        currencies: [
+          ...new Set([
+            HOME_CURRENCY,
+            ...Object.keys(books.totals.money).map((currency) => currencyPaidFor({ currency })),
+          ]),
+        ],
         mayRead: may(staff.role, "read_books"),
         mayPayOut: may(staff.role, "keep_books"),
       },

@@ -7,7 +7,7 @@ import { isInquiry } from "../sums";
 export const HOME_CURRENCY = "EUR";
 const RATES: Readonly<Record<string, number>> = { GBP: 1.1725, USD: 0.9214 };
 
-export function currencyPaidFor({ currency }: Money): string {
+export function currencyPaidFor({ currency }: Pick<Money, "currency">): string {
   return RATES[currency] ? HOME_CURRENCY : currency;
 }
 

@@ -5,14 +5,18 @@ import { importPayouts } from "../../features/finance/payouts/report";
 import type { Partner } from "../../features/partners/partners";
 import { HOUR_MS } from "../../orders/durations";
 import { textFile } from "../../platform/tables/files";
-import { DAY_MS } from "../catalogue";
+import { DAY_MS, HOTELS } from "../catalogue";
 import type { SandboxControl } from "../control";
+import { currencyPaidFor, HOME_CURRENCY } from "../payouts/movements";
 import { pick } from "./guests";
 import { Scene, type Stage } from "./scene";
 
 /** A few orders from last month, all paid out, with four differences for finance to find. */
 
 const AT_ADYEN = { paymentProvider: "adyen", paymentMethod: "adyen_visa", customer: "shopper-1" } as const;
+
+/** So that one bank statement holds the whole month. */
+const PAID_IN_EUROS = HOTELS.filter(({ nightly }) => currencyPaidFor(nightly) === HOME_CURRENCY);
 
 function startOfLastMonth(): number {
   return monthSpan(monthOf(monthSpan(monthOf(Date.now())).from - 1)).from;
@@ -27,7 +31,7 @@ export async function tellLastMonth(stage: Stage, partners: Partner[]): Promise<
   // At the second supplier, so that the first's sample statement holds only recent bookings.
   async function sell(day: number, hour: number, more = {}): Promise<Scene> {
     goTo(day, hour);
-    const scene = new Scene(stage, pick(partners));
+    const scene = new Scene(stage, pick(partners), PAID_IN_EUROS);
     await scene.bookAtRapid("ok", more);
     return scene;
   }

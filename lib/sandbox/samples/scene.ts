@@ -29,9 +29,9 @@ let baskets = 100_000;
 
 type Stay = [hotel: Hotel, checkIn: string, nights: number];
 
-function inventStay(): Stay {
+function inventStay(hotels: readonly Hotel[]): Stay {
   const checkIn = dateOf(Date.now() + pick([2, 3, 5, 9, 12, 16, 23, 30, 44, 61, 90]) * DAY_MS);
-  return [pick(HOTELS), checkIn, pick([1, 1, 2, 2, 2, 3, 3, 4, 5, 7])];
+  return [pick(hotels), checkIn, pick([1, 1, 2, 2, 2, 3, 3, 4, 5, 7])];
 }
 
 /** One order's story, told through the real engine on a clock that is set to the past. */
@@ -43,6 +43,7 @@ export class Scene {
   constructor(
     private readonly stage: Stage,
     private readonly partner: Partner,
+    private readonly hotels = HOTELS,
   ) {}
 
   get control(): SandboxControl {
@@ -58,13 +59,13 @@ export class Scene {
   }
 
   book(behaviour: RateBehaviour = "ok", more: Partial<CheckoutRequest> = {}): Promise<void> {
-    const stay = inventStay();
+    const stay = inventStay(this.hotels);
     return this.order(stay, 1, { rateId: rateId(...stay, behaviour), ...more });
   }
 
   /** A stay that is weeks away, sold with room for its cost to move. */
   sell(behaviour: RateBehaviour, more: Partial<CheckoutRequest> = {}): Promise<void> {
-    const stay: Stay = [pick(HOTELS), dateOf(Date.now() + pick([30, 44, 61]) * DAY_MS), 4];
+    const stay: Stay = [pick(this.hotels), dateOf(Date.now() + pick([30, 44, 61]) * DAY_MS), 4];
     const [{ nightly }] = stay;
     const price = { ...nightly, amount: nightly.amount * 5 };
     const deposit = more.balanceDueAt ? nightly : undefined;
@@ -89,7 +90,7 @@ export class Scene {
   }
 
   bookAtRapid(behaviour: Behaviour = "ok", more: Partial<CheckoutRequest> = {}, rooms = 1): Promise<void> {
-    const stay = inventStay();
+    const stay = inventStay(this.hotels);
     const guest = { ...inventGuest(), ...WHEREABOUTS };
     return this.order(stay, rooms, {
       supplier: "rapid",

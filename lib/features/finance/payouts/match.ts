@@ -5,7 +5,7 @@ import { Prisma } from "../../../platform/database/generated/client";
 import type { Found } from "./findings";
 import { foundIn, isOfPayment, judgePayment } from "./judge";
 import { paymentsByReference, plainCaptures, recordsOf } from "./records";
-import { groupBy, keyOf, loadRows, rowsForEach, type StoredRow, seenAmount } from "./rows";
+import { groupBy, keyOf, listed, loadRows, rowsForEach, type StoredRow, seenAmount } from "./rows";
 
 const { sql } = Prisma;
 
@@ -57,12 +57,7 @@ export async function tieRows(db: Database, provider: string, rows: StoredRow[],
   const byPayment = groupBy(ofPayments, ({ paymentId }) => paymentId);
   const ids = [...byPayment.keys()];
   const [elsewhere, captures] = await Promise.all([
-    loadRows(
-      db,
-      provider,
-      sql`payout_id <> ${wholePayout}`,
-      rowsForEach(sql`SELECT unnest(${ids}::text[]) AS id`, sql`payment_id = wanted.id`),
-    ),
+    loadRows(db, provider, sql`payout_id <> ${wholePayout}`, rowsForEach(listed(ids), sql`payment_id = wanted.id`)),
     plainCaptures(db, provider, ids),
   ]);
   const given = new Set(wholePayout ? [] : rows.map(keyOf));

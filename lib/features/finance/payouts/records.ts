@@ -6,7 +6,7 @@ import { furtherPayments, type OrderPayment, paymentsOf } from "../../../orders/
 import type { Database } from "../../../platform/database/database";
 import { Prisma } from "../../../platform/database/generated/client";
 import { rowsOf } from "../../../platform/database/query";
-import { groupBy } from "./rows";
+import { groupBy, listed } from "./rows";
 
 /** What our own side knows of the payments that a provider's rows name. */
 
@@ -42,7 +42,7 @@ export function plainCaptures(
   return rowsOf(
     db,
     sql`SELECT payment_id AS "paymentId", o.id AS "orderId", sale.amount, sale.currency
-    FROM unnest(${paymentIds}::text[]) AS wanted (payment_id)
+    FROM (${listed(paymentIds)}) AS wanted (payment_id)
     CROSS JOIN LATERAL (SELECT id FROM orders WHERE payment_id = wanted.payment_id LIMIT 1) AS o
     CROSS JOIN LATERAL (
       SELECT min(amounts[array_position(accounts, ${account})])::float8 AS amount, min(currency) AS currency

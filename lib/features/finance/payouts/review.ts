@@ -61,7 +61,7 @@ async function notPaidOut(db: Database, provider: string, suspects: Suspect[]): 
     const record = records.get(paymentId);
     if (!record || record.captured.amount === 0 || record.madeAt < from || record.madeAt > at) return [];
     const { captured, orderId } = record;
-    const detail = `${formatMoney(captured)} was captured, and none of the payouts that were due to hold it does.`;
+    const detail = `${formatMoney(captured)} was captured, and no payout holds it, though one should by now.`;
     const amount = { ...captured, amount: -captured.amount };
     return {
       id: `${provider}:not_paid_out:${paymentId}`,

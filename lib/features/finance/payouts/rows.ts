@@ -83,6 +83,11 @@ export function keyOf({ payoutId, id }: StoredRow): string {
   return `${payoutId} ${id}`;
 }
 
+/** The planner is not shown how many there are, or it spends longer compiling the query than running it. */
+export function listed(ids: string[]): Prisma.Sql {
+  return sql`SELECT unnest((SELECT ${ids}::text[])) AS id`;
+}
+
 /** The rows that `match` each of `wanted`, found by index. Just after an import, the planner would read them all. */
 export function rowsForEach(wanted: Prisma.Sql, match: Prisma.Sql): Prisma.Sql {
   return sql`(SELECT found.* FROM (${wanted}) AS wanted,

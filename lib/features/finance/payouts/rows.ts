@@ -103,10 +103,11 @@ export function loadRows(
 ): Promise<StoredRow[]> {
   return rowsOf(
     db,
-    sql`SELECT r.provider, payout_id AS "payoutId", r.id, kind, category, (date_part('epoch', at) * 1000) AS at, currency,
+    sql`SELECT r.provider, payout_id AS "payoutId", r.id, kind, category, (date_part('epoch', at) * 1000) AS at,
+      (SELECT currency FROM payouts p WHERE (p.id, p.provider) = (r.payout_id, r.provider)),
       gross::float8, fee::float8, original::float8, original_currency AS "originalCurrency", rate,
       payment_id AS "paymentId", item_id AS "itemId", reference, tie, order_id AS "orderId"
-    FROM ${source} r JOIN payouts p ON (p.id, p.provider) = (r.payout_id, r.provider)
+    FROM ${source} r
     WHERE r.provider = ${provider} AND ${rest}`,
   );
 }

@@ -273,7 +273,9 @@ export function recheckRoom(draft: Draft, task: Task): Readiness {
   const checking = recheck(draft, task, "booking");
   // An attested booking is captured even if the look-up fails, but not if it shows a difference.
   if (checking && (checking === "parked" || !booking.attested)) return checking;
-  if (bookingDifferences(order).length > 0 || progress.voidStopped) return "blocked";
+  // A change that waits behind this capture has not been sent, so it explains no difference.
+  const unchanged = progress.amendment ? { ...order, progress: { ...progress, amendment: null } } : order;
+  if (bookingDifferences(unchanged).length > 0 || progress.voidStopped) return "blocked";
   if (booking.attested || !isUnlisted(order)) return "ready";
   recordFailedAttempt(draft, task, context.supplier.name, "Its look-up does not show the booking yet.");
   return "wait";

@@ -5,18 +5,25 @@ import { applyEvents } from "../../lib/features/webhooks/apply";
 import { awaitedResults } from "../../lib/orders/operations";
 import type { Order as OrderRow } from "../../lib/platform/database/generated/client";
 import type { Event } from "../../lib/sandbox/events";
-import type { Behaviour } from "../../lib/sandbox/rapid/rates";
 import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
 import {
+  ANOTHER_CARD,
+  AT_HOTEL,
   AT_RAPID,
   atAdyen,
+  LONGER,
   MINUTE,
   ON_ACCOUNT,
+  ONE_ROOM,
   openSite,
   PRICE,
+  type Rate,
+  type Request,
+  SHORTER,
   type Site,
   TIMEOUT_MS,
   type Wiretap,
+  withDeposit,
 } from "./support/site";
 
 /** Whose checkouts go to one payment provider and one supplier, and whose events are posted on request. */
@@ -38,7 +45,7 @@ async function openShop(pair: Pair): Promise<Shop> {
   const intake = await site.intake(site.engine({}));
   return {
     ...site,
-    checkout: (engine, key, behaviour?: Behaviour, more = {}) =>
+    checkout: (engine, key, behaviour?: Rate, more = {}) =>
       site.checkout(engine, key, behaviour, { ...PAIRS[pair], ...more }),
     async postEvents() {
       if (waiting.length === 0) return [];
@@ -50,7 +57,7 @@ async function openShop(pair: Pair): Promise<Shop> {
 
 interface Operation {
   pairs: Pair[];
-  /** How many of them the quick form runs. By default one. */
+  /** How many of them the quick form runs. By default one, and none of a sale's. */
   quick?: number;
   /** Brings a new order to where the operation starts, with no crash. */
   prepare?(site: Site, engine: Engine, key: string): Promise<string>;
@@ -58,6 +65,8 @@ interface Operation {
   send(site: Site, engine: Engine, key: string, orderId: string): Promise<unknown>;
   state: string;
   books: object;
+  /** For a change: the books if it was made. A change is never sent twice, so a crash can lose it. */
+  changed?: object;
 }
 
 const PAID = { bookings: 1, liveBookings: 1, liveHolds: 0, captures: 1, refunds: 0 };
@@ -65,6 +74,130 @@ const confirmed: Operation["prepare"] = (site, engine, key) => site.checkout(eng
 
 /** Booked at the supplier, and unknown to us until the supplier's look-up works again. */
 const isOutcomeUnknown: Operation["prepare"] = (site, engine, key) => site.checkout(engine, key, "lookup_down");
+
+const asking =
+  (...request: Request): Operation["send"] =>
+  (site, engine, key, id) =>
+    site.request(engine, id, key, request);
+
+/** The order goes on by itself. */
+const nothing: Operation["send"] = async () => {};
+
+const onDeposit: Operation["prepare"] = (site, engine, key) =>
+  site.checkout(engine, key, "ok", withDeposit(site.clock.now + MINUTE));
+
+const keeping = (captured: number, refunded = 0) => ({
+  liveBookings: 1,
+  liveHolds: 0,
+  money: { EUR: { captured, refunded } },
+});
+const BOTH_CARDS: Pair[] = ["Stripe and Hotelbeds", "Adyen and Hotelbeds"];
+const OPPOSITES: Pair[] = ["Stripe and Hotelbeds", "Adyen and Rapid"];
+
+/** The orders that agencies sell. The quick form runs only the first. */
+const SALES: Record<string, Operation> = {
+  balance: {
+    pairs: OPPOSITES,
+    quick: 1,
+    prepare: onDeposit,
+    send: nothing,
+    state: "confirmed",
+    books: { ...keeping(PRICE.amount), captures: 2 },
+  },
+  "dearer change": {
+    pairs: BOTH_CARDS,
+    prepare: (site, engine, key) => site.checkout(engine, key, "ok", { customer: "cus_guest" }),
+    send: asking("modify", { ...LONGER, paymentMethod: ANOTHER_CARD }),
+    state: "confirmed",
+    books: keeping(PRICE.amount),
+    changed: keeping(LONGER.price.amount),
+  },
+  "refused dearer change": {
+    pairs: BOTH_CARDS,
+    prepare: (site, engine, key) => site.checkout(engine, key, "change_refused", { customer: "cus_guest" }),
+    send: asking("modify", { ...LONGER, paymentMethod: ANOTHER_CARD }),
+    state: "confirmed",
+    books: keeping(PRICE.amount),
+  },
+  "cheaper change": {
+    pairs: BOTH_CARDS,
+    prepare: confirmed,
+    send: asking("modify", SHORTER),
+    state: "confirmed",
+    books: keeping(PRICE.amount),
+    changed: keeping(PRICE.amount, PRICE.amount / 2),
+  },
+  "dropped room": {
+    pairs: OPPOSITES,
+    prepare: (site, engine, key) => site.checkout(engine, key, "two_rooms"),
+    send: asking("modify", ONE_ROOM),
+    state: "confirmed",
+    books: keeping(PRICE.amount),
+    changed: keeping(PRICE.amount, PRICE.amount / 2),
+  },
+  "new card after a refused capture": {
+    pairs: ["Stripe and Hotelbeds"],
+    prepare: (site, engine, key) => site.checkout(engine, key, "ok", { paymentMethod: "pm_sandbox_captureRefused" }),
+    send: asking("collect", { paymentMethod: ANOTHER_CARD }),
+    state: "confirmed",
+    books: PAID,
+  },
+  "new card after a failed capture": {
+    pairs: ["Adyen and Rapid"],
+    prepare: (site, engine, key) => site.checkout(engine, key, "ok", atAdyen("adyen_captureFails")),
+    send: asking("collect", { paymentMethod: ANOTHER_CARD }),
+    state: "confirmed",
+    books: PAID,
+  },
+  "partner's refund over two payments": {
+    pairs: BOTH_CARDS,
+    async prepare(site, engine, key) {
+      const id = await onDeposit(site, engine, key);
+      await engine.idle();
+      site.clock.now += MINUTE;
+      await engine.advance(id);
+      return id;
+    },
+    send: asking("refund", { amount: { ...PRICE, amount: 15_000 } }),
+    state: "confirmed",
+    books: { ...keeping(PRICE.amount, 15_000), refunds: 2 },
+  },
+  "checkout on request": {
+    pairs: OPPOSITES,
+    send: (site, engine, key) => site.checkout(engine, key, "on_request"),
+    state: "confirmed",
+    books: PAID,
+  },
+  "giving up a request": {
+    pairs: OPPOSITES,
+    prepare: (site, engine, key) => site.checkout(engine, key, "on_request_unanswered"),
+    send: asking("cancel"),
+    state: "voided",
+    books: { liveBookings: 0, liveHolds: 0, captures: 0 },
+  },
+  "expiry of a request": {
+    pairs: OPPOSITES,
+    prepare: (site, engine, key) =>
+      site.checkout(engine, key, "on_request_unanswered", {
+        expiresAt: new Date(site.clock.now + MINUTE).toISOString(),
+      }),
+    send: nothing,
+    state: "voided",
+    books: { liveBookings: 0, liveHolds: 0, captures: 0 },
+  },
+  "checkout at the hotel": {
+    pairs: ["Stripe and Hotelbeds"],
+    send: (site, engine, key) => site.checkout(engine, key, "pay_at_hotel", AT_HOTEL),
+    state: "confirmed",
+    books: { bookings: 1, liveBookings: 1, payments: 0 },
+  },
+  "checkout at a moved price": {
+    pairs: OPPOSITES,
+    send: (site, engine, key) => site.checkout(engine, key, "price_change"),
+    state: "confirmed",
+    books: PAID,
+  },
+};
 
 const OPERATIONS: Record<string, Operation> = {
   checkout: {
@@ -118,6 +251,7 @@ const OPERATIONS: Record<string, Operation> = {
       site.amend(engine, id, key, { action: "modify", changes: { checkOut: "2029-06-02" } }),
     state: "confirmed",
     books: PAID,
+    changed: PAID,
   },
   refund: {
     pairs: ["Stripe and Hotelbeds", "Adyen and Hotelbeds"],
@@ -199,18 +333,25 @@ async function runThrough(site: Shop, operation: Operation, key: string, fuses: 
   const blown = fuses.filter((one) => one.state.blown).length;
   // Two crashes can each lose a booking attempt, and after the second the order is voided.
   const gaveUp = !operation.prepare && blown === 2 && state === "voided";
-  const nothing = { bookings: 0, liveHolds: 0, captures: 0 };
-  expect([state, totals], key).toMatchObject(gaveUp ? ["voided", nothing] : [operation.state, operation.books]);
-  // A change is never sent twice, so a crash can lose it. The order must then not show it either.
-  const changes = operation !== OPERATIONS.modify ? [0] : blown > 0 ? [0, 1] : [1];
-  expect(changes, key).toContain(bookings[0]?.modifications ?? 0);
+  const unbooked = { bookings: 0, liveHolds: 0, captures: 0 };
+  const [booking] = bookings;
+  const changes = booking?.modifications || (state === "confirmed" && booking?.cancelledRooms) || 0;
+  const books = changes > 0 ? operation.changed : operation.books;
+  expect([state, totals], key).toMatchObject(gaveUp ? ["voided", unbooked] : [operation.state, books]);
+  expect(!operation.changed ? [0] : blown > 0 ? [0, 1] : [1], key).toContain(changes);
   expect(seen.booking?.stay?.checkOut, key).toBe(bookings[0]?.checkOut);
   return blown;
 }
 
-const RUNS = Object.entries(OPERATIONS).flatMap(([name, operation]) =>
-  operation.pairs.slice(0, LONG ? undefined : (operation.quick ?? 1)).map((pair) => [name, pair, operation] as const),
-);
+function runsOf(operations: Record<string, Operation>, quick: number) {
+  return Object.entries(operations).flatMap(([name, operation]) =>
+    operation.pairs
+      .slice(0, LONG ? undefined : (operation.quick ?? quick))
+      .map((pair) => [name, pair, operation] as const),
+  );
+}
+
+const RUNS = [...runsOf(OPERATIONS, 1), ...runsOf(SALES, 0)];
 
 test.each(RUNS)(
   "%s at %s survives a crash at every point, another during recovery, and the loss of any commit's acknowledgement",
@@ -224,13 +365,14 @@ test.each(RUNS)(
       counts.lost++;
 
     for (let first = 0; counts.single === first; first++) {
-      // The quick form tries one second crash for each first, at a point that moves along.
-      for (let second = LONG ? 0 : (first * 5) % 11; ; second++) {
+      // The quick form, and any form of a sale, tries one second crash for each first, at a point that moves along.
+      const triesAll = LONG && !(name in SALES);
+      for (let second = triesAll ? 0 : (first * 5) % 11; ; second++) {
         const fuses = [fuse(first, "die"), fuse(second, "die")];
         const blown = await runThrough(site, operation, `${name} dies at ${first} and ${second}`, fuses);
         if (fuses[0]?.state.blown) counts.single = first + 1;
         if (blown === 2) counts.double++;
-        if (blown < 2 || !LONG) break;
+        if (blown < 2 || !triesAll) break;
       }
     }
 

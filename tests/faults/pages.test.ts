@@ -1,13 +1,22 @@
 import { Readable } from "node:stream";
-import { expect, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import type { Engine } from "../../lib/engine/engine";
 import { holdbackOf } from "../../lib/orders/decision/erasure";
 import { awaitedResults, isHoldInDoubt } from "../../lib/orders/operations";
 import type { Order } from "../../lib/orders/order";
-import { ROLES } from "../../lib/orders/roles";
+import { ROLES, type Role } from "../../lib/orders/roles";
 import { RESTING_STATES } from "../../lib/orders/states";
 import { FEATURES } from "../../lib/server/features";
-import { falseClaims, LINE_CLAIMS, miscounts, omissions, PAGE_CLAIMS, truthOf } from "./pages/claims";
+import {
+  falseClaims,
+  LINE_CLAIMS,
+  miscounts,
+  omissions,
+  PAGE_CLAIMS,
+  SALE_LINE_CLAIMS,
+  SALE_PAGE_CLAIMS,
+  truthOf,
+} from "./pages/claims";
 import { type Inspector, inspectorOf } from "./pages/inspector";
 import { simulate } from "./simulation/simulate";
 import { LONG, TIME_LIMIT_MS } from "./support/scale";
@@ -37,24 +46,34 @@ const met = new Set<string>();
 /** How each order stood when it was last opened. */
 const versions = new Map<string, string>();
 
+beforeEach(() => {
+  for (const record of [faults, met, versions]) record.clear();
+});
+
 /** Until `isSettled`, only the orders that have moved are opened, and by one role. */
-async function openPages(site: Site, desk: Inspector, isSettled: boolean, wanted = (_: Order) => true) {
+async function openPages(
+  site: Site,
+  desk: Inspector,
+  isSettled: boolean,
+  wanted = (_: Order) => true,
+  roles: readonly Role[] = isSettled ? ROLES : ["support"],
+) {
   const [orders, books] = [await desk.orders(), await site.control.books()];
   expect(orders).toHaveLength(await site.db.prisma.order.count());
   for (const order of orders.filter(wanted)) {
-    const truth = truthOf(order, books);
+    const truth = truthOf(order, books, site.agreements.get(order.reference));
     const version = JSON.stringify([order.version, order.progress.pendingCall?.step, order.progress.task?.step, truth]);
     if (!isSettled && versions.get(order.id) === version) continue;
     versions.set(order.id, version);
     const family = underEmailOf(order, orders);
-    const charges = family.filter((one) => truthOf(one, books).captured > 0).length;
-    for (const role of isSettled ? ROLES : (["support"] as const)) {
+    const charges = family.map((one) => truthOf(one, books).captures);
+    for (const role of roles) {
       const { all, top, reply, line, listed } = await desk.pageOf(role, order);
       const add = (found: string[], text: string | null) => {
         for (const fault of found) faults.add(`${order.state} ${order.reference}: ${fault} in: ${text}`);
       };
-      add(falseClaims(PAGE_CLAIMS, top, truth, isSettled, met), top);
-      add(falseClaims(LINE_CLAIMS, line, truth, isSettled, met), line);
+      add(falseClaims([...PAGE_CLAIMS, ...SALE_PAGE_CLAIMS], top, truth, isSettled, met), top);
+      add(falseClaims([...LINE_CLAIMS, ...SALE_LINE_CLAIMS], line, truth, isSettled, met), line);
       if (isSettled && (reply || truth.captured > 0)) add(omissions(line, truth), line);
       const isSteady = isSettled || family.every((one) => !truthOf(one, books).isUnsteady);
       if (reply && isSteady && miscounts(reply, charges)) add([`there are ${charges} charges`], reply);
@@ -204,14 +223,34 @@ async function atEnd(site: Site, engine: Engine, pass: (gapMs: number) => Promis
   await openExports(site, desk, params);
 }
 
+const afterRound = (site: Site, engine: Engine) => openPages(site, inspectorOf(site, engine), false);
+
 test(
   "pages, replies to guests and exports say only what the providers' books show, and mask what they must",
   async () => {
-    const afterRound = (site: Site, engine: Engine) => openPages(site, inspectorOf(site, engine), false);
     const { violations } = await simulate(SEED, ORDERS, {}, {}, { guestOf, afterRound, atEnd });
     expect([...violations, ...faults], `SEED=${SEED}`).toEqual([]);
     // A sentence that is reworded must not slip out of the check.
     const unmet = [...PAGE_CLAIMS, ...LINE_CLAIMS].map(({ words }) => words).filter((words) => !met.has(words));
+    if (!process.env.SEED) expect(unmet).toEqual([]);
+  },
+  TIME_LIMIT_MS,
+);
+
+test(
+  "the orders that agencies sell keep the promise, and their pages and replies say only what the books show",
+  async () => {
+    const atEnd = (site: Site, engine: Engine) =>
+      openPages(site, inspectorOf(site, engine), true, undefined, ["support"]);
+    const { violations } = await simulate(
+      SEED,
+      LONG ? 300 : 36,
+      { isOfAgency: true },
+      {},
+      { guestOf, afterRound, atEnd },
+    );
+    expect([...violations, ...faults], `SEED=${SEED}`).toEqual([]);
+    const unmet = [...SALE_PAGE_CLAIMS, ...SALE_LINE_CLAIMS].filter(({ words }) => !met.has(words));
     if (!process.env.SEED) expect(unmet).toEqual([]);
   },
   TIME_LIMIT_MS,

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { BUGS } from "./simulation/bugs";
 import { simulate } from "./simulation/simulate";
+import type { Storm } from "./simulation/subject";
 import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
 
 const ORDERS = LONG ? 2000 : 110;
@@ -8,20 +9,29 @@ const SEEDS = process.env.SEED
   ? [Number(process.env.SEED)]
   : Array.from({ length: LONG ? 50 : 2 }, (_, index) => index + 2);
 
+async function runSeeds(seeds: number[], orders: number, storm: Storm = {}) {
+  const totals = new Map<string, number>();
+  for (const seed of seeds) {
+    const { violations, counts } = await simulate(seed, orders, storm);
+    expect(violations, `SEED=${seed}`).toEqual([]);
+    for (const [name, count] of Object.entries(counts)) totals.set(name, (totals.get(name) ?? 0) + count);
+    report(`seed ${seed}: ${orders} orders`);
+  }
+  expect([...totals].filter(([, count]) => !count)).toEqual([]);
+  const met = [...totals].map(([name, count]) => `${count} ${name}`);
+  report(`simulation: ${seeds.length * orders} orders, ${met.join(", ")}`);
+}
+
 test(
   "every simulated order keeps the promise, and ends at rest or with a case",
-  async () => {
-    const totals = new Map<string, number>();
-    for (const seed of SEEDS) {
-      const { violations, counts } = await simulate(seed, ORDERS);
-      expect(violations, `SEED=${seed}`).toEqual([]);
-      for (const [name, count] of Object.entries(counts)) totals.set(name, (totals.get(name) ?? 0) + count);
-      report(`seed ${seed}: ${ORDERS} orders`);
-    }
-    expect([...totals].filter(([, count]) => !count)).toEqual([]);
-    const met = [...totals].map(([name, count]) => `${count} ${name}`);
-    report(`simulation: ${SEEDS.length * ORDERS} orders, ${met.join(", ")}`);
-  },
+  () => runSeeds(SEEDS, ORDERS),
+  TIME_LIMIT_MS,
+);
+
+// Their quick form is the simulation in pages.test.ts.
+test.runIf(LONG)(
+  "so does every order that an agency sells",
+  () => runSeeds(SEEDS, 400, { isOfAgency: true }),
   TIME_LIMIT_MS,
 );
 
@@ -49,6 +59,7 @@ test.each(Object.entries(BUGS))(
       ({ violations } = await simulate(seed, 20, storm, bug));
     }
     expect(violations).toContainEqual(expect.stringMatching(broken));
+    console.log("SEEDFOUND", seed);
     const world = JSON.stringify([seed, storm]);
     if (!passed.has(world)) expect((await simulate(seed, 20, storm)).violations).toEqual([]);
     passed.add(world);

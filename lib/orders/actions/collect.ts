@@ -47,7 +47,9 @@ export const collectAction: ActionDefinition<Schema> = {
 /** What the checkout's own payment should have brought, once it is certain that it has not. */
 function unpaidUpFront(order: Order): number {
   const { task, waitingCapture, ending, voidStopped } = order.progress;
-  if (isLeftUnpaid(order)) return agreedToKeep(order) - Math.max(0, keptAtMost(order));
+  // What has gone back on another payment is not this one's to make good.
+  if (isLeftUnpaid(order))
+    return Math.min(upFrontOf(order.terms).amount, agreedToKeep(order) - Math.max(0, keptAtMost(order)));
   if (isResting(order.state) || ending || voidStopped || isCaptured(order) || isReplaced(order)) return 0;
   const capture = waitingCapture ?? (task?.step === "capture" && task.stuck && !order.progress.amendment ? task : null);
   const hasFailed = capture && (!isHeld(order) || (capture.refusal && !capture.unknownOutcome));

@@ -41,7 +41,7 @@ export function failRefund(run: Story, underOwnId: boolean, at = 0) {
   tell(run, at, { about: "refund", id: underOwnId ? newId(world) : id, result: "reversed", amount });
 }
 
-function refundInDashboard(run: Story, at: number) {
+export function refundInDashboard(run: Story, at: number) {
   const { world, book } = run.till(at);
   const [id, amount] = [newId(world), { ...PRICE, amount: Math.min(10_000, keptOn(book)) }];
   book.refunds.push({ id, operation: null, amount, status: "succeeded" });

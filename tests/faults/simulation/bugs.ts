@@ -44,6 +44,31 @@ function rewritingProgress(path: string, value: string): Bug {
  * One that few worlds show also has the seed to try first.
  */
 export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
+  "a balance that is charged, read as lapsed and charged again": [
+    {
+      async call({ step, request, context, send }) {
+        const answer = await send(request as never, context);
+        if (step !== "capture" || !context.key.includes("_B1-") || answer.outcome !== "succeeded") return answer;
+        return { ...answer, value: { ...(answer.value as object), status: "released" } };
+      },
+    },
+    /^1: more was charged than was agreed/,
+    { isOfAgency: true },
+  ],
+  "a top-up that is kept after its change is refused": [
+    {
+      providers: (sound) => {
+        const stripe = sound.payments.get("stripe");
+        const { capture, release } = stripe.operations;
+        const keeping: typeof release = (request, context) =>
+          (/_[^B]/.test(request.reference) ? capture : release)(request, context);
+        const operations = { ...stripe.operations, release: keeping };
+        return { ...sound, payments: new Map(sound.payments).set("stripe", { ...stripe, operations }) };
+      },
+    },
+    /^1: more was charged than was agreed/,
+    { isOfAgency: true, modify: "refused" },
+  ],
   "an accepted capture taken as made": [
     misreading(["capture"], (answer) =>
       answer.outcome === "succeeded"

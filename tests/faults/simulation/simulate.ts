@@ -7,6 +7,9 @@ import { toOrder } from "../../../lib/engine/store/orders";
 import { foldSome } from "../../../lib/features/finance/ledger/fold";
 import { applyEvents } from "../../../lib/features/webhooks/apply";
 import type { Guest } from "../../../lib/orders/calls";
+import { isCaptured } from "../../../lib/orders/knowledge";
+import { furtherPayments } from "../../../lib/orders/payments/payments";
+import { orderReferenceOf } from "../../../lib/sandbox/references";
 import { type Call, CHECK_IN, HOUR, MINUTE, openSite, type Site, tapProviders, type Wiretap } from "../support/site";
 import { Random } from "./random";
 import { type Storm, Subject, type Weather } from "./subject";
@@ -87,12 +90,37 @@ async function countsOf({ db }: Site): Promise<Record<string, number>> {
   return rows[0];
 }
 
+/** The same for an agency's orders. */
+async function salesOf({ db }: Site): Promise<Record<string, number>> {
+  const orders = (await db.prisma.order.findMany()).map(toOrder);
+  const payments = orders.flatMap(furtherPayments);
+  const charged = (wanted: string) => payments.filter((one) => one.purpose === wanted && isCaptured(one)).length;
+  const { rows } = await db.pool.query(`SELECT
+    count(*) FILTER (WHERE from_state = 'supplier_pending' AND to_state = 'supplier_booked')::int AS "requests confirmed",
+    count(*) FILTER (WHERE from_state = 'supplier_pending' AND to_state = 'voiding')::int AS "requests given up",
+    (SELECT count(*) FROM calls WHERE step = 'book' AND key LIKE '%repriced%')::int AS "bookings at a moved price",
+    (SELECT count(*) FROM cases WHERE cause = 'balance_unpaid')::int AS "unpaid balances"
+    FROM history`);
+  return {
+    ...rows[0],
+    "balances charged": charged("balance"),
+    "top-ups charged": charged("top_up"),
+    "top-ups given up": payments.filter(({ purpose, ending }) => purpose === "top_up" && ending).length,
+    collections: charged("collection"),
+    "refunds by partners": orders.flatMap(({ progress }) => progress.refunds).filter(({ byPartner }) => byPartner)
+      .length,
+    "dropped rooms": orders.filter(({ agreed }) => agreed.booking?.cancelledRooms).length,
+    expiries: orders.filter(({ progress }) => progress.ending?.detail.includes("expired")).length,
+    "stays paid at the hotel": orders.filter(({ state, terms }) => terms.atHotel && state === "confirmed").length,
+  };
+}
+
 /** Runs that many orders through the real engine, database, adapters and sandbox, then heals everything and judges. */
 export async function simulate(seed: number, orders: number, storm: Storm = {}, bug: Bug = {}, visitor: Visitor = {}) {
   const random = new Random(`${seed}`);
   // Every third world has a supplier with no stated window.
   const site = await openSite(seed % 3 === 0 ? null : WINDOW_MS, (event) =>
-    byReference.get(event.reference)?.post.add(event),
+    byReference.get(orderReferenceOf(event.reference))?.post.add(event),
   );
   const jitter = vi.spyOn(Math, "random").mockReturnValue(0.5);
   const weather: Weather = { storm, healed: false, lateMs: WINDOW_MS, held: 0 };
@@ -154,6 +182,10 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
         subject.stir(engines, order),
       );
       await withOrders({ state: "payment_action_required" }, (subject, order) => subject.authenticate(engines, order));
+      if (storm.isOfAgency)
+        await withOrders({ progress: { path: ["guestKeyId"], string_starts_with: "key" } }, (subject, order) =>
+          subject.authenticate(engines, order),
+        );
       await Promise.all([pass(random.pick(GAPS_MS)), foldSome(site.db)]);
       await visitor.afterRound?.(site, engines[0] as Engine, round);
     }
@@ -169,7 +201,7 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
     await site.control.books(undefined, 1);
     for (let times = 0; times < LAST_DELIVERIES; times++) await deliverEvents();
     await together(subjects, (subject) => subject.checkOut(engines));
-    const counts = { "provider calls": calls, ...(await countsOf(site)) };
+    const counts = { "provider calls": calls, ...(await (storm.isOfAgency ? salesOf : countsOf)(site)) };
     const violations = [...holds, ...(await site.check()), ...(await neglectedEvents(site))];
     const trace = await traceOf(site, subjects);
     await visitor.atEnd?.(site, engines[0] as Engine, pass);

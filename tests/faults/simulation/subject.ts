@@ -8,7 +8,9 @@ import { extraBookings, isPaymentStep } from "../../../lib/orders/knowledge";
 import type { Cause, Order } from "../../../lib/orders/order";
 import type { CardId } from "../../../lib/sandbox/adyen/cards";
 import type { Behaviour } from "../../../lib/sandbox/rapid/rates";
+import { showsChange } from "../support/agreements";
 import { AT_RAPID, atAdyen, type Call, HOUR, ON_ACCOUNT, PRICE, type Site, TIMEOUT_MS } from "../support/site";
+import { type Checkout, requestOf, saleOf } from "./agency";
 import { Post } from "./post";
 import { Random } from "./random";
 
@@ -84,6 +86,8 @@ function impossible(error: Error) {
 export type Storm = Partial<Record<Step, (typeof MISHAPS)[number]>> & {
   /** The share of card orders that are at Adyen, and of all orders that are at Rapid. By default 0.4. */
   secondShare?: number;
+  /** Every order is one of an agency's. */
+  isOfAgency?: boolean;
 };
 
 export interface Weather {
@@ -107,7 +111,7 @@ export class Subject {
   orderId: string | undefined;
   private readonly random: Random;
   private readonly badLuck: number;
-  private readonly request: [Behaviour, object];
+  private request: Checkout;
   private readonly slow: { by: number; release(): void }[] = [];
   private readonly sent: ((engine: Engine) => Promise<unknown>)[] = [];
   private readonly isAtAdyen: boolean;
@@ -192,6 +196,8 @@ export class Subject {
   }
 
   async checkOut(engines: Engine[]) {
+    if (this.weather.storm.isOfAgency && !this.orderId)
+      this.request = saleOf(this.random, this.request, this.site.clock.now);
     this.orderId = await this.site.checkout(this.random.pick(engines), this.key, ...this.request);
   }
 
@@ -203,7 +209,7 @@ export class Subject {
   }
 
   isRestless(hasCase: boolean) {
-    return this.random.chance(hasCase ? 0.6 : this.badLuck > 0 ? 0.3 : 0.01);
+    return this.random.chance(hasCase || this.weather.storm.isOfAgency ? 0.6 : this.badLuck > 0 ? 0.3 : 0.01);
   }
 
   /** The guest mostly passes 3-D Secure, sometimes fails it, and sometimes walks away. */
@@ -223,6 +229,11 @@ export class Subject {
     const who = random.pick(["client", "again", "partner", "operator", "operator", "operator", "provider", "provider"]);
     if (who === "client") return this.checkOut(engines);
     if (who === "again") return this.sent.at(-1)?.(engine);
+    if (this.weather.storm.isOfAgency && random.chance(0.5)) {
+      const request = requestOf(random, order, this.request);
+      this.sent.push((to) => site.request(to, order.id, key, request));
+      return this.sent.at(-1)?.(engine);
+    }
     if (who === "provider") return this.providerNews();
     const instruction = who === "partner" ? this.amendment() : await this.instruction(order);
     // A third of operators act on the page that the one before them saw.
@@ -237,7 +248,8 @@ export class Subject {
   private amendment(): Instruction {
     return this.random.pick([
       { action: "cancel" },
-      { action: "modify", changes: { checkOut: "2029-06-02" } },
+      // An agency's changes of dates have a price.
+      ...(this.weather.storm.isOfAgency ? [] : [{ action: "modify", changes: { checkOut: "2029-06-02" } } as const]),
       { action: "modify", changes: { holder: { firstName: `Guest${this.sent.length}`, lastName: "Changed" } } },
     ]);
   }
@@ -256,11 +268,12 @@ export class Subject {
       "refund",
       "refund",
       "cancel_extra",
+      ...(this.weather.storm.isOfAgency ? (["collect", "collect"] as const) : []),
     ]);
     if (action === "refund") return { action, amount: { ...PRICE, amount: 3000 } };
     if (action === "retry") return { action, newKey: this.random.chance(0.2) };
     if (action === "void") return { action, maxFee: this.random.pick([undefined, PRICE]) };
-    if (action === "check" || action === "cancel") return { action };
+    if (action === "check" || action === "cancel" || action === "collect") return { action };
     // Operators make mistakes of timing, but they do not invent bookings.
     const real =
       action === "confirm"
@@ -283,17 +296,15 @@ export class Subject {
     const { bookings } = await this.site.control.books(this.reference);
     const booking = bookings.find(({ id }) => id === amendment.before.supplierReference);
     const isApplied =
-      amendment.action === "cancel"
-        ? booking?.status === "cancelled"
-        : booking?.checkOut === amendment.changes.checkOut ||
-          booking?.holder.name === amendment.changes.holder?.firstName.toUpperCase();
+      amendment.action === "cancel" ? booking?.status === "cancelled" : showsChange(booking, amendment.changes);
     return { action: "resolve", cause, resolution: isApplied ? "change_applied" : "change_not_applied" };
   }
 
   /** The same for a call whose result has not come, which they look up in the provider's own dashboard. */
   private async result(order: Order, cause: Cause): Promise<Instruction> {
-    const [payment] = (await this.site.control.books(this.reference)).payments;
     const question = questionOf(order, cause);
+    const { payments } = await this.site.control.books(this.reference);
+    const payment = payments.find(({ reference }) => reference === question?.reference);
     if (this.slow.length > 0 || !question || payment?.status === "processing") return { action: "check" };
     const { held = 0, captured = 0, refunds = [] } = payment ?? {};
     const named = order.progress.refunds.find(({ id }) => id === question.id)?.providerId;
@@ -336,7 +347,7 @@ export class Subject {
 
   /** A scheme rejects a capture before any of it can have gone back. */
   private async whileWhole(change: () => Promise<unknown>) {
-    const [payment] = (await this.site.control.books(this.reference)).payments;
+    const payment = (await this.site.control.books(this.reference)).payments.at(-1);
     if (payment?.refunds.length === 0 && !payment.disputed) await change();
   }
 

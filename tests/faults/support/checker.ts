@@ -5,10 +5,17 @@ import type { Stay } from "../../../lib/orders/calls";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../lib/orders/durations";
 import type { Money } from "../../../lib/orders/money";
 import type { Cause, Order } from "../../../lib/orders/order";
+import { furtherPayments, openPayment } from "../../../lib/orders/payments/payments";
 import { isResting, type State, TRANSITIONS } from "../../../lib/orders/states";
 import type { Database } from "../../../lib/platform/database/database";
 import type { HistoryEntry, Order as OrderRow } from "../../../lib/platform/database/generated/client";
 import type { BookingRecord, Books, PaymentRecord } from "../../../lib/sandbox/records";
+
+
+
+import { orderReferenceOf } from "../../../lib/sandbox/references";
+import { type Agreement, type Agreements, agreementOf } from "./agreements";
+
 
 import { LOSS_CAUSES, STUCK_CAUSES } from "./causes";
 
@@ -26,13 +33,16 @@ interface File {
   asked: { sentAt: number; cost: Money; stay: Stay | null }[];
   causes: string[];
   told: number[];
+  agreement?: Agreement;
+  /** How many requests on the order have no final answer. */
+  unanswered: number;
 }
 
 const ACCOUNT_PARTS = ["reserved", "charged", "refunded"] as const;
 
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
-function* historyViolations({ row, history }: Required<File>) {
+function* historyViolations({ row, history }: File & { row: OrderRow }) {
   let [previous, state] = ["", null as string | null];
   for (const [index, entry] of history.entries()) {
     if (entry.seq !== index + 1 || entry.hash !== entryHash(previous, { ...entry, at: entry.at.getTime() }))
@@ -53,14 +63,17 @@ function refundEntries(history: HistoryEntry[], status: string): { refund: strin
 }
 
 /** A partner's account has no provider, so an order's part of it is read from history, which the balance must match. */
-function accountShare({ row, history }: File) {
+function accountShare({ row, history, agreement }: File) {
   const times = (...states: State[]) => history.filter(({ toState }) => states.includes(toState as State)).length;
   const order = row && toOrder(row);
   if (!order || order.terms.card || order.terms.atHotel || order.watch) return { reserved: 0, charged: 0, refunded: 0 };
-  const price = Number(row.amount);
+  const price = agreement?.upFront ?? order.terms.price.amount;
+  // History does not name a top-up's steps.
+  const topUps = (status: string) =>
+    sum(furtherPayments(order).map(({ seen, amount }) => (seen.payment?.status === status ? amount.amount : 0)));
   return {
-    reserved: times("payment_captured", "price_failed", "supplier_failed", "voiding") ? 0 : price,
-    charged: times("payment_captured") * price,
+    reserved: (times("payment_captured", "price_failed", "supplier_failed", "voiding") ? 0 : price) + topUps("held"),
+    charged: times("payment_captured") * price + topUps("captured"),
     refunded: sum(refundEntries(history, "succeeded").map(({ amount }) => amount)),
   };
 }
@@ -145,6 +158,19 @@ function* waitViolations({ payments, history, asked, causes }: File, order: Orde
     yield "4: a dispute is not followed";
 }
 
+/** Each payment, beside what the guest agreed to. No case excuses these. */
+function* chargeViolations({ payments }: File, { reference }: Order, agreement: Agreement, captured: number) {
+  const held = payments.filter(({ holds }) => holds > 0);
+  if (captured > agreement.chargeable) yield "1: more was charged than was agreed";
+  if (payments.some(({ captures }) => captures > 1)) yield "1: a payment was captured more than once";
+  if (new Set(held.map((one) => one.reference)).size < held.length) yield "1: more than one hold for a payment";
+  if (agreement.isAtHotel && payments.length > 0) yield "1: a payment for a stay that is paid at the hotel";
+  if (payments.some((one) => /_B\d$/.test(one.reference) && one.createdAt < (agreement.balanceDueAt ?? Infinity)))
+    yield "1: a balance was tried before its date";
+  if (payments.some((one) => one.reference === reference && one.captured > 0 && one.captured !== agreement.upFront))
+    yield "2: the capture is not the price agreed";
+}
+
 function* violations(file: File, now: number) {
   const { row, bookings, payments, history, causes, told } = file;
   const live = bookings.filter(({ status }) => status !== "cancelled");
@@ -170,9 +196,9 @@ function* violations(file: File, now: number) {
   const asked = refundEntries(history, "requested").map(({ refund }) => refund);
 
   if (live.length > 1 && !bookedAgain) yield "1: more than one live booking";
-  if (sum(payments.map((payment) => payment.captures)) > 1) yield "1: more than one capture";
+  const agreement = file.agreement ?? agreementOf(terms);
+  yield* chargeViolations(file, order, agreement, captured);
   const hasCaptureFailed = payments.some(({ cancellationReason }) => cancellationReason === "capture_failed");
-  if (payments.filter(({ holds }) => holds > 0).length > 1) yield "1: more than one hold";
   if (progress.browserData && (held + captured > 0 || progress.ending) && !hasCase("payment_unknown"))
     yield "5: what the browser gave outlived the authorisation";
   if (refunded > captured && !hasCaptureFailed) yield "1: refunds exceed the capture";
@@ -184,7 +210,6 @@ function* violations(file: File, now: number) {
   )
     yield "1: a refund ran twice, or nobody asked for it";
   if (captured > 0 && bookings.length === 0) yield "2: money was captured for no booking";
-  if (captured > 0 && captured !== terms.price.amount) yield "2: the capture is not the price agreed";
   if (
     disputes.some(isUndecided) &&
     !hasCase("disputed") &&
@@ -204,7 +229,10 @@ function* violations(file: File, now: number) {
     return;
   }
   const isAwaited = hasCase("result_overdue");
-  const isHoldSeenTo = hasCase("hold_left", "capture_failed") || isAwaited || progress.resolved.includes("hold");
+  if (file.unanswered > 0 && !isAwaited && !hasCase("hold_left") && !openPayment(order))
+    yield "4: a request was never answered";
+  const isHoldSeenTo =
+    hasCase("hold_left", "capture_failed") || isAwaited || progress.resolved.some((one) => /^hold(:|$)/.test(one));
   if (held > 0 && !isHoldSeenTo) yield "3: a hold outlives its order";
   const ours = sum(progress.refunds.map(({ status, amount }) => (status === "failed" ? 0 : amount.amount)));
   if (ours !== refunded && !isAwaited) yield "3: the order's refunds are not the provider's";
@@ -214,20 +242,33 @@ function* violations(file: File, now: number) {
   const hasLost = disputes.some(({ status }) => status === "lost");
   if (refunds.at(-1)?.status === "failed" && kept > 0 && !isOwing && !isAnswered && !hasLost)
     yield "3: a failed refund is owed, and has no case";
-  if (kept > (agreed.keep ?? terms.price.amount) && !isOwing)
+  // A person can answer for a refund that was made another way.
+  const price = isAnswered || hasCase("booking_changed") ? agreement.chargeable : agreement.price;
+  if (kept > Math.min(agreed.keep ?? Infinity, price) && !isOwing)
     yield "1: the guest has paid more than was agreed, and has no case";
   const isConfirmed = state === "confirmed";
-  const isForgone = agreed.settledOutside || (agreed.keep ?? 1) <= 0;
+  const isForgone = agreed.settledOutside || (agreed.keep ?? 1) <= 0 || agreement.isAtHotel;
   if (isConfirmed && captured === 0 && !isForgone && !hasCase("capture_failed", "result_overdue"))
     yield "3: confirmed, but not charged";
-  const billed = sum(bookings.map(({ cost }) => cost.amount));
+  const toCome =
+    now < (agreement.balanceDueAt ?? 0) || openPayment(order) ? Math.max(0, agreement.price - captured) : 0;
+  const isLessened =
+    isForgone ||
+    isAnswered ||
+    refunds.length > 0 ||
+    factsOf(history, "action").some(({ action }) => action === "accept");
+  if (isConfirmed && captured + toCome < agreement.price && !isLessened && causes.length === 0)
+    yield "3: a part of the price is unpaid, and has no case";
+  const billed = agreement.isAtHotel ? 0 : sum(bookings.map(({ cost }) => cost.amount));
+  if (state === "cancelled" && billed === 0 && hasCase("balance_unpaid") && !hasCase("fee_waived"))
+    yield "1: the guest is asked to pay for a cancellation that was free";
   const isEarned = isConfirmed ? live.length > 0 : state === "cancelled" && billed > 0;
   if (kept > 0 && !isEarned && !isOwing && !isAnswered)
     yield `3: a ${state} order is paid for, with no booking and no case`;
   const total = (kind: string) => sum(factsOf(history, kind).map(({ amount }) => amount));
   const losses = total("loss") - total("loss_withdrawn");
   const isSettledElsewhere = factsOf(history, "action").some(({ resolution }) => /elsewhere/.test(resolution));
-  if (billed - kept > losses && !hasCase(...LOSS_CAUSES) && !isSettledElsewhere)
+  if (billed - kept - (isConfirmed ? toCome : 0) > losses && !hasCase(...LOSS_CAUSES) && !isSettledElsewhere)
     yield "3: we have lost money that no command recorded, and it has no case";
   yield* driftViolations(file, order);
   // A person has answered for a resolved booking, outside the providers' books.
@@ -238,18 +279,33 @@ function* violations(file: File, now: number) {
 }
 
 /** Judges the promise, once everything has had time to settle. Each line starts with the point that is broken. */
-export async function checkPromise(db: Database, books: Books, told: Told, now = Date.now()): Promise<string[]> {
+export async function checkPromise(
+  db: Database,
+  books: Books,
+  told: Told,
+  now = Date.now(),
+  agreements: Agreements = new Map(),
+): Promise<string[]> {
   const { prisma } = db;
   const files = new Map<string, File>();
   const fileOf = (reference: string) => {
-    const file = files.get(reference) ?? { bookings: [], payments: [], history: [], asked: [], causes: [], told: [] };
+    const file = files.get(reference) ?? {
+      bookings: [],
+      payments: [],
+      history: [],
+      asked: [],
+      causes: [],
+      told: [],
+      unanswered: 0,
+      agreement: agreements.get(reference),
+    };
     files.set(reference, file);
     return file;
   };
   const byId = new Map<string, File>();
   for (const row of await prisma.order.findMany()) byId.set(row.id, Object.assign(fileOf(row.reference), { row }));
   for (const booking of books.bookings) fileOf(booking.reference).bookings.push(booking);
-  for (const payment of books.payments) fileOf(payment.reference).payments.push(payment);
+  for (const payment of books.payments) fileOf(orderReferenceOf(payment.reference)).payments.push(payment);
   for (const [reference, statuses] of told) fileOf(reference).told = statuses;
   for (const entry of await prisma.historyEntry.findMany({ orderBy: { seq: "asc" } }))
     byId.get(entry.stream)?.history.push(entry);
@@ -257,6 +313,13 @@ export async function checkPromise(db: Database, books: Books, told: Told, now =
     byId.get(orderId)?.asked.push({ sentAt: sentAt.getTime(), ...JSON.parse(Buffer.from(request ?? "{}").toString()) });
   for (const { orderId, cause } of await prisma.case.findMany({ where: { closedAt: null } }))
     byId.get(orderId)?.causes.push(cause);
+  for (const { orderId } of await prisma.idempotencyKey.findMany({
+    where: { status: null },
+    select: { orderId: true },
+  })) {
+    const file = byId.get(orderId ?? "");
+    if (file) file.unanswered += 1;
+  }
   const broken = [...files].flatMap(([reference, file]) =>
     [...new Set(violations(file, now))].map((violation) => `${violation} (${reference})`),
   );

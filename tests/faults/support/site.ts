@@ -7,6 +7,7 @@ import { pino } from "pino";
 import { Pool } from "undici";
 import { createApi } from "../../../lib/api/app";
 import { authenticatePayment, placeBooking } from "../../../lib/api/checkout";
+import { readCancel, readCollect, readModify, readRefund } from "../../../lib/api/commands";
 import { createAdyen } from "../../../lib/connectors/adyen/index";
 import type { CallContext, Providers } from "../../../lib/connectors/contract";
 import { createHotelbeds } from "../../../lib/connectors/hotelbeds/index";
@@ -15,8 +16,9 @@ import { createStripe } from "../../../lib/connectors/stripe/index";
 import { createEngine, type Engine } from "../../../lib/engine/engine";
 import { readBody, referenceFor } from "../../../lib/engine/keys";
 import { openInstallation } from "../../../lib/engine/store/installation";
+import { toOrder } from "../../../lib/engine/store/orders";
 import type { Instruction } from "../../../lib/orders/actions/index";
-import type { Answer, Step } from "../../../lib/orders/calls";
+import type { Answer, Modification, Step } from "../../../lib/orders/calls";
 import type { Order } from "../../../lib/orders/order";
 import { APPLY_EVENTS_TASK } from "../../../lib/platform/database/jobs";
 import type { CardId } from "../../../lib/sandbox/adyen/cards";
@@ -25,6 +27,7 @@ import type { Event } from "../../../lib/sandbox/events";
 import { startSandbox } from "../../../lib/sandbox/index";
 import { type Behaviour, rapidRateId } from "../../../lib/sandbox/rapid/rates";
 import { borrowDatabase } from "../../support/reused-database";
+import { type Agreements, agreementOf, noteChange } from "./agreements";
 import { checkPromise, recordTold, type Told } from "./checker";
 
 export const MINUTE = 60_000;
@@ -34,6 +37,21 @@ export const HOUR = 60 * MINUTE;
 export const TIMEOUT_MS = 5 * MINUTE;
 export const PRICE = { amount: 18_400, currency: "EUR" };
 export const ON_ACCOUNT = { settlement: "partner", paymentMethod: undefined };
+
+export const AT_HOTEL = { settlement: "hotel", paymentMethod: undefined };
+
+/** With the customer that a card is kept under. */
+export function withDeposit(dueAt: number) {
+  return { deposit: { ...PRICE, amount: 6000 }, balanceDueAt: new Date(dueAt).toISOString(), customer: "cus_guest" };
+}
+
+/** A room for a night sells for half of the first price. */
+export const LONGER = { checkOut: "2029-06-04", price: { ...PRICE, amount: 27_600 } };
+export const SHORTER = { checkOut: "2029-06-02", price: { ...PRICE, amount: 9200 } };
+export const ONE_ROOM = { dropRoom: 1, price: SHORTER.price };
+
+/** Stands for a good card at the order's own provider. */
+export const ANOTHER_CARD = "another card";
 
 export const AT_RAPID = { supplier: "rapid" };
 
@@ -49,18 +67,32 @@ export function atAdyen(card: CardId) {
 export const CHECK_IN = "2029-06-01";
 
 const START = Date.parse("2027-03-02T09:00:00Z");
-const PARTNER = { id: "par_faults", name: "Storefront", trustedMaxCost: false, mayUseAccount: true, mayRefund: false };
+const PARTNER = { id: "par_faults", name: "Storefront", trustedMaxCost: false, mayUseAccount: true, mayRefund: true };
 
 const HOTEL = HOTELS[0] as (typeof HOTELS)[number];
 const GUEST = { firstName: "Test", lastName: "Guest", email: "guest@example.com" };
 const WHEREABOUTS = { phone: "+44 20 7946 0123", ip: "192.0.2.7", country: "PT" };
 
+export type Rate = Behaviour | RateBehaviour;
+
 /** Two rooms are for one night, so that every order has the same cost. */
-function rateAt(supplier: string | undefined, behaviour: Behaviour) {
-  if (supplier !== "rapid") return rateId(HOTEL, CHECK_IN, 2, behaviour as RateBehaviour);
-  if (behaviour !== "two_rooms" && behaviour !== "half_cancels") return rapidRateId(HOTEL, CHECK_IN, 2, behaviour);
-  return `${rapidRateId(HOTEL, CHECK_IN, 1, behaviour)}&occupancy=2&occupancy=2`;
+function rateAt(supplier: string | undefined, behaviour: Rate) {
+  const isTwo = behaviour === "two_rooms" || behaviour === "half_cancels";
+  if (supplier === "rapid") {
+    const link = rapidRateId(HOTEL, CHECK_IN, isTwo ? 1 : 2, behaviour as Behaviour);
+    return { rateId: isTwo ? `${link}&occupancy=2&occupancy=2` : link };
+  }
+  if (!isTwo) return { rateId: rateId(HOTEL, CHECK_IN, 2, behaviour as RateBehaviour) };
+  return { rooms: (["non_refundable", "ok"] as const).map((one) => ({ rateId: rateId(HOTEL, CHECK_IN, 1, one) })) };
 }
+
+const READERS = { cancel: readCancel, modify: readModify, collect: readCollect, refund: readRefund };
+
+/** What a partner asks of a booking, with the body that it sends. */
+export type Request = [
+  keyof typeof READERS,
+  body?: Modification & { price?: { amount: number } } & Record<string, unknown>,
+];
 
 const log = pino({ level: "silent" });
 
@@ -102,7 +134,8 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
   const installation = await openInstallation(db, "test");
   const intakes: { server: Server; pool: Pool }[] = [];
   const told: Told = new Map();
-  const providers: Providers = {
+  const agreements: Agreements = new Map();
+  const connectors: Providers = {
     payments: new Map([
       ["stripe", createStripe({ ...sandbox.stripe, timeoutMs: TIMEOUT_MS })],
       ["adyen", createAdyen({ ...sandbox.adyen, timeoutMs: TIMEOUT_MS })],
@@ -114,6 +147,18 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
     defaultPayments: "stripe",
     defaultSupplier: "hotelbeds",
   };
+  const providers = tapProviders(connectors, {
+    async call({ step, request, context, send }) {
+      const answer = await send(request as never, context);
+      const reference = context.key.slice(0, 20);
+      const agreement = step === "modify" ? agreements.get(reference) : undefined;
+      if (agreement?.offers.length) {
+        const { changes } = request as { changes: Modification };
+        noteChange(agreement, changes, (await sandbox.control.books(reference)).bookings);
+      }
+      return answer;
+    },
+  });
   const referenceOf = (key: string) => referenceFor(installation, PARTNER.id, key);
 
   return {
@@ -122,6 +167,7 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
     providers,
     control: sandbox.control,
     referenceOf,
+    agreements,
     engine(tap: Wiretap, behind = providers) {
       const send = (query: pg.QueryConfig) => db.hot.query(query);
       const query = (given: pg.QueryConfig, values?: unknown[]) =>
@@ -165,17 +211,18 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
     async checkout(
       engine: Engine,
       key: string,
-      behaviour: Behaviour = "ok",
+      behaviour: Rate = "ok",
       more: { supplier?: string; guest?: object } = {},
     ) {
       const guest = { ...(more.supplier === "rapid" && WHEREABOUTS), ...GUEST, ...more.guest };
       const request = {
-        rateId: rateAt(more.supplier, behaviour),
+        ...rateAt(more.supplier, behaviour),
         paymentMethod: "pm_card_visa",
         price: PRICE,
         ...more,
         guest,
       };
+      if (!agreements.has(referenceOf(key))) agreements.set(referenceOf(key), agreementOf(request));
       const body = readBody(Buffer.from(JSON.stringify(request)));
       const outcome = await placeBooking(engine, PARTNER, { key, body, waitMs: 0 });
       if (outcome.kind === "finished") recordTold(told, referenceOf(key), outcome.status);
@@ -191,11 +238,22 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
       const request = { key, route: `POST /v1/hotels/bookings/${orderId}/${instruction.action}`, body, waitMs: 0 };
       return engine.amend({ type: "partner", ...PARTNER }, orderId, request, async () => ({ instruction }));
     },
+    /** As `amend`, but the body is read as the API reads it. */
+    async request(engine: Engine, id: string, key: string, [action, given = {}]: Request) {
+      const order = toOrder(await db.prisma.order.findUniqueOrThrow({ where: { id } }));
+      if (given.price) agreements.get(order.reference)?.offers.push({ changes: given, price: given.price.amount });
+      const good = order.terms.card?.provider === "adyen" ? atAdyen("adyen_visa").paymentMethod : "pm_card_mastercard";
+      const card = given.paymentMethod === ANOTHER_CARD && { paymentMethod: order.terms.card ? good : undefined };
+      const body = readBody(Buffer.from(JSON.stringify({ ...given, ...card })));
+      const request = { key, route: `POST /v1/bookings/${id}/${action}`, body, waitMs: 0 };
+      const read = async () => READERS[action](body, order, PARTNER, { engine, db });
+      return engine.amend({ type: "partner", ...PARTNER }, id, request, read);
+    },
     act(engine: Engine, orderId: string, key: string, instruction: Instruction, seenVersion?: number) {
       const staff = { type: "staff", id: "usr_faults", name: "Operator", role: "ops" } as const;
       return engine.act({ orderId, key, staff, instruction, reason: "Testing", seenVersion, waitMs: 0 });
     },
-    check: async () => checkPromise(db, await sandbox.control.books(), told, clock.now),
+    check: async () => checkPromise(db, await sandbox.control.books(), told, clock.now, agreements),
     async close() {
       await Promise.all(intakes.map(({ server, pool }) => pool.destroy().then(() => server.close())));
       await Promise.all([sandbox.close(), db.drop()]);

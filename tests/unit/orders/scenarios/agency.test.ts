@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { LONGER } from "../../../faults/search/happenings";
-import { failCapture } from "../../../faults/search/news";
+import { failCapture, refundInDashboard } from "../../../faults/search/news";
 import { DEPOSIT, settle } from "../../../faults/search/sales";
 import { START } from "../../../faults/search/world";
 import {
@@ -11,6 +11,7 @@ import {
   DAYS,
   euros,
   HOURS,
+  hotelCancels,
   isTwisted,
   outage,
   outageEnds,
@@ -103,6 +104,17 @@ scenarios({
     passes(7 * DAYS),
     shows({ guestPays: 60, cases: ["balance_unpaid", "payment_differs"] }),
   ],
+  "a change that waits behind a balance does not hide that the hotel has cancelled": [
+    sold(DEPOSIT),
+    checkout,
+    outage("capture"),
+    passes(3 * DAYS),
+    hotelCancels,
+    partner({ action: "modify", changes: { remark: "after" } }),
+    outageEnds,
+    passes(HOURS),
+    shows({ cards: ["captured", "released"], cases: ["paid_unbooked"] }),
+  ],
   "a balance that a restore caught at its first call is not charged again once the key is forgotten": [
     sold(DEPOSIT),
     checkout,
@@ -151,6 +163,17 @@ scenarios(
       passes(2 * DAYS),
       eventsCome,
       shows({ guestPays: 84, cases: [] }),
+    ],
+    "a new card pays no more than the capture that failed, whatever has gone back on a top-up": [
+      checkout,
+      partner(LONGER),
+      eventsCome,
+      (run) => refundInDashboard(run, 1),
+      (run) => failCapture(run, true),
+      eventsCome,
+      partner(collect),
+      eventsCome,
+      shows({ cards: ["released", "captured", "captured"], guestPays: 184 }),
     ],
     "a new card whose capture fails too leaves the price to be collected": [
       bookedUnpaid,

@@ -47,6 +47,8 @@ export function verdict(order: Order, context: DecisionContext): string {
     (troubled && stuckStep(order, task, context)) || standing(order, context),
     givingUp?.actor.type === "partner" && !ending && "The partner has asked to cancel it.",
     hold(order, context.now),
+    mayHaveLeftHold(order) &&
+      "The hold could not be released after the capture failed. If any of it remains, it lapses by itself.",
     ...furtherLines(order, context.now),
     ...unconfirmed(order, context),
     ...news(order),
@@ -69,9 +71,11 @@ function watchedVerdict(order: Order, watch: Watch): string {
   ].join(" ");
 }
 
+function mayHaveLeftHold(order: Order): boolean {
+  return paymentsOf(order).some((one) => !isHeld(one) && isHoldInDoubt(one));
+}
+
 function hold(order: Order, now: number): string | null {
-  if (!isHeld(order) && isHoldInDoubt(order))
-    return "The hold could not be released after the capture failed. If any of it remains, it lapses by itself.";
   if (!isHeld(order) || !order.terms.card || isResting(order.state)) return null;
   const expiresAt = order.seen.payment?.holdExpiresAt;
   const price = formatMoney(upFrontOf(order.terms));
@@ -250,7 +254,7 @@ function standing(order: Order, context: DecisionContext): string {
       return captured(order) > 0 ? "Charged, but there is no booking." : "Being undone at both providers.";
     case "voided":
       return [
-        `${ending?.code === "booking_voided" ? "Voided" : "The supplier refused the booking"}${isClear && !isHoldInDoubt(order) ? ", and nothing is held" : ""}.${nothing}`,
+        `${ending?.code === "booking_voided" ? "Voided" : "The supplier refused the booking"}${isClear && !mayHaveLeftHold(order) ? ", and nothing is held" : ""}.${nothing}`,
         ...(mayYetBeBooked(order, context) ? ["The room may still have been booked."] : []),
       ].join(" ");
     case "modifying":

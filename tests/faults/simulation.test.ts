@@ -59,7 +59,6 @@ test.each(Object.entries(BUGS))(
       ({ violations } = await simulate(seed, 20, storm, bug));
     }
     expect(violations).toContainEqual(expect.stringMatching(broken));
-    console.log("SEEDFOUND", seed);
     const world = JSON.stringify([seed, storm]);
     if (!passed.has(world)) expect((await simulate(seed, 20, storm)).violations).toEqual([]);
     passed.add(world);

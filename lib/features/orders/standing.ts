@@ -147,7 +147,9 @@ export function moneyStanding(order: Order): Standing {
   const latest = open.at(-1);
   const toPay = balanceOf(order) > 0 && `${money(balanceOf(order))} still to pay`;
   if (charges.length === 0) {
-    if (latest) return say(latest.word, [latest.note ?? false], latest.certain);
+    // A later payment that is not charged must not hide an earlier one that may be.
+    const lead = open.find(({ word }) => word === UNSETTLED.capturing[0] || word === "Unknown") ?? latest;
+    if (lead) return say(lead.word, [lead.note ?? false], lead.certain);
     if (!agreed.settledOutside) return say("Nothing held or charged");
     return say(agreed.settledOutside === "written_off" ? "Written off" : "Paid another way", [toPay]);
   }

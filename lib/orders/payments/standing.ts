@@ -1,4 +1,5 @@
 import { balanceOf, capturedOn, inPriceCurrency } from "../balance";
+import { ownFee } from "../differences";
 import { isCaptured } from "../knowledge";
 import { formatMoney } from "../money";
 import type { Order } from "../order";
@@ -38,7 +39,8 @@ function balanceLine(order: Order, now: number): string[] {
   const balance = balanceOf(order);
   if (balance === 0 || openPayment(order) || !(isResting(order.state) || order.progress.amendment)) return [];
   const amount = formatMoney(inPriceCurrency(order, balance));
-  if (order.state === "cancelled") return [`The guest still owes ${amount} of the cancellation fee.`];
+  if (order.state === "cancelled")
+    return [`The guest still owes ${amount}${ownFee(order)?.amount ? " of the cancellation fee" : ""}.`];
   const dueInMs = (order.terms.balanceDueAt ?? 0) - now;
   if (!isBalanceDue(order, now)) return [`The balance of ${amount} is due in ${spanText(dueInMs)}.`];
   const next = nextBalanceTry(order);

@@ -1,3 +1,4 @@
+import { awaitedResults } from "../../../lib/orders/operations";
 import type { Order } from "../../../lib/orders/order";
 import type { Books, DisputeRecord, RefundRecord } from "../../../lib/sandbox/records";
 import { isUnder } from "../../../lib/sandbox/references";
@@ -9,7 +10,9 @@ const sum = (rows: { amount: number }[]) => rows.reduce((total, { amount }) => t
 
 export type Truth = ReturnType<typeof truthOf>;
 
-export function truthOf({ reference, terms, progress }: Order, books: Books, agreement?: Agreement) {
+export function truthOf(order: Order, books: Books, agreement?: Agreement) {
+  const { reference, terms, progress } = order;
+  const isAwaiting = awaitedResults(order).length > 0;
   const payments = books.payments.filter((one) => isUnder(reference, one.reference));
   const bookings = books.bookings.filter((one) => one.reference === reference);
   const [refunds, disputes] = [payments.flatMap((one) => one.refunds), payments.flatMap((one) => one.disputes)];
@@ -20,7 +23,9 @@ export function truthOf({ reference, terms, progress }: Order, books: Books, agr
     agreement,
     isInParts: terms.balanceDueAt !== undefined || progress.further !== undefined,
     /** One of our calls may have charged a further payment since its provider last spoke. */
-    isPaying: progress.further !== undefined && progress.task !== null,
+    isPaying: progress.further !== undefined && (progress.task !== null || isAwaiting),
+    /** The provider accepts a refund of a capture that it never made, and its books keep no trace of that. */
+    mayRefundNothing: isAwaiting && payments.some(({ holds, captured }) => holds > 0 && captured === 0),
     /** Those that have any of that. */
     payments: (part: "held" | "holds" | "captured") => payments.filter((one) => one[part] > 0),
     isOnRequest: bookings.some(({ status }) => status === "pending"),
@@ -99,8 +104,13 @@ export const PAGE_CLAIMS: Claim[] = [
   },
   {
     words: "€ is being refunded",
-    always: cardOnly(({ refunds }, amount) => sum(refunds("succeeded", "pending", "failed")) >= amount),
-    settled: cardOnly(({ refunds }, amount) => sum(refunds("pending")) === amount),
+    always: cardOnly(
+      ({ refunds, mayRefundNothing }, amount) =>
+        mayRefundNothing || sum(refunds("succeeded", "pending", "failed")) >= amount,
+    ),
+    settled: cardOnly(
+      ({ refunds, mayRefundNothing }, amount) => mayRefundNothing || sum(refunds("pending")) === amount,
+    ),
   },
   { words: "€ is to be refunded, and has not been sent", always: ({ unsent }, amount) => sum(unsent) >= amount },
   { words: "The guest has disputed €", settled: undecided },

@@ -236,7 +236,7 @@ function checkAtEnd(run: Story) {
     resolved.includes("status:pending"), "The booking is not as agreed, and has no case");
   const billed = world.payAtHotel ? 0 : world.bookings.reduce((sum, booking) => sum + booking.cost.amount, 0);
   const isOwing = order.state === "cancelled" && billed === 0 && hasCase("balance_unpaid");
-  require(run, !isOwing, "The guest is said to owe for a cancellation that was free");
+  require(run, !isOwing || isAnswered, "The guest is said to owe for a cancellation that was free");
   const isEarned = isConfirmed || (order.state === "cancelled" && (billed > 0 || run.isRefundNamed));
   require(run, kept <= 0 ||
     isEarned ||

@@ -54,6 +54,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     },
     /^1: more was charged than was agreed/,
     { isOfAgency: true },
+    7,
   ],
   "a top-up that is kept after its change is refused": [
     {

@@ -10,15 +10,9 @@ import { isResting, type State, TRANSITIONS } from "../../../lib/orders/states";
 import type { Database } from "../../../lib/platform/database/database";
 import type { HistoryEntry, Order as OrderRow } from "../../../lib/platform/database/generated/client";
 import type { BookingRecord, Books, PaymentRecord } from "../../../lib/sandbox/records";
-
-
-
 import { orderReferenceOf } from "../../../lib/sandbox/references";
 import { type Agreement, type Agreements, agreementOf } from "./agreements";
-
-
 import { LOSS_CAUSES, STUCK_CAUSES } from "./causes";
-
 import { ledgerViolations } from "./ledger";
 
 /** Every final answer that a checkout's client was given, by our reference. */
@@ -260,7 +254,7 @@ function* violations(file: File, now: number) {
   if (isConfirmed && captured + toCome < agreement.price && !isLessened && causes.length === 0)
     yield "3: a part of the price is unpaid, and has no case";
   const billed = agreement.isAtHotel ? 0 : sum(bookings.map(({ cost }) => cost.amount));
-  if (state === "cancelled" && billed === 0 && hasCase("balance_unpaid") && !hasCase("fee_waived"))
+  if (state === "cancelled" && billed === 0 && hasCase("balance_unpaid") && !hasCase("fee_waived") && !isAnswered)
     yield "1: the guest is asked to pay for a cancellation that was free";
   const isEarned = isConfirmed ? live.length > 0 : state === "cancelled" && billed > 0;
   if (kept > 0 && !isEarned && !isOwing && !isAnswered)

@@ -64,7 +64,9 @@ export async function ledgerViolations(db: Database, books: Books): Promise<stri
       const collected = terms.card ? posted(`provider:${terms.card.provider}`) : 0;
       if (collected !== held && !isExcused(order, MONEY_UNKNOWN))
         say(`the ledger has ${collected} at the payment provider, whose books have ${held}`);
-      const bookings = books.bookings.filter((one) => one.reference === reference && one.status !== "pending");
+      // A booking that has fallen back to pending is still billed, and one on request is not yet.
+      const isBilled = ({ status }: { status: string }) => status !== "pending" || order.state === "confirmed";
+      const bookings = books.bookings.filter((one) => one.reference === reference && isBilled(one));
       const billed = terms.atHotel ? 0 : sum(bookings.map(({ cost }) => cost.amount));
       const owed = -posted(`supplier:${terms.supplier}`);
       if (owed !== billed && !isExcused(order, BILL_IN_QUESTION))

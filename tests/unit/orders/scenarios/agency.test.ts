@@ -175,6 +175,18 @@ scenarios(
       eventsCome,
       shows({ cards: ["released", "captured", "captured"], guestPays: 184 }),
     ],
+    "a deposit whose capture is accepted is not called uncharged while a top-up waits": [
+      sold(DEPOSIT),
+      checkout,
+      partner(LONGER, ["authorise", "pending"]),
+      shows({ guestPays: 60, money: "Being charged" }),
+    ],
+    "a hold that a balance's failed capture may have left is told of": [
+      ...balanceIsPaid,
+      furtherCaptureFails,
+      eventsCome,
+      shows({ headline: /If any of it remains, it lapses by itself/ }),
+    ],
     "a new card whose capture fails too leaves the price to be collected": [
       bookedUnpaid,
       partner(collect),

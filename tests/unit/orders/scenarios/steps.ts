@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { recommend } from "../../../../lib/features/orders/recommendation";
+import { moneyStanding } from "../../../../lib/features/orders/standing";
 import type { Instruction } from "../../../../lib/orders/actions/index";
 import { offerFor } from "../../../../lib/orders/actions/index";
 import { balanceOf } from "../../../../lib/orders/balance";
@@ -160,6 +161,8 @@ function standing({ order, world, replies, context }: Story) {
     /** The latest command's or request's answer. */
     answer: reply.code ?? reply.state,
     message: reply.message ?? reply.detail,
+    /** The word for the money on the order's page. */
+    money: moneyStanding(order).word,
     headline: verdict(order, context),
   };
 }

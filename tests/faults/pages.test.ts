@@ -1,6 +1,7 @@
 import { Readable } from "node:stream";
 import { beforeEach, expect, test } from "vitest";
 import type { Engine } from "../../lib/engine/engine";
+import { financeFeature } from "../../lib/features/finance/feature";
 import { holdbackOf } from "../../lib/orders/decision/erasure";
 import { awaitedResults, isHoldInDoubt } from "../../lib/orders/operations";
 import type { Order } from "../../lib/orders/order";
@@ -27,7 +28,10 @@ const ORDERS = LONG ? 1000 : 180;
 /** The simulation's own changes of name are to Guest0, Guest1 and so on. */
 const PERSONAL = /zenobia|quillfeather|xanthe|7700 ?900|guest\d/i;
 const MASKED = ["support", "auditor"];
-const EXPORTS = FEATURES.flatMap(({ exports = {} }) => Object.keys(exports));
+/** Finance's are closed to some roles, and are not read here. */
+const EXPORTS = FEATURES.filter((feature) => feature !== financeFeature).flatMap(({ exports = {} }) =>
+  Object.keys(exports),
+);
 
 /** Every third order shares its email with the one before. */
 function guestOf(index: number) {
@@ -183,8 +187,8 @@ async function openExports(site: Site, desk: Inspector, params: Record<string, o
   const [orders, books] = [await desk.orders(), await site.control.books()];
   const cents = (cell = "") => Math.round(Number(cell) * 100);
   for (const role of ROLES) {
-    // The sample statement is the sandbox's own file, and no report of ours.
-    for (const name of EXPORTS.filter((one) => !["sample-statement", "shop-orders"].includes(one))) {
+    // The samples are the sandbox's own files, and no reports of ours.
+    for (const name of EXPORTS.filter((one) => !one.startsWith("sample-") && one !== "shop-orders")) {
       const { text, rows } = await desk.download(role, name, params[name] ?? {});
       if (MASKED.includes(role) && PERSONAL.test(text)) faults.add(`the ${name} export names a guest to ${role}`);
       for (const order of orders.filter(isErased)) {

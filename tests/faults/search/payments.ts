@@ -35,7 +35,7 @@ function idOf({ name, payment, payments }: PaymentBook) {
   return payment ? `${name}_${payments}` : null;
 }
 
-export function snapshot(book: PaymentBook): Payment {
+function snapshot(book: PaymentBook): Payment {
   return { id: idOf(book), status: book.payment ?? "new", amount: book.amount, holdExpiresAt: START + 168 * HOUR };
 }
 

@@ -15,8 +15,8 @@ export interface Sale {
 }
 
 export const DEPOSIT = { upFront: { ...PRICE, amount: 6000 }, balanceDueAt: START + 72 * HOUR };
-export const TWO_ROOMS = { rooms: [0, 1].map(() => ({ rateId: "rate", guests: [] })) };
-export const AT_HOTEL = { card: null, atHotel: true } as const;
+const TWO_ROOMS = { rooms: [0, 1].map(() => ({ rateId: "rate", guests: [] })) };
+const AT_HOTEL = { card: null, atHotel: true } as const;
 
 const RESET = { outcome: "unknown", detail: "reset" } as const;
 const ON_REQUEST = { answersInMs: HOUR / 3 };

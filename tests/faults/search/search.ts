@@ -320,7 +320,9 @@ export function search(models: Models, opening: Opening, onAccount: boolean, fau
     stories += 1;
     const { cases } = run.order.progress;
     // A release that is in doubt behind a new card takes one more question.
-    const isSettled = (run.isOfAgency ? [0, 1, 2, 3] : [0, 1, 2]).some((more) => canBeSettled(run, cases.length + more));
+    const isSettled = (run.isOfAgency ? [0, 1, 2, 3] : [0, 1, 2]).some((more) =>
+      canBeSettled(run, cases.length + more),
+    );
     require(run, isSettled, "A dead end");
   }
 

@@ -32,7 +32,8 @@ function claiming(traits: Partial<Supplier>): Bug {
 /** An edit that no longer matches plants nothing, and the test that expects the bug to be caught then fails. */
 function rewriting(...edits: [sound: string | RegExp, flawed: string][]): Bug {
   const flawed = (text: string) => edits.reduce((statement, edit) => statement.replace(...edit), text);
-  return { commit: ({ query, send }) => send({ ...query, text: flawed(query.text) }) };
+  // A connection also runs the sound statement, and one name cannot stand for both.
+  return { commit: ({ query, send }) => send({ ...query, name: `!${query.name}`, text: flawed(query.text) }) };
 }
 
 function rewritingProgress(path: string, value: string): Bug {

@@ -99,6 +99,7 @@ const AGENCY = [
     await scene.wait(2);
   }),
   story([25], (scene) => scene.sell("on_request_unanswered")),
+  story([95], (scene) => scene.sell("on_request_unanswered", { paymentMethod: "pm_sandbox_shortHold" })),
   story([530], async (scene) => {
     await scene.sell("ok");
     await scene.wait(200);

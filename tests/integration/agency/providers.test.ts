@@ -4,7 +4,7 @@ import { createClient, type Result } from "../../../lib/client/index";
 import { createHttpSupplier } from "../../../lib/connectors/http/index";
 import { createModulePayments } from "../../../lib/connectors/module/payments";
 import { createModuleSupplier } from "../../../lib/connectors/module/supplier";
-import { readAccounts } from "../../../lib/engine/store/tallies";
+import { readAccounts } from "../../../lib/engine/store/accounts";
 import { SAMPLE_CHECKOUT } from "../../../lib/orders/requests";
 import { placesHolding } from "../../support/everywhere";
 import { forward, serveLoopback } from "../../support/loopback";
@@ -188,7 +188,7 @@ async function retailer() {
   });
   const settings = { name: "wholesale", baseUrl: wire.url, apiKey: upstream.partner.apiKey };
   const shop = await storefront({ supplier: () => createHttpSupplier(settings) }, { maxCost: euros(180) });
-  const account = async () => (await readAccounts(upstream.db, [upstream.partner.id]))[0];
+  const account = async () => (await readAccounts(upstream.db.pool, [upstream.partner.id]))[0];
   return { ...shop, upstream, account };
 }
 

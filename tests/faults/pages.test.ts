@@ -27,7 +27,7 @@ const SEED = Number(process.env.SEED ?? 3);
 const ORDERS = LONG ? 1000 : 180;
 /** The simulation's own changes of name are to Guest0, Guest1 and so on. */
 const PERSONAL = /zenobia|quillfeather|xanthe|7700 ?900|guest\d/i;
-const MASKED = ["support", "auditor"];
+const MASKED = ["support", "finance", "auditor"];
 /** Finance's are closed to some roles, and are not read here. */
 const EXPORTS = FEATURES.filter((feature) => feature !== financeFeature).flatMap(({ exports = {} }) =>
   Object.keys(exports),

@@ -62,7 +62,7 @@ function watchedVerdict(order: Order, watch: Watch): string {
   const step = task && STEP_LABELS[task.step].toLowerCase();
   return [
     ...watch.faults.map(({ text }) => text),
-    ...(watch.faults.length === 0 ? [watchedStanding(watch)] : []),
+    ...(watch.faults.length === 0 ? [watchedStanding(watch, order.progress.resolved)] : []),
     ...(task
       ? [`${provider} is being asked to ${step}${task.unknownOutcome ? ", and the outcome is not known yet" : ""}.`]
       : []),

@@ -73,6 +73,7 @@ export const storedWatch = record<Watch>({
       refunds: z.array(refund),
       disputes: z.array(dispute),
       refundsUntil: number.nullable(),
+      scannedAt: number.optional(),
       instalment: onlyTrue,
     }),
   ),

@@ -1,11 +1,11 @@
 import { watchedReference } from "../../engine/keys";
+import type { Installation } from "../../engine/store/installation";
 import type { Order } from "../../orders/order";
 import { orderKey } from "../../orders/watch/watch";
 import type { Database } from "../../platform/database/database";
-import type { WatchedOrder } from "../../platform/database/generated/client";
+import type { Prisma, WatchedOrder } from "../../platform/database/generated/client";
 import type { EngineContext } from "../context";
 import { STRAY } from "./links";
-import type { SaidRow } from "./shop-orders";
 
 /** Keeps an erased guest out of what is stored beside watched orders, though the shop and the providers still know them. */
 
@@ -65,23 +65,23 @@ export async function eraseWatched(db: Database, { id, reference, watch }: Order
   }
 }
 
-/** Gives what takes erased guests, and the numbers that named them, out of an import's rows before any is stored. */
-export async function erasedRemover({ db, engine }: EngineContext): Promise<(rows: SaidRow[]) => Promise<void>> {
-  const isAnyErased = await db.prisma.watchedOrder.findFirst({ where: { erased: true }, select: { key: true } });
-  return async (rows) => {
-    if (!isAnyErased) return;
-    const keys = rows.flatMap(({ key }) => [
-      String(key),
-      erasedKeyOf(watchedReference(engine.installation, String(key))),
-    ]);
-    const found = await db.pool.query("SELECT key FROM watched_orders WHERE erased AND key = ANY($1)", [keys]);
-    const erased = new Set(found.rows.map(({ key }) => key));
-    for (const [index, row] of rows.entries()) {
-      const key = keys[2 * index + 1];
-      if (erased.has(key)) Object.assign(row, { key, number: null });
-      if (erased.has(row.key)) Object.assign(row, { email: null, name: null });
-    }
-  };
+/** Anything that is about to be stored under an order's key. */
+type Keyed = Partial<Record<"key" | "number" | "email" | "name", string | null>> & { guest?: object };
+
+/** Takes erased guests, and the numbers that named them, out of rows before any is stored. */
+export async function removeErased(client: Prisma.TransactionClient, rows: Keyed[]): Promise<void> {
+  if (!(await client.watchedOrder.findFirst({ where: { erased: true }, select: { key: true } }))) return;
+  const installation = (await client.installation.findFirstOrThrow()) as Installation;
+  const keyed = rows.filter(({ key }) => key);
+  const keys = keyed.flatMap(({ key }) => [String(key), erasedKeyOf(watchedReference(installation, String(key)))]);
+  const found = await client.$queryRaw<{ key: string }[]>`
+    SELECT key FROM watched_orders WHERE erased AND key = ANY(${keys}::text[])`;
+  const erased = new Set(found.map(({ key }) => key));
+  for (const [index, row] of keyed.entries()) {
+    const key = keys[2 * index + 1] as string;
+    if (erased.has(key)) Object.assign(row, { key, number: null });
+    if (erased.has(String(row.key))) Object.assign(row, { email: null, name: null, guest: undefined });
+  }
 }
 
 /** The rows in the same order, but that one which has brought back an erased number gives way to the erased order's. */

@@ -2,7 +2,7 @@ import { loadOrders } from "../../engine/store/orders";
 import { causeOfFault } from "../../orders/differences";
 import { exponentOf, type Money } from "../../orders/money";
 import type { Order } from "../../orders/order";
-import { findingOf } from "../../orders/watch/faults";
+import { checkOf, findingOf } from "../../orders/watch/faults";
 import { FAULT_KINDS, type Fault, type Question } from "../../orders/watch/watch";
 import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
@@ -58,20 +58,16 @@ export async function openFaults(db: Database): Promise<OpenFault[]> {
   return largestFirst(faults);
 }
 
-/** A question has no case to close, so a person's word on it is this entry in the order's history. */
-export const QUESTION_CHECKED = "question_checked";
-
 export async function openQuestions(db: Database): Promise<OpenQuestion[]> {
-  const rows = await rowsOf<{ id: string; madeAt: Date; questions: Question[]; checked: string[] }>(
+  const rows = await rowsOf<{ id: string; madeAt: Date; questions: Question[]; resolved: string[] | null }>(
     db,
     Prisma.sql`
-    SELECT id, created_at AS "madeAt", questions,
-      ARRAY(SELECT facts::json ->> 'finding' FROM history WHERE stream = id AND kind = ${QUESTION_CHECKED}) AS checked
+    SELECT id, created_at AS "madeAt", questions, progress -> 'resolved' AS resolved
     FROM orders, json_extract_path(progress, 'watch', 'questions') questions
     WHERE id = ANY(ARRAY(SELECT order_id FROM watched_orders WHERE due = ANY(${MAY_ASK}::text[]))) AND questions IS NOT NULL`,
   );
   return largestFirst(
-    rows.flatMap(({ id, madeAt, questions, checked }) =>
+    rows.flatMap(({ id, madeAt, questions, resolved }) =>
       questions
         .map((one, index) => ({
           ...one,
@@ -80,7 +76,7 @@ export async function openQuestions(db: Database): Promise<OpenQuestion[]> {
           madeAt: madeAt.getTime(),
           finding: findingOf(one),
         }))
-        .filter(({ finding }) => !checked.includes(finding)),
+        .filter((one) => !resolved?.includes(checkOf(one))),
     ),
   );
 }

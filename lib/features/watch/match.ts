@@ -28,7 +28,7 @@ const KEYS_AT_ONCE = 20_000;
 /** Some seconds' work. */
 const LISTED_AT_ONCE = 10_000;
 
-export interface Matching {
+export interface Matching extends Pick<Scope, "scannedAt"> {
   signal?: AbortSignal;
   /** More sound orders than this are left to the workers. */
   listAtOnce?: number;
@@ -169,7 +169,7 @@ export async function matchAll(context: EngineContext, matching: Matching = {}):
     await linkByIds(bulk, MAY_NEED_LINKS);
     await suggestLinks(bulk);
     await matching.onceLinked?.();
-    const linked = await scopeOf(context);
+    const linked = { ...(await scopeOf(context)), scannedAt: matching.scannedAt };
     await adoptStrays(bulk);
     // Linking has marked some already. A stray record could belong to any suspect, so it waits until all are known.
     const only = sql`NOT starts_with(key, ${STRAY})`;

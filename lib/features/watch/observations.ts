@@ -35,6 +35,8 @@ export interface Scope {
   providers: Record<"payments" | "bookings", string[]>;
   /** The payment providers that have no list of refunds. Their events and reports bring refunds as they bring payments. */
   listless: string[];
+  /** By provider: when a scan that somebody asked for began to read its refunds, all of which it has stored. */
+  scannedAt?: ReadonlyMap<string, number>;
 }
 
 function moneyOf(amount: bigint | null, currency: string | null): Money | null {
@@ -82,7 +84,7 @@ function paymentOf(
   row: RecordRow,
   order: OrderRow,
   children: RecordRow[],
-  { covered, listless }: Scope,
+  { covered, listless, scannedAt }: Scope,
 ): WatchedPayment {
   const record = recordOf(row, namedBy(order, "payment"));
   const own = (kind: string): RecordRow[] =>
@@ -95,6 +97,7 @@ function paymentOf(
     refunds: own("refund").map((one) => figuresOf<"refund", ProviderRefund["status"]>(one)),
     disputes: own("dispute").map((one) => figuresOf<"dispute", Dispute["status"]>(one)),
     refundsUntil: listedUntil ?? (listless.includes(row.provider) ? record.at : null),
+    scannedAt: scannedAt?.get(row.provider),
   };
 }
 

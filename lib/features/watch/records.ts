@@ -6,6 +6,7 @@ import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
 import { rowsOf } from "../../platform/database/query";
 import { markDueSql } from "./due";
+import { removeErased } from "./erased";
 
 const { sql } = Prisma;
 
@@ -97,15 +98,24 @@ export async function saveRecords(
   records: ForeignRecord[],
   seenAt: number,
 ): Promise<void> {
-  if (records.length > 0) await rowsOf(db, saveRecordsSql(provider, records, seenAt));
+  if (records.length > 0) await rowsOf(db, await saveRecordsSql(db.prisma, provider, records, seenAt));
 }
 
-export function saveRecordsSql(provider: string, records: ForeignRecord[], seenAt: number): Prisma.Sql {
-  const rows = JSON.stringify(records.map((record) => rowOf(record, seenAt)));
+export async function saveRecordsSql(
+  client: Prisma.TransactionClient,
+  provider: string,
+  records: ForeignRecord[],
+  seenAt: number,
+): Promise<Prisma.Sql> {
+  const rows = records.map((record) => rowOf(record, seenAt));
+  await removeErased(client, rows);
   const isFirm = sql`r.linked_by IN ('id', 'shared', 'suggestion')`;
+  // A record can belong to an erased order, and bear another number.
+  const isErased = sql`EXISTS (SELECT FROM watched_orders o WHERE o.key = r.key AND o.erased)`;
+  const number = sql`CASE WHEN ${isFirm} AND ${isErased} THEN NULL ELSE coalesce(excluded.number, r.number) END`;
   return sql`
     WITH input AS (
-      SELECT DISTINCT ON (id, kind) * FROM json_to_recordset(${rows}::json) AS r(kind text, id text, key text, number text,
+      SELECT DISTINCT ON (id, kind) * FROM json_to_recordset(${JSON.stringify(rows)}::json) AS r(kind text, id text, key text, number text,
         "paymentId" text, "madeAt" float8, "madeBy" float8, status text, amount bigint, currency text, "checkIn" text,
         "checkOut" text, details jsonb, guest jsonb)
       ORDER BY id, kind
@@ -119,14 +129,15 @@ export function saveRecordsSql(provider: string, records: ForeignRecord[], seenA
       ON CONFLICT (id, provider, kind) DO UPDATE SET
         key = CASE WHEN ${isFirm} OR excluded.key IS NULL THEN r.key ELSE excluded.key END,
         linked_by = CASE WHEN ${isFirm} OR excluded.key IS NULL THEN r.linked_by ELSE excluded.linked_by END,
-        number = coalesce(excluded.number, r.number), made_at = least(r.made_at, excluded.made_at),
+        number = ${number}, made_at = least(r.made_at, excluded.made_at),
         made_by = least(r.made_by, excluded.made_by), seen_at = excluded.seen_at, status = excluded.status,
         amount = excluded.amount, currency = excluded.currency, check_in = excluded.check_in,
-        check_out = excluded.check_out, details = excluded.details, guest = excluded.guest
+        check_out = excluded.check_out, details = excluded.details,
+        guest = CASE WHEN ${isFirm} AND ${isErased} THEN NULL ELSE excluded.guest END
       -- A hold comes nearer to its end with no change to its record.
       WHERE excluded.seen_at >= r.seen_at AND (excluded.status = 'held' OR excluded.made_at < r.made_at AND r.payment_id IS NULL
         OR (r.status, r.amount, r.currency, r.details, r.number) IS DISTINCT FROM
-          (excluded.status, excluded.amount, excluded.currency, excluded.details, coalesce(excluded.number, r.number)))
+          (excluded.status, excluded.amount, excluded.currency, excluded.details, ${number}))
       RETURNING r.id, r.kind, r.key, r.payment_id
     ), unposted AS (
       INSERT INTO unposted_records (record_id) SELECT id FROM saved

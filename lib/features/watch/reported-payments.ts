@@ -95,6 +95,6 @@ export async function saveReports(
           : record,
       );
     }
-    await transaction.$executeRaw(saveRecordsSql(provider, [...latest.values()], now()));
+    await transaction.$executeRaw(await saveRecordsSql(transaction, provider, [...latest.values()], now()));
   });
 }

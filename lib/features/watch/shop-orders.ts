@@ -4,6 +4,7 @@ import { orderKey, type ShopOrder } from "../../orders/watch/watch";
 import { type Columns, packColumns, type RowOf, unpackColumnsSql } from "../../platform/database/columns";
 import type { Database } from "../../platform/database/database";
 import { fold } from "../../platform/tables/cells";
+import { removeErased } from "./erased";
 import { saveWatching } from "./settings";
 
 /** Stores what the shop says of its own orders, from a file or the API. */
@@ -145,10 +146,9 @@ export async function saveShopOrders(
   partnerId: string | null = null,
 ): Promise<Stored> {
   await saveWatching(prisma);
-  const columns = packColumns(
-    SAID_COLUMNS,
-    orders.map((order) => saidRow(order, asOf)),
-  );
+  const said = orders.map((order) => saidRow(order, asOf));
+  await removeErased(prisma, said);
+  const columns = packColumns(SAID_COLUMNS, said);
   const source = unpackColumnsSql(SAID_COLUMNS, 2);
   const text = `WITH saved AS (${storeSql(source)}) ${countSql(source)}`;
   const { rows } = await pool.query<Stored>(text, [partnerId, ...columns]);

@@ -15,6 +15,8 @@ const { sql } = Prisma;
 /** A usual price is that of this many plain orders, among so many payments of this long before. */
 const SAMPLE = { least: 20, most: 200, payments: 5000, ms: 90 * DAY_MS };
 const MOST_REMEMBERED = 500;
+/** A name is common if this many orders bear it, and this share of those among so many bookings. */
+const COMMON_NAME = { orders: 3, share: 0.05, bookings: 5000 };
 
 const STANDS = sql`status IN ('held', 'captured', 'confirmed', 'pending')`;
 
@@ -41,6 +43,21 @@ function unpaired(said: Evidence): (Figures & Pick<Candidate, "kind">)[] {
   if (bookings.length === 0 && coverage.bookings) return chargesOf(said).map((one) => ({ ...one, kind: "payment" }));
   if (payments.length > 0 || !coverage.payments) return [];
   return bookings.filter(isLive).map((one) => ({ ...one, amount: one.cost, kind: "booking" }));
+}
+
+/** Such as a test shop's one guest, or an agent who books in their own name. It tells no record from another. */
+async function commonNames(db: Database): Promise<string[]> {
+  const rows = await rowsOf<{ holder: string }>(
+    db,
+    sql`
+    WITH named AS (
+      SELECT DISTINCT key, details ->> 'holder' AS holder FROM (
+        SELECT key, details FROM watched_records WHERE kind = 'booking' LIMIT ${COMMON_NAME.bookings}) sample
+    )
+    SELECT holder FROM named WHERE holder IS NOT NULL GROUP BY holder
+    HAVING count(*) >= greatest(${COMMON_NAME.orders}::int, (SELECT count(*) FROM named) * ${COMMON_NAME.share}::float8)`,
+  );
+  return rows.map(({ holder }) => holder);
 }
 
 /** By order: what is suggested for it, and the likely matches that bear no number. A stray's are in orders that lack one. */
@@ -76,11 +93,13 @@ async function candidatesOf(db: Database, keys: string[], all: Evidence[]): Prom
     ofOrders.length > 0 ? keys.filter((_, index) => isStray[index]) : [],
     (some) => sql`key = ANY(${some}::text[])`,
   );
+  const common = strays.length + ofOrders.length > 0 ? await commonNames(db) : [];
   return keys.map((key, index) => {
     const isRejected = (one: Nearby): boolean =>
       one.rejectedKeys.includes(key) ||
       own.some((mine) => mine.key === key && mine.rejectedKeys.includes(one.key ?? ""));
     const fits = (one: Nearby): boolean =>
+      !common.includes(one.holder ?? "") &&
       (lacking[index] ?? []).some(
         (mine) =>
           mine.kind !== one.kind && (one.kind === "payment" ? mayBeOneSale(one, mine) : mayBeOneSale(mine, one)),

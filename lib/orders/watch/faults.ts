@@ -166,7 +166,9 @@ class Examination {
     if (!paid || this.hasRefunded() || (charges.length === 1 && this.looksLikeDeposit(paid))) return;
     const cancelled = bookings.filter((one) => !isLive(one));
     const owed = { ...paid, amount: paid.amount - this.shareOfFees(paid, cancelled) };
-    const since = Math.max(0, ...[shop, ...cancelled].map((one) => one?.cancelledAt ?? 0));
+    const heardAt = Math.max(0, ...[shop, ...cancelled].map((one) => one?.cancelledAt ?? 0));
+    // Whoever asks for a scan is told what stands now. Only the schedule and events wait for a refund to follow.
+    const since = charges.every(({ scannedAt = 0 }) => scannedAt >= heardAt) ? 0 : heardAt;
     if (owed.amount <= 0 || !this.refundsAreKnown(charges, since) || this.isInGrace(charges)) return;
     // The shop may be booking another room with the same money.
     if (shop?.status !== "cancelled" && !this.isAbsent("bookings")) return;
@@ -387,4 +389,9 @@ export function judge(evidence: Evidence): Judgement {
 /** Names the records and the amount, so that a person's word on one fault does not answer for the next. */
 export function findingOf({ kind, records, atRisk }: Fault): string {
   return `${kind}:${records.join(",")}:${atRisk.amount}`;
+}
+
+/** The same for a question. Having checked it does not answer for the fault that it may become. */
+export function checkOf(question: Question): string {
+  return `checked:${findingOf(question)}`;
 }

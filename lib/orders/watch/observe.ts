@@ -79,6 +79,7 @@ function mergedPayment(known: WatchedPayment, said: WatchedPayment): WatchedPaym
     refunds: union(before.refunds, after.refunds),
     disputes: union(before.disputes, after.disputes),
     refundsUntil: after.refundsUntil,
+    scannedAt: said.scannedAt ?? known.scannedAt,
   };
 }
 
@@ -181,7 +182,7 @@ function recordNews(draft: Draft, before: Watch, after: Watch): void {
 
 /** Leaves out what moves with every scan, so that a sound order is not written again for it. */
 function substanceOf({ coverage: _coverage, ...watch }: Watch): string {
-  const passing = ["at", "refundsUntil", "updatedAt", "readAt", "usualPrice"];
+  const passing = ["at", "refundsUntil", "scannedAt", "updatedAt", "readAt", "usualPrice"];
   return JSON.stringify(watch, (name, value) =>
     passing.includes(name)
       ? undefined

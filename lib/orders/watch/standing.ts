@@ -1,4 +1,5 @@
 import { formatMoney, type Money } from "../money";
+import { checkOf } from "./faults";
 import { isLive, keptOf, returnedOf, totalOf } from "./sums";
 import type { Watch, WatchedRecord } from "./watch";
 
@@ -44,9 +45,10 @@ function moneyText({ held, captured, returned, charges }: WatchedPosition): stri
   return parts.filter(Boolean).join(", and ") || "no charge";
 }
 
-function doubtOf(watch: Watch, { charges, held, liveBookings }: WatchedPosition): string | null {
+function doubtOf(watch: Watch, { charges, held, liveBookings }: WatchedPosition, resolved: string[]): string | null {
   const { shop, payments, bookings } = watch;
-  if (watch.questions) return watch.questions.map(({ text, settledBy }) => `${text} ${settledBy}`).join(" ");
+  const open = watch.questions?.filter((one) => !resolved.includes(checkOf(one))) ?? [];
+  if (open.length > 0) return open.map(({ text, settledBy }) => `${text} ${settledBy}`).join(" ");
   if (watch.hasSuggestion) return "Another record may belong to it.";
   if (watch.waiting) return "It is too early to tell whether more will follow.";
   if ((charges > 0 || held) && bookings.length === 0) return "Whether it has a booking is not known.";
@@ -56,10 +58,10 @@ function doubtOf(watch: Watch, { charges, held, liveBookings }: WatchedPosition)
 }
 
 /** For an order with no fault. It says what was seen, and does not call it right. */
-export function watchedStanding(watch: Watch): string {
+export function watchedStanding(watch: Watch, resolved: string[]): string {
   const position = watchedPosition(watch);
   const seen = `The records that were read show ${roomText(position)} and ${moneyText(position)}.`;
-  return `${seen} ${doubtOf(watch, position) ?? "No fault was found."}`;
+  return `${seen} ${doubtOf(watch, position, resolved) ?? "No fault was found."}`;
 }
 
 /** Without what our own checkout made, which a sum over orders counts on its own order. */

@@ -49,6 +49,8 @@ export interface WatchedPayment extends WatchedRecord, Pick<Payment, "status" | 
   disputes: Dispute[];
   /** Until when its refunds are known. Null if they have not been read, so that it could have been refunded in full. */
   refundsUntil: number | null;
+  /** When a scan that somebody asked for last began to read its refunds. */
+  scannedAt?: number;
   /** The shop has marked it as a part of the price. */
   instalment?: true;
 }

@@ -18,6 +18,7 @@ import { purgeExpired } from "../../../lib/features/privacy/retention";
 import { queue, queueExport } from "../../../lib/features/queue/views";
 import { type Related, related } from "../../../lib/features/support/views";
 import { importOrders } from "../../../lib/features/watch/import/import";
+import { saveShopOrders } from "../../../lib/features/watch/shop-orders";
 import type { Role } from "../../../lib/orders/roles";
 import { placesHolding } from "../../support/everywhere";
 import { temporaryFolder } from "../../support/folders";
@@ -241,7 +242,8 @@ test("an erasure reaches orders that are not listed yet, and no later scan or im
       } as const;
       await shop.save("stripe", { kind: "payment", number, madeAt, guest: ZOE, ...payment });
       await shop.save("hotelbeds", { kind: "booking", number, madeAt, booking });
-      await say(number.toUpperCase(), { email: ZOE.email, name: "Zoë Ortiz", paymentId: payment.id });
+      const said = { email: ZOE.email, name: "Zoë Ortiz", paymentId: payment.id, createdAt: madeAt };
+      await saveShopOrders(rig.db, [{ number: number.toUpperCase(), ...said }], Date.now());
     }
   }
   async function erase(q: string) {
@@ -266,7 +268,13 @@ test("an erasure reaches orders that are not listed yet, and no later scan or im
   await expect(importOrders(stopped, { type: "system" }, given)).rejects.toThrow("Killed");
   expect(await traces()).toEqual([]);
 
+  // Nor has a scan or the API, with a record that is known, a new one, or one that bears another number.
   await readAll();
+  const decline = { kind: "payment", madeAt, guest: ZOE, amount: eur(18_400), holdExpiresAt: null } as const;
+  await shop.save("stripe", { ...decline, id: "pi_9", number: "ortiz-1", status: "declined" });
+  await rig.db.prisma.watchedRecord.updateMany({ where: { id: "pi_2" }, data: { linkedBy: "id" } });
+  await shop.save("stripe", { ...decline, id: "pi_2", number: "ortiz-2", status: "captured", instalment: true });
+  expect(await traces()).toEqual([]);
   await coverAndMatch(rig, { orders: true });
   expect([await traces(), await watchedCases(rig), await rig.db.prisma.order.count()]).toEqual([[], [], 3]);
   expect(await rig.db.prisma.watchedRecord.count({ where: { linkedBy: "shared" } })).toBe(0);

@@ -170,6 +170,22 @@ test("a record with no number makes a question of a fault only if it fits by nam
   expect(await questions(rig)).toEqual([]);
 });
 
+test("a name that many orders share makes no question of a fault", async () => {
+  const rig = await createRig();
+  const { pay, book } = recordsOn(rig);
+  const guest = { firstName: "Test", lastName: "Guest" };
+  await Promise.all([
+    ...["SOUND", "UNPAID-1", "UNPAID-2"].map((number) => book(number, number, { holder: guest })),
+    ...[pay("pi_1", "SOUND", { guest }), pay("pi_2", null, { guest })],
+    ...[pay("pi_3", "UNBOOKED", { guest }), book("B1", null, { holder: guest })],
+  ]);
+  await coverAndMatch(rig);
+  expect([await watchedCases(rig), await questions(rig)]).toEqual([
+    ["UNBOOKED paid_unbooked 18400", "UNPAID-1 booked_unpaid 15200", "UNPAID-2 booked_unpaid 15200"],
+    [],
+  ]);
+});
+
 test("the shop's other orders show what two rooms cost in another currency, and what is too much for one", async () => {
   const rig = await createRig();
   const { pay, book } = recordsOn(rig);

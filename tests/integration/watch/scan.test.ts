@@ -16,6 +16,8 @@ import { fileOf } from "../../support/reading";
 import { createRig, HOUR, MINUTE, type Rig, type RigOptions } from "../../support/rig";
 import { settingsFor } from "../../support/stack";
 import { attemptAs, readAs } from "../support/desk";
+import { otherCheckout } from "./other-checkout";
+import { watchedCases } from "./support";
 
 const LISTED = { days: 30, providers: ["stripe", "hotelbeds"] };
 const USUAL = { ...LISTED, orderField: "order_id" };
@@ -86,6 +88,22 @@ test("a scan from the dashboard asks for the field, then finds every planted fau
     "scan_started",
     "scan_finished",
   ]);
+});
+
+test("a second scan finds a booking that was cancelled since the first, with no refund", async () => {
+  const rig = await createRig();
+  const shop = otherCheckout(rig);
+  await shop.pay("A-1");
+  const { supplierReference } = await shop.book("A-1");
+  await rig.pass({ id: "ord_none" }, HOUR);
+  await scan(rig, { ...USUAL, orderField: "order" });
+  await rig.control.cancelByHotel(supplierReference);
+  await rig.pass({ id: "ord_none" }, MINUTE);
+  await scan(rig, { ...USUAL, orderField: "order" });
+  expect(await found(rig)).toEqual(["cancelled_unrefunded A-1 18400"]);
+  await rig.pass({ id: "ord_none" }, 15 * MINUTE);
+  await task(rig, "scan_recent");
+  expect(await watchedCases(rig)).toEqual(["A-1 cancelled_unrefunded 18400"]);
 });
 
 test("a wrong field raises no alarm, and the right one links everything again", async () => {

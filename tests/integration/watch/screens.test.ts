@@ -95,7 +95,7 @@ test("the overview's money at risk is the report's, and the time that an export 
   expect(await attemptAs(rig, "ops", uncoverOrders, { key: "form-2", reason: "Again" })).toMatchObject({ ok: false });
 });
 
-test("a question opens no case, and leaves the report once checked, until its records change", async () => {
+test("a question opens no case, and leaves the report and its order once checked, until its records change", async () => {
   const rig = await createRig();
   const shop = otherCheckout(rig);
   const third = { kind: "payment", number: "A", madeAt: shop.madeAt, status: "captured", holdExpiresAt: null } as const;
@@ -111,8 +111,12 @@ test("a question opens no case, and leaves the report once checked, until its re
 
   const form = { key: "form-1", orderId, finding, reason: "Two friends" };
   expect(await attemptAs(rig, "ops", checkQuestion, { ...form, finding: "other" })).toMatchObject({ ok: false });
-  await readAs(rig, "ops", checkQuestion, form);
+  const page = async () => JSON.stringify(await readAs(rig, "support", orderPage, { id: orderId }));
+  expect(await page()).toContain("charged again");
+  for (const key of ["form-1", "form-1", "form-2"]) await readAs(rig, "ops", checkQuestion, { ...form, key });
+  await coverAndMatch(rig);
   expect((await report()).questions.total).toBe(0);
+  expect(await page()).not.toContain("charged again");
   await pay("pi_3");
   expect((await report()).questions.total).toBe(1);
 });

@@ -177,6 +177,8 @@ const RULES: Record<string, Row[]> = {
     ["after a twin charge, of which only the twin went back", [pay(), pay(100, refund(100)), cancelled()], "cancelled_unrefunded 100"],
     ["since the refunds were last read", [pay(100, { refundsUntil: NOW - HOUR }), cancelled(0, { cancelledAt: NOW })]],
     ["first seen minutes ago", [pay(), cancelled(0, { cancelledAt: NOW - 29 * MINUTE })], "cancelled_unrefunded 100?"],
+    ["first seen by a scan that somebody asked for", [pay(100, { refundsUntil: NOW - MINUTE, scannedAt: NOW }), cancelled(0, { cancelledAt: NOW })], "cancelled_unrefunded 100"],
+    ["first seen after such a scan", [pay(100, { refundsUntil: NOW - HOUR, scannedAt: NOW - HOUR }), cancelled(0, { cancelledAt: NOW })]],
     ["first seen half an hour ago", [pay(), cancelled(0, { cancelledAt: NOW - 30 * MINUTE })], "cancelled_unrefunded 100"],
     ["of a room that cost far more than was paid", [pay(30), cancelled(0, { costWhenLive: money(80) })], "cancelled_unrefunded 30?"],
     ["of a room that was paid in full", [pay(), cancelled(0, { costWhenLive: money(80) })], "cancelled_unrefunded 100"],
@@ -294,5 +296,5 @@ test.each<[Part[], string]>([
   [[order(), candidate("payment")], "no booking and no charge. A payment of €100.00 has no order. The payment X1 may belong to this order. Accept or reject the suggested link."],
 ])("an order with no fault claims no more than was read, %#", (parts, text) => {
   const evidence = evidenceOf(parts);
-  expect(watchedStanding({ ...evidence, ...judge(evidence) })).toBe(`The records that were read show ${text}`);
+  expect(watchedStanding({ ...evidence, ...judge(evidence) }, [])).toBe(`The records that were read show ${text}`);
 });

@@ -10,7 +10,7 @@ import type { Remainder } from "../../../platform/tables/reading/terminal";
 import type { SourceFile } from "../../../platform/tables/table";
 import type { EngineContext } from "../../context";
 import { addCoverage, THE_SHOP } from "../coverage";
-import { erasedRemover } from "../erased";
+import { removeErased } from "../erased";
 import { matchAll } from "../match";
 import { saveWatching } from "../settings";
 import type { OrderSkipReason } from "../shared";
@@ -95,11 +95,10 @@ class Reading {
   }
 
   private async *batches(signal?: AbortSignal): AsyncGenerator<StagedLine[]> {
-    const removeErased = await erasedRemover(this.context);
     for await (const lines of linesOf(this.layout, this.reader)) {
       if (signal?.aborted) throw new Error("The import was stopped. Nothing was imported.");
       const rows = lines.map((line) => this.staged(line));
-      await removeErased(rows);
+      await removeErased(this.context.db.prisma, rows);
       yield rows;
     }
   }

@@ -1,10 +1,9 @@
 import type { z } from "zod";
-import { watchedReference } from "../../../engine/keys";
 import { ProblemError } from "../../../orders/problems";
 import type { WatchedOrder, watchedOrderRequestSchema } from "../../../orders/watch/shop-request";
 import { orderKey, type ShopOrder } from "../../../orders/watch/watch";
 import type { EngineContext } from "../../context";
-import { erasedKeyOf } from "../erased";
+import { removeErased } from "../erased";
 import { matchOne } from "../match";
 import { shopOf } from "../observations";
 import { saveShopOrders, supplierNamed } from "../shop-orders";
@@ -23,17 +22,14 @@ export async function putShopOrder(
   const { db, engine } = context;
   const times = { createdAt: timeOf(said.createdAt), updatedAt: timeOf(said.updatedAt) };
   const supplier = said.supplier && supplierNamed(engine.providers, said.supplier);
-  const key = orderKey(number);
-  const checkOwner = (stored: { partnerId: string | null } | null): void => {
-    if (stored?.partnerId && stored.partnerId !== partnerId)
-      throw new ProblemError("not_found", "You have no order of this number, and cannot take it.");
-  };
-  // An order whose number was erased is kept under another key, which matching would move this one to.
-  const erased = { key: erasedKeyOf(watchedReference(engine.installation, key)) };
-  checkOwner(await db.prisma.watchedOrder.findUnique({ where: erased }));
+  // An order whose number was erased is kept under another key.
+  const stored = { key: orderKey(number) };
+  await removeErased(db.prisma, [stored]);
+  const { key } = stored;
   const { older } = await saveShopOrders(db, [{ ...said, ...times, number, supplier }], engine.now(), partnerId);
   const row = await db.prisma.watchedOrder.findUniqueOrThrow({ where: { key } });
-  checkOwner(row);
+  if (row.partnerId && row.partnerId !== partnerId)
+    throw new ProblemError("not_found", "You have no order of this number, and cannot take it.");
   await matchOne(context, key);
 
   const { createdAt, updatedAt, ...shop } = shopOf(row) as ShopOrder;

@@ -50,6 +50,7 @@ export class Scanning {
   private readonly kind: ScanKind;
   private readonly tally = new KeyTally();
   private readonly coverings: Covering[] = [];
+  private readonly scannedAt = new Map<string, number>();
 
   constructor(
     private readonly context: EngineContext,
@@ -180,11 +181,13 @@ export class Scanning {
       // It is the same list, asked another way.
       if (name === "upcoming stays" && state.gaps.some(hasFailed)) continue;
       state.step = `Reading ${titleOf(list)}`;
-      const until = Math.min(span.until, context.engine.now() - (lagMs ?? 0));
+      const begunAt = context.engine.now();
+      const until = Math.min(span.until, begunAt - (lagMs ?? 0));
       const gap = await readList(context, list, state, signal, (share) => {
         state.share = (index + share) / lists.length;
       });
       if (gap) state.gaps.push(gap);
+      else if (name === "refunds" && this.kind === "asked") this.scannedAt.set(provider, begunAt);
       if (name === "upcoming stays") {
         // Without the older bookings, a balance would look like a payment for nothing.
         if (gap && this.kind === "asked" && this.coverings.at(-1)?.provider === provider) this.coverings.pop();
@@ -205,6 +208,7 @@ export class Scanning {
     await markOwnOrders(db, engine.now() - (days + 1) * DAY_MS);
     await matchAll(context, {
       signal,
+      scannedAt: this.scannedAt,
       onProgress(told): void {
         state.step = `Checking orders (${told.toLocaleString("en-GB")})`;
       },

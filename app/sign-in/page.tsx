@@ -28,8 +28,11 @@ const SSO_FAILED = "Single sign-on did not finish. Try again, and if it keeps fa
 
 export default async function SignInPage({ searchParams }: RouteProps): Promise<ReactNode> {
   const { next, error, changed, undownloaded } = await searchParams;
-  const destination = typeof next === "string" && LOCAL_PATH.test(next) ? next : "/";
-  if ((await signedIn()).ok) redirect(destination);
+  const asked = typeof next === "string" && LOCAL_PATH.test(next) ? next : null;
+  const staff = await signedIn();
+  if (staff.ok) redirect(asked ?? (staff.data.role === "finance" ? "/finance" : "/"));
+  // Their role says where they start, so they come back here once it is known.
+  const destination = asked ?? "/sign-in";
   const { mode, oidc } = desk();
   return (
     <BareShell mode={mode}>

@@ -1,5 +1,5 @@
 import { PERMISSIONS } from "@/components/partners/wording";
-import { camelWords, plural } from "@/components/ui/format";
+import { camelWords, formatMonth, plural } from "@/components/ui/format";
 import type { HistoryLine } from "@/lib/features/orders/history";
 import { providerLabel } from "@/lib/orders/wording";
 
@@ -48,6 +48,14 @@ export function controlWords({ kind, facts }: HistoryLine, fact: (name: string) 
       return `Mapped the account ${facts.account} to ${facts.code} and “${facts.name}”`;
     case "orders_imported":
       return `Imported the shop's orders: ${facts.added} added, ${facts.updated} updated and ${facts.older} left as older`;
+    case "close_requested":
+      return `Asked to close ${formatMonth(String(facts.month))}`;
+    case "close_declined":
+      return `Declined ${fact("requestedBy")}'s request to close ${formatMonth(String(facts.month))}`;
+    case "close_withdrawn":
+      return `Withdrew the request to close ${formatMonth(String(facts.month))}`;
+    case "month_closed":
+      return `Closed ${formatMonth(String(facts.month))}${facts.requestedBy ? `, at ${fact("requestedBy")}'s request` : ""}`;
     case "orders_uncovered":
       return "Took back the time that the shop's exports covered";
     case "scan_file":

@@ -5,9 +5,10 @@ import type { ReactNode } from "react";
 import { Tabs } from "@/components/ui/list/tabs";
 import { PageTop } from "@/components/ui/page";
 
-/** In the order that money takes: month, payouts, bank, suppliers, partners, ledger. */
+/** The month as a whole, then its parts in the order that money takes. */
 const PARTS = [
-  // One line for each part.
+  { label: "Month", path: "/finance" },
+  { label: "Close", path: "/finance/close" },
   { label: "Payouts", path: "/finance/payouts" },
   { label: "Bank", path: "/finance/bank" },
   { label: "Suppliers", path: "/finance/suppliers" },

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 
 // Each benchmark is a file of its own, loaded only when it runs.
 
@@ -37,6 +37,14 @@ program
   .option("--rounds <count>", "interleaved rounds of posting", count, 3)
   .option("--seconds <count>", "the length of a round", count, 4)
   .action(async (options) => (await import("./ledger")).run(options));
+
+program
+  .command("close")
+  .description("a month matched to its payouts and the bank and then closed, and the finance pages with many orders")
+  .option("--month <count>", "orders in the month", count, 100_000)
+  .option("--orders <count>", "orders behind the pages, over a year", count, 1_000_000)
+  .addOption(new Option("--only <part>", "one half of it").choices(["month", "pages"]))
+  .action(async (options) => (await import("./close")).run(options));
 
 program
   .command("checkout")

@@ -39,7 +39,15 @@ test("every page that the navigation leads to passes axe in light and dark, by k
     for (const linked of await linkedPaths(page)) if (!pages.has(kindOf(linked))) pages.set(kindOf(linked), linked);
   }
   expect([...pages.keys()]).toEqual(
-    expect.arrayContaining(["/queue", "/orders/*", "/keys/*", "/sandbox", "/watch/setup"]),
+    expect.arrayContaining([
+      "/queue",
+      "/orders/*",
+      "/keys/*",
+      "/sandbox",
+      "/watch/setup",
+      "/finance",
+      "/finance/close",
+    ]),
   );
 
   await page.context().clearCookies();

@@ -1,7 +1,7 @@
 import type { Metadata } from "next";
 import { screen } from "@/app/_server/screen";
-import { LedgerScreen } from "@/components/finance/ledger/ledger-screen";
+import { MonthScreen } from "@/components/finance/close/month-screen";
 
-export const metadata: Metadata = { title: "Ledger" };
+export const metadata: Metadata = { title: "Finance" };
 
-export default screen("/finance", "ledger", LedgerScreen);
+export default screen("/finance", "financeMonth", MonthScreen);

@@ -11,7 +11,7 @@ export function controlOf({ kind, stream }: { kind: string; stream: string }): C
   if (kind === "override") return "overrides";
   if (["refusal", "forbidden", "sign_ins_throttled"].includes(kind)) return "refusals";
   if (kind === "reveal") return "reveals";
-  if (kind.startsWith("approval_")) return "approvals";
+  if (/^(approval_|close_|month_closed$)/.test(kind)) return "approvals";
   if (/eras|^export$|^purged$/.test(kind)) return "data";
   return stream === SYSTEM_STREAM && !ROUTINE.test(kind) ? "settings" : null;
 }

@@ -5,6 +5,8 @@ import { dismissBankLine, matchBankLine, undoBankLine } from "./bank/actions";
 import { bankJobs } from "./bank/jobs";
 import { importBankUpload, previewBankUpload } from "./bank/uploads";
 import { bank, bankChoices } from "./bank/views";
+import { closeMonth, declineClose } from "./close/actions";
+import { financeMonth, monthClose } from "./close/views";
 import { mapAccount } from "./ledger/account-map";
 import { ledgerJobs } from "./ledger/catch-up";
 import { journalsExport, movementsExport } from "./ledger/exports";
@@ -43,6 +45,8 @@ export const financeFeature = {
     ledgerRows,
     accountMap,
     orderPostings,
+    financeMonth,
+    monthClose,
     receivables,
     partnerAccount,
     partnerStatement,
@@ -57,6 +61,8 @@ export const financeFeature = {
     dismissBankLine,
     undoBankLine,
     mapAccount,
+    closeMonth,
+    declineClose,
     issueStatement,
     recordPartnerPayment,
     withdrawPartnerPayment,

@@ -79,6 +79,10 @@ export const ENTRY_POINTS = [
   each("export", BOOK_READERS, "journals movements"),
   each("action", BOOKKEEPERS, "mapAccount"),
 
+  each("page", BOOK_READERS, "/finance/close"),
+  each("view", BOOK_READERS, "financeMonth monthClose"),
+  each("action", BOOKKEEPERS, "closeMonth declineClose"),
+
   each("page", BOOK_READERS, "/finance/payouts /finance/payouts/[id]"),
   each("view", BOOK_READERS, "payouts payout"),
   each("export", BOOK_READERS, "sample-payouts sample-bank"),

@@ -12,3 +12,8 @@ export function monthSpan(month: string): { from: number; until: number } {
   const start = new Date(`${month}-01T00:00:00Z`);
   return { from: start.getTime(), until: Date.UTC(start.getUTCFullYear(), start.getUTCMonth() + 1) };
 }
+
+/** Its first and last days. */
+export function daysOf(month: string): { from: string; to: string } {
+  return { from: `${month}-01`, to: new Date(monthSpan(month).until - 1).toISOString().slice(0, 10) };
+}

@@ -1,6 +1,7 @@
 import { insertJournalsSql, JOURNAL_COLUMNS, type Journal, journalRow } from "../../../engine/store/journals";
 import { packColumns, unpackColumnsSql } from "../../../platform/database/columns";
 import type { Database } from "../../../platform/database/database";
+import type { Prisma } from "../../../platform/database/generated/client";
 import type { Transaction } from "../../keyed-forms";
 import { monthSpan } from "./months";
 
@@ -56,8 +57,15 @@ export async function holdPostings(transaction: Transaction): Promise<void> {
 }
 
 /** Locks this month and all before it. Checkouts wait from here until the transaction ends, so call it last. */
-export async function lockMonth(transaction: Transaction, month: string, closedBy: string): Promise<void> {
+export async function lockMonth(
+  transaction: Transaction,
+  month: string,
+  closedBy: string,
+  record: Pick<Prisma.ClosedMonthCreateInput, "askedBy" | "balances" | "unchecked"> = {},
+): Promise<void> {
   await holdPostings(transaction);
   await transaction.$executeRaw`LOCK TABLE closed_months`;
-  await transaction.closedMonth.create({ data: { month, until: new Date(monthSpan(month).until), closedBy } });
+  await transaction.closedMonth.create({
+    data: { month, until: new Date(monthSpan(month).until), closedBy, ...record },
+  });
 }

@@ -1,6 +1,7 @@
 import type { JournalKind, LedgerAccount } from "../../../orders/accounts";
 import type { Money } from "../../../orders/money";
 import type { Database } from "../../../platform/database/database";
+import type { Transaction } from "../../keyed-forms";
 import { requireCaughtUp } from "./catch-up";
 import { UNFOLDED_LINES } from "./fold";
 
@@ -20,14 +21,18 @@ export interface MonthTotal extends Balance {
 /** Every account that has been posted to, at the end of that day in UTC, or now. Debits are positive. */
 export async function readBalances(db: Database, day = "infinity"): Promise<Balance[]> {
   await requireCaughtUp(db);
-  const { rows } = await db.pool.query<Balance>(
+  return sumBalances(db.prisma, day);
+}
+
+/** The same as the ledger stands, for a transaction that holds its locks. */
+export function sumBalances(transaction: Transaction, day: string): Promise<Balance[]> {
+  return transaction.$queryRawUnsafe(
     `SELECT account, sum(amount)::float8 AS amount, currency FROM (
        SELECT account, currency, amount FROM daily_totals WHERE day <= $1::date
        UNION ALL SELECT account, currency, amount FROM (${UNFOLDED_LINES}) AS lines WHERE at::date <= $1::date
      ) AS parts GROUP BY account, currency ORDER BY currency, account COLLATE "C"`,
-    [day],
+    day,
   );
-  return rows;
 }
 
 /** What one month moved in each account, by kind of journal, supplier and partner. Debits are positive. */

@@ -20,7 +20,7 @@ import { loadRecordJournals } from "./watched-records";
 /** By id, for the names of their accounts. */
 export type PartnerNames = Record<string, string>;
 
-async function partnerNames(db: Database): Promise<PartnerNames> {
+export async function partnerNames(db: Database): Promise<PartnerNames> {
   return Object.fromEntries((await listPartners(db)).map(({ id, name }) => [id, name]));
 }
 

@@ -3,6 +3,9 @@ import type { Payout } from "../../../platform/database/generated/client";
 
 /** When a capture must have been made for its absence from the payouts to mean something. */
 
+/** The longest between two payouts, on a monthly schedule. */
+export const PAYOUT_GAP_MS = 35 * DAY_MS;
+
 export interface Span {
   from: number;
   until: number;
@@ -14,7 +17,7 @@ function isWhole({ itemised, amount, net }: Known): boolean {
   return itemised === "complete" && amount === net;
 }
 
-function joined(spans: Span[]): Span[] {
+export function joined(spans: Span[]): Span[] {
   const all: Span[] = [];
   for (const span of spans.toSorted((left, right) => left.from - right.from)) {
     const last = all.at(-1);

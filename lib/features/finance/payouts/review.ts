@@ -5,7 +5,7 @@ import type { Database } from "../../../platform/database/database";
 import { Prisma } from "../../../platform/database/generated/client";
 import { rowsOf } from "../../../platform/database/query";
 import type { EngineContext } from "../../context";
-import { overdueSpans, type Span } from "./coverage";
+import { overdueSpans, PAYOUT_GAP_MS, type Span } from "./coverage";
 import { type Found, lockPayouts, syncFindings } from "./findings";
 import { foundOf } from "./judge";
 import { tieRows } from "./match";
@@ -19,8 +19,6 @@ const { sql } = Prisma;
 
 /** A watched payment's record says when it was made, and its capture can come this much later. */
 const HOLD_MS = 7 * DAY_MS;
-/** The longest between two payouts, on a monthly schedule. */
-const PAYOUT_GAP_MS = 35 * DAY_MS;
 
 function lacksRow(provider: string, paymentId: Prisma.Sql): Prisma.Sql {
   return sql`NOT EXISTS (SELECT FROM payout_rows p WHERE p.payment_id = ${paymentId} AND p.provider = ${provider} AND p.kind = 'payment')`;

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { loadOrder } from "../engine/store/orders";
-import { offerFor } from "../orders/actions/index";
 import { defaultRefund } from "../orders/balance";
 import { bookingSchema } from "../orders/booking-view";
 import type { SupplierBooking } from "../orders/calls";
+import { offerToPartner } from "../orders/decision/partner-requests";
 import type { Money } from "../orders/money";
 import { moneySchema } from "../orders/money-schema";
 import type { Order } from "../orders/order";
@@ -24,7 +24,7 @@ function feeCharged({ id }: Order, { cost, feeUnknown }: SupplierBooking): Money
 async function cancellationFee(order: Order, { engine, db }: ApiOptions): Promise<Money> {
   const { booking } = order.seen;
   const about = { bookingId: order.id };
-  const offer = offerFor("cancel", order, engine.contextOf(order));
+  const offer = offerToPartner("cancel", order, engine.contextOf(order));
   if (!offer.available || !booking) {
     const code = order.state === "confirmed" ? "not_possible" : "invalid_state";
     throw new ProblemError(code, offer.available ? "There is no booking." : offer.why, about);

@@ -120,5 +120,9 @@ function scheduleOf({
   if (deposit && !balanceDueAt) throw invalidField("balanceDueAt", "is required with a deposit");
   if (balanceDueAt && !deposit) throw invalidField("deposit", "is required with balanceDueAt");
   const timeOf = (text: string | undefined): number | undefined => (text ? Date.parse(text) : undefined);
-  return { upFront: deposit, balanceDueAt: timeOf(balanceDueAt), expiresAt: timeOf(expiresAt) };
+  const dueAt = timeOf(balanceDueAt);
+  // Some languages write an unset time as the year 1 or 1970, which would charge the whole price at once.
+  if (dueAt !== undefined && (dueAt < Date.UTC(2000, 0) || dueAt >= Date.UTC(3000, 0)))
+    throw invalidField("balanceDueAt", "must be in the years 2000 to 2999");
+  return { upFront: deposit, balanceDueAt: dueAt, expiresAt: timeOf(expiresAt) };
 }

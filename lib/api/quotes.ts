@@ -1,7 +1,7 @@
 import { NO_QUOTE } from "../connectors/answers";
-import { offerFor } from "../orders/actions/index";
 import { penaltiesView, timeOrNull } from "../orders/booking-view";
 import type { Answer, Quote, RefusalReason } from "../orders/calls";
+import { offerToPartner } from "../orders/decision/partner-requests";
 import { required } from "../orders/knowledge";
 import { type ProblemCode, ProblemError } from "../orders/problems";
 import {
@@ -99,7 +99,7 @@ export const QUOTE_ROUTES: Route[] = [
       const order = await ownOrder(c, db);
       const about = { bookingId: order.id };
       const { changes } = readModify(body, order, c.get("partner"), options).instruction;
-      const offer = offerFor("modify", order, engine.contextOf(order));
+      const offer = offerToPartner("modify", order, engine.contextOf(order));
       if (!offer.available)
         throw new ProblemError(order.state === "confirmed" ? "not_possible" : "invalid_state", offer.why, about);
       const before = required(order.agreed.booking, "quote").cost;

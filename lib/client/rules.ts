@@ -22,6 +22,7 @@ export function meaningOf(status: number, code?: string): Meaning {
   if (status === 202) return "waiting";
   if (status >= 200 && status < 300) return "done";
   if (status === 429 || status >= 500) return "retry";
+  if (status === 403 && code === "not_permitted") return "refused";
   if (status === 402 || status === 422) return code ? "refused" : "turned_away";
   return TURNED_AWAY.has(status) ? "turned_away" : "unclear";
 }

@@ -162,8 +162,13 @@ export interface HttpAccount {
   certificate?: ClientCertificate;
 }
 
+/** How long a checkout asks the server to wait, before it says how the booking stands. */
+export const CHECKOUT_WAIT_SECONDS = 2;
+
+type Kind = "quote" | "checkout";
+
 /** Sends one request within a call: with a body, a POST under the call's key. A quote changes nothing. */
-export type Ask = <T>(path: string, reply: z.ZodType<T>, body?: object, kind?: "quote") => Promise<Answer<T>>;
+export type Ask = <T>(path: string, reply: z.ZodType<T>, body?: object, kind?: Kind) => Promise<Answer<T>>;
 
 export function askerFor({ baseUrl, apiKey, certificate }: HttpAccount, call: Call): Ask {
   // A cancellation's key holds the supplier's id, which can be long.
@@ -174,6 +179,7 @@ export function askerFor({ baseUrl, apiKey, certificate }: HttpAccount, call: Ca
       Authorization: `Bearer ${apiKey}`,
       // A server that stores every answer must not replay an old quote.
       ...(body && { "Content-Type": "application/json", "Idempotency-Key": changes ? key : randomUUID() }),
+      ...(kind === "checkout" && { Prefer: `wait=${CHECKOUT_WAIT_SECONDS}` }),
     };
     const request = { baseUrl, certificate, method: body ? "POST" : "GET", path, headers, changes };
     const result = await exchange({ ...request, body: body && JSON.stringify(body) }, call);

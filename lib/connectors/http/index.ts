@@ -11,6 +11,7 @@ import {
   type Ask,
   askerFor,
   bookingReply,
+  CHECKOUT_WAIT_SECONDS,
   cancellationReply,
   type HttpAccount,
   paidAfter,
@@ -22,6 +23,9 @@ import { changesBody, roomsBody } from "./requests";
 
 /** Onceover keeps a key for as long as its order. Another server is trusted for a day, less an hour for clocks. */
 const REPLAY_MS = 23 * 3_600_000;
+
+/** About as long as the server makes a plain request wait. */
+const MAX_WAITS = 12;
 
 interface HttpSupplierSettings extends HttpAccount {
   name: string;
@@ -46,6 +50,23 @@ function bookingOf(
   return unknown(`The answer does not show the booking as ${status}`, evidence);
 }
 
+/**
+ * Only a 202 shows a booking on request, so the server's long wait is taken in short ones under the same key. A server
+ * that does not wait is left to the engine's backoff.
+ */
+async function checkOut(ask: Ask, body: object): Promise<Answer<Remote>> {
+  for (let waits = 1; ; waits++) {
+    const sentAt = performance.now();
+    const answer = await ask(CHECKOUT_PATH, bookingReply, body, "checkout");
+    // The first request was taken, whatever kept a later one out.
+    if (waits > 1 && (answer.outcome === "unsent" || (answer.outcome === "refused" && answer.unkeyed)))
+      return unknown(answer.detail, answer.evidence);
+    if (answer.outcome !== "succeeded" || answer.evidence?.status !== 202) return answer;
+    const hasWaited = performance.now() - sentAt >= (CHECKOUT_WAIT_SECONDS * 1000) / 2;
+    if (answer.value.state === "supplier_pending" || !hasWaited || waits === MAX_WAITS) return answer;
+  }
+}
+
 async function book(ask: Ask, request: RequestOf<"book">, supplier?: string): Promise<Answer<SupplierBooking>> {
   const { reference, guest, rooms, remark, cost, payAtHotel } = request;
   const body = {
@@ -57,7 +78,7 @@ async function book(ask: Ask, request: RequestOf<"book">, supplier?: string): Pr
     remark,
     clientReference: reference,
   };
-  const answer = await ask(CHECKOUT_PATH, bookingReply, body);
+  const answer = await checkOut(ask, body);
   const isOnRequest = answer.outcome === "succeeded" && answer.value.state === "supplier_pending";
   return bookingOf(
     answer,

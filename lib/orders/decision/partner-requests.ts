@@ -1,7 +1,8 @@
-import { definitionOf, stakeOf } from "../actions/index";
+import type { Offer } from "../actions/definition";
+import { definitionOf, offerFor, stakeOf } from "../actions/index";
 import { failedRefundText } from "../actions/refund";
 import { bookingView, endingReply, problemReply } from "../booking-view";
-import type { CommandContext, Reply } from "../change";
+import type { CommandContext, DecisionContext, Reply } from "../change";
 import { isCaptured, stayOf } from "../knowledge";
 import { formatMoney } from "../money";
 import type { Command, Ending, Order, WaitingRequest } from "../order";
@@ -9,6 +10,7 @@ import { awaitingGuest, type FurtherPayment, furtherPayments, openPayment } from
 import { paymentInDoubt } from "../payments/schedule";
 import { isOverThreshold } from "../stakes";
 import { isResting } from "../states";
+import { failAmendment } from "../steps/amendment";
 import { refundsUnder } from "../steps/refund";
 import type { Draft } from "./draft";
 
@@ -33,7 +35,26 @@ function wait({ progress }: Draft, request: WaitingRequest): void {
   progress.waitingRequests = [...(progress.waitingRequests ?? []), request];
 }
 
-/** False if it is refused. */
+/** A guest can walk away from a top-up's 3-D Secure, and until they pass it the supplier has not been asked. */
+function awaitsTopUp(order: Order): boolean {
+  return order.progress.amendment?.action === "modify" && awaitingGuest(order)?.purpose === "top_up";
+}
+
+/** For a quote. A change that waits for the guest would make way. */
+export function offerToPartner(action: "cancel" | "modify", order: Order, context: DecisionContext): Offer {
+  return offerFor(action, awaitsTopUp(order) ? { ...order, state: "confirmed" } : order, context);
+}
+
+function giveUpWaitingChange(draft: Draft, command: Command): boolean {
+  const isInTheWay = command.action === "cancel" || (command.action === "modify" && command.price !== undefined);
+  if (!isInTheWay || !awaitsTopUp(draft.order)) return false;
+  const detail = "Nothing was changed: another request took its place before the guest authenticated the card.";
+  failAmendment(draft, { code: "not_possible", detail });
+  answerAmended(draft);
+  return true;
+}
+
+/** False if it is refused, and leaves the order as it was. */
 export function applyPartnerCommand(draft: Draft, command: Command, given: CommandContext = {}): boolean {
   const { order, progress, replies } = draft;
   const { action, actor, keyId, operation } = command;
@@ -41,12 +62,12 @@ export function applyPartnerCommand(draft: Draft, command: Command, given: Comma
   if (action !== "cancel" && action !== "modify" && !movesMoney) throw new Error(`A partner cannot ${action}`);
   const record = (): void =>
     draft.record({ kind: "action", actor, keyId, facts: { action, ...definitionOf(action).facts?.(command) } });
-  if (
-    action === "cancel" &&
-    !isResting(order.state) &&
-    !progress.amendment &&
-    progress.givingUp?.actor.type !== "partner"
-  ) {
+  if (action === "cancel" && !isResting(order.state) && !progress.amendment) {
+    if (progress.givingUp?.actor.type === "partner") {
+      const detail = "The checkout is already being cancelled, by a request under another key.";
+      replies.push(problemReply(keyId, order, "invalid_state", detail));
+      return false;
+    }
     progress.givingUp = command;
     record();
     return true;
@@ -56,12 +77,13 @@ export function applyPartnerCommand(draft: Draft, command: Command, given: Comma
     replies.push(problemReply(keyId, order, "not_permitted", objection));
     return false;
   }
+  const hasMadeWay = giveUpWaitingChange(draft, command);
   const [entries, open] = [draft.entries.length, openPayment(order)];
   const rejection = definitionOf(action).perform(draft, command);
   if (rejection) {
     const isSettled = order.state === "confirmed" || (movesMoney && order.state === "cancelled");
     replies.push(problemReply(keyId, order, isSettled ? "not_possible" : "invalid_state", rejection.message));
-    return false;
+    return hasMadeWay;
   }
   if (openPayment(order) !== open) progress.browserData = given.browserData;
   if (!movesMoney) return true;
@@ -106,15 +128,20 @@ function replyTo(order: Order, { keyId, about, subject, failure }: WaitingReques
   return reply(order, keyId, 201, failed && { code: "not_possible", detail: `The ${failedRefundText(failed)}` });
 }
 
+function answerAmended(draft: Draft): void {
+  const { order, amended, replies } = draft;
+  if (amended?.amendment.actor.type !== "partner") return;
+  const { amendment, failure } = amended;
+  const { keyId, operation: subject } = amendment;
+  if (amendment.action === "cancel" || !amendment.price) replies.push(reply(order, keyId, 200, failure));
+  else wait(draft, { keyId, about: "change", subject, failure: failure ?? undefined });
+  draft.amended = null;
+}
+
 /** At the end of each decision. */
 export function answerPartner(draft: Draft): void {
-  const { order, progress, amended, replies } = draft;
-  if (amended?.amendment.actor.type === "partner") {
-    const { amendment, failure } = amended;
-    const { keyId, operation: subject } = amendment;
-    if (amendment.action === "cancel" || !amendment.price) replies.push(reply(order, keyId, 200, failure));
-    else wait(draft, { keyId, about: "change", subject, failure: failure ?? undefined });
-  }
+  const { order, progress, replies } = draft;
+  answerAmended(draft);
   if (progress.further) progress.guestKeyId = awaitingGuest(order) && openPayment(order)?.keyId;
   if (progress.pendingCall) return;
   const ofLast = progress.followers && paymentReply(order, "", progress.further?.at(-1));

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { createClient } from "../../../lib/client/index";
 import { verdict } from "../../../lib/orders/verdict";
 import { HOUR, MINUTE } from "../../support/rig";
 import { CARDS, DAY, euros, later, PROVIDERS, sell } from "./support";
@@ -114,6 +115,27 @@ describe.each(PROVIDERS)("at %s", (provider) => {
     await sale.shows({ charged: 210, charges: 2 });
   });
 
+  test("a top-up that the guest has walked away from makes way for another change, or a cancellation", async () => {
+    const sale = await sell(provider);
+    const { checkOut } = await sale.booking();
+    const dearer = (nights: number) => ({ checkOut: later(checkOut, nights), price: euros(210 + 90 * nights) });
+    const challenged = (nights: number) =>
+      sale.modify({ ...dearer(nights), ...cards.challenged }, { key: `${nights}` });
+    expect(await challenged(1)).toMatchObject({ status: 202 });
+    expect(await sale.modify({ remark: "Late" })).toMatchObject({ code: "invalid_state" });
+    expect(await sale.modify(dearer(1))).toMatchObject({ status: 200, price: euros(300) });
+    expect(await challenged(1)).toMatchObject({ code: "not_possible" });
+    await sale.shows({ state: "confirmed", charged: 300, charges: 2 });
+
+    expect(await challenged(2)).toMatchObject({ status: 202 });
+    const quote = await sale.rig.request("GET", `/v1/hotels/bookings/${sale.order.id}/cancellation`);
+    expect(await quote.json()).toEqual({ fee: euros(0), refund: euros(300) });
+    expect(await sale.cancel()).toMatchObject({ status: 200, state: "cancelled" });
+    expect(await challenged(2)).toMatchObject({ code: "not_possible" });
+    await sale.pass(DAY);
+    await sale.shows({ state: "cancelled", rooms: 0, charged: 300, refunded: 300 });
+  });
+
   test("after a lapsed hold, a new card pays for the room", async () => {
     const sale = await sell(provider, () => ({ rateId: "sandbox-on-request-unanswered" }));
     await sale.rig.control.expireHold(sale.order.reference);
@@ -145,6 +167,25 @@ test("a refund needs the permission, and one that needs a second person is refus
   expect(await sale.refund(30, { key: "one" })).toMatchObject({ status: 201 });
   expect(await sale.refund(30)).toMatchObject({ status: 403, code: "not_permitted" });
   await sale.shows({ state: "confirmed", rooms: 1, refunded: 30 });
+});
+
+test("the client gives a refund that is not permitted as refused, and an unset date takes no deposit", async () => {
+  const { rig, order } = await sell("stripe", undefined, { mayRefund: false });
+  const client = createClient({ baseUrl: rig.url, apiKey: rig.partner.apiKey });
+  expect(await client.refund(order.id, { amount: euros(5) }, { key: "sorry" })).toMatchObject({
+    outcome: "refused",
+    problem: { code: "not_permitted" },
+  });
+  for (const balanceDueAt of ["0001-01-01T00:00:00Z", "1970-01-01", "9999-12-31T23:59:59-01:00"]) {
+    const answer = await rig.book({ body: { deposit: euros(60), balanceDueAt } });
+    expect(await answer.json()).toMatchObject({ status: 400, errors: [{ pointer: expect.stringMatching("DueAt") }] });
+  }
+});
+
+test("a second cancellation is told that the first is still waiting", async () => {
+  const sale = await sell("stripe", () => ({ rateId: "sandbox-lookup-down" }));
+  expect(await sale.cancel({}, { headers: { prefer: "wait=0" } })).toMatchObject({ status: 202 });
+  expect((await sale.cancel()).detail).toMatch("already being cancelled");
 });
 
 test("a dispute and a refund at the provider are found on a further payment", async () => {

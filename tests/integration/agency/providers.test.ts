@@ -179,12 +179,13 @@ test.each([{ replays: true }, { replays: false }])(
 async function retailer() {
   const upstream = await createRig();
   await upstream.db.prisma.partner.updateMany({ data: { mayUseAccount: true } });
-  // A booking on request gets its 503 at once, and not after 25 seconds.
+  // A booking on request gets its 202 without the wait that the connector asks for.
   const wire = await serveLoopback(async (request) => {
     if (!request.body.includes("on-request")) return forward(upstream.url, request);
-    const answer = await forward(upstream.url, { ...request, headers: { ...request.headers, prefer: "wait=0" } });
+    const hurried = { ...request, headers: { ...request.headers, prefer: request.headers.prefer && "wait=0" } };
+    await forward(upstream.url, hurried);
     await upstream.engine.idle();
-    return answer.status === 202 ? { status: 503, body: { code: "booking_in_progress" } } : answer;
+    return forward(upstream.url, hurried);
   });
   const settings = { name: "wholesale", baseUrl: wire.url, apiKey: upstream.partner.apiKey };
   const shop = await storefront({ supplier: () => createHttpSupplier(settings) }, { maxCost: euros(180) });

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { Supplier } from "@/lib/connectors/contract";
 import { createHotelbeds } from "@/lib/connectors/hotelbeds/index";
 import { createHttpSupplier } from "@/lib/connectors/http/index";
 import { createModuleSupplier } from "@/lib/connectors/module/supplier";
 import { createRapid } from "@/lib/connectors/rapid/index";
 import { dateOf } from "@/lib/sandbox/catalogue";
-import { serveLoopback } from "../../support/loopback";
+import { serveLoopback, variants } from "../../support/loopback";
 import { RAPID_GUEST } from "../../support/rapid";
 import { DAY, eur, newReference, sandboxed, succeeded } from "./support";
 
@@ -174,4 +174,27 @@ test("an HTTP supplier's moved price, currency, request and dearer change are un
   const { cost: quoted } = succeeded(await order.change("quote_modification", booking, { dropRoom: 1 }));
   expect(succeeded(await order.change("modify", booking, { dropRoom: 1 }, { quoted })).rooms.live).toBe(1);
   expect(lastSent()).toEqual({ dropRoom: 1, price: eur(228) });
+});
+
+test("an HTTP supplier that is slow to book is waited for in short turns, until it shows a request", async () => {
+  const answers = [];
+  let waitedMs = 0;
+  const now = performance.now.bind(performance);
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + waitedMs);
+  onTestFinished(() => clock.mockRestore());
+  const wire = await serveLoopback(({ headers }) => {
+    waitedMs += 1000 * Number(headers.prefer?.toString().replace("wait=", "") ?? 0);
+    return answers.shift();
+  });
+  const order = orderAt(createHttpSupplier({ name: "other", baseUrl: wire.url, apiKey: "secret-key" }), "any");
+  const at = (state: string) => ({
+    status: 202,
+    body: { id: "b1", state, price: eur(152), clientReference: order.reference },
+  });
+  answers.push(at("priced"), at("payment_authorised"), at("supplier_pending"));
+  expect([succeeded(await order.book()).status, variants(wire.received)]).toEqual(["pending", 1]);
+  for (const status of [429, 401]) {
+    answers.push(at("priced"), { status });
+    expect([(await order.book()).outcome, answers]).toEqual(["unknown", []]);
+  }
 });

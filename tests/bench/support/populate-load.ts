@@ -84,6 +84,7 @@ function* batches(templates: Template[], count: number): Generator<Rows> {
       let template = pick(choices);
       while (at + template.spanMs > now) template = pick(choices);
       const copy = template.copy(number, at);
+      for (const journal of copy.journals ?? []) journal.source &&= `${journal.source}:${number}`;
       if (now - at > CALL_BODIES_MS) {
         for (const call of copy.calls ?? []) call.request = call.answer = call.salt = null;
       }

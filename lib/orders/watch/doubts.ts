@@ -27,6 +27,10 @@ export const DOUBTS = {
     text: "One of them would pay for the room, but they may be parts of a larger price.",
     settledBy: "See the price in the shop's order, or import it with its amount.",
   },
+  unpriced: {
+    text: "It may have been paid for before the payments that were read.",
+    settledBy: "See in the shop's order how many rooms it is for, or scan further back.",
+  },
   rooms: {
     text: "What was paid would be a usual price with the repeat or without it.",
     settledBy: "See in the shop's order how many rooms it is for, or import it with its cost.",

@@ -8,6 +8,7 @@ import {
   doubtfulBookings,
   doubtfulCharges,
   mayBeParts,
+  unpricedRepeats,
   wantedBookings,
   wholeRepeats,
 } from "./twins";
@@ -97,6 +98,8 @@ class Examination {
     const [again, spare] = [doubtfulCharges(evidence).filter(isForeign), doubtfulBookings(evidence).filter(isForeign)];
     this.onPayments("charged_twice", again, "The same amount was charged again soon after.", DOUBTS.shares);
     this.onBookings("booked_twice", spare, "The same stay is booked more than once.", DOUBTS.rooms);
+    const unpriced = unpricedRepeats(evidence).filter(isForeign);
+    this.onBookings("booked_twice", unpriced, "The same stay is booked more than once.", DOUBTS.unpriced);
     if (this.questions.length > 0) return;
     const repeats = wholeRepeats(evidence).filter(isForeign);
     this.onPayments("charged_twice", repeats, "The same amount was charged again.", DOUBTS.halves);

@@ -132,6 +132,14 @@ export function doubtfulBookings(evidence: Evidence): WatchedBooking[] {
   return price.amount <= cost.amount * MOST_MARK_UP ? repeats : [];
 }
 
+/** The repeats of a stay that was booked before any payment that was read, or on a day that is not known. */
+export function unpricedRepeats(evidence: Evidence): WatchedBooking[] {
+  const groups = sameStays(evidence);
+  if (groups.length === 0 || paysForAll(evidence) || !isPriceUnread(evidence, evidence.bookings.filter(isLive)))
+    return [];
+  return groups.flatMap((alike) => keptFirst(alike).slice(1));
+}
+
 export function wantedBookings(evidence: Evidence): WatchedBooking[] {
   const extra = bookingTwins(evidence).flatMap((twins) => twins.extra);
   return evidence.bookings.filter((one) => isLive(one) && !extra.includes(one));

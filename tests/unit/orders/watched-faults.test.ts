@@ -146,7 +146,7 @@ const RULES: Record<string, Row[]> = {
     ["two rooms on one hold", [hold(5 * DAY, 200), book(), book()]],
     ["two rooms, where the shop gives the cost of one", [pay(200), book(), book(), order(200, { cost: money(80) })]],
     ["two rooms for two guests, paid apart", [pay(), pay(), book(80, { holder: "a" }), book(80, { holder: "b" })]],
-    ["two rooms that were booked before the payments that were read", [book(80, made(NOW - 60 * DAY)), book(80, made(NOW - 60 * DAY))]],
+    ["two rooms that were booked before the payments that were read", [book(80, made(NOW - 60 * DAY)), book(80, made(NOW - 60 * DAY))], "booked_twice 80?"],
     ["a second room added days later", [pay(), book(), pay(100, later(2 * DAY)), book()]],
     ["two rooms paid apart, as the shop's order shows", [pay(), pay(), book(), book(), order(200)]],
     ["a checkout that ran twice", [pay(), pay(), book(), book(), order()], "charged_twice 100", "booked_twice 80"],
@@ -249,6 +249,7 @@ const RULES: Record<string, Row[]> = {
     ["a booking", [book(), bookingsAlone]],
     ["the same room twice", [book(), book(), bookingsAlone], "booked_twice 80"],
     ["a double and a single", [book(), book(55), bookingsAlone]],
+    ["the same stay twice in a statement with no dates", [book(80, { madeAt: 0 }), book(80, { madeAt: 0 })], "booked_twice 80?"],
   ],
 };
 

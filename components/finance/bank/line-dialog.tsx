@@ -32,7 +32,7 @@ function Difference({ line, choice }: { line: LineRow; choice: MatchChoice | und
   return (
     <Notice tone="caution">
       The line is {formatMoney({ ...line, amount: Math.abs(amount) })} {amount * line.amount > 0 ? "less" : "more"} than
-      is due. Its own amount is posted, and the difference stays open.
+      is due. Its own amount is posted, and the difference stays open. For a payout, it becomes a finding under Payouts.
     </Notice>
   );
 }

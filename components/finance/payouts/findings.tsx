@@ -6,6 +6,7 @@ import { ReasonField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { formatCount, formatDay, formatSums, plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
+import { Notice } from "@/components/ui/notice";
 import { TONES } from "@/components/ui/tone";
 import { useHydrated } from "@/components/ui/use-hydrated";
 import { FINDINGS, payoutPath } from "@/lib/features/finance/payouts/shared";
@@ -17,11 +18,11 @@ const DECISIONS = {
   accepted: {
     name: "Accept",
     effect:
-      "Takes the provider's figure, and posts the difference to write-offs. If evidence settles it later, that is reversed.",
+      "Takes the provider's or the bank's figure, and posts the difference to write-offs. If evidence settles it later, that is reversed.",
   },
   explained: {
     name: "Explain",
-    effect: "Records why, and posts nothing. Any difference stays in the provider's balance.",
+    effect: "Records why, and posts nothing. Any difference stays at the provider, or in transit.",
   },
   open: { name: "Reopen", effect: "Opens it again, and reverses anything that was written off." },
 };
@@ -41,6 +42,12 @@ function effectOf(totals: Money[]): string {
 function Decide({ status, findings, onClose }: Choice & { onClose(): void }): ReactNode {
   const { name, effect } = DECISIONS[status];
   const title = `${name} ${findings.length > 1 ? plural(findings.length, "finding") : "this finding"}`;
+  const sumOf = (some: ShownFinding[]): string => effectOf(totalsOf(some.map(({ amount }) => amount)));
+  const [asked, posted] = [
+    findings.filter(({ acceptance }) => acceptance === "ask"),
+    findings.filter(({ acceptance }) => acceptance !== "ask"),
+  ];
+  const accept = posted.length > 0 ? `Accept and ${sumOf(posted)}` : `Ask to ${sumOf(asked)}`;
   return (
     <FormDialog
       title={title}
@@ -48,13 +55,19 @@ function Decide({ status, findings, onClose }: Choice & { onClose(): void }): Re
       action={decidePayoutFindings}
       fields={["reason"]}
       input={{ status, findings: findings.map(({ id, amount }) => ({ id, amount: amount.amount })) }}
-      submit={status === "accepted" ? `Accept and ${effectOf(totalsOf(findings.map(({ amount }) => amount)))}` : title}
+      submit={status === "accepted" ? accept : title}
       onClose={onClose}
     >
       {({ bind }) => (
         <>
           {findings.length === 1 && <p>{findings[0]?.detail}</p>}
           <p className="text-soft">{effect}</p>
+          {status === "accepted" && asked.length > 0 && (
+            <Notice tone="caution">
+              {plural(asked.length, "finding is", "findings are")} over the approval threshold, so someone else must
+              accept too before it is posted.
+            </Notice>
+          )}
           <ReasonField {...bind("reason")} />
         </>
       )}
@@ -73,7 +86,7 @@ function Buttons({
 }): ReactNode {
   const hydrated = useHydrated();
   const isOpen = findings.every(({ status }) => status === "open");
-  const mayAccept = findings.every(({ kind }) => FINDINGS[kind].mayAccept);
+  const mayAccept = findings.every(({ kind, acceptance }) => FINDINGS[kind].mayAccept && acceptance !== "wait");
   const offered: Choice["status"][] = isOpen ? (mayAccept ? ["accepted", "explained"] : ["explained"]) : ["open"];
   return (
     <div className="flex gap-2">
@@ -109,6 +122,7 @@ function Finding({ finding, children }: { finding: ShownFinding; children: React
             </Link>
           )}
           <span className="font-mono">{paymentId}</span>
+          {status === "open" && decidedBy && `${decidedBy} asks a second person to accept it: ${reason}`}
           {status === "closed" && "Closed by evidence."}
           {(status === "accepted" || status === "explained") && `${decidedBy ?? "Someone"} ${status} it: ${reason}`}
         </p>

@@ -1,2 +1,3 @@
 export { type Mask, maskEntryText, maskedBody, maskOf, textOf } from "./masks";
-export { maskFor, maskUnlessRevealed, type Privacy, privacyOf } from "./reveal";
+export { maskFor, maskTyped, maskUnlessRevealed, type Privacy, privacyOf } from "./reveal";
+export { hideUnknownWords } from "./text-masks";

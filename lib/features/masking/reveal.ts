@@ -2,11 +2,17 @@ import type { Order } from "../../orders/order";
 import { may, type Staff } from "../../orders/roles";
 import type { Database } from "../../platform/database/database";
 import { type Mask, maskOf, NO_MASK } from "./masks";
+import { hideLikelyDetails } from "./text-masks";
 
 const REVEAL_MS = 10 * 60_000;
 
 export function maskFor(staff: Staff, order: Order | undefined): Mask {
   return may(staff.role, "see_personal_data") ? NO_MASK : maskOf(order ? [order.terms] : []);
+}
+
+/** A reason that was given in the books, about no order. */
+export function maskTyped(staff: Staff, text: string): string {
+  return may(staff.role, "see_personal_data") ? text : hideLikelyDetails(text);
 }
 
 /** For an order's own pages, where the logged reveal is itself what lifts the mask, for a while. */

@@ -24,6 +24,7 @@ const EMAIL = /[\p{L}\p{N}._%+'-]{1,64}(?:@|%40)[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p
 const DIGIT_RUN = /\+?\d[\d ().-]{5,24}\d/g;
 const NATIONAL_PHONE = /\b0\d(?:[ )-]{0,2}\d){7,12}\b(?![.-]\d)/g;
 const CARD_NUMBER = /\b[3-6]\d{3}(?:[ -]?\d){11,15}\b/g;
+const DAY = /^\d{4}-\d\d-\d\d$/;
 const WORD = /[\p{L}\p{M}]+/gu;
 const PHONE_ENDING = 7;
 const LIKE_CODE = /^[a-z][\w-]*$/;
@@ -100,6 +101,32 @@ function hideStrangers(identifier: string, likeAName: RegExp): string {
   return hideNameShapes(hideEmails(identifier), likeAName).replace(NATIONAL_PHONE, (run) =>
     run.includes(" ") ? DOTS : run,
   );
+}
+
+/** For what staff typed about no order, where colleagues must still be able to read it. */
+export function hideLikelyDetails(text: string): string {
+  return hideStrangers(text, namePattern([]))
+    .replace(CARD_NUMBER, DOTS)
+    .replace(DIGIT_RUN, (run) => (run.startsWith("+") ? DOTS : run))
+    .replace(NATIONAL_PHONE, DOTS);
+}
+
+/** Hides every word that is not in `known`, and every long number. `codesIn` gives the codes in a token that may be shown. */
+export function hideUnknownWords(known: string, codesIn: (token: string) => string[]): (text: string) => string {
+  const words = new Set(searchText(known).match(WORD));
+  const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const hide = (text: string): string =>
+    text
+      .replace(DIGIT_RUN, (run) => (digitsOf(run).length >= PHONE_ENDING && !DAY.test(run) ? DOTS : run))
+      .replace(WORD, (word) => (words.has(searchText(word)) ? word : initial(word)));
+  return (text) => {
+    let [masked, rest] = ["", ""];
+    for (const token of hideEmails(text).split(/([\s/,;:]+)/)) {
+      if (codesIn(token).some((code) => bare(code) === bare(token))) [masked, rest] = [masked + hide(rest) + token, ""];
+      else rest += token;
+    }
+    return masked + hide(rest);
+  };
 }
 
 /** Where no order says who the guests are, text is hidden whole. `others` are named somewhere else than in an order. */

@@ -1,4 +1,5 @@
 import type { Money } from "../../orders/money";
+import { QUERY_CAUSES } from "../../orders/order";
 import { PASSING_STATES, STATES, type State } from "../../orders/states";
 import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
@@ -63,7 +64,16 @@ export function sumHeldIn(db: Database, { cause, provider }: Origin): Promise<To
   );
 }
 
-/** An order with several open cases counts once, for the largest. */
+/** An order with several open cases counts once, for the largest that is no invoice query. */
 export function sumAtRisk(db: Database): Promise<Total[]> {
-  return byCurrency(db, Prisma.sql`SELECT currency, amount, cases AS orders FROM case_tallies WHERE NOT shadowed`);
+  const isQuery = Prisma.sql`cause = ANY(${[...QUERY_CAUSES]}::text[])`;
+  return byCurrency(
+    db,
+    Prisma.sql`SELECT currency, amount, cases AS orders FROM case_tallies WHERE NOT shadowed AND NOT ${isQuery}
+      UNION ALL (
+        SELECT DISTINCT ON (order_id) currency, amount, 1 FROM cases lesser
+        WHERE closed_at IS NULL AND shadowed AND NOT ${isQuery} AND order_id IN (
+          SELECT order_id FROM cases WHERE closed_at IS NULL AND NOT shadowed AND ${isQuery})
+        ORDER BY order_id, amount DESC)`,
+  );
 }

@@ -15,13 +15,21 @@ import { redactKeys } from "./key-bodies";
 
 const ROWS_AT_ONCE = 500;
 
-/** Text that people type, in tables that are not history. */
+/** Text that people type or a bank writes, in tables that are not history. */
 const TYPED_COLUMNS = [
   ["batches", "reason"],
   ["batch_items", "message"],
   ["findings", "reason"],
   ["reconciliation_runs", "note"],
   ["reconciliation_runs", "file_name"],
+  ["bank_lines", "description"],
+  ["bank_lines", "reference"],
+  ["bank_lines", "details"],
+  ["bank_lines", "reason"],
+  ["bank_statements", "file_name"],
+  ["payout_findings", "reason"],
+  ["payout_readings", "file_name"],
+  ["partner_payments", "reference"],
 ] as const;
 
 export const BLANK_ATTEMPT = { request: null, differences: [], fingerprint: ERASED_PREFIX };

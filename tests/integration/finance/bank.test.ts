@@ -9,6 +9,9 @@ import { financeFeature } from "../../../lib/features/finance/feature";
 import { readBalances } from "../../../lib/features/finance/ledger/totals";
 import { endReading } from "../../../lib/features/finance/payouts/readings";
 import { obstacles as supplierObstacles } from "../../../lib/features/finance/suppliers/obstacles";
+import { sumAtRisk } from "../../../lib/features/orders/totals";
+import { GuestMatcher } from "../../../lib/features/privacy/guest-matcher";
+import { eraseMentions } from "../../../lib/features/privacy/mentions";
 import { countOpenCases } from "../../../lib/features/queue/case-counts";
 import { findOpenCases } from "../../../lib/features/queue/queries";
 import { reconciliationFeature } from "../../../lib/features/reconciliation/feature";
@@ -86,11 +89,55 @@ test("twins are two lines, an overlap adds nothing, and a payout is matched whic
   expect(await balance("bank")).toBe(3000);
   expect((await obstacles(db, "2027-01")).map(({ count }) => count)).toEqual([3, 1]);
   expect(await obstacles(db, "2026-12")).toEqual([]);
+});
 
-  await bring(csv("2027-01-07,Less a charge,po_absent3,0.05,EUR"));
-  await use("matchBankLine", { lineId: (await use("bank")).rows[0].id, turn: 0, to: "payout:stripe:po_absent3" });
-  expect((await obstacles(db, "2027-01")).map(({ count }) => count)).toEqual([3]);
-  expect((await use("bank", { month: "2027-01" })).awaited.first).toMatchObject([{ amount: 2 }]);
+test("what a payout lacks at the bank is a finding, which a person writes off and a later line closes", async () => {
+  const { db, use, bring, balance, payout } = await setUp();
+  await payout("po_short1", 1000);
+  await bring(csv("2027-01-07,Less a charge,po_short1,9.50,EUR"));
+  await use("matchBankLine", { lineId: (await use("bank")).rows[0].id, turn: 0, to: "payout:stripe:po_short1" });
+  expect(await obstacles(db, "2027-01")).toEqual([]);
+  const open = () => db.prisma.payoutFinding.findMany({ where: { status: "open" } });
+  const [{ id }] = await open();
+  await payout("po_other2", 7);
+  expect(await open()).toMatchObject([{ kind: "bank_differs", amount: -50n }]);
+
+  await use("decidePayoutFindings", { findings: [{ id, amount: -50 }], status: "accepted", reason: "A charge" });
+  expect([await balance("in_transit"), await balance("write_offs")]).toEqual([-1000, 50]);
+  await bring(csv("2027-01-08,Charge returned,po_short1,0.50,EUR"));
+  expect([await balance("in_transit"), await balance("write_offs")]).toEqual([-1000, 0]);
+
+  await db.prisma.payout.updateMany({ where: { id: "po_short1" }, data: { status: "failed" } });
+  await bring(csv("2027-01-09,Returned with a charge,po_short1,-12.00,EUR"));
+  const to = "payout:stripe:po_short1:returned";
+  await use("matchBankLine", { lineId: (await use("bank")).rows[0].id, turn: 0, to });
+  expect((await use("bank", { month: "2027-01" })).awaited.first).toMatchObject([{ amount: 7 }]);
+  expect(await open()).toContainEqual(expect.objectContaining({ kind: "bank_differs", amount: -200n }));
+});
+
+test("a bank's text is masked for finance and erased with its guest, and its line is still known", async () => {
+  const { rig, db, use, bring, payout } = await setUp();
+  await payout("po_first1", 1000);
+  const text = csv(
+    "2027-01-05,STRIPE PAYOUT/po_first1,2027-01-03,10.00,EUR",
+    "2027-01-06,Refund to JANE ROE jane@example.com 020 7946 0123,roe77,-5.00,EUR",
+  );
+  await bring(text);
+  const lineId = (await use("bank")).rows[0].id;
+  await use("dismissBankLine", { lineId, turn: 0, reason: "Goodwill for Jane Roe" });
+  expect((await use("bank")).rows).toMatchObject([
+    { description: "Refund to J••• R••• •••@••• •••", reference: "r•••77", reason: "Goodwill for J••• R•••" },
+    { description: "STRIPE PAYOUT/po_first1", reference: "2027-01-03" },
+  ]);
+
+  const guest = new GuestMatcher([{ firstName: "Jane", lastName: "Roe", email: "jane@example.com" }]);
+  await eraseMentions({ db, engine: rig.engine, guest, orderIds: [], reasons: [], entry: { actor: OLIVE, facts: {} } });
+  expect(await bring(text)).toMatchObject({ added: 0 });
+  expect(await bring(csv("2027-01-06,Another,other,-5.00,EUR"))).toMatchObject({ added: 1 });
+  expect(await db.prisma.bankLine.findUnique({ where: { id: lineId } })).toMatchObject({
+    description: "Erased",
+    reason: "Erased",
+  });
 });
 
 test("a gap is reported until it is filled, and a twin in the next statement is a line of its own", async () => {
@@ -147,6 +194,7 @@ test("a wrong bill is finance's query, a missing room stays with operations, and
   const viewpoint = { userId: OLIVE.id, now: Date.now() };
   expect(await findOpenCases(db, { ...viewpoint, tab: "all" })).toMatchObject([{ orderId: missing.id }]);
   expect((await countOpenCases(db, viewpoint)).all).toBe(1);
+  expect(await sumAtRisk(db)).toMatchObject([{ orders: 1 }]);
   expect((await use("invoiceQueries")).rows).toMatchObject([{ orderId: dear.id, isQuery: true }]);
   const [month] = (await use("suppliers")).months;
   expect(await supplierObstacles(db, month.month)).toMatchObject([{ count: 1 }]);

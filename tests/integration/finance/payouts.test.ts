@@ -127,6 +127,57 @@ test("each difference is a finding, which a person settles and evidence closes",
   expect(await balances()).toMatchObject({ "write_offs EUR": 18_400 });
 });
 
+test("a write-off over the threshold waits for a second person", async () => {
+  const { rig, control, sell, read, balances, decide } = await setUp();
+  const { prisma } = rig.db;
+  const target = (await sell()).reference;
+  const slips = [
+    { kind: "short", target, amount: 500 },
+    { kind: "stray", amount: 8900 },
+  ] as const;
+  await control.payOut({ provider: "stripe", slips: [...slips] });
+  await prisma.approvalThreshold.create({ data: euros(1000) });
+  await prisma.user.create({ data: { id: FINN.id, name: FINN.name, role: FINN.role, email: "finn@example.com" } });
+
+  await decide("accepted", ...(await read()).findings);
+  const { findings } = await read();
+  expect(findings).toMatchObject([{ kind: "no_order" }]);
+  await expect(decide("accepted", ...findings)).rejects.toThrow("someone else must approve");
+  expect(await balances()).toMatchObject({ "write_offs EUR": 500 });
+
+  const form = { key: "k", status: "accepted", findings: [{ id: findings[0].id, amount: 8900 }], reason: "Agreed" };
+  await decidePayoutFindings.handle(rig as never, { ...FINN, id: "usr_second" }, form as never);
+  expect(await balances()).toMatchObject({ "write_offs EUR": -8400 });
+});
+
+test.each(["stripe", "adyen"] as const)(
+  "at %s, a deposit, its balance and their refunds are tied, and a balance that is not paid out is found",
+  async (provider) => {
+    const { rig, control, sell, hear, read, take, balances } = await setUp();
+    const card = provider === "adyen" ? ADYEN : {};
+    const again = async () => (provider === "stripe" ? read() : take(provider, await control.payoutReport(provider)));
+    const inParts = { ...card, deposit: euros(6000), balanceDueAt: new Date(rig.engine.now() + HOUR).toISOString() };
+    const [refunded, lost] = [await sell(inParts), await sell(inParts)];
+    await control.payOut();
+    await rig.pass(refunded, HOUR);
+    await rig.pass(lost, HOUR);
+    await hear();
+    await rig.act(refunded, { action: "refund", amount: euros(13_000) });
+    await sell(card);
+    await control.payOut({ provider, slips: [{ kind: "withheld", target: `${lost.reference}_B1` }] });
+    expect(kinds(await again())).toEqual([]);
+    expect(await rig.db.prisma.payoutRow.count({ where: { tie: "order", orderId: refunded.id } })).toBe(4);
+    expect(await balances()).toMatchObject({ [`provider:${provider} EUR`]: 12_400 });
+
+    await rig.pass(lost, 15 * DAY);
+    await sell(card);
+    await control.payOut();
+    expect((await again()).findings).toMatchObject([
+      { kind: "not_paid_out", orderId: lost.id, amount: euros(-12_400) },
+    ]);
+  },
+);
+
 test.each(["stripe", "adyen"] as const)(
   "a payout that fails at %s goes back, and its money is tied in the next",
   async (provider) => {

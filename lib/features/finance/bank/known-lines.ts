@@ -1,3 +1,4 @@
+import { ERASED } from "../../../orders/decision/erasure";
 import { fold } from "../../../platform/tables/cells";
 import { groupsOf, type ReadLine, type ReadStatement, sumOf } from "./read/statement";
 
@@ -24,6 +25,16 @@ function mentions(line: Texts, { reference, description }: Texts): boolean {
   return part !== "" && whole.includes(part);
 }
 
+function isErased({ description, reference, details }: Texts): boolean {
+  return [description, reference, details].includes(ERASED);
+}
+
+/** Whether a line could be one that has since lost a text to an erasure. */
+function couldBe(line: ReadLine, erased: KnownLine): boolean {
+  const fields = ["description", "reference", "bankId"] as const;
+  return fields.every((field) => erased[field] === ERASED || fold(erased[field]) === fold(line[field]));
+}
+
 /** A statement that opens where another closed repeats none of it, unless the lines that they share cancel out. */
 function withoutPredecessors({ from, opening }: ReadStatement, known: KnownLine[]): KnownLine[] {
   const earlier = known.filter(
@@ -43,15 +54,17 @@ export function recognise(statement: ReadStatement, stored: KnownLine[]): (strin
   );
   const isAlike = (line: KnownLine): boolean => line.statement.format === format;
   const alike = groupsOf(known.filter(isAlike), contentOf);
+  const ids = lines.map((line) => alike.get(contentOf(line))?.pop()?.id);
   const others = groupsOf(
-    known.filter((line) => !isAlike(line)),
+    [...known.filter((line) => !isAlike(line)), ...[...alike.values()].flat().filter(isErased)],
     figuresOf,
   );
-  const ids = lines.map((line) => alike.get(contentOf(line))?.pop()?.id);
   // A bank words a line differently in each format, so the texts need only overlap, or the account be the same.
   const tests = [
-    (line: ReadLine, other: KnownLine): boolean => mentions(line, other) || mentions(other, line),
-    (_line: ReadLine, other: KnownLine): boolean => account !== "" && other.statement.account === account,
+    (line: ReadLine, other: KnownLine): boolean =>
+      isAlike(other) ? couldBe(line, other) : mentions(line, other) || mentions(other, line),
+    (_line: ReadLine, other: KnownLine): boolean =>
+      !isAlike(other) && (isErased(other) || (account !== "" && other.statement.account === account)),
   ];
   for (const isSame of tests) {
     lines.forEach((line, index) => {

@@ -2,6 +2,7 @@ import { type LedgerAccount, transfer } from "../../../orders/accounts";
 import type { BankLine } from "../../../platform/database/generated/client";
 import type { Transaction } from "../../keyed-forms";
 import { type NewJournal, postJournals } from "../ledger/post";
+import { reviewBanked } from "../payouts/banked";
 import { allExpected } from "./counterparties";
 import { type PairableLine, pairUp } from "./pairing";
 import type { MatchedBy } from "./shared";
@@ -63,12 +64,7 @@ export function textOfLine(line: Pick<BankLine, "reference" | "description" | "d
   return `${line.reference} ${line.description} ${line.details}`;
 }
 
-/**
- * Matches every line that can be matched without a person. Call it in any transaction that adds a line or an expected
- * payment, so that it does not matter which arrives first.
- */
-export async function matchBankLines(transaction: Transaction): Promise<void> {
-  await lockBank(transaction);
+async function pairLines(transaction: Transaction): Promise<void> {
   const stored = await transaction.bankLine.findMany({
     where: { OR: [{ state: "open" }, { state: "matched", matchedBy: "amount" }] },
     orderBy: { id: "asc" },
@@ -88,4 +84,14 @@ export async function matchBankLines(transaction: Transaction): Promise<void> {
       by,
     })),
   );
+}
+
+/**
+ * Matches every line that can be matched without a person. Call it in any transaction that adds a line or an expected
+ * payment, so that it does not matter which arrives first.
+ */
+export async function matchBankLines(transaction: Transaction): Promise<void> {
+  await lockBank(transaction);
+  await pairLines(transaction);
+  await reviewBanked(transaction);
 }

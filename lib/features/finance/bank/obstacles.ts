@@ -13,7 +13,7 @@ export async function obstacles({ prisma }: Database, month: string): Promise<Ob
   const { until } = monthSpan(month);
   const [open, awaited, gaps] = await Promise.all([
     prisma.bankLine.count({ where: { state: "open", id: { lt: firstLineId(until) } } }),
-    awaitedPayouts(prisma, dayAt(until)).then((all) => all.filter(({ arrived }) => !arrived)),
+    awaitedPayouts(prisma, dayAt(until)),
     findGaps(prisma),
   ]);
   const lines = open === 1 ? "A bank line is" : `${open} bank lines are`;

@@ -8,9 +8,13 @@ import { type Counterparty, dayAfter, type Expected } from "./expected";
 const [DAYS_EARLY, DAYS_LATE] = [3, 7];
 const RETURNED = ["failed", "canceled"];
 
+export function expectedIdOf({ provider, id }: Pick<Payout, "provider" | "id">): string {
+  return `payout:${provider}:${id}`;
+}
+
 function namesOf({ provider, id }: Pick<Payout, "provider" | "id">): Pick<Expected, "id" | "label" | "href"> {
   return {
-    id: `payout:${provider}:${id}`,
+    id: expectedIdOf({ provider, id }),
     label: `${providerLabel(provider)} payout ${id}`,
     href: payoutPath({ id }),
   };
@@ -41,27 +45,35 @@ export const payouts: Counterparty = {
   accounts: async () => [{ account: "in_transit", label: "Money in transit, with no payout" }],
 };
 
-export interface Awaited extends Pick<Expected, "id" | "label" | "href" | "amount" | "currency"> {
-  day: string;
-  /** A person has matched a line of another amount to it, and the difference stays in transit. */
+interface Uneven extends Pick<Payout, "provider" | "id" | "currency" | "arrivalDate" | "madeAt"> {
+  outstanding: number;
+  /** Each line that it should have is matched, so the rest is a finding. */
   arrived: boolean;
 }
 
-/** Payouts that are due before that day, with what the bank has yet to show. Of one that failed, that is its return. */
-export async function awaitedPayouts(transaction: Transaction, before: string): Promise<Awaited[]> {
-  const due = await transaction.$queryRaw<(Payout & { outstanding: number; arrived: boolean })[]>`
+/** Payouts whose lines do not come to what they should, newest first. Those of one that failed should cancel out. */
+export function unevenPayouts(transaction: Transaction): Promise<Uneven[]> {
+  return transaction.$queryRaw`
     SELECT * FROM (
-      SELECT provider, id, currency, arrival_date AS "arrivalDate",
-        paid IS NOT NULL AND status <> ALL(${RETURNED}) AS arrived,
+      SELECT provider, id, currency, arrival_date AS "arrivalDate", made_at AS "madeAt",
+        coalesce(ways, 0) >= CASE WHEN status = ANY(${RETURNED}) THEN 2 ELSE 1 END AS arrived,
         (CASE WHEN status = ANY(${RETURNED}) THEN 0 ELSE amount END - coalesce(paid, 0))::float8 AS outstanding
       FROM payouts p LEFT JOIN (
-        SELECT regexp_replace(expected_id, ':returned$', '') AS key, sum(amount) AS paid FROM bank_lines
-        WHERE account = 'in_transit' GROUP BY 1
+        SELECT regexp_replace(expected_id, ':returned$', '') AS key, sum(amount) AS paid, count(DISTINCT expected_id) AS ways
+        FROM bank_lines WHERE account = 'in_transit' GROUP BY 1
       ) l ON l.key = concat_ws(':', 'payout', provider, id)
-      WHERE arrival_date < ${before}
     ) due WHERE outstanding <> 0 ORDER BY "arrivalDate" DESC, id`;
+}
+
+export interface Awaited extends Pick<Expected, "id" | "label" | "href" | "amount" | "currency"> {
+  day: string;
+}
+
+/** Payouts that are due before that day, and that the bank has yet to show. Of one that failed, that is its return. */
+export async function awaitedPayouts(transaction: Transaction, before: string): Promise<Awaited[]> {
+  const due = (await unevenPayouts(transaction)).filter(({ arrived, arrivalDate }) => !arrived && arrivalDate < before);
   return due.map((payout) => ({
     ...namesOf(payout),
-    ...{ day: payout.arrivalDate, arrived: payout.arrived, amount: payout.outstanding, currency: payout.currency },
+    ...{ day: payout.arrivalDate, amount: payout.outstanding, currency: payout.currency },
   }));
 }

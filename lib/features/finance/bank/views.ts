@@ -1,17 +1,19 @@
 import { z } from "zod";
 import type { Money } from "../../../orders/money";
-import { may } from "../../../orders/roles";
+import { may, type Staff } from "../../../orders/roles";
 import { id, listInput } from "../../../platform/calls/inputs";
 import { RequestError } from "../../../platform/calls/outcome";
 import type { BankLine, Prisma } from "../../../platform/database/generated/client";
 import { byNewest, type Page, toPage } from "../../../platform/database/paging";
 import type { Handler } from "../../feature";
 import type { Transaction } from "../../keyed-forms";
+import { maskTyped } from "../../masking/index";
 import { monthInput, monthSpan } from "../ledger/months";
 import { allAccounts, allExpected } from "./counterparties";
 import { dayAt } from "./expected";
 import { findGaps, type Gap } from "./gaps";
 import { firstLineId } from "./import";
+import { bankTextMask } from "./masking";
 import { paidSoFar, textOfLine } from "./match";
 import { outstandingOf, referenceFinder } from "./pairing";
 import { type Awaited, awaitedPayouts } from "./payouts";
@@ -80,15 +82,17 @@ async function whereOf(client: Transaction, input: z.output<typeof bankInput>): 
   };
 }
 
-async function rowsOf(client: Transaction, lines: BankLine[]): Promise<LineRow[]> {
-  const isWanted = lines.some(({ account }) => account);
-  const [expected, accounts] = isWanted ? await Promise.all([allExpected(client), allAccounts(client)]) : [[], []];
+async function rowsOf(client: Transaction, staff: Staff, lines: BankLine[]): Promise<LineRow[]> {
+  if (lines.length === 0) return [];
+  const [expected, accounts] = await Promise.all([allExpected(client), allAccounts(client)]);
+  const mask = bankTextMask(staff, expected, accounts);
   return lines.map((line) => {
     const { id, day, currency, description, reference, details, turn, reversal, reason, account } = line;
     const paid = expected.find((one) => one.id === line.expectedId);
     const label = (paid ?? accounts.find((one) => one.account === account))?.label ?? account;
     return {
-      ...{ id, day, currency, description, reference, details, turn, reversal, reason },
+      ...{ id, day, currency, turn, reversal, reason: reason && maskTyped(staff, reason) },
+      ...{ description: mask(description), reference: mask(reference), details: mask(details) },
       amount: Number(line.amount),
       state: line.state as LineState,
       match: label ? { by: line.matchedBy as MatchedBy, label, href: paid?.href ?? null } : null,
@@ -118,7 +122,7 @@ export const bank: Handler<z.output<typeof bankInput>, Bank> = {
       where: { ...where, id: range, state: show ?? undefined },
       ...order,
     });
-    const page = toPage(await rowsOf(prisma, lines), input);
+    const page = toPage(await rowsOf(prisma, staff, lines), input);
     const awaited = { count: due.length, first: due.slice(0, MOST_AWAITED) };
     return { ...page, show, counts, accounts, gaps, awaited, mayKeep: may(staff.role, "keep_books") };
   },

@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { appendSystemEntry } from "../../../engine/store/history";
+import type { Staff } from "../../../orders/roles";
 import { id, requiredText, text } from "../../../platform/calls/inputs";
+import type { PayoutFinding } from "../../../platform/database/generated/client";
 import { readUpload, uploadSchema } from "../../../platform/tables/upload";
 import { defineAction } from "../../feature";
-import { keyedForm, refuse, transactOnce } from "../../keyed-forms";
+import { keyedForm, refuse, type Transaction, transactOnce } from "../../keyed-forms";
+import { acceptancesOf } from "./approval";
 import { lockPayouts, setStatus, UNDECIDED } from "./findings";
 import { queueReading } from "./jobs";
 import { importPayouts } from "./report";
@@ -49,6 +52,13 @@ const decision = z.object({
   reason: requiredText(2000),
 });
 
+/** Those that this person can only ask to write off. */
+async function toAskAbout(transaction: Transaction, staff: Staff, findings: PayoutFinding[]): Promise<PayoutFinding[]> {
+  const steps = await acceptancesOf(transaction, staff, findings);
+  if (steps.includes("wait")) refuse("You asked for this write-off, so someone else must approve it.");
+  return findings.filter((_, index) => steps[index] === "ask");
+}
+
 export const decidePayoutFindings = defineAction({
   permission: "keep_books",
   input: decision,
@@ -72,16 +82,22 @@ export const decidePayoutFindings = defineAction({
         refuse("A finding has changed since you saw it, so nothing was done.");
       if (status === "accepted" && findings.some(({ kind }) => !FINDINGS[kind as FindingKind].mayAccept))
         refuse("There is no difference to write off. Explain it instead.");
+      const asked = status === "accepted" ? await toAskAbout(transaction, staff, findings) : [];
+      const settled = findings.filter((one) => !asked.includes(one));
       const decided = { status, reason, decidedBy: staff.id, decidedAt: new Date(engine.now()) };
-      await setStatus(transaction, findings, status === "open" ? UNDECIDED : decided);
-      const kind = `payout_finding_${status === "open" ? "reopened" : status}`;
-      for (const { id: finding, amount, currency } of findings)
+      await setStatus(transaction, asked, { ...decided, status: "open" });
+      await setStatus(transaction, settled, status === "open" ? UNDECIDED : decided);
+      for (const one of findings) {
+        const { id: finding, amount, currency, decidedBy } = one;
+        const isAsked = asked.includes(one);
+        const approved = status === "accepted" && !isAsked && decidedBy && { requestedBy: decidedBy };
         await appendSystemEntry(transaction, {
-          kind,
+          kind: `payout_finding_${isAsked ? "requested" : status === "open" ? "reopened" : status}`,
           actor: staff,
-          facts: { finding, amount: Number(amount), currency },
+          facts: { finding, amount: Number(amount), currency, ...approved },
           text: reason,
         });
+      }
       return null;
     }),
 });

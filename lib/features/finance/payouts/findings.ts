@@ -8,7 +8,7 @@ import type { FindingKind, FindingStatus } from "./shared";
 export interface Found extends Pick<PayoutFinding, "id" | "payoutId" | "rowId" | "orderId" | "paymentId" | "detail"> {
   kind: FindingKind;
   at: number;
-  /** What the provider counts, less what the ledger does. */
+  /** What the provider or the bank counts, less what the ledger does. */
   amount: Money;
 }
 
@@ -37,12 +37,16 @@ export async function setStatus(
   const journals = findings
     .filter(({ status }) => (status === "accepted") !== (data.status === "accepted"))
     .map(
-      ({ id, postings, provider, amount, currency, at, orderId, payoutId, paymentId }): NewJournal => ({
+      ({ id, kind, postings, provider, amount, currency, at, orderId, payoutId, paymentId }): NewJournal => ({
         source: `payout_finding:${id}:${postings}`,
         kind: "write_off",
         at: at.getTime(),
         currency,
-        lines: transfer(`provider:${provider}`, "write_offs", sign * Number(amount)),
+        lines: transfer(
+          kind === "bank_differs" ? "in_transit" : `provider:${provider}`,
+          "write_offs",
+          sign * Number(amount),
+        ),
         orderId: orderId ?? undefined,
         reference: payoutId ?? paymentId ?? undefined,
       }),

@@ -27,7 +27,12 @@ export function foundIn(row: StoredRow, [kind, amount, detail]: Difference, subj
   return { id: `${provider}:${kind}:${subject}`, kind, payoutId, rowId, orderId, paymentId, at, amount, detail };
 }
 
-export function foundOf(payout: Omit<Payout, "kinds">, kind: FindingKind, amount: bigint, detail: string): Found {
+export function foundOf(
+  payout: Pick<Payout, "provider" | "id" | "currency" | "madeAt">,
+  kind: FindingKind,
+  amount: bigint,
+  detail: string,
+): Found {
   const { provider, id: payoutId, currency, madeAt } = payout;
   const about = { payoutId, rowId: null, orderId: null, paymentId: null, at: madeAt.getTime() };
   return {

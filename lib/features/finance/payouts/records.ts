@@ -46,7 +46,7 @@ export function plainCaptures(
     CROSS JOIN LATERAL (SELECT id FROM orders WHERE payment_id = wanted.payment_id LIMIT 1) AS o
     CROSS JOIN LATERAL (
       SELECT min(amounts[array_position(accounts, ${account})])::float8 AS amount, min(currency) AS currency
-      FROM journals WHERE order_id = o.id AND kind = 'sale' AND source IS NULL AND ${account} = ANY(accounts)
+      FROM journals WHERE order_id = o.id AND kind IN ('sale', 'payment') AND source IS NULL AND ${account} = ANY(accounts)
       HAVING count(*) = 1) AS sale
     WHERE o.id NOT IN (SELECT order_id FROM further_payments)`,
   );

@@ -1,17 +1,16 @@
 import { DAY_MS } from "../../../orders/durations";
 import { formatMoney } from "../../../orders/money";
-import { providerLabel } from "../../../orders/wording";
 import type { Database } from "../../../platform/database/database";
 import { Prisma } from "../../../platform/database/generated/client";
 import { rowsOf } from "../../../platform/database/query";
 import type { EngineContext } from "../../context";
 import { overdueSpans, PAYOUT_GAP_MS, type Span } from "./coverage";
 import { type Found, lockPayouts, syncFindings } from "./findings";
-import { foundOf } from "./judge";
 import { tieRows } from "./match";
 import { recordsOf } from "./records";
 import { loadRows, rowsForEach, type StoredRow, saveRows } from "./rows";
 import { IN_BULK, savePayout } from "./save";
+import { FOUND_AT_BANK } from "./shared";
 
 /** What follows from all of a provider's payouts together. */
 
@@ -37,7 +36,7 @@ function unpaidIn(db: Database, provider: string, { from, until }: Span): Promis
     db,
     sql`WITH sales AS (
       SELECT order_id, at FROM journals
-      WHERE at BETWEEN ${start} AND ${end} AND kind = 'sale' AND source IS NULL AND ${`provider:${provider}`} = ANY(accounts)
+      WHERE at BETWEEN ${start} AND ${end} AND kind IN ('sale', 'payment') AND source IS NULL AND ${`provider:${provider}`} = ANY(accounts)
     ), captures AS (
       SELECT payment_id, at FROM sales JOIN orders ON id = order_id WHERE payment_id IS NOT NULL
       UNION ALL SELECT payment_id, at FROM sales JOIN further_payments USING (order_id)
@@ -119,30 +118,10 @@ async function failReturned(context: EngineContext, provider: string, returns: S
   }
 }
 
-/** A failure stands until the bank shows the payout that holds the money again. */
-async function failures({ prisma }: Database, provider: string, returns: StoredRow[]): Promise<Found[]> {
-  const failed = await prisma.payout.findMany({ where: { provider, status: "failed" } });
-  const keys = returns.map(({ payoutId }) => `payout:${provider}:${payoutId}`);
-  const banked =
-    keys.length > 0
-      ? await prisma.bankLine.findMany({ where: { account: "in_transit", expectedId: { in: keys } } })
-      : [];
-  const repaid = returns.filter((_, index) => banked.some(({ expectedId }) => expectedId === keys[index]));
-  return failed
-    .filter(
-      ({ id, bankReference }) => !repaid.some(({ itemId }) => itemId !== null && [id, bankReference].includes(itemId)),
-    )
-    .map((payout) => {
-      const detail = `It failed${payout.wasPaid ? " after it was paid" : ""}, and the money went back to ${providerLabel(provider)}. Check the bank details there.`;
-      return foundOf(payout, "payout_failed", payout.amount, detail);
-    });
-}
-
 /** Judges again every row with a finding, and looks for captures that the payouts from `since` should have held. */
 export async function reviewPayouts(context: EngineContext, provider: string, since: number): Promise<void> {
   const { db } = context;
-  const returns = await loadRows(db, provider, sql`kind = 'payout_returned'`);
-  await failReturned(context, provider, returns);
+  await failReturned(context, provider, await loadRows(db, provider, sql`kind = 'payout_returned'`));
   await db.prisma.$transaction(async (transaction) => {
     await lockPayouts(transaction, provider);
     const before = await loadRows(
@@ -158,7 +137,7 @@ export async function reviewPayouts(context: EngineContext, provider: string, si
     const ofRows = await tieRows(db, provider, rows);
     const missing = await notPaidOut(db, provider, await suspectsOf(context, provider, since));
     await saveRows(transaction, before, rows);
-    const found = [...ofRows, ...missing, ...(await failures(db, provider, returns))];
-    await syncFindings(transaction, provider, found, ({ kind }) => kind !== "remainder" && kind !== "not_itemised");
+    const unjudged = ["remainder", "not_itemised", ...FOUND_AT_BANK];
+    await syncFindings(transaction, provider, [...ofRows, ...missing], ({ kind }) => !unjudged.includes(kind));
   }, IN_BULK);
 }

@@ -12,7 +12,7 @@ import { tieRows } from "./match";
 import { addsUp, itemisedOf, mergeRows, netOf, type Told } from "./merge";
 import { payoutJournals, rowJournals } from "./postings";
 import { feeOf, groupBy, loadRows, type StoredRow, saveRows } from "./rows";
-import { isUndone } from "./shared";
+import { FOUND_AT_BANK, isUndone } from "./shared";
 
 const { sql } = Prisma;
 
@@ -130,7 +130,7 @@ async function save(
   const ofPayout = judgePayout(payout, engine.providers.payments.get(provider)?.payouts?.unnamedAdvice);
   await syncFindings(transaction, provider, [...ofRows, ...ofPayout], ({ kind, payoutId, rowId, paymentId }) =>
     rowId === null
-      ? payoutId === id && kind !== "payout_failed"
+      ? payoutId === id && !FOUND_AT_BANK.includes(kind)
       : isRead && (payoutId === id || (paymentId !== null && paymentIds.has(paymentId))),
   );
   return payout;

@@ -26,10 +26,14 @@ export const FINDINGS = {
   not_on_order: { label: "Not on its order", mayAccept: true },
   unknown_row: { label: "Unknown row", mayAccept: true },
   remainder: { label: "Does not add up", mayAccept: true },
+  bank_differs: { label: "Bank differs", mayAccept: true },
   not_compared: { label: "In another currency", mayAccept: false },
   not_itemised: { label: "Not itemised", mayAccept: false },
   payout_failed: { label: "Payout failed", mayAccept: false },
 } as const;
+
+/** These follow the bank's lines, so a reading of payouts does not judge them. */
+export const FOUND_AT_BANK = ["payout_failed", "bank_differs"];
 
 export type FindingKind = keyof typeof FINDINGS;
 export type FindingStatus = "open" | "accepted" | "explained" | "closed";

@@ -9,7 +9,9 @@ import { type Payout, Prisma } from "../../../platform/database/generated/client
 import { type Cursor, PAGE_SIZE, type Page, toPage } from "../../../platform/database/paging";
 import { all } from "../../../platform/database/query";
 import type { Handler } from "../../feature";
+import { maskFor, maskTyped } from "../../masking/index";
 import { monthInput, monthSpan } from "../ledger/months";
+import { type Acceptance, acceptancesOf } from "./approval";
 import { type FindingSummary, findingOf, type PayoutSummary, summaryOf } from "./queries";
 import { loadRows, type StoredRow } from "./rows";
 
@@ -18,7 +20,9 @@ const cursor = { before: text(600).optional(), after: text(600).optional() };
 
 export interface ShownFinding extends FindingSummary {
   reason: string | null;
+  /** While it is open, who has asked to write it off. */
   decidedBy: string | null;
+  acceptance: Acceptance;
 }
 
 export interface Findings {
@@ -46,9 +50,11 @@ async function findingsWhere(
   const users = await prisma.user.findMany({
     where: { id: { in: found.flatMap(({ decidedBy }) => decidedBy ?? []) } },
   });
-  const rows = found.map((one) => ({
+  const acceptances = await acceptancesOf(prisma, staff, found);
+  const rows = found.map((one, index) => ({
     ...findingOf(one),
-    reason: one.reason,
+    reason: one.reason && maskTyped(staff, one.reason),
+    acceptance: acceptances[index] ?? "ask",
     decidedBy: users.find(({ id }) => id === one.decidedBy)?.name ?? null,
   }));
   return { rows, count, mayDecide: may(staff.role, "keep_books") };
@@ -139,6 +145,9 @@ export const payout: Handler<z.output<typeof payoutInput>, PayoutPage> = {
       provider,
       sql`${where} ORDER BY r.id ${before ? sql`DESC` : sql`ASC`} LIMIT ${PAGE_SIZE + 1}`,
     );
+    // Another checkout's reference can name its guest.
+    const { identifier } = maskFor(staff, undefined);
+    for (const row of rows) if (row.reference && row.tie !== "order") row.reference = identifier(row.reference);
     return {
       ...{ ...summaryOf(found), bankReference, descriptor, wasPaid },
       kinds: Object.entries(kindsSchema.parse(found.kinds)).map(([name, { count, gross }]) => ({

@@ -66,6 +66,10 @@ export function controlWords({ kind, facts }: HistoryLine, fact: (name: string) 
       return "Allowed repairs on watched orders";
     case "repairs_barred":
       return "Stopped allowing repairs on watched orders";
+    case "payout_finding_requested":
+      return "Asked to write off a payout's finding";
+    case "payout_finding_accepted":
+      return `Wrote off a payout's finding${facts.requestedBy ? `, at ${fact("requestedBy")}'s request` : ""}`;
     case "forbidden":
       return `Role may not ${facts.way} “${fact("action") || camelWords(String(facts.name))}”`;
     default:

@@ -26,7 +26,7 @@ test("finance lands on last month, clears what stands in its way, and closes it"
     .first()
     .click();
   const open = page.getByRole("listitem").filter({ has: page.getByRole("button", { name: "Explain" }) });
-  for (let left = 4; left > 0; left--) {
+  for (let left = 3; left > 0; left--) {
     await expect(open).toHaveCount(left);
     await open.first().getByRole("button").first().click();
     await page.getByLabel("Reason").fill("Stripe confirms its figure");

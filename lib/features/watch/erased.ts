@@ -10,7 +10,7 @@ import { STRAY } from "./links";
 /** Keeps an erased guest out of what is stored beside watched orders, though the shop and the providers still know them. */
 
 /** The key of an order whose number was erased. The reference is a digest of that number, so a repeat still finds it. */
-export function erasedKeyOf(reference: string): string {
+function erasedKeyOf(reference: string): string {
   return `erased ${reference}`;
 }
 

@@ -55,6 +55,10 @@ const test = base.extend<object, { world: World }>({
       const { bookingId } = await (await book(server, `${welcome.apiKey}`, { body })).json();
       await asAdmin("eraseGuest", { orderIds: [bookingId] });
 
+      const account = await addressOf({ callers }, "/finance/partners/[id]");
+      const lastDay = new Date().toISOString().slice(0, 10);
+      await asAdmin("issueStatement", { id: account.split("/").at(-1), currency: "EUR", lastDay, daysToPay: "30" });
+
       // With a balance to collect.
       const later = { deposit: { amount: 6000, currency: "EUR" }, balanceDueAt: "2099-01-01" };
       const booking = await (await book(server, `${welcome.apiKey}`, { body: later })).json();
@@ -77,10 +81,15 @@ const FILES: Record<string, [method: string, path: string]> = {
   importUpload: ["POST", "/statements/import"],
   previewOrdersUpload: ["POST", "/statements/preview-orders"],
   importOrdersUpload: ["POST", "/statements/import-orders"],
+  previewBankUpload: ["POST", "/statements/preview-bank"],
+  importBankUpload: ["POST", "/statements/import-bank"],
   providerFileUpload: ["POST", "/statements/provider-file"],
   payoutReportUpload: ["POST", "/statements/payout-report"],
   downloadCheckpoint: ["GET", "/audit/checkpoints/download"],
   downloadPack: ["GET", "/audit/packs/none/download"],
+};
+const QUERIES: Record<string, string> = {
+  "/finance/suppliers/rows": "?supplier=hotelbeds&month=2020-01&currency=EUR&figure=owed",
 };
 const EXAMPLES: Record<string, string> = {
   "[view]": "pulse",
@@ -105,10 +114,11 @@ function callApi(caller: APIRequestContext, method: string, path: string, url: s
 }
 
 /** A route's address. An id is taken from the first link to one on the page above it. */
-async function addressOf({ callers }: World, route: string) {
+async function addressOf({ callers }: Pick<World, "callers">, route: string): Promise<string> {
   const [parent, rest] = route.split("/[id]");
-  if (rest === undefined) return route.replace(/\[.*\]/, (part) => EXAMPLES[part] ?? part);
-  const link = new RegExp(`href="(${parent}/[a-z]+_\\w+)`).exec(await (await callers.admin.get(`${parent}`)).text());
+  if (rest === undefined) return route.replace(/\[.*\]/, (part) => EXAMPLES[part] ?? part) + (QUERIES[route] ?? "");
+  if (parent.endsWith("/statements")) return `${parent}/1`;
+  const link = new RegExp(`href="(${parent}/[a-z]+_\\w+)`).exec(await (await callers.admin.get(parent)).text());
   expect(link, `a link to ${route} on ${parent}`).not.toBeNull();
   return `${link?.[1]}${rest}`;
 }

@@ -117,7 +117,7 @@ function callApi(caller: APIRequestContext, method: string, path: string, url: s
 async function addressOf({ callers }: Pick<World, "callers">, route: string): Promise<string> {
   const [parent, rest] = route.split("/[id]");
   if (rest === undefined) return route.replace(/\[.*\]/, (part) => EXAMPLES[part] ?? part) + (QUERIES[route] ?? "");
-  if (parent.endsWith("/statements")) return `${parent}/1`;
+  if (parent.endsWith("/statements")) return `${parent}/ST-000001`;
   const link = new RegExp(`href="(${parent}/[a-z]+_\\w+)`).exec(await (await callers.admin.get(parent)).text());
   expect(link, `a link to ${route} on ${parent}`).not.toBeNull();
   return `${link?.[1]}${rest}`;

@@ -53,18 +53,21 @@ function toldBy(provider: string, id: string, lines: PayoutLine[], { report }: P
   };
 }
 
-/** A file with no totals looks whole when it is filtered, so the provider is asked for them while it answers. */
-async function statedByApi({ api }: Payouts, ids: string[]): Promise<Map<string, Payout>> {
-  const stated = new Map<string, Payout>();
-  if (!api) return stated;
+/**
+ * A file with no totals looks whole when it is filtered, so the provider is asked for each one while it answers. The time
+ * that storing a payout takes counts towards the pause between two questions.
+ */
+function askerOfTotals({ api }: Payouts): (id: string) => Promise<Payout | null> {
   const { signal } = new AbortController();
-  for (const [index, id] of ids.entries()) {
-    if (index > 0) await pause(api.pageEveryMs, signal);
+  let [nextAt, answers] = [0, true];
+  return async (id) => {
+    if (!api || !answers) return null;
+    await pause(Math.max(0, nextAt - performance.now()), signal);
+    nextAt = performance.now() + api.pageEveryMs;
     const answer = await api.find(id, { key: randomUUID(), maySend: () => true });
-    if (answer.outcome === "succeeded") stated.set(id, answer.value);
-    else if (answer.evidence?.status !== 404) break;
-  }
-  return stated;
+    answers = answer.outcome === "succeeded" || answer.evidence?.status === 404;
+    return answer.outcome === "succeeded" ? answer.value : null;
+  };
 }
 
 /** The whole file is read first, so one that is refused changes nothing. */
@@ -85,13 +88,10 @@ export async function importPayouts(context: EngineContext, provider: string, fi
   const payouts = payoutsAt(context, provider);
   const at = context.engine.now();
   const inFile = await readReport(provider, file, payouts, at);
-  const stated = await statedByApi(
-    payouts,
-    inFile.map(({ id }) => id),
-  );
+  const totalsOf = askerOfTotals(payouts);
   const notes: string[] = [];
   for (const told of inFile) {
-    const known = stated.get(told.id);
+    const known = await totalsOf(told.id);
     const isSame = known?.amount.currency === told.amount.currency;
     const { amount, currency, ...saved } = await savePayout(
       context,

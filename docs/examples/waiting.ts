@@ -9,6 +9,7 @@ export async function messageFor(onceover: Client, saved: SavedRequest): Promise
     case "refused":
       return result.problem.code === "payment_declined" ? "Your card was declined." : "We could not book this room.";
     case "action_required":
+    case "authentication_required":
       return "Please confirm the payment with your bank.";
     case "pending":
       return "We are confirming your room. Please do not book again.";

@@ -10,7 +10,7 @@ export function inPriceCurrency({ terms }: Order, amount: number): Money {
   return { amount, currency: terms.price.currency };
 }
 
-function sum(items: { amount: Money }[]): number {
+export function sum(items: { amount: Money }[]): number {
   return items.reduce((total, { amount }) => total + amount.amount, 0);
 }
 

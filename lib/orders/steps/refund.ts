@@ -1,4 +1,4 @@
-import { agreedToKeep, inPriceCurrency, isChargedBack, isRefundOf, kept, keptOn } from "../balance";
+import { agreedToKeep, inPriceCurrency, isChargedBack, isRefundOf, kept, keptOn, sum } from "../balance";
 import type { ProviderRefund, RequestOf } from "../calls";
 import { agreeToKeep, recoverLoss } from "../decision/agreed";
 import { type Draft, ruleOut } from "../decision/draft";
@@ -44,14 +44,13 @@ export function requestRefund(draft: Draft, { amount }: Money, operation: string
   const before = agreedToKeep(order);
   // An operation refunds once, however often it is asked for. After a restore, the provider can know of it first.
   const made = refundsUnder(order, operation);
-  const total = (refunds: Refund[]): number => refunds.reduce((sum, refund) => sum + refund.amount.amount, 0);
-  const standing = total(made.filter(({ status }) => status !== "failed"));
+  const standing = sum(made.filter(({ status }) => status !== "failed"));
   const isRepeat = standing > 0 && !progress.further;
   agreeToKeep(draft, Math.min(before, kept(order) - (isRepeat ? 0 : Math.max(0, amount - standing))));
   if (!isChargedBack(order)) {
     const failed = progress.refunds.findLast(({ status }) => status === "failed");
     const replaces = failed && kept(order) - before > 0 ? failed.id : undefined;
-    shareOut(draft, amount - total(made), operation, { replaces, byPartner });
+    shareOut(draft, amount - sum(made), operation, { replaces, byPartner });
   }
   return inPriceCurrency(order, before - agreedToKeep(order));
 }

@@ -1,4 +1,5 @@
 import { DAY_MS, MINUTE_MS } from "../durations";
+import { groupBy } from "../group-by";
 import { type Money, sameMoney } from "../money";
 import { searchText } from "../search-text";
 import { chargesOf, costOf, hasFee, isLive, keptOf, returnedOf, sumOf, totalOf } from "./sums";
@@ -27,14 +28,8 @@ export interface Twins<One> {
   extra: One[];
 }
 
-function groupsOf<Item>(items: Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
-  return [...groups.values()];
-}
-
 function byAmount(payments: WatchedPayment[]): WatchedPayment[][] {
-  return groupsOf(payments, ({ amount }) => `${amount.amount} ${amount.currency}`);
+  return [...groupBy(payments, ({ amount }) => `${amount.amount} ${amount.currency}`).values()];
 }
 
 /** Leaves out each that followed another within that time. */
@@ -104,7 +99,7 @@ function isPriceUnread({ shop, coverage }: Evidence, live: WatchedBooking[]): bo
 
 function sameStays(evidence: Evidence): WatchedBooking[][] {
   const live = evidence.bookings.filter(isLive);
-  return groupsOf(live, (one) => stayKey(one, live)).filter(
+  return [...groupBy(live, (one) => stayKey(one, live)).values()].filter(
     (group) => group.length > 1 && !areAllNamed(evidence, group),
   );
 }

@@ -1,7 +1,7 @@
+import { groupBy } from "../../../orders/group-by";
 import { formatMoney } from "../../../orders/money";
 import type { BankStatement } from "../../../platform/database/generated/client";
 import type { Transaction } from "../../keyed-forms";
-import { groupsOf } from "./read/statement";
 
 /** Money that moved between two statements of an account, and that no line shows. */
 export interface Gap {
@@ -36,8 +36,8 @@ export async function findGaps(transaction: Transaction): Promise<Gap[]> {
     orderBy: [{ firstDay: "asc" }, { lastDay: "asc" }],
   });
   const gaps: Gap[] = [];
-  for (const all of groupsOf(statements, ({ account, currency }) => `${currency} ${account}`).values()) {
-    const starting = groupsOf(all, ({ firstDay }) => firstDay);
+  for (const all of groupBy(statements, ({ account, currency }) => `${currency} ${account}`).values()) {
+    const starting = groupBy(all, ({ firstDay }) => firstDay);
     let latest: BankStatement[] = [];
     for (const next of all) {
       const before = latest.at(-1);

@@ -1,6 +1,7 @@
 import { ERASED } from "../../../orders/decision/erasure";
+import { groupBy } from "../../../orders/group-by";
 import { fold } from "../../../platform/tables/cells";
-import { groupsOf, type ReadLine, type ReadStatement, sumOf } from "./read/statement";
+import { type ReadLine, type ReadStatement, sumOf } from "./read/statement";
 
 /** Tells which of a statement's lines another has already brought. Each stored line stands for one line at most. */
 
@@ -53,9 +54,9 @@ export function recognise(statement: ReadStatement, stored: KnownLine[]): (strin
     stored.filter((line) => !account || !line.statement.account || line.statement.account === account),
   );
   const isAlike = (line: KnownLine): boolean => line.statement.format === format;
-  const alike = groupsOf(known.filter(isAlike), contentOf);
+  const alike = groupBy(known.filter(isAlike), contentOf);
   const ids = lines.map((line) => alike.get(contentOf(line))?.pop()?.id);
-  const others = groupsOf(
+  const others = groupBy(
     [...known.filter((line) => !isAlike(line)), ...[...alike.values()].flat().filter(isErased)],
     figuresOf,
   );

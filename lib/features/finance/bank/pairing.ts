@@ -1,5 +1,5 @@
+import { groupBy } from "../../../orders/group-by";
 import type { Expected } from "./expected";
-import { groupsOf } from "./read/statement";
 import type { MatchedBy } from "./shared";
 
 /** Which lines pay which expected payments. It is pure. */
@@ -39,7 +39,7 @@ export function referenceFinder(all: Expected[]): (text: string) => Expected[] {
     expected.references.map((reference) => ({ expected, folded: runsOf(reference).join("") })),
   );
   const usable = references.filter(({ folded }) => folded.length >= SHORTEST);
-  const byStart = groupsOf(usable, ({ folded }) => folded.slice(0, SHORTEST));
+  const byStart = groupBy(usable, ({ folded }) => folded.slice(0, SHORTEST));
   return (text) => {
     const runs = runsOf(text);
     const whole = runs.join("");
@@ -79,13 +79,13 @@ function pairByAmount(lines: PairableLine[], all: Expected[], paid: Map<string, 
   const due = all.flatMap((expected) =>
     amountsDue(expected, paid.get(expected.id)).map((amount) => ({ expected, key: `${amount} ${expected.currency}` })),
   );
-  const byAmount = groupsOf(due, ({ key }) => key);
+  const byAmount = groupBy(due, ({ key }) => key);
   const fits = lines.flatMap(({ id, day, amount, currency, rejected }) =>
     (byAmount.get(`${amount} ${currency}`) ?? [])
       .filter(({ expected: { id, days } }) => days && day >= days.from && day <= days.to && !rejected.includes(id))
       .map(({ expected }): Pair => ({ lineId: id, expected, by: "amount" })),
   );
-  const [ofLine, ofExpected] = [groupsOf(fits, ({ lineId }) => lineId), groupsOf(fits, ({ expected }) => expected.id)];
+  const [ofLine, ofExpected] = [groupBy(fits, ({ lineId }) => lineId), groupBy(fits, ({ expected }) => expected.id)];
   return fits.filter(
     ({ lineId, expected }) => ofLine.get(lineId)?.length === 1 && ofExpected.get(expected.id)?.length === 1,
   );

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../orders/group-by";
 import { sameMoney } from "../../../orders/money";
 import { providerLabel } from "../../../orders/wording";
 import type { Database } from "../../../platform/database/database";
@@ -5,7 +6,7 @@ import { Prisma } from "../../../platform/database/generated/client";
 import type { Found } from "./findings";
 import { foundIn, isOfPayment, judgePayment } from "./judge";
 import { paymentsByReference, plainCaptures, recordsOf } from "./records";
-import { groupBy, keyOf, listed, loadRows, rowsForEach, type StoredRow, seenAmount } from "./rows";
+import { keyOf, listed, loadRows, rowsForEach, type StoredRow, seenAmount } from "./rows";
 
 const { sql } = Prisma;
 

@@ -1,12 +1,13 @@
 import { loadOrders } from "../../../engine/store/orders";
 import { capturedOn, isRefundOf } from "../../../orders/balance";
+import { groupBy } from "../../../orders/group-by";
 import type { Money } from "../../../orders/money";
 import type { Order } from "../../../orders/order";
 import { furtherPayments, type OrderPayment, paymentsOf } from "../../../orders/payments/payments";
 import type { Database } from "../../../platform/database/database";
 import { Prisma } from "../../../platform/database/generated/client";
 import { rowsOf } from "../../../platform/database/query";
-import { groupBy, listed } from "./rows";
+import { listed } from "./rows";
 
 /** What our own side knows of the payments that a provider's rows name. */
 

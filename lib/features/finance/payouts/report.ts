@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Payout, PayoutLine, Payouts } from "../../../connectors/contract";
+import { groupBy } from "../../../orders/group-by";
 import { formatMoney } from "../../../orders/money";
 import { providerLabel } from "../../../orders/wording";
 import { pause } from "../../../platform/repeat";
@@ -8,7 +9,7 @@ import type { EngineContext } from "../../context";
 import { reportRows } from "../../reconciliation/index";
 import { netOf, type Told } from "./merge";
 import { endReading, payoutsAt, type Reading } from "./readings";
-import { groupBy, type StoredRow, storedRow } from "./rows";
+import { type StoredRow, storedRow } from "./rows";
 import { savePayout } from "./save";
 
 /** They are all held in memory. */

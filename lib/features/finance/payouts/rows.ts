@@ -129,12 +129,3 @@ export async function saveRows(transaction: Transaction, before: StoredRow[], af
   for (let from = 0; from < fresh.length; from += ROWS_AT_ONCE)
     await transaction.$executeRawUnsafe(INSERT, ...packColumns(COLUMNS, fresh.slice(from, from + ROWS_AT_ONCE)));
 }
-
-export function groupBy<Item>(items: Iterable<Item>, keyOfItem: (item: Item) => string | null): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOfItem(item);
-    if (key !== null && !groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}

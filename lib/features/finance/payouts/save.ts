@@ -1,3 +1,4 @@
+import { groupBy } from "../../../orders/group-by";
 import { formatMoney } from "../../../orders/money";
 import { providerLabel } from "../../../orders/wording";
 import type { Database } from "../../../platform/database/database";
@@ -11,7 +12,7 @@ import { foundOf } from "./judge";
 import { tieRows } from "./match";
 import { addsUp, itemisedOf, mergeRows, netOf, type Told } from "./merge";
 import { payoutJournals, rowJournals } from "./postings";
-import { feeOf, groupBy, loadRows, type StoredRow, saveRows } from "./rows";
+import { feeOf, loadRows, type StoredRow, saveRows } from "./rows";
 import { FOUND_AT_BANK, isUndone } from "./shared";
 
 const { sql } = Prisma;

@@ -1,7 +1,8 @@
+import { groupBy } from "../../../../orders/group-by";
 import { formatMoney } from "../../../../orders/money";
 import { fold } from "../../../../platform/tables/cells";
 import { ReadingError } from "../../../../platform/tables/reading/questions";
-import { groupsOf, type ReadLine, type ReadStatement, sumOf } from "./statement";
+import { type ReadLine, type ReadStatement, sumOf } from "./statement";
 
 /** The balances of a table: in a column beside its lines, or in rows of their own. */
 
@@ -52,7 +53,7 @@ function ordersOf(lines: TableLine[]): TableLine[][] {
   const byDay = (all: TableLine[]): TableLine[] => all.toSorted((left, right) => left.day.localeCompare(right.day));
   const [first = "", last = ""] = [lines[0]?.day, lines.at(-1)?.day];
   const [likely, other] = first > last ? [lines.toReversed(), lines] : [lines, lines.toReversed()];
-  const days = [...groupsOf(byDay(lines), ({ day }) => day).values()];
+  const days = [...groupBy(byDay(lines), ({ day }) => day).values()];
   // Some repeat the day's closing balance on each of its lines.
   const repeats = days.length > 1 && days.every((day) => day.every(({ balance }) => balance === day[0]?.balance));
   const daily = days.flatMap((day) => day.map((line) => (line === day.at(-1) ? line : { ...line, balance: null })));

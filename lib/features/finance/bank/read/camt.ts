@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { groupBy } from "../../../../orders/group-by";
 import { fromDecimal, type Money } from "../../../../orders/money";
 import { currencySchema } from "../../../../orders/money-schema";
 import { Account, excerpt } from "../../../../platform/tables/cells";
@@ -8,7 +9,6 @@ import {
   accountOf,
   type Contents,
   checkCount,
-  groupsOf,
   MOST_TEXT,
   type ReadLine,
   type ReadStatement,
@@ -107,7 +107,7 @@ function statementsOf(statement: Element, lines: ReadLine[], account: string | u
   const coded = (code: string): Element[] =>
     statement.all("Bal").filter((balance) => balance.first("Tp/CdOrPrtry/Cd") === code);
   const currencyOf = (balance: Element): string => balance.all("Amt")[0]?.attributes.Ccy ?? "";
-  const byCurrency = groupsOf(lines, ({ currency }) => currency);
+  const byCurrency = groupBy(lines, ({ currency }) => currency);
   const currencies = new Set([...coded("CLBD").map(currencyOf), ...byCurrency.keys()]);
   return [...currencies].map((currency) => {
     const of = (code: string): Element[] => coded(code).filter((balance) => currencyOf(balance) === currency);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../../orders/group-by";
 import { filesInZip, firstBytesOf } from "../../../../platform/tables/archive";
 import { excerpt } from "../../../../platform/tables/cells";
 import { textIn } from "../../../../platform/tables/delimited";
@@ -7,7 +8,7 @@ import type { BankSkipReason } from "../shared";
 import { readCamt } from "./camt";
 import { type BankMapping, findBankLayout } from "./columns";
 import { BankReader } from "./rows";
-import { type Contents, checkBalances, checkCount, groupsOf } from "./statement";
+import { type Contents, checkBalances, checkCount } from "./statement";
 import { readTable } from "./table";
 
 /** For a person to correct how a table is read. */
@@ -60,7 +61,7 @@ async function readZip(files: SourceFile[], mapping: BankMapping, onShape: (shap
     checkCount(parts.flatMap(({ statements }) => statements).reduce((sum, { lines }) => sum + lines.length, 0));
   }
   const unread = files.filter((file) => !wanted.includes(file)).map(({ name }) => excerpt(name, 100));
-  const skipped = groupsOf(
+  const skipped = groupBy(
     parts.flatMap((part) => part.skipped),
     ({ reason }) => reason,
   );

@@ -75,12 +75,3 @@ export function checkBalances({ name, opening, closing, currency, lines }: ReadS
     "balances",
   );
 }
-
-export function groupsOf<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
-}

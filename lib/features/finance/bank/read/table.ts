@@ -1,3 +1,4 @@
+import { groupBy } from "../../../../orders/group-by";
 import { amountOf } from "../../../../platform/tables/reading/amounts";
 import { type Layout, sheetNotes } from "../../../../platform/tables/reading/layout";
 import { linesOf } from "../../../../platform/tables/reading/pass";
@@ -6,7 +7,7 @@ import { type BalanceKind, runningBalances, type TableLine } from "./balances";
 import type { BankField } from "./choices";
 import type { BankMapping } from "./columns";
 import type { BankReader } from "./rows";
-import { accountOf, type Contents, groupsOf, type ReadStatement, spanOf } from "./statement";
+import { accountOf, type Contents, type ReadStatement, spanOf } from "./statement";
 
 /** Null unless the file states just one, since each page of a long statement can bring its own forward. */
 function statedBalance({ stated, fields }: BankReader, kind: BalanceKind, currency: string): number | null {
@@ -24,7 +25,7 @@ export async function readTable(
 ): Promise<Contents> {
   let all: TableLine[] = [];
   for await (const lines of linesOf(layout, reader)) all = lines;
-  const groups = [...groupsOf(all, ({ account, currency }) => `${currency} ${account}`).values()];
+  const groups = [...groupBy(all, ({ account, currency }) => `${currency} ${account}`).values()];
   const statements = groups.map((lines): ReadStatement => {
     const { account, currency } = lines[0] as TableLine;
     const stated = (kind: BalanceKind): number | null =>

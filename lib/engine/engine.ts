@@ -17,6 +17,7 @@ import type { Observation } from "../orders/watch/watch";
 import type { Database } from "../platform/database/database";
 import { waitAtMost } from "../platform/repeat";
 import { AccountFaults, AT_CAPACITY, createPauseReader, MOST_AT_ONCE } from "./admission";
+import { Caller } from "./caller";
 import {
   CHECKOUT_ROUTE,
   digestOf,
@@ -29,7 +30,7 @@ import {
   watchedReference,
 } from "./keys";
 import { Lease } from "./lease";
-import { type Advancing, askableOf, Caller, PARTNER_ACCOUNT, paymentTraits, Runner, supplierTraits } from "./runner";
+import { type Advancing, askableOf, PARTNER_ACCOUNT, paymentTraits, Runner, supplierTraits } from "./runner";
 import type { Installation } from "./store/installation";
 import { createKeyStore, type NewKey } from "./store/keys";
 import { type Jobs, startWorker } from "./worker";

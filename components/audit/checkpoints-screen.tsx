@@ -30,15 +30,18 @@ const COLUMNS: Column<CheckpointsPage["checkpoints"][number]>[] = [
       </a>
     ),
   },
-  { heading: "Root", cell: ({ root }) => <span className="font-mono text-soft text-xs">{root}</span> },
-  { heading: "Streams that grew", width: "w-36", right: true, cell: ({ seals }) => formatCount(seals) },
+  {
+    heading: "Fingerprint of all history",
+    cell: ({ root }) => <span className="font-mono text-soft text-xs">{root}</span>,
+  },
+  { heading: "Histories with new entries", width: "w-48", right: true, cell: ({ seals }) => formatCount(seals) },
   { heading: "Signed (UTC)", width: "w-48", right: true, phone: 2, cell: ({ at }) => formatMoment(at) },
 ];
 
-function Result({ report: { ok, entries, streams, unsealed, findings, problems } }: { report: Report }): ReactNode {
+function Result({ report: { ok, entries, unsealed, findings, problems } }: { report: Report }): ReactNode {
   return ok ? (
     <Notice tone="good" role="status">
-      History is intact: all {formatCount(entries)} entries in {plural(streams, "stream")}.{" "}
+      History is intact: all {formatCount(entries)} entries.{" "}
       {unsealed > 0 &&
         `The newest ${formatCount(unsealed)} were not yet signed, and were checked by their hashes alone.`}
     </Notice>
@@ -105,7 +108,7 @@ export function CheckpointsScreen({ snapshot }: ScreenProps<"checkpoints">): Rea
         </Panel>
         <Verification run={verification} />
       </div>
-      <Panel title="Latest checkpoints" flush>
+      <Panel title="Latest checkpoints" aside="Each order has a history, and the system has one" flush>
         <Table label="Checkpoints" columns={COLUMNS} rows={checkpoints} empty="None has been made yet." />
       </Panel>
     </>

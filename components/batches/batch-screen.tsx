@@ -24,7 +24,7 @@ import type { BatchPage, ItemRow } from "@/lib/features/batches/views";
 import { formatMoney } from "@/lib/orders/money";
 import type { ActionInput } from "@/lib/server/desk";
 import { Plan } from "./plan";
-import { batchProgress, ordersToGo } from "./wording";
+import { batchProgress, ordersToGo, paceText } from "./wording";
 
 const STATUS_TONES: Partial<Record<ItemStatus, ToneName>> = {
   done: "good",
@@ -96,7 +96,7 @@ function Steering({ id, phase, stopped }: BatchPage): ReactNode {
 
 function BatchProgress({ batch }: { batch: BatchPage }): ReactNode {
   const { orders, stopped, perSecond, workers } = batch;
-  const going = workers > 0 ? `Up to ${perSecond} a second. It goes on if you close this page.` : null;
+  const going = workers > 0 ? `${paceText(perSecond)}. It goes on if you close this page.` : null;
   return (
     <Progress max={orders} value={orders - ordersToGo(batch)}>
       {stopped

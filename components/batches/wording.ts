@@ -4,7 +4,11 @@ import type { ViewData } from "@/lib/server/desk";
 
 export type BatchSummary = ViewData<"batches">["rows"][number];
 
-export const RATE_OPTIONS = BATCH_RATES.map((rate): [string, string] => [String(rate), `${rate} a second`]);
+export function paceText(perSecond: number): string {
+  return `Up to ${plural(perSecond, "order")} a second`;
+}
+
+export const RATE_OPTIONS = BATCH_RATES.map((rate): [string, string] => [String(rate), paceText(rate)]);
 
 export function rateOf(option: string): (typeof BATCH_RATES)[number] {
   return BATCH_RATES.find((rate) => String(rate) === option) ?? DEFAULT_BATCH_RATE;

@@ -10,6 +10,7 @@ import type { DeskAction } from "@/lib/features/casework/act";
 import type { OrderPage } from "@/lib/features/orders/order-view";
 import { ACTION_LABELS } from "@/lib/orders/wording";
 import type { ActionData, ActionInput } from "@/lib/server/desk";
+import { ActionPurpose } from "./action-purpose";
 import { Result, wasAccepted } from "./result";
 
 /** One open dialog. */
@@ -84,6 +85,7 @@ export function ActionForm({ session, input, ready = true, children, ...own }: A
     // The fields scroll by themselves, so that the result and the button are in sight on any screen.
     <form onSubmit={sending(submit)} className="flex max-h-[calc(92dvh-6.5rem)] flex-col gap-4">
       <div className="-m-1 grid gap-4 overflow-y-auto p-1">
+        <ActionPurpose action={action} className="-mb-3" />
         <p className="text-soft">{offer.available ? (own.effect ?? offer.effect) : offer.why}</p>
         {children}
         <ReasonField rows={2} {...form.bind("reason")} />

@@ -12,6 +12,7 @@ import { isResting } from "@/lib/orders/states";
 import { ACTION_LABELS } from "@/lib/orders/wording";
 import { ActionButton } from "./action-button";
 import { ActionDialog } from "./action-dialog";
+import { ActionPurpose } from "./action-purpose";
 import { Escalate } from "./escalate";
 import { Result } from "./result";
 
@@ -41,6 +42,7 @@ function Recommended({ id, order: { may, offers }, recommendation, button }: Rec
         <h2 className="font-semibold text-base">
           Recommended{(action || title) && !button && !may.act ? " for operations" : ""}: {name}
         </h2>
+        {action && <ActionPurpose action={action} className="text-xs" />}
         <p id={title && id} className="wrap-anywhere">
           {why}
         </p>
@@ -92,6 +94,7 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
   const item = (action: DeskAction): ReactNode => (
     <li key={action} className="grid content-start justify-items-start gap-1.5">
       {button(action)}
+      <ActionPurpose action={action} className="-mb-1 text-xs" />
       <p id={id + action} className={`text-xs ${offers[action].available ? "text-soft max-md:sr-only" : "text-faint"}`}>
         {explain(offers[action])}
       </p>

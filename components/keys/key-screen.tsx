@@ -58,7 +58,7 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
   };
   return (
     <>
-      <Breadcrumb parent="Keys" href="/keys">
+      <Breadcrumb parent="Idempotency keys" href="/keys">
         <Identifier value={key.key} what="key" />
         <KeyStatus status={status} />
       </Breadcrumb>

@@ -96,7 +96,9 @@ export function KeysScreen({ snapshot }: ScreenProps<"keys">): ReactNode {
   );
   return (
     <>
-      <PageHeading title="Keys">A key does its work once. Every repeat gets the stored answer.</PageHeading>
+      <PageHeading title="Idempotency keys">
+        Each names one request, so that a repeat gets the first answer and does nothing twice. They are not API keys.
+      </PageHeading>
       <Filters params={params}>
         <SearchBox
           label="Search keys"
@@ -124,7 +126,7 @@ export function KeysScreen({ snapshot }: ScreenProps<"keys">): ReactNode {
       <PagedTable
         snapshot={snapshot}
         page={list}
-        label="Keys"
+        label="Idempotency keys"
         columns={COLUMNS}
         href={(row) => `/keys/${row.id}`}
         empty={empty}

@@ -1,6 +1,6 @@
 import { HAPPY_PATH, STATES, type State, TRANSITIONS } from "@/lib/orders/states";
 
-/** The happy path is the spine. Reconciliation spans it from above, since any step can wait there. */
+/** The happy path is the spine. Stuck spans it from above, since any step can wait there. */
 export const WAITING: State = "pending_reconciliation";
 
 const CELLS: Record<State, [column: number, row: number]> = {

@@ -36,7 +36,7 @@ const DESTINATIONS: Destination[] = [
   { href: "/", label: "Overview", icon: LayoutDashboard, shortcut: "h" },
   { href: "/queue", label: "Queue", icon: Inbox, shortcut: "q" },
   { href: "/orders", label: "Orders", icon: ReceiptText, shortcut: "o" },
-  { href: "/keys", label: "Keys", icon: KeyRound, shortcut: "k" },
+  { href: "/keys", label: "Idempotency keys", icon: KeyRound, shortcut: "k" },
   { href: "/watch", label: "Watch", icon: Eye, shortcut: "w" },
   { href: "/reconciliation", label: "Reconciliation", icon: Scale, shortcut: "r" },
   { href: "/finance", label: "Finance", icon: Landmark, shortcut: "f", permission: "read_books" },

@@ -11,7 +11,7 @@ import type { Destination } from "./destinations";
 const ON_THE_BAR = 4;
 
 const ITEM =
-  "-outline-offset-2 relative flex items-center font-medium text-soft hover:text-ink aria-[current]:text-accent " +
+  "-outline-offset-2 relative flex items-center whitespace-nowrap font-medium text-soft hover:text-ink aria-[current]:text-accent " +
   "max-lg:flex-1 max-lg:flex-col max-lg:gap-0.5 max-lg:py-2 max-lg:text-[0.6875rem] " +
   "lg:h-8 lg:shrink-0 lg:gap-2.5 lg:rounded-lg lg:px-2.5 lg:aria-[current]:bg-accent/10 lg:hover:bg-hover";
 

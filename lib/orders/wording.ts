@@ -17,7 +17,7 @@ export const STATE_LABELS: Readonly<Record<State, string>> = {
   payment_action_required: "Awaiting guest",
   supplier_pending: "On request",
   supplier_failed: "Supplier refused",
-  pending_reconciliation: "Pending reconciliation",
+  pending_reconciliation: "Stuck",
   voiding: "Voiding",
   voided: "Voided",
   modifying: "Modifying",
@@ -121,6 +121,15 @@ export const ACTION_LABELS: Readonly<Record<Action, string>> = {
   accept: "Accept",
   resolve: "Resolve",
   repair: "Undo",
+};
+
+/** What each is for, where its name could be taken for another's. */
+export const ACTION_PURPOSES: Readonly<Partial<Record<Action, string>>> = {
+  void: "For an unfinished checkout or payment",
+  cancel: "For a confirmed booking",
+  cancel_extra: "For a booking that nobody has paid for",
+  resolve: "For a case dealt with outside Onceover",
+  accept: "For a difference that can stand",
 };
 
 export const RESOLUTION_LABELS: Readonly<Record<Resolution, string>> = {

@@ -22,7 +22,7 @@ test("an operator goes from the overview to a stuck order and retries it", async
   await desk.control.heal(order.reference);
   await outlastCall(desk.stack, order);
   const page = await as("ops", "/");
-  await page.getByRole("link", { name: /^Pending reconciliation: [1-9]/ }).click();
+  await page.getByRole("link", { name: /^Stuck: [1-9]/ }).click();
   await page.getByRole("link", { name: order.reference }).click();
   await expect(verdict(page)).toContainText("may or may not be booked");
 
@@ -33,7 +33,7 @@ test("an operator goes from the overview to a stuck order and retries it", async
 
   await expect(verdict(page)).toContainText("Booked and charged €184.00, once.");
   await expect(page.getByRole("region", { name: "Timeline" })).toContainText("The hotel has no record of it");
-  await expect(page.getByRole("img", { name: /Pending reconciliation, then Booked, then Captured/ })).toBeVisible();
+  await expect(page.getByRole("img", { name: /Stuck, then Booked, then Captured/ })).toBeVisible();
   expect(await desk.books(order)).toEqual(BOOKED_AND_CHARGED_ONCE);
 });
 

@@ -204,7 +204,7 @@ test("the day shift takes all 23 of the night's cases in two steps", { tag: "@ax
     await expect(figure(day, "In the last 8 hours")).toContainText("23 opened");
     await expect(figure(day, "Waiting for someone")).toContainText("4 for the hotel");
     await expect(figure(day, "Awaiting approval")).toContainText("2 requests");
-    await expect(figure(day, "Workers")).toContainText("None alive");
+    await expect(figure(day, "Automatic recovery")).toContainText("Stopped");
     await expect(day.getByText("Nina: “The hotel calls back at nine”")).toHaveCount(4);
     await inspect(day);
   });

@@ -26,7 +26,7 @@ test.each([
   ["no orders, for an unknown number", { q: "102-1" }, "/orders?q=102-1"],
   ["the keys, for what is labelled as one", { q: "Idempotency-Key: a" }, "/keys?q=Idempotency-Key%3A+a"],
   ["no page, for a surname that starts its name", { q: "Hand" }, "/orders?q=Hand"],
-  ["the guests whose surname is a page's name", { q: "Keys", orders: [other] }, "/orders?q=Keys"],
+  ["the guests whose surname is a page's name", { q: "Watch", orders: [other] }, "/orders?q=Watch"],
   ["a page by its whole name, if nothing else has it", { q: "handover" }, "/queue/handover"],
   ["no page that the role may not open", { q: "settings" }, "/orders?q=settings"],
   ["no orders, for an unknown email", { q: "a1@b.org" }, "/orders?q=a1%40b.org"],

@@ -59,7 +59,10 @@ export function Attempt({ run }: { run: AttemptGroup }): ReactNode {
         </span>
       </div>
       {run.differences.length > 0 && <Differences differences={run.differences} />}
-      {run.verdict === "refused" && (
+      {!run.fingerprint && (
+        <p className="text-soft">This key has had more refused bodies than are kept, so these were only counted.</p>
+      )}
+      {run.verdict === "refused" && run.fingerprint && (
         <Facts facts={{ Fingerprint: <Identifier value={run.fingerprint} what="refused fingerprint" /> }} />
       )}
       {run.request && (

@@ -8,9 +8,9 @@ import { FinalRefusal } from "../orders/problems";
 import { BROWSER_FIELDS } from "../orders/requests";
 import { storableText } from "../orders/storable";
 import { waitAtMost } from "../platform/repeat";
+import type { Attempt } from "./store/attempts";
 import type { Installation } from "./store/installation";
 import {
-  type Attempt,
   erasedFingerprint,
   isErased,
   isKeyTaken,

@@ -2,9 +2,10 @@ import { createHmac, hash } from "node:crypto";
 import pg from "pg";
 import type { State } from "../../orders/states";
 import { coalesce } from "../../platform/database/coalesce";
-import { packColumns, textArraySql, unpackColumnsSql } from "../../platform/database/columns";
+import { packColumns, unpackColumnsSql } from "../../platform/database/columns";
 import type { Database } from "../../platform/database/database";
 import type { Prisma } from "../../platform/database/generated/client";
+import { type Attempt, createAttemptRecorder } from "./attempts";
 
 export interface KeyAddress {
   key: string;
@@ -34,16 +35,6 @@ export interface KeyRecord {
   guest: "awaited" | "asking" | null;
 }
 
-export interface Attempt {
-  id: string;
-  keyId: string;
-  at: number;
-  verdict: "replayed" | "waited" | "refused";
-  fingerprint: string;
-  request?: Buffer;
-  differences?: string[];
-}
-
 const ADDRESS = { position: "int8", key: "text", erased: "text", scope: "text", route: "text" } as const;
 
 const FIND = `
@@ -60,23 +51,6 @@ const FIND = `
     SELECT * FROM idempotency_keys WHERE (key, scope, route) = (wanted.erased, wanted.scope, wanted.route)
     LIMIT 1
   ) AS k`;
-
-const ATTEMPT = {
-  id: "text",
-  keyId: "text",
-  at: "timestamptz",
-  verdict: "text",
-  fingerprint: "text",
-  request: "bytea",
-  differences: "json",
-} as const;
-
-const RECORD_ATTEMPTS = `
-  INSERT INTO key_attempts (id, key_id, at, verdict, fingerprint, request, differences)
-  SELECT id, "keyId", at, verdict, fingerprint, request,
-    coalesce(${textArraySql("differences")}, '{}')
-  FROM ${unpackColumnsSql(ATTEMPT, 1)} AS r
-  ON CONFLICT DO NOTHING`;
 
 /** Work that changes no order and calls nobody. If it throws, the key stays unused. */
 export type KeyedWork = (transaction: Prisma.TransactionClient) => Promise<{ status: number; body: unknown }>;
@@ -107,7 +81,8 @@ async function despiteDeadlocks<Result>(transaction: () => Promise<Result>): Pro
 }
 
 /** Every request passes through here, and a retry storm through nothing else, so these are coalesced too. */
-export function createKeyStore({ hot, prisma }: Database): KeyStore {
+export function createKeyStore(db: Database): KeyStore {
+  const { hot, prisma } = db;
   return {
     find: coalesce(async (addresses: KeyAddress[]) => {
       const columns = packColumns(
@@ -144,10 +119,7 @@ export function createKeyStore({ hot, prisma }: Database): KeyStore {
           return true;
         }),
       ),
-    recordAttempt: coalesce(async (attempts: Attempt[]) => {
-      await hot.query({ name: "record-attempts", text: RECORD_ATTEMPTS, values: packColumns(ATTEMPT, attempts) });
-      return attempts.map(() => undefined);
-    }),
+    recordAttempt: createAttemptRecorder(db),
   };
 }
 

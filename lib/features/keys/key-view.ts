@@ -23,10 +23,11 @@ export interface Difference {
   refused: string | null;
 }
 
-/** Attempts in a row with the same body and verdict. Its id is the oldest one's. */
+/** Attempts with the same body and verdict. Its id is the oldest one's. */
 export interface AttemptGroup {
   id: string;
   verdict: string;
+  /** Empty for refused bodies that were only counted. */
   fingerprint: string;
   times: number;
   firstAt: number;
@@ -49,11 +50,12 @@ export interface KeyPage extends KeyRow {
 /** `attempts` are newest first. */
 function foldAttempts(attempts: AttemptOutline[]): AttemptGroup[] {
   const runs: AttemptGroup[] = [];
-  for (const { id, at, verdict, fingerprint } of attempts) {
+  for (const { id, verdict, fingerprint, ...row } of attempts) {
+    const [times, firstAt, lastAt] = [Number(row.times), +row.at, +(row.lastAt ?? row.at)];
     const run = runs.at(-1);
     if (run?.verdict === verdict && run.fingerprint === fingerprint)
-      Object.assign(run, { id, firstAt: +at, times: run.times + 1 });
-    else runs.push({ id, verdict, fingerprint, times: 1, firstAt: +at, lastAt: +at, request: null, differences: [] });
+      Object.assign(run, { id, firstAt, lastAt: Math.max(run.lastAt, lastAt), times: run.times + times });
+    else runs.push({ id, verdict, fingerprint, times, firstAt, lastAt, request: null, differences: [] });
   }
   return runs;
 }
@@ -82,8 +84,8 @@ function refusedParts(first: unknown, attempt: KeyAttempt, own: Mask): Pick<Atte
   return { request: maskedBody(attempt.request, mask), differences };
 }
 
-function refusalOf({ at, request, differences }: KeyAttempt, mask: Mask): KeyPage["refusal"] {
-  return { at: +at, fields: differences.map(mask.forRefused(jsonOf(request)).field) };
+function refusalOf({ at, lastAt, request, differences }: KeyAttempt, mask: Mask): KeyPage["refusal"] {
+  return { at: +(lastAt ?? at), fields: differences.map(mask.forRefused(jsonOf(request)).field) };
 }
 
 export const key: Handler<{ id: string; after?: string }, KeyPage> = {

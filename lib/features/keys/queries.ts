@@ -1,3 +1,4 @@
+import { LATEST_ROWS } from "../../engine/store/attempts";
 import type { Database } from "../../platform/database/database";
 import { type IdempotencyKey, type KeyAttempt, Prisma } from "../../platform/database/generated/client";
 import { type Cursor, PAGE_SIZE } from "../../platform/database/paging";
@@ -68,7 +69,7 @@ export async function findProviderCall({ prisma }: Database, q: string): Promise
 }
 
 export interface Repeats {
-  /** Requests after the first. It stops at the limit that was asked for, and `more` then says so. */
+  /** Requests after the first. 0.1.0 kept a row for each: `more` says that the limit on rows was reached. */
   total: number;
   refused: number;
   more: boolean;
@@ -79,19 +80,20 @@ export async function countRepeats(
   keyIds: string[],
   limit: number,
 ): Promise<(keyId: string) => Repeats> {
-  const rows = await prisma.$queryRaw<{ id: string; total: number; refused: number }[]>`
-    SELECT keys.id, count(*)::int AS total, count(*) FILTER (WHERE verdict = 'refused')::int AS refused
+  const rows = await prisma.$queryRaw<{ id: string; total: number; refused: number; rows: number }[]>`
+    SELECT keys.id, count(*)::int AS rows, sum(times)::float8 AS total,
+      coalesce(sum(times) FILTER (WHERE verdict = 'refused'), 0)::float8 AS refused
     FROM unnest(${keyIds}::text[]) AS keys (id),
-      LATERAL (SELECT verdict FROM key_attempts WHERE key_id = keys.id ORDER BY id DESC LIMIT ${limit}) AS latest
+      LATERAL (SELECT verdict, times FROM key_attempts WHERE key_id = keys.id ORDER BY id DESC LIMIT ${limit}) AS latest
     GROUP BY keys.id`;
   const byKey = new Map(rows.map((row) => [row.id, row]));
   return (keyId) => {
-    const { total = 0, refused = 0 } = byKey.get(keyId) ?? {};
-    return { total, refused, more: total === limit };
+    const { total = 0, refused = 0, rows = 0 } = byKey.get(keyId) ?? {};
+    return { total, refused, more: rows === limit };
   };
 }
 
-export type AttemptOutline = Pick<KeyAttempt, "id" | "at" | "verdict" | "fingerprint">;
+export type AttemptOutline = Pick<KeyAttempt, "id" | "at" | "lastAt" | "times" | "verdict" | "fingerprint">;
 
 /** Newest first, without their bodies. */
 export function findAttempts(
@@ -102,7 +104,7 @@ export function findAttempts(
 ): Promise<AttemptOutline[]> {
   return prisma.keyAttempt.findMany({
     where: { keyId, id: { lt: after } },
-    select: { id: true, at: true, verdict: true, fingerprint: true },
+    select: { id: true, at: true, lastAt: true, times: true, verdict: true, fingerprint: true },
     orderBy: [{ keyId: "desc" }, { id: "desc" }],
     take,
   });
@@ -112,9 +114,11 @@ export function loadAttempts({ prisma }: Database, ids: string[]): Promise<KeyAt
   return prisma.keyAttempt.findMany({ where: { id: { in: ids } } });
 }
 
-export function latestRefusal({ prisma }: Database, keyId: string): Promise<KeyAttempt | null> {
-  return prisma.keyAttempt.findFirst({
+export async function latestRefusal({ prisma }: Database, keyId: string): Promise<KeyAttempt | null> {
+  const rows = await prisma.keyAttempt.findMany({
     where: { keyId, verdict: "refused" },
     orderBy: [{ keyId: "desc" }, { id: "desc" }],
+    take: LATEST_ROWS,
   });
+  return rows.sort((one, other) => +(other.lastAt ?? other.at) - +(one.lastAt ?? one.at))[0] ?? null;
 }

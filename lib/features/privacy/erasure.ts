@@ -56,7 +56,7 @@ export async function holdingsOf({ prisma }: Database, ids: string[]): Promise<H
   const [holdings] = await prisma.$queryRaw<[Holdings]>`
     WITH keys AS (SELECT id FROM idempotency_keys WHERE order_id = ANY(${ids}))
     SELECT ${ids.length}::int AS orders, (SELECT count(*)::int FROM keys) AS keys,
-      (SELECT count(*)::int FROM key_attempts WHERE key_id IN (SELECT id FROM keys)) AS attempts,
+      (SELECT coalesce(sum(times), 0)::float8 FROM key_attempts WHERE key_id IN (SELECT id FROM keys)) AS attempts,
       (SELECT count(*)::int FROM calls WHERE order_id = ANY(${ids}) AND salt IS NOT NULL) AS calls,
       (SELECT count(text)::int FROM history WHERE stream = ANY(${ids})) AS texts,
       (SELECT count(*)::int FROM approvals WHERE order_id = ANY(${ids})) AS approvals,

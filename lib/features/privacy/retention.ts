@@ -110,9 +110,9 @@ const RULES: Rule[] = [
     kind: "attempts",
     table: "key_attempts",
     prefix: "att",
-    async purge(db, ids, _before, now): Promise<number> {
+    async purge(db, ids, before, now): Promise<number> {
       const expired = sql`SELECT id, (SELECT order_id FROM idempotency_keys WHERE id = key_id) FROM key_attempts
-        WHERE id = ANY(${ids})`;
+        WHERE id = ANY(${ids}) AND coalesce(last_at, at) < ${before}`;
       return db.prisma.$executeRaw`DELETE FROM key_attempts WHERE id = ANY(${await unneeded(db, now, expired)})`;
     },
   },

@@ -26,8 +26,8 @@ export function findKeysNamed({ prisma }: Database, q: string): Promise<KeyOutli
     SELECT ${OUTLINE} FROM idempotency_keys AS keys WHERE ${BARE_KEY} = ANY(${named}) OR id = ${linked}
       OR key = ANY(${erased})
     ORDER BY (
-      SELECT max(id) FILTER (WHERE verdict = 'refused')
-      FROM (SELECT id, verdict FROM key_attempts WHERE key_id = keys.id ORDER BY id DESC LIMIT ${PAGE_SIZE}) AS latest
+      SELECT max(coalesce(last_at, at)) FILTER (WHERE verdict = 'refused')
+      FROM (SELECT * FROM key_attempts WHERE key_id = keys.id ORDER BY id DESC LIMIT ${PAGE_SIZE}) AS latest
     ) DESC NULLS LAST, id DESC
     LIMIT ${PAGE_SIZE}`;
 }

@@ -30,7 +30,7 @@ describe("the same key and body", () => {
     expect(new Set(await Promise.all(responses.map((response) => response.text()))).size).toBe(1);
     expect(responses.filter(({ headers }) => !headers.has("idempotent-replayed"))).toHaveLength(1);
     expect((await rig.control.books()).totals).toMatchObject({ ...PAID_ONCE, bookings: 1, payments: 1 });
-    expect(await rig.db.prisma.keyAttempt.count()).toBe(49);
+    expect((await rig.db.prisma.keyAttempt.aggregate({ _sum: { times: true } }))._sum.times).toBe(49n);
   });
 
   test("replays whatever the field order, spacing, byte order mark or quoting of the key", async () => {

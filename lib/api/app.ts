@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { ProblemError } from "../orders/problems";
+import { ProblemError, TurnedAway } from "../orders/problems";
 import type { Database } from "../platform/database/database";
 import { REQUEST_ID } from "../platform/http/server";
 import { capacityGuard } from "./admission";
@@ -30,12 +30,7 @@ async function isWritable({ pool }: Database): Promise<boolean> {
 }
 
 function databaseAway(): ProblemError {
-  return new ProblemError(
-    "unavailable",
-    "The database cannot be written to. It is safe to retry with the same key.",
-    {},
-    2,
-  );
+  return new TurnedAway("database", "The database cannot be written to. It is safe to retry with the same key.", 2);
 }
 
 /** All that a worker serves, beside its metrics. */

@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { RateLimiterMemory } from "rate-limiter-flexible";
-import { ProblemError } from "../orders/problems";
+import { ProblemError, TurnedAway } from "../orders/problems";
 import { type ApiEnv, type ApiOptions, headerOf } from "./context";
 
 export const MAX_BODY_BYTES = 64 * 1024;
@@ -14,12 +14,7 @@ export function partnerGuard({ authenticate, rateLimit }: ApiOptions): Middlewar
     const partner = apiKey ? await authenticate(apiKey) : null;
     if (!partner) throw new ProblemError("unauthorised", "Send a valid API key as `Authorization: Bearer <apiKey>`.");
     await limiter?.consume(partner.id).catch(() => {
-      throw new ProblemError(
-        "rate_limited",
-        `The limit is ${rateLimit} requests a second. Nothing was started.`,
-        {},
-        1,
-      );
+      throw new TurnedAway("rate_limited", `The limit is ${rateLimit} requests a second. Nothing was started.`);
     });
     c.set("partner", partner);
     await next();

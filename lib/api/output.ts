@@ -4,7 +4,7 @@ import type { KeyOutcome } from "../engine/keys";
 import { loadOrder } from "../engine/store/orders";
 import { bookingView } from "../orders/booking-view";
 import { awaitingGuest } from "../orders/payments/payments";
-import { ProblemError } from "../orders/problems";
+import { ProblemError, TurnedAway } from "../orders/problems";
 import type { Database } from "../platform/database/database";
 import type { ApiContext } from "./context";
 import type { KeyedInput } from "./input";
@@ -39,7 +39,9 @@ export function sendJson(
   return RESPONSE_ALREADY_SENT;
 }
 
-export function problemResponse({ env }: ApiContext, { problem, retryAfterSeconds }: ProblemError): Response {
+export function problemResponse({ env }: ApiContext, error: ProblemError): Response {
+  const { problem, retryAfterSeconds } = error;
+  if (error instanceof TurnedAway) env.outgoing.turnedAway = error.reason;
   return sendJson(env.outgoing, JSON.stringify(problem), problem.status, {
     ...(problem.code === "booking_in_progress" ? locationOf(problem.bookingId) : null),
     ...(problem.code === "unauthorised" ? { "www-authenticate": "Bearer" } : null),

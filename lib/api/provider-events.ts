@@ -1,6 +1,5 @@
 import type { Hono } from "hono";
 import { eventsPath, everyProvider } from "../connectors/contract";
-import { MOST_AT_ONCE } from "../engine/admission";
 import { createInbox } from "../features/webhooks/inbox";
 import { ProblemError } from "../orders/problems";
 import { createAdmission } from "./admission";
@@ -14,7 +13,7 @@ const RECEIVED = JSON.stringify({ received: true });
 export function addEventRoutes(app: Hono<ApiEnv>, { db, engine }: ApiOptions): void {
   const store = createInbox(db);
   // Only a verified event takes a place. Anyone could hold them all with bodies that never end.
-  const admit = createAdmission(MOST_AT_ONCE.events);
+  const admit = createAdmission("events");
   for (const { name: provider, events } of everyProvider(engine.providers)) {
     if (!events) continue;
     const { maxBytes, secretSetting, read, acknowledgement = RECEIVED } = events;

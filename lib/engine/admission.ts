@@ -2,7 +2,7 @@ import type { Step } from "../orders/calls";
 import type { Change } from "../orders/change";
 import { SECOND_MS } from "../orders/durations";
 import { accountFaultOf } from "../orders/knowledge";
-import { ProblemError } from "../orders/problems";
+import { ProblemError, TurnedAway } from "../orders/problems";
 import { coalesce } from "../platform/database/coalesce";
 import type { Database } from "../platform/database/database";
 
@@ -12,13 +12,15 @@ import type { Database } from "../platform/database/database";
  */
 export const MOST_AT_ONCE = { changes: 2048, checkouts: 2048, reads: 1024, events: 1024 };
 
+const FULL = "This server is at capacity. This request changed nothing: send it again.";
+
 /** Made once, since a flood would spend its time on stack traces. */
-export const AT_CAPACITY = new ProblemError(
-  "unavailable",
-  "This server is at capacity. This request changed nothing: send it again.",
-  {},
-  1,
-);
+export const AT_CAPACITY = {
+  changes: new TurnedAway("capacity_changes", FULL),
+  checkouts: new TurnedAway("capacity_checkouts", FULL),
+  reads: new TurnedAway("capacity_reads", FULL),
+  events: new TurnedAway("capacity_events", FULL),
+};
 
 /** Every new checkout asks, so that a pause holds in every process from the moment that it is committed. */
 export function createPauseReader({ hot }: Database): (supplier: string) => Promise<boolean> {

@@ -329,7 +329,7 @@ export class Engine {
   }
 
   private admit(): void {
-    if (this.checkouts >= MOST_AT_ONCE.checkouts) throw AT_CAPACITY;
+    if (this.checkouts >= MOST_AT_ONCE.checkouts) throw AT_CAPACITY.checkouts;
     if (this.accepting) return;
     const detail = "This server is stopping. Nothing was started: send the same request again.";
     throw new ProblemError("unavailable", detail, {}, 1);

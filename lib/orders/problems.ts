@@ -67,6 +67,32 @@ export class ProblemError extends Error {
 /** One that is stored. The same request could succeed a moment later, and a copy of it may still be on its way. */
 export class FinalRefusal extends ProblemError {}
 
+export const TURN_AWAY_REASONS = [
+  "capacity_changes",
+  "capacity_checkouts",
+  "capacity_reads",
+  "capacity_events",
+  "capacity_bodies",
+  "partner_share",
+  "rate_limited",
+  "provider_busy",
+  "provider_tripped",
+  "database",
+] as const;
+
+export type TurnAwayReason = (typeof TURN_AWAY_REASONS)[number];
+
+/** Sheds load: the request may be sound, and is to be sent again. Metrics count these by reason. */
+export class TurnedAway extends ProblemError {
+  constructor(
+    readonly reason: TurnAwayReason,
+    detail: string,
+    retryAfterSeconds = 1,
+  ) {
+    super(reason === "rate_limited" ? reason : "unavailable", detail, {}, retryAfterSeconds);
+  }
+}
+
 const MAX_ERRORS = 20;
 
 export function invalidFields(errors: { path: PropertyKey[]; detail: string }[]): ProblemError {

@@ -105,10 +105,12 @@ function explainListenError({ code }: NodeJS.ErrnoException, host: string, port:
   return `HOST ${host} is not an address of this machine (${code}).`;
 }
 
-/** Handlers note these on the response, for logs, metrics and traces. Unlike a path, neither can name a guest. */
+/** Handlers note these on the response, for logs, metrics and traces. Unlike a path, none can name a guest. */
 export interface Labels {
   route?: string;
   orderId?: string;
+  /** Why it was shed, if it was. */
+  turnedAway?: string;
 }
 
 /** The server sets it on each request and its response. */

@@ -2,6 +2,7 @@ import { hash, timingSafeEqual } from "node:crypto";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
 import { AggregationTemporality, InstrumentType, MeterProvider } from "@opentelemetry/sdk-metrics";
 import type { Providers } from "../../connectors/contract";
+import { TURN_AWAY_REASONS } from "../../orders/problems";
 import type { Database } from "../../platform/database/database";
 import { statusOf } from "../../platform/telemetry/observer";
 import { addGauges } from "./gauges";
@@ -42,6 +43,8 @@ export function createMetrics(token: string, db: Database, { payments, suppliers
   for (const provider of [...payments.keys(), ...suppliers.keys()]) {
     for (const outcome of OUTCOMES) calls.add(0, { provider, outcome });
   }
+  const refusals = meter.createCounter("refusals_total", { description: "Requests turned away to be sent again" });
+  for (const reason of TURN_AWAY_REASONS) refusals.add(0, { reason });
   addGauges(meter, db);
   const expected = digestOf(token);
 
@@ -49,6 +52,7 @@ export function createMetrics(token: string, db: Database, { payments, suppliers
     ended(exchange): void {
       const { route, startedAt, req: request } = exchange;
       if (route === "probe") return;
+      if (exchange.turnedAway) refusals.add(1, { reason: exchange.turnedAway });
       const labels = { method: request.method, route, status: statusOf(exchange) };
       requestTime.record((performance.now() - startedAt) / 1000, labels);
     },

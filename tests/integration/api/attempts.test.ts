@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createKeyStore } from "../../../lib/engine/store/keys";
-import { newId } from "../../../lib/orders/ids";
 import { key } from "../../../lib/features/keys/key-view";
+import { newId } from "../../../lib/orders/ids";
 import { createAuditRig } from "../audit/support";
 
 test.each([
@@ -11,7 +11,8 @@ test.each([
   const rig = await createAuditRig();
   const { keyId } = await rig.place({}, "k");
   const refuse = (n: number) => rig.book({ key: "k", body: { remark: String(n).padEnd(size, "x") } });
-  for (let n = 0; n < 12; n++) expect([(await refuse(n)).status, (await rig.book({ key: "k" })).status]).toEqual([409, 201]);
+  for (let n = 0; n < 12; n++)
+    expect([(await refuse(n)).status, (await rig.book({ key: "k" })).status]).toEqual([409, 201]);
   const storm = Array.from({ length: 20 }, (_, n) => [refuse(n), rig.book({ key: "k" })]);
   const [refused] = await Promise.all(storm.flat());
   expect(await refused?.json()).toMatchObject({ fields: ["remark"] });
@@ -30,7 +31,9 @@ test("refused bodies that are recorded together are bounded too", async () => {
   const { keyId } = await rig.place({}, "k");
   const record = createKeyStore(rig.db).recordAttempt;
   const attempt = { keyId, at: Date.now(), verdict: "refused", request: Buffer.from("{}") } as const;
-  await Promise.all(Array.from({ length: 100 }, (_, n) => record({ ...attempt, id: newId("att"), fingerprint: `${n}` })));
+  await Promise.all(
+    Array.from({ length: 100 }, (_, n) => record({ ...attempt, id: newId("att"), fingerprint: `${n}` })),
+  );
 
   const { _count, _sum } = await rig.db.prisma.keyAttempt.aggregate({ _count: true, _sum: { times: true } });
   expect([_count, _sum.times]).toEqual([11, 100n]);

@@ -16,7 +16,7 @@ import { useSinglePresses } from "./use-single-presses";
 
 export function Shell({ snapshot, children }: ScreenProps<"pulse"> & { children: ReactNode }): ReactNode {
   const pulse = useLive(snapshot);
-  const { staff, mode, workers, needPerson } = pulse;
+  const { staff, mode, workers, hanging, needPerson } = pulse;
   useSinglePresses();
   const destinations = destinationsFor(pulse);
   return (
@@ -43,6 +43,12 @@ export function Shell({ snapshot, children }: ScreenProps<"pulse"> & { children:
             resumed until one starts.
           </Notice>
         )}
+        {hanging.map(({ provider, words }) => (
+          <Notice key={provider} tone="bad" role="status">
+            <strong className="font-semibold">Calls are hanging.</strong> {words} Any that get no answer in time are
+            checked by Onceover, or go to the queue.
+          </Notice>
+        ))}
         {children}
         <Trouble />
         <NoFile />

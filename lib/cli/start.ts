@@ -9,6 +9,7 @@ import { sandboxRoutes } from "../sandbox/samples/routes";
 import { openContext, type ServerContext } from "../server/context";
 import { openDashboard } from "../server/dashboard";
 import { FEATURES } from "../server/features";
+import { whileClockIsRight } from "../server/refusal";
 import { receiveSandboxEvents } from "../server/sandbox/hosting";
 import { readFields, serverSettings } from "../server/settings/settings";
 import { openTelemetry } from "../server/telemetry/index";
@@ -58,7 +59,9 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   if (server) {
     const { isStopping } = lifetime;
     const api = isWeb ? await openApi(context, lifetime) : apiListener(createProbes({ db, isStopping }));
-    server.serve(telemetry.withMetrics(api), withDashboard ? await openDashboard(context) : api, telemetry);
+    const pages = withDashboard ? await openDashboard(context) : api;
+    const { clock } = engine;
+    server.serve(whileClockIsRight(clock, telemetry.withMetrics(api)), whileClockIsRight(clock, pages), telemetry);
   }
 
   const welcome: Welcome = {

@@ -3,6 +3,7 @@ import { type Operation, type Providers, providerNamed } from "../connectors/con
 import type { Answer, Step } from "../orders/calls";
 import type { PendingCall } from "../orders/order";
 import { storable } from "../orders/storable";
+import type { Clock } from "./clock";
 
 type Intent = Omit<PendingCall, "seq" | "at" | "deadline">;
 
@@ -13,7 +14,7 @@ export class Caller {
 
   constructor(
     private readonly providers: Providers,
-    private readonly now: () => number,
+    private readonly clock: Clock,
     private readonly log: Logger,
   ) {}
 
@@ -22,7 +23,7 @@ export class Caller {
     if (!provider) return { outcome: "unsent", detail: `No provider named ${name} is set up.` };
     const operation = (provider.operations as Partial<Record<Step, Operation<Step>>>)[step];
     if (!operation) return { outcome: "refused", reason: "rejected", detail: "The supplier does not offer this." };
-    const maySend = (): boolean => this.now() <= sendBy;
+    const maySend = (): boolean => this.clock.isSure && this.clock.now() <= sendBy;
     if (!this.sending) return { outcome: "unsent", detail: "The process was stopping." };
     if (!maySend()) return { outcome: "unsent", detail: "The time to send it had passed." };
 

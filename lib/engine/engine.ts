@@ -18,6 +18,8 @@ import type { Database } from "../platform/database/database";
 import { waitAtMost } from "../platform/repeat";
 import { AccountFaults, AT_CAPACITY, createPauseReader, MOST_AT_ONCE } from "./admission";
 import { Caller } from "./caller";
+import { callsOf } from "./calls-in-flight";
+import { Clock } from "./clock";
 import {
   CHECKOUT_ROUTE,
   digestOf,
@@ -82,6 +84,7 @@ export function createEngine(options: EngineOptions): Engine {
 }
 
 export class Engine {
+  readonly clock: Clock;
   readonly now: () => number;
   readonly providers: Providers;
   readonly installation: Installation;
@@ -99,8 +102,9 @@ export class Engine {
 
   constructor(private readonly options: EngineOptions) {
     const { db, providers, installation, log } = options;
-    this.lease = new Lease(db, log);
-    this.now = options.now ?? (() => this.lease.now());
+    this.clock = new Clock(options.now);
+    this.now = this.clock.now;
+    this.lease = new Lease(db, log, this.clock, () => callsOf(this.runner.calling, this.now()));
     this.providers = providers;
     this.installation = installation;
     this.keys = new Keys(
@@ -111,7 +115,7 @@ export class Engine {
     );
     this.isPaused = createPauseReader(db);
     this.accountFaults = new AccountFaults(this.now);
-    this.caller = new Caller(providers, this.now, log);
+    this.caller = new Caller(providers, this.clock, log);
     this.runner = new Runner({
       db,
       log,

@@ -39,6 +39,8 @@ type FactSource = Fact | ((stored: StoredOrder) => Promise<Fact>);
 
 /** Decides, commits, calls, and repeats. No call is made before the commit of its intent is known to have landed. */
 export class Runner {
+  /** The orders whose call this process is waiting for. */
+  readonly calling = new Set<Order>();
   private readonly commit: Commit;
   private readonly runs = new Set<Promise<void>>();
   private readonly abandoning = new AbortController();
@@ -100,7 +102,9 @@ export class Runner {
   private async drive(first: Write): Promise<void> {
     for (let write: Write | null = first; write?.change.call; ) {
       const pendingCall = write.change.call;
+      this.calling.add(write.after.order);
       const answer = await this.options.caller.call(pendingCall, write.after.order.progress.browserData);
+      this.calling.delete(write.after.order);
       write = await this.apply(write.after, { type: "answered", pendingCall, answer }, ANSWER_PATIENCE_MS);
     }
   }

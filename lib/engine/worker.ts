@@ -2,7 +2,6 @@ import { EventEmitter } from "node:events";
 import {
   Logger as JobLogger,
   makeWorkerUtils,
-  parseCrontab,
   run,
   type TaskList,
   type WorkerEvents,
@@ -15,6 +14,7 @@ import type { Database } from "../platform/database/database";
 import { pause, repeat, waitAtMost } from "../platform/repeat";
 import { forgetProcesses, type Lease, lapsedProcesses } from "./lease";
 import type { Runner } from "./runner";
+import { noteScheduleRan, openSchedule } from "./schedule";
 import { foldTallies } from "./store/tallies";
 
 /** Background work that a feature adds, with graphile-worker's crontab lines for what is scheduled. */
@@ -31,6 +31,7 @@ const CONCURRENCY = 24;
 const HOLD_SLOT_MS = 250;
 
 const RESTART_AFTER_MS = 1000;
+const CHECK_CLOCK_EVERY_MS = 100;
 
 interface WorkerOptions {
   db: Database;
@@ -51,8 +52,9 @@ function engineJobs({ db, runner }: WorkerOptions): Jobs {
         if (advanced) await waitAtMost(HOLD_SLOT_MS, advanced.parked);
       },
       fold_tallies: () => foldTallies(db),
+      note_schedule: () => noteScheduleRan(db),
     },
-    crontab: ["* * * * * fold_tallies ?max=1"],
+    crontab: ["* * * * * fold_tallies ?max=1", "* * * * * note_schedule ?max=1"],
   };
 }
 
@@ -68,9 +70,14 @@ export async function startWorker(options: WorkerOptions): Promise<() => Promise
   const stopping = new AbortController();
 
   async function startRunner(): Promise<{ ended: Promise<void> }> {
-    const events: WorkerEvents = new EventEmitter();
     const lost = lease.workerPool;
     if (lost) await utils.forceUnlockWorkers([lost]);
+    lease.workerPool = null;
+    // Jobs sign requests and date their work by the machine's clock.
+    const isClockSteady = lease.clock.watch();
+    if (!isClockSteady()) return { ended: Promise.resolve() };
+    const events: WorkerEvents = new EventEmitter();
+    const crontab = all.flatMap(({ crontab }) => crontab ?? []);
     // graphile-worker's own line quotes the error, and the log drops whatever is quoted.
     events.on("job:error", ({ job, error }) => log.warn({ task: job.task_identifier, err: error }, "a job failed"));
     events.once("pool:create", ({ workerPool }) => {
@@ -82,14 +89,22 @@ export async function startWorker(options: WorkerOptions): Promise<() => Promise
       concurrency: CONCURRENCY,
       noHandleSignals: true,
       taskList: Object.assign({}, ...all.map(({ tasks }) => tasks)),
-      parsedCronItems: options.schedule ? parseCrontab(all.flatMap(({ crontab }) => crontab ?? []).join("\n")) : [],
+      parsedCronItems: options.schedule ? await openSchedule(db, crontab, isClockSteady) : [],
       preset: { worker: { localQueue: { size: CONCURRENCY }, completeJobBatchDelay: 0, failJobBatchDelay: 0 } },
     });
     const stop = (): void => void runner.stop().catch(() => {});
     events.once("worker:fatalError", stop);
     stopping.signal.addEventListener("abort", stop);
     if (stopping.signal.aborted) stop();
-    return { ended: runner.promise.finally(() => stopping.signal.removeEventListener("abort", stop)) };
+    const stopWatching = repeat("clock's check", CHECK_CLOCK_EVERY_MS, log, async () => {
+      if (!isClockSteady()) stop();
+    });
+    return {
+      ended: runner.promise.finally(() => {
+        stopping.signal.removeEventListener("abort", stop);
+        return stopWatching();
+      }),
+    };
   }
 
   // graphile-worker stops by itself when it cannot record a result, as happens when the database goes away.
@@ -108,9 +123,11 @@ export async function startWorker(options: WorkerOptions): Promise<() => Promise
 
   const supervised = supervise((await startRunner()).ended);
   await lease.renew();
-  const stopSweep = repeat("sweep", SWEEP_EVERY_MS, log, createSweep(db, utils, lease.processId, now));
+  const stopSweep = repeat("sweep", SWEEP_EVERY_MS, log, createSweep(db, utils, lease, now));
   const loops = all.flatMap(({ loops = [] }) =>
-    loops.map(({ name, everyMs, work }) => repeat(name, everyMs, log, work)),
+    loops.map(({ name, everyMs, work }) =>
+      repeat(name, everyMs, log, async () => (lease.clock.problem ? undefined : work())),
+    ),
   );
   return async () => {
     stopping.abort();
@@ -136,12 +153,12 @@ const REQUEUE_AFTER_MS = 2000;
  * Turns every overdue or ownerless order into a job. The order's own row is the truth, so a job that is lost,
  * repeated or late does no harm.
  */
-function createSweep(db: Database, jobs: WorkerUtils, processId: string, now: () => number): () => Promise<void> {
+function createSweep(db: Database, jobs: WorkerUtils, lease: Lease, now: () => number): () => Promise<void> {
   let queuedAt = new Map<string, number>();
   const select = { id: true, revision: true } as const;
 
   async function ownerless(): Promise<{ id: string; revision: string }[]> {
-    const lapsed = await lapsedProcesses(db, processId);
+    const lapsed = await lapsedProcesses(db, lease);
     if (lapsed.length === 0) return [];
     const ids = lapsed.map(({ id }) => id);
     // graphile-worker would keep a dead worker's jobs locked for four hours.

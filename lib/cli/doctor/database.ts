@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type pg from "pg";
+import { CLOCK_REMEDY, readClock } from "../../engine/clock";
 import { CHECK_LIMIT_MS, type Check, failure, ok, warning } from "../../platform/check";
 import { openSession } from "../../platform/database/database";
 import { flawOf } from "../../platform/database/fitness";
@@ -12,9 +13,6 @@ import { reasonOf } from "../../server/storage";
 import { OLDEST_MAJOR } from "../cluster/binaries";
 import { runningUrl } from "../cluster/cluster";
 import { checkInstallation } from "./installation";
-
-/** Orders keep the database's time. Signatures keep this machine's, and a provider's events are allowed five minutes. */
-const MAX_SKEW_MS = 30_000;
 
 const START = "Run: onceover start";
 
@@ -79,14 +77,9 @@ function durabilityOf({ fsync, synchronous_commit: synchronousCommit }: Record<s
 }
 
 async function checkClock(session: pg.Client): Promise<Check> {
-  const sentAt = Date.now();
-  const { rows } = await session.query("SELECT clock_timestamp() AS at");
-  const at: number = rows[0].at.getTime();
-  // The database read its clock within the round trip.
-  const skewMs = Math.max(0, sentAt - at, at - Date.now());
-  const detail = `This machine and the database differ by ${Math.round(skewMs / 1000)} s.`;
-  if (skewMs <= MAX_SKEW_MS) return ok("clock", detail);
-  return failure("clock", detail, "Turn on NTP on both. Signatures and holds' deadlines depend on the time.");
+  const { problem, offsetMs } = await readClock(session);
+  if (problem) return failure("clock", `${problem} Onceover takes no work on it.`, CLOCK_REMEDY);
+  return ok("clock", `This machine and the database differ by ${Math.round(Math.abs(offsetMs) / 1000)} s.`);
 }
 
 async function checkEmpty(session: pg.Client): Promise<Check> {

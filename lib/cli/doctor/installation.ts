@@ -1,5 +1,9 @@
+import { CLOCK_REMEDY, offsetProblem } from "../../engine/clock";
+import { clockOffsets } from "../../engine/lease";
+import { scheduleAgeSeconds } from "../../engine/schedule";
 import { countWorkers } from "../../features/orders/totals";
 import { RETRIES_AFTER_RESTORE_MS } from "../../orders/decision/timing";
+import { spanText } from "../../orders/wording";
 import { type Check, failure, ok, warning } from "../../platform/check";
 import { closeDatabase, type Database, openDatabase } from "../../platform/database/database";
 import { readBacklog } from "../../server/health";
@@ -8,12 +12,19 @@ import type { Settings } from "../../server/settings/settings";
 /** A worker takes up a due order within a second or so. */
 const MAX_OVERDUE_SECONDS = 60;
 
+const MAX_SCHEDULE_AGE_SECONDS = 300;
+
 /** What a migrated database says about the installation in it. */
 export async function checkInstallation(url: string, { mode }: Settings): Promise<Check[]> {
   const db = openDatabase(url);
   try {
     const installation = await db.prisma.installation.findFirst();
-    const checks = [await checkWorkers(db), await checkAdmins(db)];
+    const checks = [
+      await checkWorkers(db),
+      await checkAdmins(db),
+      ...(await checkClocks(db)),
+      ...(await checkSchedule(db)),
+    ];
     if (installation && installation.mode !== mode) {
       const detail = `The database belongs to a ${installation.mode} installation, but the settings are for ${mode}.`;
       checks.push(failure("mode", detail, "Use the settings that it was started with, or a new database."));
@@ -42,6 +53,21 @@ async function checkWorkers(db: Database): Promise<Check> {
   if (overdueSeconds <= MAX_OVERDUE_SECONDS) return ok("workers", `${workers} running.`);
   const detail = `${workers} running, but an order has been due for ${Math.round(overdueSeconds)} s.`;
   return failure("workers", detail, "Read the workers' log. If it shows no error, start another.");
+}
+
+/** The running processes may be on other machines than this. */
+async function checkClocks(db: Database): Promise<Check[]> {
+  const problems = new Set((await clockOffsets(db)).flatMap((offsetMs) => offsetProblem(offsetMs) ?? []));
+  return [...problems].map((problem) =>
+    failure("process clock", `A running process takes no work, because its clock ${problem}.`, CLOCK_REMEDY),
+  );
+}
+
+async function checkSchedule(db: Database): Promise<Check[]> {
+  const age = await scheduleAgeSeconds(db);
+  if (age <= MAX_SCHEDULE_AGE_SECONDS) return [];
+  const detail = `Scheduled work, such as alerts and comparisons, has not run for ${spanText(age * 1000)}.`;
+  return [warning("schedule", detail, "Run a worker without --no-schedule. It takes up the schedule within a minute.")];
 }
 
 async function checkAdmins({ prisma }: Database): Promise<Check> {

@@ -1,6 +1,6 @@
 import type { Money } from "../../orders/money";
 import { QUERY_CAUSES } from "../../orders/order";
-import { PASSING_STATES, STATES, type State } from "../../orders/states";
+import { PASSING_STATES, RESTING_STATES, STATES, type State } from "../../orders/states";
 import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
 import type { Origin } from "../queue/shared";
@@ -53,6 +53,14 @@ const HOLD = Prisma.sql`hold_currency AS currency, hold_amount AS amount`;
 
 export function sumHeld(db: Database): Promise<Total[]> {
   return byCurrency(db, Prisma.sql`SELECT ${HOLD}, orders FROM ${EVERY_ORDER} WHERE hold_currency IS NOT NULL`);
+}
+
+/** Orders that are not at rest and have a hold. */
+export async function countUnfinishedHolds({ prisma }: Database): Promise<number> {
+  const [row] = await prisma.$queryRaw<{ holds: number | null }[]>`
+    SELECT sum(orders)::int AS holds FROM ${EVERY_ORDER}
+    WHERE hold_currency IS NOT NULL AND state <> ALL(${[...RESTING_STATES]}::text[])`;
+  return row?.holds ?? 0;
 }
 
 /** For the orders that have an open case with that cause and provider. */

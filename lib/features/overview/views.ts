@@ -20,7 +20,9 @@ import {
   type CaseRow,
   caseRows,
   countOpenCases,
+  findHanging,
   findIncidents,
+  type Hanging,
   type Incident,
   type OpenCaseCounts,
   oldestOpenCase,
@@ -129,6 +131,7 @@ export interface Pulse {
   mode: Mode;
   workers: number;
   needPerson: number;
+  hanging: Hanging[];
 }
 
 /** What the frame around every page shows. */
@@ -136,10 +139,11 @@ export const pulse: Handler<unknown, Pulse> = {
   permission: "read",
   input: z.unknown(),
   async handle({ db, engine, installation }, staff): Promise<Pulse> {
-    const [workers, counts] = await Promise.all([
+    const [workers, hanging, counts] = await Promise.all([
       countWorkers(db),
+      findHanging(db),
       countOpenCases(db, { userId: staff.id, now: engine.now() }, ["person"]),
     ]);
-    return { staff, mode: installation.mode, workers, needPerson: counts.person };
+    return { staff, mode: installation.mode, workers, hanging, needPerson: counts.person };
   },
 };

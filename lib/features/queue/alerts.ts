@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Jobs } from "../../engine/worker";
+import { MINUTE_MS } from "../../orders/durations";
 import { formatMoney } from "../../orders/money";
 import type { OpenCase } from "../../orders/order";
 import { askedText } from "../../orders/stakes";
@@ -9,6 +10,7 @@ import { type WaitingApproval, waitingApprovals } from "../approvals/index";
 import type { EngineContext } from "../context";
 import type { Transaction } from "../keyed-forms";
 import { failingSchedule } from "../watch/index";
+import { findHanging } from "./hanging";
 import { findIncidents, findNearDeadlines, type Incident } from "./queries";
 import { DEADLINE_LABELS, incidentPath, NEAR_DEADLINE_MS, originLabel } from "./shared";
 
@@ -19,6 +21,12 @@ const SEND_TIMEOUT_MS = 10_000;
 const SPACING_MS = 1000;
 
 const INCIDENT = "incident ";
+const HANGING = "hanging ";
+
+/** Cards are being held meanwhile, so this does not wait for the minute. */
+const LOOK_FOR_HANGING_MS = 5000;
+/** Calls hang, time out and hang again, so it is repeated by the clock and not each time. */
+const REPEAT_HANGING_MS = 30 * MINUTE_MS;
 
 /** Built from causes, counts, amounts and our own references, so it cannot name a guest. */
 interface Alert {
@@ -84,6 +92,17 @@ function slackText(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
+async function queueMessages(
+  transaction: Transaction,
+  alerts: Pick<Alert, "words" | "path">[],
+  publicUrl: string,
+): Promise<void> {
+  for (const [index, { words, path }] of alerts.entries()) {
+    const text = `${slackText(words)} <${slackText(new URL(path, publicUrl).href)}|Open in Onceover>`;
+    await addJob(transaction, SEND_TASK, { text }, { afterMs: index * SPACING_MS });
+  }
+}
+
 /** Queues a message for everything new. The mark and the job commit together, so neither is lost or repeated. */
 export async function raiseAlerts(context: EngineContext, publicUrl: string): Promise<void> {
   const { db, engine } = context;
@@ -105,10 +124,21 @@ export async function raiseAlerts(context: EngineContext, publicUrl: string): Pr
         "/queue",
       ),
     ];
-    for (const [index, { words, path }] of fresh.entries()) {
-      const text = `${slackText(words)} <${slackText(new URL(path, publicUrl).href)}|Open in Onceover>`;
-      await addJob(transaction, SEND_TASK, { text }, { afterMs: index * SPACING_MS });
-    }
+    await queueMessages(transaction, fresh, publicUrl);
+  });
+}
+
+export async function raiseHangingAlerts({ db, engine }: EngineContext, publicUrl: string): Promise<void> {
+  const alerts = (await findHanging(db)).map(({ provider, words }) => ({
+    subject: HANGING + provider,
+    path: "/",
+    words: `Calls hanging: ${words}`,
+  }));
+  if (alerts.length === 0) return;
+  await db.prisma.$transaction(async (transaction) => {
+    const createdAt = { lt: new Date(engine.now() - REPEAT_HANGING_MS) };
+    await transaction.alert.deleteMany({ where: { subject: { startsWith: HANGING }, createdAt } });
+    await queueMessages(transaction, await unannounced(transaction, alerts), publicUrl);
   });
 }
 
@@ -132,5 +162,12 @@ export function alertJobs(context: EngineContext, alertUrl: string, publicUrl: s
       [SEND_TASK]: (payload) => post(alertUrl, payload),
     },
     crontab: ["* * * * * raise_alerts ?max=1"],
+    loops: [
+      {
+        name: "look for hanging calls",
+        everyMs: LOOK_FOR_HANGING_MS,
+        work: () => raiseHangingAlerts(context, publicUrl),
+      },
+    ],
   };
 }

@@ -1,4 +1,5 @@
 export { countOpenCases, type OpenCaseCounts } from "./case-counts";
+export { findHanging, type Hanging } from "./hanging";
 export { AWAKE, claim } from "./ownership";
 export { type SupplierState, supplierStates } from "./pauses";
 export { type CaseFilter, findIncidents, type Incident, matching, oldestOpenCase, queueOrder } from "./queries";

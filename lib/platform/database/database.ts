@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { PrismaClient } from "./generated/client";
@@ -8,7 +9,12 @@ export interface Database {
   /** For the statements of every checkout, so that they never queue behind a report. */
   hot: pg.Pool;
   prisma: PrismaClient;
+  /** Every connection of these pools shares the advisory lock of this number, so others can see when none is left. */
+  presence: number;
 }
+
+/** The first key of those locks. */
+export const PRESENCE_LOCKS = 1_869_505_379;
 
 const CONNECT_LIMIT_MS = 5000;
 const STATEMENT_LIMIT_MS = 30_000;
@@ -41,10 +47,12 @@ function openPool(url: string, max: number, settings: string, limitMs = STATEMEN
 
 /** Connects on first use, and again whenever a connection has been lost. */
 export function openDatabase(url: string): Database {
-  const pool = openPool(url, POOL_SIZE, SESSION_SETTINGS);
-  const hot = openPool(url, HOT_POOL_SIZE, `${SESSION_SETTINGS}; ${PLANNER_SETTINGS.prepared}`);
+  const presence = randomInt(2 ** 31);
+  const settings = `${SESSION_SETTINGS}; SELECT pg_advisory_lock_shared(${PRESENCE_LOCKS}, ${presence})`;
+  const pool = openPool(url, POOL_SIZE, settings);
+  const hot = openPool(url, HOT_POOL_SIZE, `${settings}; ${PLANNER_SETTINGS.prepared}`);
   const transactionOptions = { maxWait: CONNECT_LIMIT_MS, timeout: STATEMENT_LIMIT_MS };
-  return { pool, hot, prisma: new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions }) };
+  return { pool, hot, presence, prisma: new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions }) };
 }
 
 export async function closeDatabase({ pool, hot, prisma }: Database): Promise<void> {

@@ -8,7 +8,7 @@ import { waitAtMost } from "../../platform/repeat";
 import { groupOpenCases, readBacklog } from "../health";
 
 /** Half of the time that Prometheus allows a scrape by default. */
-const READ_LIMIT_MS = 5000;
+export const READ_LIMIT_MS = 5000;
 
 const UNKNOWN_CAUSES: Cause[] = ["booking_unknown", "payment_unknown", "change_unknown"];
 

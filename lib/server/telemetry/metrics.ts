@@ -1,12 +1,13 @@
 import { hash, timingSafeEqual } from "node:crypto";
 import { PrometheusExporter } from "@opentelemetry/exporter-prometheus";
 import { AggregationTemporality, InstrumentType, MeterProvider } from "@opentelemetry/sdk-metrics";
-import type { Providers } from "../../connectors/contract";
+import type { Engine } from "../../engine/engine";
 import { TURN_AWAY_REASONS } from "../../orders/problems";
 import type { Database } from "../../platform/database/database";
 import { statusOf } from "../../platform/telemetry/observer";
 import { addGauges } from "./gauges";
 import type { Telemetry } from "./index";
+import { addWaitGauges } from "./waits";
 
 const OUTCOMES = ["succeeded", "refused", "unknown", "unsent"];
 
@@ -22,7 +23,8 @@ class Exporter extends PrometheusExporter {
   }
 }
 
-export function createMetrics(token: string, db: Database, { payments, suppliers }: Providers): Telemetry {
+export function createMetrics(token: string, db: Database, engine: Engine): Telemetry {
+  const { payments, suppliers } = engine.providers;
   const exporter = new Exporter({
     prefix: "onceover",
     preventServerStart: true,
@@ -46,6 +48,7 @@ export function createMetrics(token: string, db: Database, { payments, suppliers
   const refusals = meter.createCounter("refusals_total", { description: "Requests turned away to be sent again" });
   for (const reason of TURN_AWAY_REASONS) refusals.add(0, { reason });
   addGauges(meter, db);
+  addWaitGauges(meter, db, engine);
   const expected = digestOf(token);
 
   return {

@@ -14,7 +14,7 @@ import { Breadcrumb, Verdict } from "@/components/ui/page";
 import { Progress } from "@/components/ui/progress";
 import { Time } from "@/components/ui/time";
 import type { Run } from "@/lib/features/reconciliation/queries";
-import { NO_PERIOD, type Summary } from "@/lib/features/reconciliation/shared";
+import { NO_PERIOD, type Summary, unlistedText } from "@/lib/features/reconciliation/shared";
 import type { RunPage } from "@/lib/features/reconciliation/views";
 import { RunBadge } from "./run-badge";
 import { RunFindings } from "./run-findings";
@@ -147,6 +147,7 @@ export function RunScreen({ snapshot }: ScreenProps<"reconciliationRun">): React
         <Notice tone="caution">{run.note} So no order counts as missing, and no earlier finding was closed.</Notice>
       )}
       {summary?.caveat && <Notice tone="caution">{summary.caveat}</Notice>}
+      {summary?.unlisted && <Notice tone="info">{unlistedText(summary.unlisted)} Exports leave them out too.</Notice>}
       {summary && !period && <Notice tone="caution">{NO_PERIOD} Import it again with a period to check that.</Notice>}
       {summary && (
         <>

@@ -46,7 +46,7 @@ async function cancellationFee(order: Order, { engine, db }: ApiOptions): Promis
 function amending(read: CommandReader, path: string): Route["handle"] {
   return async (c, options) => {
     const { engine, db } = options;
-    const input = await keyedInput(c);
+    const input = keyedInput(c);
     const order = await ownOrder(c, db);
     const partner = c.get("partner");
     const { id, name } = partner;

@@ -1,13 +1,12 @@
 import { Hono } from "hono";
 import { ProblemError, TurnedAway } from "../orders/problems";
-import type { Database } from "../platform/database/database";
+import { DatabaseHealth } from "../platform/database/health";
 import { REQUEST_ID } from "../platform/http/server";
-import { capacityGuard } from "./admission";
+import { createAdmission } from "./admission";
 import { AMENDMENT_ROUTES } from "./amendments";
 import { BOOKING_ROUTES } from "./bookings";
 import type { ApiEnv, ApiOptions } from "./context";
 import { headerOf } from "./context";
-import { MAX_BODY_BYTES, partnerGuard, sizeGuard } from "./guards";
 import { openApiDocument } from "./openapi";
 import { json, problemResponse } from "./output";
 import { addEventRoutes } from "./provider-events";
@@ -24,28 +23,25 @@ export const ROUTES = [
   ...WATCHED_ORDER_ROUTES,
 ];
 
-async function isWritable({ pool }: Database): Promise<boolean> {
-  const result = await pool.query("SHOW transaction_read_only").catch(() => null);
-  return result?.rows[0].transaction_read_only === "off";
-}
-
-function databaseAway(): ProblemError {
-  return new TurnedAway("database", "The database cannot be written to. It is safe to retry with the same key.", 2);
-}
+const DATABASE_AWAY = new TurnedAway(
+  "database",
+  "The database cannot be written to. It is safe to retry with the same key.",
+  2,
+);
 
 /** All that a worker serves, beside its metrics. */
-export function createProbes({ db, isStopping }: Pick<ApiOptions, "db" | "isStopping">): Hono<ApiEnv> {
+export function createProbes(health: DatabaseHealth, isStopping?: () => boolean): Hono<ApiEnv> {
   return new Hono<ApiEnv>()
     .get("/healthz", () => json({ status: "ok" }))
     .get("/readyz", async (c) => {
       if (isStopping?.()) return problemResponse(c, new ProblemError("unavailable", "This server is stopping.", {}, 1));
-      return (await isWritable(db)) ? json({ status: "ready" }) : problemResponse(c, databaseAway());
+      return (await health.check()) ? problemResponse(c, DATABASE_AWAY) : json({ status: "ready" });
     });
 }
 
 export function createApi(options: ApiOptions): Hono<ApiEnv> {
-  const { db, log } = options;
-  const app = createProbes(options);
+  const { db, log, health = new DatabaseHealth(db, log) } = options;
+  const app = createProbes(health, options.isStopping);
   let document: object | undefined;
 
   app.get("/openapi.json", () => {
@@ -53,7 +49,7 @@ export function createApi(options: ApiOptions): Hono<ApiEnv> {
     return json(document);
   });
   addEventRoutes(app, options);
-  app.use("/v1/*", capacityGuard(), partnerGuard(options), sizeGuard(MAX_BODY_BYTES));
+  app.use("/v1/*", createAdmission(options));
   const more = (options.moreRoutes ?? []).map((route) => ({ ...route, method: "post" as const }));
   for (const { method, path, handle } of [...ROUTES, ...more]) {
     app[method](path.replace(PARAMETER, ":$1"), (c) => {
@@ -67,7 +63,7 @@ export function createApi(options: ApiOptions): Hono<ApiEnv> {
   );
   app.onError(async (error, c) => {
     if (error instanceof ProblemError) return problemResponse(c, error);
-    if (!(await isWritable(db))) return problemResponse(c, databaseAway());
+    if (await health.explain(error)) return problemResponse(c, DATABASE_AWAY);
     const request = { requestId: headerOf(c, REQUEST_ID), route: c.req.routePath };
     log.error({ ...request, reason: error.message, stack: error.stack }, "a request failed");
     return problemResponse(c, new ProblemError("internal_error", "It is safe to retry with the same key.", {}, 1));

@@ -50,7 +50,7 @@ export const BOOKING_ROUTES: Route[] = [
     ],
     waits: true,
     async handle(c, { engine, db }): Promise<Response> {
-      const input = await keyedInput(c);
+      const input = keyedInput(c);
       return keyedResponse(db, await placeBooking(engine, c.get("partner"), input), input);
     },
   },
@@ -72,7 +72,7 @@ export const BOOKING_ROUTES: Route[] = [
     ],
     waits: true,
     async handle(c, { engine, db }): Promise<Response> {
-      const input = await keyedInput(c);
+      const input = keyedInput(c);
       const outcome = await authenticatePayment(engine, c.get("partner"), await ownOrder(c, db), input);
       return keyedResponse(db, outcome, input);
     },
@@ -119,7 +119,7 @@ export const BOOKING_ROUTES: Route[] = [
     success: { status: 200, description: "The booking as it stands.", schema: bookingSchema },
     async handle(c, { engine, db }): Promise<Response> {
       const order = await ownOrder(c, db);
-      const { metadata } = parseBody(patchSchema, await bodyOf(c));
+      const { metadata } = parseBody(patchSchema, bodyOf(c));
       const run = await engine.tell(order.id, { type: "metadata", metadata });
       return json(bookingView(run?.order ?? order));
     },

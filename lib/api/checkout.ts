@@ -17,7 +17,7 @@ type Checkout = z.output<typeof checkoutSchema>;
 export function placeBooking(
   engine: Engine,
   partner: Partner,
-  request: Pick<KeyedRequest, "key" | "formerKey" | "body" | "waitMs">,
+  request: Pick<KeyedRequest, "key" | "formerKey" | "body" | "waitMs" | "stepAside">,
 ): Promise<KeyOutcome> {
   return engine.checkout({ type: "partner", id: partner.id, name: partner.name }, request, async () => {
     const checkout = parseBody(checkoutSchema, request.body);
@@ -48,7 +48,7 @@ export function authenticatePayment(
   engine: Engine,
   { id, name }: Pick<Partner, "id" | "name">,
   { id: orderId, terms }: Order,
-  input: Pick<KeyedRequest, "key" | "formerKey" | "body" | "waitMs">,
+  input: Pick<KeyedRequest, "key" | "formerKey" | "body" | "waitMs" | "stepAside">,
 ): Promise<KeyOutcome> {
   const request = { ...input, route: `POST /v1/hotels/bookings/${orderId}/authentication` };
   return engine.authenticate({ type: "partner", id, name }, orderId, request, () => {

@@ -5,6 +5,7 @@ import type { Logger } from "pino";
 import type { Engine } from "../engine/engine";
 import type { Partner } from "../features/partners/partners";
 import type { Database } from "../platform/database/database";
+import type { DatabaseHealth } from "../platform/database/health";
 import type { Labels } from "../platform/http/server";
 
 export interface PostRoute {
@@ -16,19 +17,21 @@ export interface ApiOptions {
   engine: Engine;
   db: Database;
   authenticate(apiKey: string): Promise<Partner | null>;
-  /** Requests a second for each partner, or 0 for no limit. */
+  /** Requests a second for each partner over all processes, or 0 for no limit. */
   rateLimit: number;
   /** Webhook endpoints' secrets derive from it. */
   secret: string;
   log: Logger;
   /** Served like the others, and no part of the OpenAPI document. */
   moreRoutes?: PostRoute[];
+  /** Given where the process has one that its metrics read too. */
+  health?: DatabaseHealth;
   isStopping?(): boolean;
 }
 
 export type ApiEnv = {
   Bindings: HttpBindings & { outgoing: ServerResponse & Labels };
-  Variables: { partner: Partner };
+  Variables: { partner: Partner; body: Buffer; stepAside(): boolean };
 };
 export type ApiContext = Context<ApiEnv>;
 

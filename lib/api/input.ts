@@ -1,4 +1,3 @@
-import { finished } from "node:stream/promises";
 import type { z } from "zod";
 import type { Body } from "../engine/keys";
 import { MAX_WAIT_MS, readPartnerBody, type SpeltKey } from "../engine/keys";
@@ -36,16 +35,8 @@ export function queryOf(c: ApiContext): Record<string, string> {
   return c.req.query();
 }
 
-export async function bytesOf(c: ApiContext): Promise<Buffer> {
-  // The size guard has already taken a body of unknown length off the socket.
-  if (headerOf(c, "transfer-encoding")) return Buffer.from(await c.req.arrayBuffer());
-  const chunks: Buffer[] = [];
-  await finished(c.env.incoming.on("data", (chunk) => chunks.push(chunk)));
-  return Buffer.concat(chunks);
-}
-
-export function bodyOf(c: ApiContext): Promise<Body> {
-  return bytesOf(c).then(readPartnerBody);
+export function bodyOf(c: ApiContext): Body {
+  return readPartnerBody(c.get("body"));
 }
 
 function keyOf(c: ApiContext): SpeltKey {
@@ -73,16 +64,25 @@ function keyOf(c: ApiContext): SpeltKey {
 export interface KeyedInput extends SpeltKey {
   body: Body;
   waitMs: number;
+  stepAside(): boolean;
   /** The client said that it understands a 202. */
   prefersAsync: boolean;
   outgoing: ApiContext["env"]["outgoing"];
 }
 
-export async function keyedInput(c: ApiContext): Promise<KeyedInput> {
+export function keyedInput(c: ApiContext): KeyedInput {
   const { key, formerKey } = keyOf(c);
   const prefer = headerOf(c, "prefer") ?? "";
   const seconds = /(?:^|,)\s*wait\s*=\s*"?(\d+)/i.exec(prefer)?.[1];
   const prefersAsync = seconds !== undefined || /(?:^|,)\s*respond-async\s*(?:$|[,;])/i.test(prefer);
   const waitMs = prefersAsync ? Math.min(MAX_WAIT_MS, Number(seconds ?? 0) * 1000) : MAX_WAIT_MS;
-  return { key, formerKey, body: await bodyOf(c), waitMs, prefersAsync, outgoing: c.env.outgoing };
+  return {
+    key,
+    formerKey,
+    body: bodyOf(c),
+    waitMs,
+    stepAside: c.get("stepAside"),
+    prefersAsync,
+    outgoing: c.env.outgoing,
+  };
 }

@@ -64,7 +64,7 @@ export const QUOTE_ROUTES: Route[] = [
     problems: ["rate_unavailable", "price_changed", "currency_mismatch", "not_possible"],
     keyless: true,
     async handle(c, { engine }): Promise<Response> {
-      const { supplier, currency = "EUR", ...rates } = parseBody(quoteRequestSchema, await bodyOf(c));
+      const { supplier, currency = "EUR", ...rates } = parseBody(quoteRequestSchema, bodyOf(c));
       const { suppliers, defaultSupplier } = engine.providers;
       const { name } = chosen("supplier", supplier ?? defaultSupplier, suppliers);
       const answer = await engine.quoteRate(name, {
@@ -95,7 +95,7 @@ export const QUOTE_ROUTES: Route[] = [
     keyless: true,
     async handle(c, options): Promise<Response> {
       const { engine, db } = options;
-      const body = await bodyOf(c);
+      const body = bodyOf(c);
       const order = await ownOrder(c, db);
       const about = { bookingId: order.id };
       const { changes } = readModify(body, order, c.get("partner"), options).instruction;

@@ -20,7 +20,7 @@ export const WATCHED_ORDER_ROUTES: Route[] = [
     body: watchedOrderRequestSchema,
     success: { status: 200, description: "What is stored now.", schema: watchedOrderSchema },
     async handle(c, options): Promise<Response> {
-      const said = parseBody(watchedOrderRequestSchema, await bodyOf(c));
+      const said = parseBody(watchedOrderRequestSchema, bodyOf(c));
       const { orderNumber } = parse(paramsSchema, c.req.param());
       return json(await putShopOrder(options, c.get("partner").id, orderNumber, said));
     },

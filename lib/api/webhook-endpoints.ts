@@ -79,7 +79,7 @@ async function answerWithSecret(
   { route, status }: { route: string; status: number },
   work: (transaction: Prisma.TransactionClient, input: KeyedInput) => Promise<WebhookEndpoint>,
 ): Promise<Response> {
-  const input = await keyedInput(c);
+  const input = keyedInput(c);
   const outcome = await engine.keys.transact({ ...input, scope: c.get("partner").id, route }, async (transaction) => ({
     status,
     body: endpointView(await work(transaction, input)),

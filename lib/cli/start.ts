@@ -58,7 +58,7 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   });
   if (server) {
     const { isStopping } = lifetime;
-    const api = isWeb ? await openApi(context, lifetime) : apiListener(createProbes({ db, isStopping }));
+    const api = isWeb ? await openApi(context, lifetime) : apiListener(createProbes(context.health, isStopping));
     const pages = withDashboard ? await openDashboard(context) : api;
     const { clock } = engine;
     server.serve(whileClockIsRight(clock, telemetry.withMetrics(api)), whileClockIsRight(clock, pages), telemetry);
@@ -78,7 +78,7 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
 }
 
 async function openApi(context: ServerContext, lifetime: Lifetime): Promise<RequestListener> {
-  const { engine, db, log, secret, settings, sandbox } = context;
+  const { engine, db, log, secret, settings, sandbox, health } = context;
   await receiveSandboxEvents(context, lifetime);
   const app = createApi({
     engine,
@@ -87,6 +87,7 @@ async function openApi(context: ServerContext, lifetime: Lifetime): Promise<Requ
     rateLimit: settings.rateLimit,
     secret,
     log,
+    health,
     isStopping: lifetime.isStopping,
     moreRoutes: sandbox ? sandboxRoutes(sandbox) : [],
   });

@@ -2,24 +2,22 @@ import type { Step } from "../orders/calls";
 import type { Change } from "../orders/change";
 import { SECOND_MS } from "../orders/durations";
 import { accountFaultOf } from "../orders/knowledge";
-import { ProblemError, TurnedAway } from "../orders/problems";
+import { ProblemError } from "../orders/problems";
 import { coalesce } from "../platform/database/coalesce";
 import type { Database } from "../platform/database/database";
 
 /**
  * How many of each one process works on at once. They are counted apart, so that checkouts that wait for a slow
  * supplier shut out neither reads nor providers' events. `checkouts` also counts those that outlast their requests.
+ * `arrivals` wait for their API key to be looked up, and `repeats` for the first request with their key.
  */
-export const MOST_AT_ONCE = { changes: 2048, checkouts: 2048, reads: 1024, events: 1024 };
-
-const FULL = "This server is at capacity. This request changed nothing: send it again.";
-
-/** Made once, since a flood would spend its time on stack traces. */
-export const AT_CAPACITY = {
-  changes: new TurnedAway("capacity_changes", FULL),
-  checkouts: new TurnedAway("capacity_checkouts", FULL),
-  reads: new TurnedAway("capacity_reads", FULL),
-  events: new TurnedAway("capacity_events", FULL),
+export const MOST_AT_ONCE = {
+  arrivals: 8192,
+  changes: 2048,
+  repeats: 4096,
+  checkouts: 2048,
+  reads: 1024,
+  events: 1024,
 };
 
 /** Every new checkout asks, so that a pause holds in every process from the moment that it is committed. */

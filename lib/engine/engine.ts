@@ -16,7 +16,7 @@ import { UNOBSERVED, UNOBSERVED_TERMS } from "../orders/watch/observe";
 import type { Observation } from "../orders/watch/watch";
 import type { Database } from "../platform/database/database";
 import { waitAtMost } from "../platform/repeat";
-import { AccountFaults, AT_CAPACITY, createPauseReader, MOST_AT_ONCE } from "./admission";
+import { AccountFaults, createPauseReader } from "./admission";
 import { Caller } from "./caller";
 import { callsOf } from "./calls-in-flight";
 import { Clock } from "./clock";
@@ -32,6 +32,7 @@ import {
   watchedReference,
 } from "./keys";
 import { Lease } from "./lease";
+import { Places } from "./places";
 import { type Advancing, askableOf, PARTNER_ACCOUNT, paymentTraits, Runner, supplierTraits } from "./runner";
 import type { Installation } from "./store/installation";
 import { createKeyStore, type NewKey } from "./store/keys";
@@ -98,7 +99,7 @@ export class Engine {
   private observe: StartOptions["observe"];
   private accepting = true;
   /** Only those that requests started here, so that a queue of slow look-ups shuts out no new checkout. */
-  private checkouts = 0;
+  private readonly checkouts = new Places("checkouts");
 
   constructor(private readonly options: EngineOptions) {
     const { db, providers, installation, log } = options;
@@ -224,8 +225,9 @@ export class Engine {
         },
         browserData,
       );
+      this.checkouts.take(partner.id);
       const placing = this.runner.place(order, { type: "placed", actor: partner }, key);
-      void this.countUntilParked(placing);
+      void this.releaseOnceParked(partner.id, placing);
       return (await placing) && { orderId: order.id };
     });
   }
@@ -333,17 +335,15 @@ export class Engine {
   }
 
   private admit(): void {
-    if (this.checkouts >= MOST_AT_ONCE.checkouts) throw AT_CAPACITY.checkouts;
     if (this.accepting) return;
     const detail = "This server is stopping. Nothing was started: send the same request again.";
     throw new ProblemError("unavailable", detail, {}, 1);
   }
 
-  private async countUntilParked(placing: Promise<Advancing | null>): Promise<void> {
-    this.checkouts++;
+  private async releaseOnceParked(partnerId: string, placing: Promise<Advancing | null>): Promise<void> {
     // The request reports a failure.
     await (await placing.catch(() => null))?.parked;
-    this.checkouts--;
+    this.checkouts.release(partnerId);
   }
 
   private async command(

@@ -26,7 +26,7 @@ export const MAX_WAIT_MS = 25_000;
 
 /** This process hears at once of what it settles. For what another settles, it asks this often. */
 const POLL_EVERY_MS = 250;
-/** A crowd asks less often, by a millisecond for each request in it, so that waiting does not starve the work. */
+/** A crowd asks less often, by a millisecond for each key, or each request with this one, so that waiting does not starve the work. */
 const LONGEST_POLL_MS = 2000;
 
 const NOT_KEPT = Buffer.from("(not kept)");
@@ -40,6 +40,8 @@ export interface SpeltKey {
 export interface KeyedRequest extends KeyAddress, SpeltKey {
   body: Body;
   waitMs: number;
+  /** Called before a repeat waits. False if there is no room to, and it is then answered at once, as still running. */
+  stepAside?(): boolean;
 }
 
 export type KeyOutcome = { orderId: string | null } & (
@@ -54,12 +56,22 @@ type Begin = (key: NewKey) => Promise<{ orderId: string | null } | null>;
 /** What a waiting request is told: its reply, or that the order now waits for the guest or for our account to be mended. */
 type News = Reply | "waits";
 
+/** The requests that wait for one key. They share each look at its record. */
+interface Crowd {
+  listeners: Set<(news: News) => void>;
+  look?: { at: number; record: Promise<KeyRecord | undefined> };
+}
+
+interface Listener {
+  heard: Promise<News>;
+  crowd: Crowd;
+}
+
 /** Runs each key's work once, and gives every request with that key the same answer. */
 export class Keys {
   /** By key id. An EventEmitter is several times slower with a new name for every request. */
-  private readonly waiters = new Map<string, Set<(news: News) => void>>();
+  private readonly waiters = new Map<string, Crowd>();
   private waiting = true;
-  private listeners = 0;
 
   constructor(
     private readonly store: KeyStore,
@@ -96,14 +108,14 @@ export class Keys {
 
     const { key, scope, route, body } = request;
     const id = newId("key", this.now());
-    const outcome = await this.listening(id, async (heard) => {
+    const outcome = await this.listening(id, async (listener) => {
       const newKey = { id, key, scope, route, fingerprint: body.fingerprint, request: keptBytes(body) };
       const begun = await begin(newKey).catch((error) => {
         if (isKeyTaken(error)) return null;
         if (error instanceof FinalRefusal) return this.refuse(newKey, error);
         throw error;
       });
-      return begun && this.wait(request, begun.orderId, heard, false);
+      return begun && this.wait(request, begun.orderId, listener, false);
     });
     if (outcome) return outcome;
     const winner = await this.store.find(request);
@@ -153,53 +165,57 @@ export class Keys {
       await note("replayed");
       return outcome;
     }
-    return this.listening(keyId, async (heard) => {
+    const mayWait = request.stepAside?.() ?? true;
+    return this.listening(keyId, async (listener) => {
       await note("waited");
-      if (!record.guest || !orderId) return this.wait(request, orderId, heard, true);
+      if (!mayWait) return { kind: "running", orderId, replayed: true };
+      if (!record.guest || !orderId) return this.wait(request, orderId, listener, true);
       // A storefront sends the request again when the guest comes back, often before the provider's event does.
       const giveUpAt = performance.now() + request.waitMs;
       await waitAtMost(request.waitMs, this.askAfterGuest(orderId));
       // If the event did come first, the order is moving under another run, which is waited for like any other.
       const asked = await this.find(request);
       const waitMs = giveUpAt - performance.now();
-      return (asked && outcomeOf(asked, true)) ?? this.wait({ ...request, waitMs }, orderId, heard, true);
+      return (asked && outcomeOf(asked, true)) ?? this.wait({ ...request, waitMs }, orderId, listener, true);
     });
   }
 
   private tell(keyId: string, news: News): void {
-    for (const notify of this.waiters.get(keyId) ?? []) notify(news);
+    for (const notify of this.waiters.get(keyId)?.listeners ?? []) notify(news);
   }
 
-  private async listening<Result>(keyId: string, work: (heard: Promise<News>) => Promise<Result>): Promise<Result> {
+  private async listening<Result>(keyId: string, work: (listener: Listener) => Promise<Result>): Promise<Result> {
     let notify: (news: News) => void = () => {};
     const heard = new Promise<News>((resolve) => {
       notify = resolve;
     });
-    const waiters = this.waiters.get(keyId) ?? new Set();
-    this.waiters.set(keyId, waiters.add(notify));
-    this.listeners++;
+    const crowd = this.waiters.get(keyId) ?? { listeners: new Set() };
+    crowd.listeners.add(notify);
+    this.waiters.set(keyId, crowd);
     try {
-      return await work(heard);
+      return await work({ heard, crowd });
     } finally {
-      waiters.delete(notify);
-      if (waiters.size === 0) this.waiters.delete(keyId);
-      this.listeners--;
+      crowd.listeners.delete(notify);
+      if (crowd.listeners.size === 0) this.waiters.delete(keyId);
     }
   }
 
   private async wait(
     request: KeyedRequest,
     orderId: string | null,
-    heard: Promise<News>,
+    { heard, crowd }: Listener,
     replayed: boolean,
   ): Promise<KeyOutcome> {
     const giveUpAt = performance.now() + request.waitMs;
     for (;;) {
-      const pollMs = Math.min(LONGEST_POLL_MS, Math.max(POLL_EVERY_MS, this.listeners));
+      const pollMs = Math.min(LONGEST_POLL_MS, Math.max(POLL_EVERY_MS, this.waiters.size, crowd.listeners.size));
       const news = await waitAtMost(Math.max(0, Math.min(pollMs, giveUpAt - performance.now())), heard);
       if (news === "waits") break;
       if (news) return { kind: "finished", orderId, status: news.status, body: news.body, replayed };
-      const record = await this.find(request);
+      const at = performance.now();
+      if (!crowd.look || crowd.listeners.size === 1 || at - crowd.look.at >= POLL_EVERY_MS)
+        crowd.look = { at, record: this.find(request) };
+      const record = await crowd.look.record;
       const outcome = record && outcomeOf(record, replayed);
       if (outcome) return outcome;
       if (!this.waiting || performance.now() >= giveUpAt) break;

@@ -68,7 +68,9 @@ export class ProblemError extends Error {
 export class FinalRefusal extends ProblemError {}
 
 export const TURN_AWAY_REASONS = [
+  "capacity_arrivals",
   "capacity_changes",
+  "capacity_repeats",
   "capacity_checkouts",
   "capacity_reads",
   "capacity_events",

@@ -3,6 +3,7 @@ import type { Providers } from "../connectors/contract";
 import { createEngine } from "../engine/engine";
 import { openInstallation } from "../engine/store/installation";
 import type { Context } from "../features/context";
+import { DatabaseHealth } from "../platform/database/health";
 import type { Lifetime } from "../platform/lifetime";
 import { keptSecret } from "../platform/private-file";
 import { createLog } from "../platform/telemetry/log";
@@ -17,6 +18,7 @@ import { namingTheDatabase, openStorage } from "./storage";
 /** The parts of one process, wired together. */
 export interface ServerContext extends Context {
   settings: Settings;
+  health: DatabaseHealth;
   demoAccess: DemoAccess | null;
 }
 
@@ -33,7 +35,7 @@ export async function openContext(settings: Settings, lifetime: Lifetime, sample
   ): Promise<Omit<ServerContext, "sandbox" | "demoAccess">> => {
     const secret = settings.secret ?? (await keptSecret(join(secretFolder, "secret")));
     const engine = createEngine({ db, providers, installation, log, secret });
-    return { settings, db, engine, providers, installation, log, secret };
+    return { settings, db, engine, providers, installation, log, secret, health: new DatabaseHealth(db, log) };
   };
   if (settings.mode !== "sandbox") {
     return { ...(await assemble(configured, settings.dataDir)), sandbox: null, demoAccess: null };

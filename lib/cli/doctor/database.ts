@@ -4,6 +4,7 @@ import { CLOCK_REMEDY, readClock } from "../../engine/clock";
 import { CHECK_LIMIT_MS, type Check, failure, ok, warning } from "../../platform/check";
 import { openSession } from "../../platform/database/database";
 import { flawOf } from "../../platform/database/fitness";
+import { outageIn, TOO_MANY_CONNECTIONS } from "../../platform/database/health";
 import { pendingMigrations, readMigrations } from "../../platform/database/migrate";
 import { tlsRemedy } from "../../platform/database/tls";
 import { waitAtMost } from "../../platform/repeat";
@@ -13,6 +14,7 @@ import { reasonOf } from "../../server/storage";
 import { OLDEST_MAJOR } from "../cluster/binaries";
 import { runningUrl } from "../cluster/cluster";
 import { checkInstallation } from "./installation";
+import { checkConnections, checkDisk, MORE_CONNECTIONS } from "./room";
 
 const START = "Run: onceover start";
 
@@ -27,6 +29,8 @@ export async function checkDatabase(settings: Settings): Promise<Check[]> {
     const checks = await waitAtMost(CHECK_LIMIT_MS, examine(url, settings));
     return checks ?? [failure("database", "It does not answer.", remedy)];
   } catch (error) {
+    if (outageIn(error)?.code === TOO_MANY_CONNECTIONS)
+      return [failure("connections", `None is free: ${outageIn(error)?.reason}.`, MORE_CONNECTIONS)];
     return [
       failure(
         "database",
@@ -42,7 +46,7 @@ async function examine(url: string, settings: Settings): Promise<Check[]> {
   try {
     const flaw = await flawOf(session, url, OLDEST_MAJOR);
     if (flaw) return [failure("database", flaw.detail, flaw.remedy)];
-    const checks = [...(await checkServer(session)), await checkClock(session)];
+    const checks = [...(await checkServer(session)), await checkConnections(session), await checkClock(session)];
     const { rows } = await session.query("SELECT FROM pg_class WHERE oid = to_regclass('_prisma_migrations')");
     if (rows.length === 0) return [...checks, await checkEmpty(session)];
     const migrations = await checkMigrations(session);
@@ -56,11 +60,11 @@ async function examine(url: string, settings: Settings): Promise<Check[]> {
 async function checkServer(session: pg.Client): Promise<Check[]> {
   const { rows } = await session.query<{ name: string; setting: string }>("SELECT name, setting FROM pg_settings");
   const server = Object.fromEntries(rows.map(({ name, setting }) => [name, setting]));
-  const database =
-    server.transaction_read_only === "on"
-      ? failure("database", "It is read-only.", "Point DATABASE_URL at the primary, and check its disk space.")
-      : ok("database", `PostgreSQL ${server.server_version}, with a session for each connection.`);
-  return [database, durabilityOf(server)];
+  const isReadOnly = server.transaction_read_only === "on";
+  const database = isReadOnly
+    ? failure("database", "It is read-only.", "Point DATABASE_URL at the primary, and check its disk space.")
+    : ok("database", `PostgreSQL ${server.server_version}, with a session for each connection.`);
+  return [database, durabilityOf(server), ...(isReadOnly ? [] : [await checkDisk(session)])];
 }
 
 function durabilityOf({ fsync, synchronous_commit: synchronousCommit }: Record<string, string>): Check {

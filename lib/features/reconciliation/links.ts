@@ -52,7 +52,7 @@ async function recount(transaction: Transaction, item: ReconciliationItem, from:
   summary[from] -= rows.length;
   summary[to] += rows.length;
   const items = sql`(SELECT * FROM reconciliation_items WHERE run_id = ${runId})`;
-  const tally = await tallyItems((query) => transaction.$queryRaw(query), items, summary.totals);
+  const tally = await tallyItems((query) => transaction.$queryRaw(query), items, summary);
   await transaction.reconciliationRun.update({
     where: { id: runId },
     data: { summary: { ...summary, ...tally } as object },

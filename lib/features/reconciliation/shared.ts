@@ -69,6 +69,9 @@ export interface Period {
   by: Basis;
 }
 
+/** A shared account can have millions of other people's bookings. A run lists this many, and counts the rest. */
+export const MOST_LISTED = { elsewhere: 10_000 };
+
 /** `rows` is the sum of the four counts that follow it. */
 export interface Summary {
   rows: number;
@@ -78,6 +81,8 @@ export interface Summary {
   setAside: number;
   /** Bookings, not rows, and with orders that have no row. */
   outcomes: Partial<Record<Outcome, number>>;
+  /** Bookings made elsewhere that every count includes, and that have no item. */
+  unlisted?: number;
   totals: {
     currency: string;
     rows: number;
@@ -86,6 +91,8 @@ export interface Summary {
     ours?: number;
     /** How much of `theirs` is differences within the tolerance. */
     tolerated?: number;
+    /** How much of `theirs` is for the `unlisted` bookings. */
+    unlisted?: number;
     inQuestion: number;
   }[];
   period: Period | null;
@@ -130,3 +137,7 @@ export const SKIP_REASONS = {
 export type SkipReason = keyof typeof SKIP_REASONS;
 
 export const NO_PERIOD = "The file's charges give no period, so no order counts as missing.";
+
+export function unlistedText(count: number): string {
+  return `Bookings made elsewhere that are counted but not listed: ${count.toLocaleString("en-GB")}.`;
+}

@@ -20,8 +20,8 @@ const CONNECT_LIMIT_MS = 5000;
 const STATEMENT_LIMIT_MS = 30_000;
 
 /** Four processes fit within PostgreSQL's default of 100 connections. */
-const POOL_SIZE = 14;
-const HOT_POOL_SIZE = 6;
+export const POOL_SIZE = 14;
+export const HOT_POOL_SIZE = 6;
 
 // Prisma's adapter reads and writes times as if the session were in UTC. The idle limit frees the locks of a process
 // that froze in the middle of a transaction. An intent that is not on disk before its call could be sent twice.

@@ -14,6 +14,23 @@ const SECRETS = [
 /** Drivers and parsers put the data that they failed on after a quote, a bracket or a backquote. */
 const QUOTED = /["`{[]|(?<!\p{L})'|=\(/u;
 
+/** PostgreSQL quotes a file's or a table's name before the cause. These fixed words are kept, since they name nobody. */
+const CAUSES = new RegExp(
+  [
+    "No space left on device",
+    "Disk quota exceeded",
+    "File too large",
+    "Read-only file system",
+    "Input/output error",
+    "Too many open files",
+    "Cannot allocate memory",
+    "No such file or directory",
+    "Permission denied",
+    "is not currently accepting connections",
+    "does not exist",
+  ].join("|"),
+);
+
 /** JSON lines on standard error, which leaves standard output to a command's result. */
 export function createLog(level: string, destination: DestinationStream = pino.destination(2)): Logger {
   const serializers = {
@@ -37,7 +54,9 @@ function withoutData(message: unknown): unknown {
   const reason = /Invalid `prisma\./.test(message) ? message.trim().split("\n").at(-1) : message;
   const plain = (reason ?? "").replace(/Code: `(\w+)`\. Message: `/, "$1: ");
   const quoted = plain.search(QUOTED);
-  return quoted < 0 ? plain : plain.slice(0, quoted) + HIDDEN;
+  if (quoted < 0) return plain;
+  const cause = CAUSES.exec(plain.slice(quoted))?.[0];
+  return plain.slice(0, quoted) + HIDDEN + (cause ? `: ${cause}` : "");
 }
 
 /** A stack starts by repeating its message. */

@@ -13,7 +13,7 @@ const answerSchema = z.strictObject({ confirms: z.boolean() });
 /** What a storefront's tests can ask of a sandbox installation, with their API key. */
 export function sandboxRoutes(control: SandboxControl): PostRoute[] {
   const authenticate: PostRoute["handle"] = async (c, options) => {
-    const { passes } = parseBody(outcomeSchema, await bodyOf(c));
+    const { passes } = parseBody(outcomeSchema, bodyOf(c));
     const { id, reference } = await ownOrder(c, options.db);
     const waiting = (await control.books(reference)).payments.findLast(({ status }) => status === "requires_action");
     if (!waiting) {
@@ -23,7 +23,7 @@ export function sandboxRoutes(control: SandboxControl): PostRoute[] {
     return json({ paymentId: waiting.id, passes });
   };
   const answerRequest: PostRoute["handle"] = async (c, { db, engine }) => {
-    const { confirms } = parseBody(answerSchema, await bodyOf(c));
+    const { confirms } = parseBody(answerSchema, bodyOf(c));
     const { id, reference } = await ownOrder(c, db);
     const waiting = (await control.books(reference)).bookings.findLast(({ status }) => status === "pending");
     if (!waiting)

@@ -4,6 +4,7 @@ import { oldestOpenCase } from "../../features/queue/queries";
 import { CAUSES, type Cause } from "../../orders/order";
 import { STATES } from "../../orders/states";
 import type { Database } from "../../platform/database/database";
+import type { DatabaseHealth } from "../../platform/database/health";
 import { waitAtMost } from "../../platform/repeat";
 import { groupOpenCases, readBacklog } from "../health";
 
@@ -13,7 +14,7 @@ export const READ_LIMIT_MS = 5000;
 const UNKNOWN_CAUSES: Cause[] = ["booking_unknown", "payment_unknown", "change_unknown"];
 
 const DESCRIPTIONS = {
-  database_up: "1 if this process could read the database",
+  database_up: "1 if this process can read the database and write to it",
   orders: "Orders, by state",
   open_cases: "Open cases, by cause and by whether they need a person",
   oldest_case_age_seconds: "How long the oldest open case has been open",
@@ -26,7 +27,7 @@ const DESCRIPTIONS = {
 type Name = keyof typeof DESCRIPTIONS;
 
 /** The whole installation's figures, read at each scrape. None of the reads visits an order at rest. */
-export function addGauges(meter: Meter, db: Database): void {
+export function addGauges(meter: Meter, db: Database, health: DatabaseHealth): void {
   const gauges = Object.fromEntries(
     Object.entries(DESCRIPTIONS).map(([name, description]) => [
       name,
@@ -41,11 +42,12 @@ export function addGauges(meter: Meter, db: Database): void {
       oldestOpenCase(db),
       readBacklog(db),
       countWorkers(db),
+      health.check(),
     ]);
     const read = await waitAtMost(READ_LIMIT_MS, reading).catch(() => undefined);
-    result.observe(gauges.database_up, read ? 1 : 0);
-    if (!read) return;
-    const [orders, groups, oldest, backlog, workers] = read;
+    if (!read) return result.observe(gauges.database_up, 0);
+    const [orders, groups, oldest, backlog, workers, outage] = read;
+    result.observe(gauges.database_up, outage ? 0 : 1);
     for (const state of STATES) result.observe(gauges.orders, orders[state], { state });
     for (const cause of CAUSES) {
       for (const needs_person of [true, false]) {

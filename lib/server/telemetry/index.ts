@@ -11,11 +11,11 @@ export interface Telemetry extends Observer {
 
 /** OpenTelemetry is loaded only for what the settings ask for. */
 export async function openTelemetry(
-  { settings, db, engine, log }: ServerContext,
+  { settings, db, health, engine, log }: ServerContext,
   lifetime: Lifetime,
 ): Promise<Telemetry> {
   const token = settings.metricsToken;
-  const metrics = token ? (await import("./metrics")).createMetrics(token, db, engine) : null;
+  const metrics = token ? (await import("./metrics")).createMetrics(token, db, health, engine) : null;
   const traces =
     settings.traces &&
     (await (await import("../../platform/telemetry/traces")).openTraces(settings.traces, log, lifetime));

@@ -4,6 +4,7 @@ import { AggregationTemporality, InstrumentType, MeterProvider } from "@opentele
 import type { Engine } from "../../engine/engine";
 import { TURN_AWAY_REASONS } from "../../orders/problems";
 import type { Database } from "../../platform/database/database";
+import type { DatabaseHealth } from "../../platform/database/health";
 import { statusOf } from "../../platform/telemetry/observer";
 import { addGauges } from "./gauges";
 import type { Telemetry } from "./index";
@@ -23,7 +24,7 @@ class Exporter extends PrometheusExporter {
   }
 }
 
-export function createMetrics(token: string, db: Database, engine: Engine): Telemetry {
+export function createMetrics(token: string, db: Database, health: DatabaseHealth, engine: Engine): Telemetry {
   const { payments, suppliers } = engine.providers;
   const exporter = new Exporter({
     prefix: "onceover",
@@ -47,7 +48,7 @@ export function createMetrics(token: string, db: Database, engine: Engine): Tele
   }
   const refusals = meter.createCounter("refusals_total", { description: "Requests turned away to be sent again" });
   for (const reason of TURN_AWAY_REASONS) refusals.add(0, { reason });
-  addGauges(meter, db);
+  addGauges(meter, db, health);
   addWaitGauges(meter, db, engine);
   const expected = digestOf(token);
 

@@ -8,7 +8,7 @@ import type { ReportResult } from "../payment-report";
 import type { Preview } from "../preview";
 import { findItems, findRun, type Item, type Run } from "../queries";
 import type { Watcher } from "../runs";
-import { ASIDES, KINDS, NO_PERIOD, type Outcome, SKIP_REASONS, type Summary } from "../shared";
+import { ASIDES, KINDS, NO_PERIOD, type Outcome, SKIP_REASONS, type Summary, unlistedText } from "../shared";
 import type { StatementRemainder } from "../statement/read";
 
 const MOST_LINES = 50;
@@ -32,16 +32,16 @@ function write(text: string): Promise<unknown> {
   return new Promise((resolve) => process.stdout.write(text, resolve));
 }
 
-/** Written a batch at a time, since a shared account can list a million bookings made elsewhere. */
+/** Written a batch at a time, since a misread file can have a finding for each of a million rows. */
 async function printJson(
   { db }: Context,
   { id, status }: Run,
-  { rows, matched, period, outcomes, caveat }: Summary,
+  { rows, matched, period, outcomes, caveat, unlisted }: Summary,
   remainder?: StatementRemainder,
 ): Promise<void> {
   const setAside = Object.fromEntries(ASIDES.map((reason) => [reason, outcomes[reason]]));
   const read = remainder && remainderJson(remainder);
-  const head = { run: id, complete: status === "complete", period, rows, matched, setAside, caveat, ...read };
+  const head = { run: id, complete: status === "complete", period, rows, matched, setAside, unlisted, caveat, ...read };
   await write(`${JSON.stringify(head).slice(0, -1)},"findings":[`);
   let comma = "";
   for await (const items of inBatches((cursor) => findItems(db, id, { ...cursor, outcomes: KINDS }))) {
@@ -77,6 +77,7 @@ async function printText(
   const lines = [
     ...(upcoming ? [`Upcoming stays, by ${period?.by === "checkIn" ? "check-in" : "booking date"}.`] : []),
     `Rows: ${rows}. Matched: ${matched}. Differing: ${differing}. Made elsewhere: ${elsewhere}. Set aside: ${setAside}.`,
+    ...(summary.unlisted ? [unlistedText(summary.unlisted)] : []),
     ...(summary.caveat ? [summary.caveat] : []),
     ...(billed.length > 0 ? [`Their total: ${billed.join(", ")}.`] : []),
     period

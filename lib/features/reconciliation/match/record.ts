@@ -1,5 +1,5 @@
-import { HAS_ENDED } from "../finding-states";
-import { KINDS, type Source, type Summary } from "../shared";
+import { HAS_ENDED, IS_DECIDED } from "../finding-states";
+import { KINDS, MOST_LISTED, type Source, type Summary } from "../shared";
 import { recordBills } from "./billed";
 import { clearFindings } from "./clear";
 import { correctedRuns } from "./corrections";
@@ -62,6 +62,23 @@ export function upsertFindings(
         FROM (SELECT (${isShownAnew(source, sameStatement)}) IS TRUE AS anew) shown)`;
 }
 
+/**
+ * The claims made elsewhere that get no item. One that a person has decided always gets one. Then come those with a
+ * missing order's amount, which a person may want to link, and then the rest in the source's order.
+ */
+function unlisted({ provider }: MatchScope): Sql {
+  const moneyOf = (side: string): Sql =>
+    sql`(detail -> ${side}::text ->> 'amount') || (detail -> ${side}::text ->> 'currency')`;
+  return sql`
+    SELECT claim, detail #>> '{theirs,currency}' AS currency, (detail #>> '{theirs,amount}')::bigint AS amount
+    FROM verdicts v
+    LEFT JOIN (SELECT DISTINCT ${moneyOf("ours")} AS money FROM verdicts WHERE claim IS NULL) missing
+      ON missing.money = ${moneyOf("theirs")}
+    WHERE outcomes = '{made_elsewhere}' AND NOT EXISTS (
+      SELECT FROM findings f WHERE f.provider = ${provider} AND ${IS_DECIDED} AND f.row_key = v.row_key)
+    ORDER BY missing.money IS NULL, claim OFFSET ${MOST_LISTED.elsewhere}`;
+}
+
 /** Writes the run's items and findings. The caller commits them with the run's result. */
 export async function record(
   session: Session,
@@ -69,12 +86,13 @@ export async function record(
   surveyed: Survey,
 ): Promise<Omit<Summary, "tolerance">> {
   const { runId, provider, complete } = scope;
+  await session.keep("unlisted", unlisted(scope));
   await session.keep(
     "items",
     sql`
     SELECT row_number() OVER (ORDER BY claim, order_id, outcome)::int AS seq, outcome, order_id, row_key, detail,
       CASE WHEN outcome = ANY(${KINDS}::text[]) THEN ${findingId(provider)} END AS finding_id
-    FROM verdicts, unnest(outcomes) outcome`,
+    FROM verdicts v, unnest(outcomes) outcome WHERE NOT EXISTS (SELECT FROM unlisted WHERE claim = v.claim)`,
   );
   await session.query(sql`SELECT pg_advisory_xact_lock(hashtext(${`findings ${provider}`}))`);
   await session.query(sql`DELETE FROM reconciliation_items WHERE run_id = ${runId}`);

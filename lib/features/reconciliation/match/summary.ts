@@ -41,6 +41,8 @@ const TOLERATED = sql`
   FROM verdicts WHERE outcomes = '{}' AND detail -> 'extra' = 'false' AND (detail #>> '{theirs,amount}')::bigint > 0
     AND detail #> '{theirs,currency}' = detail #> '{ours,currency}' GROUP BY 1`;
 
+const UNLISTED = sql`SELECT currency, sum(amount)::float8 AS amount, count(*)::int FROM unlisted GROUP BY 1`;
+
 function amountIn(sums: Money[], currency: string): number {
   return sums.find((sum) => sum.currency === currency)?.amount ?? 0;
 }
@@ -52,7 +54,7 @@ export const IS_LISTED = sql`(i.outcome <> 'linked' OR i.order_id IS NULL)`;
 export async function tallyItems(
   query: <Row extends object>(text: Sql) => Promise<Row[]>,
   items: Sql,
-  totals: Omit<Summary["totals"][number], "inQuestion">[],
+  { totals, unlisted }: { totals: Omit<Summary["totals"][number], "inQuestion">[]; unlisted?: number },
 ): Promise<Pick<Summary, "outcomes" | "totals">> {
   const outcomes = await query<{ outcome: Outcome; count: number }>(
     sql`SELECT outcome, count(*)::int FROM ${items} i WHERE ${IS_LISTED} GROUP BY outcome`,
@@ -60,11 +62,13 @@ export async function tallyItems(
   const gaps = await query<Money>(inQuestion(items));
   const corrected = await query<Money>(corrections(items));
   const billed = totals.filter(({ rows }) => rows > 0);
+  const counts: Summary["outcomes"] = Object.fromEntries(outcomes.map(({ outcome, count }) => [outcome, count]));
+  if (unlisted) counts.made_elsewhere = (counts.made_elsewhere ?? 0) + unlisted;
   return {
-    outcomes: Object.fromEntries(outcomes.map(({ outcome, count }) => [outcome, count])),
+    outcomes: counts,
     totals: [...new Set([...billed, ...gaps, ...corrected].map(({ currency }) => currency))].map((currency) => {
       const total = billed.find((one) => one.currency === currency) ?? { currency, rows: 0, theirs: 0 };
-      const ours = total.theirs - (total.tolerated ?? 0) + amountIn(corrected, currency);
+      const ours = total.theirs - (total.tolerated ?? 0) - (total.unlisted ?? 0) + amountIn(corrected, currency);
       return { ...total, ours, inQuestion: amountIn(gaps, currency) };
     }),
   };
@@ -75,7 +79,14 @@ export async function summarise(session: Session, { totals, period }: Survey): P
   const { setAside = 0, elsewhere = 0, differing = 0 } = counts ?? {};
   const rows = totals.reduce((sum, total) => sum + total.rows, 0);
   const small = await session.query<Money>(TOLERATED);
-  const surveyed = totals.map((total) => ({ ...total, tolerated: amountIn(small, total.currency) || undefined }));
-  const tally = await tallyItems((text) => session.query(text), sql`items`, surveyed);
-  return { rows, matched: rows - setAside - elsewhere - differing, differing, elsewhere, setAside, ...tally, period };
+  const left = await session.query<Money & { count: number }>(UNLISTED);
+  const unlisted = left.reduce((sum, { count }) => sum + count, 0) || undefined;
+  const surveyed = totals.map((total) => ({
+    ...total,
+    tolerated: amountIn(small, total.currency) || undefined,
+    unlisted: amountIn(left, total.currency) || undefined,
+  }));
+  const tally = await tallyItems((text) => session.query(text), sql`items`, { totals: surveyed, unlisted });
+  const matched = rows - setAside - elsewhere - differing;
+  return { rows, matched, differing, elsewhere, setAside, unlisted, ...tally, period };
 }

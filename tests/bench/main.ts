@@ -82,6 +82,12 @@ program
   .action(async (parts, options) => (await import("./wide/index")).run(parts, options));
 
 program
+  .command("pressure")
+  .description("what a noisy partner or a troubled provider costs everybody else, on the real server")
+  .argument("[parts...]", "all of them, unless some are named")
+  .action(async (parts) => (await import("./pressure/index")).run(parts));
+
+program
   .command("processes")
   .description("one, two and four servers on one database, under the same load")
   .option("--seconds <count>", "the length of each case", count, 8)

@@ -1,12 +1,11 @@
-import { figure } from "./report";
-import { timed, withCluster } from "./site";
+import { type Parts, runParts } from "./parts";
 
 export interface Options {
   orders: number;
   whole: boolean;
 }
 
-const PARTS: Record<string, () => Promise<{ run(options: Options): Promise<void> }>> = {
+const PARTS: Parts<Options> = {
   checkout: () => import("./checkout"),
   actions: () => import("./actions"),
   batch: () => import("./batch"),
@@ -20,13 +19,5 @@ const PARTS: Record<string, () => Promise<{ run(options: Options): Promise<void>
 };
 
 export function run(names: string[], options: Options) {
-  const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
-  if (unknown) throw new Error(`There is no part "${unknown}". The parts are ${Object.keys(PARTS).join(", ")}.`);
-  return withCluster(async () => {
-    for (const [name, load] of Object.entries(PARTS)) {
-      if (names.length > 0 && !names.includes(name)) continue;
-      console.log(`\n${name}`);
-      console.error(`  (${figure((await timed(async () => (await load()).run(options))) / 1000)} s)`);
-    }
-  });
+  return runParts(PARTS, names, options);
 }

@@ -1,0 +1,15 @@
+import { report } from "../wide/report";
+import { type Answer, besideHealthyPartner, send, steadily, stuckCheckout, tally } from "./neighbour";
+
+/** The partner has filled its share after 13 seconds, and none of its requests ends before 25. */
+export function run() {
+  return besideHealthyPartner(async ({ partner }, server, measure) => {
+    const answers: Answer[] = [];
+    const startFor = (seconds: number) =>
+      steadily(150, seconds, () => send(server, partner.apiKey, stuckCheckout()).then((one) => answers.push(one)));
+    const before = await startFor(16);
+    const [during] = await Promise.all([startFor(5), measure()]);
+    const waiting = before.length + during.length - answers.length;
+    report("new stuck keys, 150 a second", `${waiting} waiting`, ...tally(answers));
+  });
+}

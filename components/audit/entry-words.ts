@@ -133,6 +133,10 @@ export function entryWords(entry: HistoryLine): string {
     case "supplier_paused":
     case "supplier_resumed":
       return `${kind === "supplier_paused" ? "Paused" : "Resumed"} ${fact("supplier")}`;
+    case "restore_noticed":
+      return `Opened an incident: the database may have lost what was written after ${facts.keptUntil}`;
+    case "restore_closed":
+      return `Closed the restore's incident, leaving ${plural(Number(facts.missing), "record")} with no order`;
     case "export":
       return `Exported${fact("list", ": ")}`;
     case "reconciliation_finished":

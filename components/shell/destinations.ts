@@ -1,6 +1,7 @@
 import {
   ArrowRightLeft,
   BookOpen,
+  DatabaseBackup,
   Eye,
   FlaskConical,
   Handshake,
@@ -47,6 +48,7 @@ const DESTINATIONS: Destination[] = [
   { href: "/reference", label: "API reference", icon: BookOpen, shortcut: "d" },
   { href: "/queue/handover", label: "Handover", icon: ArrowRightLeft, shortcut: "v", nested: true },
   { href: "/queue/batches", label: "Batches", icon: Layers, shortcut: "b", nested: true },
+  { href: "/restores", label: "Database restores", icon: DatabaseBackup, shortcut: "t", nested: true },
   { href: "/account", label: "Your account", icon: UserRound, shortcut: "y", nested: true },
 ];
 

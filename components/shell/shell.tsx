@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { RestoreBanner } from "@/components/restores/restore-banner";
 import { Link } from "@/components/ui/link";
 import { Trouble } from "@/components/ui/live/trouble";
 import { type ScreenProps, useLive } from "@/components/ui/live/use-live";
@@ -49,6 +50,7 @@ export function Shell({ snapshot, children }: ScreenProps<"pulse"> & { children:
             checked by Onceover, or go to the queue.
           </Notice>
         ))}
+        {pulse.restoreId && <RestoreBanner id={pulse.restoreId} />}
         {children}
         <Trouble />
         <NoFile />

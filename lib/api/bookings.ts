@@ -4,6 +4,7 @@ import { loadOrder } from "../engine/store/orders";
 import { listBookings, listTransitions } from "../features/orders/bookings";
 import { bookingSchema, bookingView } from "../orders/booking-view";
 import { DAY_MS } from "../orders/durations";
+import { referenceStartIn } from "../orders/ids";
 import { formerKey, readKey } from "../orders/key-text";
 import type { Order } from "../orders/order";
 import { ProblemError } from "../orders/problems";
@@ -22,6 +23,27 @@ export async function ownOrder(c: ApiContext, db: Database): Promise<Order> {
   const order = /^\w+$/.test(id) ? await loadOrder(db, id) : null;
   if (order?.partnerId !== c.get("partner").id) throw new ProblemError("not_found", "There is no such booking.");
   return order;
+}
+
+/**
+ * The same, but an id that a restore lost leads to the order that its key's retry has made. Only reading does this: a
+ * change that is repeated under the old id may have been lost too, and would be sent to providers under a new key.
+ */
+async function ownOrderOrSuccessor(c: ApiContext, { engine, db }: ApiOptions): Promise<Order> {
+  try {
+    return await ownOrder(c, db);
+  } catch (error) {
+    const id = c.req.param("id") ?? "";
+    const start = error instanceof ProblemError && referenceStartIn(id);
+    if (!start) throw error;
+    const from = engine.installation.prefix + start;
+    // The range lets the index be used under any collation.
+    const where = { reference: { startsWith: from, gte: from, lte: `${from}ZZ` }, partnerId: c.get("partner").id };
+    const found = await db.prisma.order.findFirst({ where, select: { id: true } });
+    const order = found && found.id > id ? await loadOrder(db, found.id) : null;
+    if (!order) throw error;
+    return order;
+  }
 }
 
 /** The order that a checkout with this header would be answered from. */
@@ -108,7 +130,7 @@ export const BOOKING_ROUTES: Route[] = [
     name: "getBooking",
     summary: "Read one booking",
     success: { status: 200, description: "The booking as it stands.", schema: bookingSchema },
-    handle: async (c, { db }) => json(bookingView(await ownOrder(c, db))),
+    handle: async (c, options) => json(bookingView(await ownOrderOrSuccessor(c, options))),
   },
   {
     method: "patch",

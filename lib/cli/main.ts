@@ -4,6 +4,7 @@ import type { CommandLine } from "../features/command";
 import { addFinanceCommands } from "../features/finance/commands";
 import { addPartnerCommands } from "../features/partners/commands";
 import { addReconciliationCommands } from "../features/reconciliation/commands";
+import { addRestoreCommands } from "../features/restores/commands";
 import { addStaffCommands } from "../features/staff/commands";
 import { addWatchCommands } from "../features/watch/commands";
 import { withLifetime } from "../platform/lifetime";
@@ -64,6 +65,7 @@ program
 
 addWatchCommands(commandLine);
 addReconciliationCommands(commandLine);
+addRestoreCommands(commandLine);
 addFinanceCommands(commandLine);
 addAuditCommands(commandLine);
 

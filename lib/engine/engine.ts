@@ -5,7 +5,7 @@ import type { Instruction } from "../orders/actions/index";
 import type { Answer, Modification, Quote, RequestOf, ValueOf } from "../orders/calls";
 import type { Change, CommandContext, DecisionContext, Fact } from "../orders/change";
 import { SEND_WITHIN_MS } from "../orders/decision/timing";
-import { newId } from "../orders/ids";
+import { newId, orderIdFor } from "../orders/ids";
 import { accessTo, required, withProvider } from "../orders/knowledge";
 import type { Money } from "../orders/money";
 import { newOrder } from "../orders/new-order";
@@ -15,6 +15,7 @@ import type { Actor, Staff } from "../orders/roles";
 import { UNOBSERVED, UNOBSERVED_TERMS } from "../orders/watch/observe";
 import type { Observation } from "../orders/watch/watch";
 import type { Database } from "../platform/database/database";
+import { Witness } from "../platform/database/witness";
 import { waitAtMost } from "../platform/repeat";
 import { AccountFaults, createPauseReader } from "./admission";
 import { Caller } from "./caller";
@@ -49,6 +50,8 @@ interface EngineOptions {
   log: Logger;
   /** The installation's. Without it, a key that another engine erased refuses every body. */
   secret?: string;
+  /** Keeps the last heartbeat, which shows a restore that is made while no process runs. */
+  heartbeatFile?: string;
   /** In place of the database's clock. */
   now?: () => number;
 }
@@ -105,7 +108,8 @@ export class Engine {
     const { db, providers, installation, log } = options;
     this.clock = new Clock(options.now);
     this.now = this.clock.now;
-    this.lease = new Lease(db, log, this.clock, () => callsOf(this.runner.calling, this.now()));
+    const witness = new Witness(db, log, options.heartbeatFile);
+    this.lease = new Lease(db, log, this.clock, () => callsOf(this.runner.calling, this.now()), witness);
     this.providers = providers;
     this.installation = installation;
     this.keys = new Keys(
@@ -215,7 +219,7 @@ export class Engine {
       const reference = referenceFor(this.installation, partner.id, key.key);
       const order = newOrder(
         {
-          id: newId("ord", createdAt),
+          id: orderIdFor(reference, createdAt),
           partnerId: partner.id,
           reference,
           keyId: key.id,

@@ -1,8 +1,8 @@
 import type { Logger } from "pino";
 import { RETRIES_AFTER_RESTORE_MS } from "../orders/decision/timing";
 import { newId } from "../orders/ids";
-import { noticeRestore } from "../platform/database/continuity";
 import { type Database, PRESENCE_LOCKS } from "../platform/database/database";
+import { Witness } from "../platform/database/witness";
 import { repeat } from "../platform/repeat";
 import { type CallsInFlight, callsInFlightSchema, sumCalls } from "./calls-in-flight";
 import { CLOCK_REMEDY, Clock } from "./clock";
@@ -30,6 +30,7 @@ export class Lease {
     private readonly log: Logger,
     readonly clock = new Clock(),
     private readonly calls: () => CallsInFlight[] = () => [],
+    private readonly witness: Witness = new Witness(db, log),
   ) {}
 
   /** What kept this process from beating may have kept the others too, so their silence does not count yet. */
@@ -53,7 +54,7 @@ export class Lease {
     try {
       await this.beat();
       const known = this.lastRestore ?? this.firstBeatAt;
-      this.lastRestore = await noticeRestore(this.db);
+      this.lastRestore = await this.witness.look();
       this.outOfTouch = false;
       if ((this.lastRestore ?? 0) > known) this.log.warn("the database may have lost writes, so orders look up first");
     } catch (error) {
@@ -81,6 +82,7 @@ export class Lease {
     if (!this.stopBeating) return;
     await this.stopBeating();
     await resign(this.db, this.processId).catch((err) => this.log.warn({ err }, "the lease will lapse by itself"));
+    await this.witness.saved();
   }
 }
 

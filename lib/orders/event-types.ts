@@ -7,6 +7,7 @@ export const EVENT_TYPES = [
   "booking.pending",
   "booking.modified",
   "booking.cancelled",
+  "booking.recreated",
   "payment.succeeded",
   "payment.failed",
   "refund.succeeded",

@@ -35,14 +35,15 @@ export const webhookSchema = z.object({
         .optional()
         .describe("Only in a payment's event."),
       refund: refunds.element.optional().describe("Only in a refund's event."),
+      idempotencyKey: z.string().optional().describe("Only in `booking.recreated`: the key of the checkout."),
     })
     .describe("The booking at that moment."),
 });
 
 export type WebhookBody = z.infer<typeof webhookSchema>;
 
-/** A partner can put anything in its own reference, so that is read from the order, where erasure reaches it. */
-export type EventData = Omit<WebhookBody["data"], "clientReference">;
+/** A partner can put anything in its own reference and key, so those are read at delivery, and not copied. */
+export type EventData = Omit<WebhookBody["data"], "clientReference" | "idempotencyKey">;
 
 interface PartnerEvent {
   type: EventType;
@@ -125,5 +126,6 @@ export function eventsOf(before: Order, after: Order): PartnerEvent[] {
     const isNews = ended && ended !== paymentEvent(furtherPayments(before)[furtherIndex]);
     return isNews ? eventOf(ended, after, { furtherIndex }) : [];
   });
-  return [...(type ? [eventOf(type, after)] : []), ...ofPayments, ...ofRefunds];
+  const ofRestore = after.progress.recreated && !before.progress.recreated ? [eventOf("booking.recreated", after)] : [];
+  return [...ofRestore, ...(type ? [eventOf(type, after)] : []), ...ofPayments, ...ofRefunds];
 }

@@ -2,6 +2,9 @@
 const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 const TIME_LENGTH = 10;
 const RANDOM_LENGTH = 14;
+/** Of the installation's prefix, which starts each reference. */
+const PREFIX_LENGTH = 4;
+const ORDER_ID = new RegExp(`^ord_[${ALPHABET}]{${TIME_LENGTH}}([${ALPHABET}]{${RANDOM_LENGTH}})$`);
 
 /** One character per byte. */
 export function toBase32(bytes: Uint8Array): string {
@@ -32,4 +35,14 @@ function randomBytes(count: number): Uint8Array {
 /** Ids sort by time, which keeps index writes together and lets lists page and filter by id alone. */
 export function newId(prefix: string, at: number = Date.now()): string {
   return idFloor(prefix, at) + toBase32(randomBytes(RANDOM_LENGTH));
+}
+
+/** An order's id ends with part of its reference, so the id of one that a restore lost still leads to its key's retry. */
+export function orderIdFor(reference: string, at: number): string {
+  return idFloor("ord", at) + reference.slice(PREFIX_LENGTH, PREFIX_LENGTH + RANDOM_LENGTH).toLowerCase();
+}
+
+/** How the reference of an order with that id starts, after the installation's prefix. */
+export function referenceStartIn(orderId: string): string | undefined {
+  return ORDER_ID.exec(orderId)?.[1]?.toUpperCase();
 }

@@ -469,6 +469,8 @@ export interface Progress {
   watchedSince: number | null;
   /** A provider already knew this order's key, so a restore has lost calls that were made under it. */
   keyUsedBefore: boolean;
+  /** A restore lost a whole order under this key, so the partner may know this one by another id. */
+  recreated?: true;
   /** When its payment was made, if that was after a restore and the provider replayed no earlier one. */
   newPaymentAt?: number;
   /** The order has waited, or followed a restore, so this record could be missing a booking. It asks before it books. */

@@ -34,7 +34,8 @@ export async function openContext(settings: Settings, lifetime: Lifetime, sample
     secretFolder: string,
   ): Promise<Omit<ServerContext, "sandbox" | "demoAccess">> => {
     const secret = settings.secret ?? (await keptSecret(join(secretFolder, "secret")));
-    const engine = createEngine({ db, providers, installation, log, secret });
+    const heartbeatFile = join(settings.dataDir, "heartbeats", `${installation.id}.json`);
+    const engine = createEngine({ db, providers, installation, log, secret, heartbeatFile });
     return { settings, db, engine, providers, installation, log, secret, health: new DatabaseHealth(db, log) };
   };
   if (settings.mode !== "sandbox") {

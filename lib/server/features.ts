@@ -12,6 +12,7 @@ import { partnersFeature } from "../features/partners/feature";
 import { privacyFeature } from "../features/privacy/feature";
 import { queueFeature } from "../features/queue/feature";
 import { reconciliationFeature } from "../features/reconciliation/feature";
+import { restoresFeature } from "../features/restores/feature";
 import { sandboxFeature } from "../features/sandbox/feature";
 import { searchFeature } from "../features/search/feature";
 import { settingsFeature } from "../features/settings/feature";
@@ -34,6 +35,7 @@ const LISTED = [
   privacyFeature,
   queueFeature,
   reconciliationFeature,
+  restoresFeature,
   sandboxFeature,
   searchFeature,
   settingsFeature,

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { referenceFor } from "../../lib/engine/keys";
 import { openInstallation } from "../../lib/engine/store/installation";
 import { addPartner } from "../../lib/features/partners/partners";
+import { openRestores } from "../../lib/features/restores/queries";
 import { RESTING_STATES } from "../../lib/orders/states";
 import { closeDatabase, openDatabase } from "../../lib/platform/database/database";
 import { startSandbox } from "../../lib/sandbox/index";
@@ -109,6 +110,9 @@ test(
       await underLoad(postgres.crash);
     }
 
+    const incidents = async () => (await openRestores(db)).map(({ sign }) => sign);
+    // Connections that the crash broke are replaced first.
+    await expect.poll(() => incidents().catch(String)).toEqual([]);
     const beforeBackup = placed;
     await underLoad(postgres.backUp);
     await underLoad(postgres.restore);
@@ -124,6 +128,7 @@ test(
 
     const unfinished = () => db.prisma.order.count({ where: { state: { notIn: [...RESTING_STATES] } } }).catch(String);
     await expect.poll(unfinished).toBe(0);
+    expect(await incidents()).toEqual(["behind"]);
     expect(await checkPromise(db, await control.books(), told)).toEqual([]);
     expect(confirmedBefore.filter((index) => told.get(referenceOf(index))?.[0] !== 201)).toEqual([]);
     expect([told.size, await db.prisma.case.count({ where: { closedAt: null } })]).toEqual([placed, 0]);

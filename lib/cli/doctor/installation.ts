@@ -2,6 +2,8 @@ import { CLOCK_REMEDY, offsetProblem } from "../../engine/clock";
 import { clockOffsets } from "../../engine/lease";
 import { scheduleAgeSeconds } from "../../engine/schedule";
 import { countWorkers } from "../../features/orders/totals";
+import { openRestores } from "../../features/restores/queries";
+import { restorePath } from "../../features/restores/shared";
 import { RETRIES_AFTER_RESTORE_MS } from "../../orders/decision/timing";
 import { spanText } from "../../orders/wording";
 import { type Check, failure, ok, warning } from "../../platform/check";
@@ -30,9 +32,13 @@ export async function checkInstallation(url: string, { mode }: Settings): Promis
       checks.push(failure("mode", detail, "Use the settings that it was started with, or a new database."));
     }
     const restoredAt = installation?.restoredAt;
-    if (restoredAt && Date.now() - restoredAt.getTime() < RETRIES_AFTER_RESTORE_MS) {
+    const [incident] = await openRestores(db);
+    if (incident) {
+      const detail = `The restore or failover that was noticed at ${incident.noticedAt.toISOString()} is an open incident.`;
+      checks.push(warning("restore", detail, `See what was lost at ${restorePath(incident.id)}, then close it.`));
+    } else if (restoredAt && Date.now() - restoredAt.getTime() < RETRIES_AFTER_RESTORE_MS) {
       const detail = `A restore, failover or crash was noticed at ${restoredAt.toISOString()}.`;
-      const remedy = "Run onceover reconcile for each provider that has a list, if nobody has.";
+      const remedy = "Orders look up before they act for 72 hours. /restores shows what was checked.";
       checks.push(warning("restore", detail, remedy));
     }
     return checks;

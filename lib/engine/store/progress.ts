@@ -384,6 +384,7 @@ const progress: Shape<Omit<Progress, "task" | "unreadable"> & { task: StoredTask
   lastBookBy: number.nullable().default(null),
   watchedSince: number.nullable().default(null),
   keyUsedBefore: z.boolean().default(false),
+  recreated: onlyTrue,
   newPaymentAt: number.optional(),
   looksFirst: z.boolean().default(false),
   refunds: z.array(refund).default([]),

@@ -6,6 +6,7 @@ import type { Cause } from "../../orders/order";
 import { may, type Staff } from "../../orders/roles";
 import { isResting, type State } from "../../orders/states";
 import { totalsOf } from "../../orders/watch/sums";
+import { openRestores } from "../restores/index";
 import type { Handler } from "../feature";
 import {
   countByHour,
@@ -132,6 +133,8 @@ export interface Pulse {
   workers: number;
   needPerson: number;
   hanging: Hanging[];
+  /** The oldest restore that is an open incident. */
+  restoreId: string | null;
 }
 
 /** What the frame around every page shows. */
@@ -139,11 +142,12 @@ export const pulse: Handler<unknown, Pulse> = {
   permission: "read",
   input: z.unknown(),
   async handle({ db, engine, installation }, staff): Promise<Pulse> {
-    const [workers, hanging, counts] = await Promise.all([
+    const [workers, hanging, counts, [restore]] = await Promise.all([
       countWorkers(db),
       findHanging(db),
       countOpenCases(db, { userId: staff.id, now: engine.now() }, ["person"]),
+      openRestores(db),
     ]);
-    return { staff, mode: installation.mode, workers, hanging, needPerson: counts.person };
+    return { staff, mode: installation.mode, workers, hanging, needPerson: counts.person, restoreId: restore?.id ?? null };
   },
 };

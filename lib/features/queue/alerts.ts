@@ -9,6 +9,7 @@ import { addJob } from "../../platform/database/jobs";
 import { type WaitingApproval, waitingApprovals } from "../approvals/index";
 import type { EngineContext } from "../context";
 import type { Transaction } from "../keyed-forms";
+import { restoreAlerts } from "../restores/index";
 import { failingSchedule } from "../watch/index";
 import { findHanging } from "./hanging";
 import { findIncidents, findNearDeadlines, type Incident } from "./queries";
@@ -111,12 +112,13 @@ export async function raiseAlerts(context: EngineContext, publicUrl: string): Pr
   const ofIncidents = incidents.flatMap((incident) => incidentAlerts(incident, now));
   const deadlines = await deadlineAlerts(context, incidents, now);
   const ofScans = await scanAlerts(context, now);
+  const ofRestores = await restoreAlerts(db);
   await db.prisma.$transaction(async (transaction) => {
     // Once an incident is over, the same trouble is a new one.
     const going = ofIncidents.map(({ subject }) => ({ subject: { startsWith: subject } }));
     await transaction.alert.deleteMany({ where: { subject: { startsWith: INCIDENT }, NOT: going } });
     const fresh = [
-      ...(await unannounced(transaction, [...ofIncidents, ...ofScans])),
+      ...(await unannounced(transaction, [...ofRestores, ...ofIncidents, ...ofScans])),
       ...together(await unannounced(transaction, deadlines), "more deadlines are near.", "/queue?tab=expiring"),
       ...together(
         await unannounced(transaction, approvals.map(approvalAlert)),

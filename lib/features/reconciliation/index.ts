@@ -1,7 +1,10 @@
 export { billsIn, bucketOf, LINKED_BILLS, OVERBILLED } from "./bills";
 export { QUERIES } from "./finding-states";
+export { queueListRun } from "./jobs";
+export { lagOf, listSources } from "./lists";
+export { findOrderless, type Orderless, type OrderlessRecord } from "./orderless";
 export { reportRows } from "./payment-report";
-export { countOrderlessFindings, findWhere, type Item } from "./queries";
+export { countOrderlessFindings, findRuns, findWhere, type Item, type Run } from "./queries";
 export { MATCH_BANK_TASK } from "./runs";
 export type { Line, Summary } from "./shared";
 export { statementLines } from "./statements";

@@ -5,21 +5,32 @@ import type { Prisma } from "../../platform/database/generated/client";
 import { addJobSql } from "../../platform/database/jobs";
 import { dateAt, hasLiveBooking } from "./booking-list";
 import { deliverFindings } from "./deliver";
-import { compareWithList, type ListSource, listSources, RECENT_DAYS } from "./lists";
+import { compareWithList, type ListSource, listSources, MOST_DAYS, RECENT_DAYS } from "./lists";
 import { createRun, type NewRun, type RunContext, WORKING } from "./runs";
 
 const COMPARE_TASK = "compare_with_list";
 /** An upcoming run that did not complete is tried again after this long. */
 const RETRY_AFTER_MS = 4 * HOUR_MS;
 
-/** Queues a run against a provider's list and gives its id, or the id of the one that is already waiting. */
-export async function queueListRun(transaction: Prisma.TransactionClient, at: number, run: NewRun): Promise<string> {
+/**
+ * Queues a run against a provider's list and gives its id, or the id of the one that is already waiting. It covers the
+ * last days, or reaches back to `since` if that is earlier.
+ */
+export async function queueListRun(
+  transaction: Prisma.TransactionClient,
+  at: number,
+  run: NewRun,
+  since: number = at,
+): Promise<string> {
   const { provider, source, upcoming = false } = run;
+  // The first day can start in any time zone.
+  const from = Math.max(since - DAY_MS, at - MOST_DAYS * DAY_MS);
+  const periodFrom = from < at - RECENT_DAYS * DAY_MS ? dateAt(from) : undefined;
   await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`queue ${source} ${provider}`}))`;
   const waiting = await transaction.reconciliationRun.findFirst({
-    where: { provider, source, upcoming, status: "queued" },
+    where: { provider, source, upcoming, periodFrom, status: "queued" },
   });
-  const { id } = waiting ?? (await createRun(transaction, at, run));
+  const { id } = waiting ?? (await createRun(transaction, at, { ...run, periodFrom }));
   await transaction.$executeRawUnsafe(
     `SELECT ${addJobSql(COMPARE_TASK, "$1::json", "now()", "$2")}`,
     JSON.stringify({ id }),
@@ -51,7 +62,9 @@ export function reconciliationJobs(context: RunContext): Jobs {
       async [COMPARE_TASK](payload): Promise<void> {
         const { id } = z.object({ id: z.string() }).parse(payload);
         const run = await db.prisma.reconciliationRun.findFirst({ where: { id, status: { in: [...WORKING] } } });
-        if (run) await compareWithList(context, run, RECENT_DAYS);
+        if (!run) return;
+        const days = run.periodFrom ? Math.floor((engine.now() - Date.parse(run.periodFrom)) / DAY_MS) : RECENT_DAYS;
+        await compareWithList(context, run, days);
       },
       async compare_with_lists(): Promise<void> {
         for (const source of listSources(engine.providers)) if (!source.upcoming) await queue(source);

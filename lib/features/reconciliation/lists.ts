@@ -13,6 +13,7 @@ import { loadTolerance } from "./settings";
 import type { Period, Source } from "./shared";
 
 export const RECENT_DAYS = 7;
+export const MOST_DAYS = 366;
 
 const TRY_TURN_EVERY_MS = 500;
 
@@ -34,6 +35,12 @@ export function listSources({ payments, suppliers }: Providers): ListSource[] {
   return sources;
 }
 
+/** How long a new record can take to show in the list. */
+export function lagOf({ payments, suppliers }: Providers, { provider, source }: Omit<ListSource, "upcoming">): number {
+  const lagMs = source === "payments" ? payments.get(provider)?.lists?.lagMs : suppliers.get(provider)?.visibilityMs;
+  return lagMs ?? UNKNOWN_LAG_MS;
+}
+
 /**
  * Compares the last `days` with the provider's own list or, for an upcoming run, every stay that is still to come. Runs
  * for one provider take turns, across processes, so that together they keep to its rate limit.
@@ -51,6 +58,7 @@ export async function compareWithList(
   // Nothing counts as missing on the period's first day, so that day is added to those asked for.
   const recent: Period = { from: dateAt(engine.now() - days * DAY_MS), to: dateAt(engine.now()), by: "booked" };
   const period = run.upcoming ? await upcomingPeriod(context, provider) : recent;
+  const lagMs = lagOf(engine.providers, { provider, source });
   const session = await Session.open(db);
   const paymentLists = source === "payments" ? engine.providers.payments.get(provider)?.lists : undefined;
   const reader = new LineReader(provider, paymentLists?.pageEveryMs ?? SUPPLIER_PAGE_EVERY_MS);
@@ -63,7 +71,7 @@ export async function compareWithList(
   if (source === "payments") {
     const disputes = new DisputeList(context, provider, reader);
     await read({
-      lagMs: paymentLists?.lagMs ?? UNKNOWN_LAG_MS,
+      lagMs,
       lines: (signal) => paymentLines(context, provider, reader, disputes, period, signal),
       caveat: () => disputes.caveat,
     });
@@ -71,7 +79,6 @@ export async function compareWithList(
   }
 
   const bookings = new BookingList(context, provider, reader, period);
-  const lagMs = engine.providers.suppliers.get(provider)?.visibilityMs ?? UNKNOWN_LAG_MS;
   await read({
     lagMs,
     lines: (signal) => bookings.lines(signal),

@@ -45,6 +45,8 @@ export interface NewRun {
   actor: Actor;
   fileName?: string;
   rowsToRead?: number;
+  /** For a list run that is to reach further back than usual. */
+  periodFrom?: string;
 }
 
 export function createRun(

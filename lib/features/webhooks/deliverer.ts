@@ -64,7 +64,8 @@ export class Deliverer {
   private async attempt(delivery: Claimed, lane: Lane): Promise<void> {
     const { secret, allowLocal, now } = this.options;
     const { id, type, createdAt, data, clientReference, endpoint, started, resent } = delivery;
-    const event: WebhookBody = { type, timestamp: createdAt.toISOString(), data: { ...data, clientReference } };
+    const own = { clientReference, idempotencyKey: delivery.idempotencyKey ?? undefined };
+    const event: WebhookBody = { type, timestamp: createdAt.toISOString(), data: { ...data, ...own } };
     const body = JSON.stringify(event);
     const at = Math.round(now());
     const posted = await post(endpoint.url, signedHeaders(secret, endpoint, { id, body }, at), body, allowLocal);

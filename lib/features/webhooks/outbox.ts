@@ -25,6 +25,7 @@ export interface Claimed {
   started: number;
   resent: number;
   clientReference: string | null;
+  idempotencyKey: string | null;
   endpoint: Keyring & { url: string };
 }
 
@@ -52,6 +53,9 @@ const CLAIM = `
   )
   SELECT id, type, data, created_at AS "createdAt", started, resent,
     (SELECT client_reference FROM orders WHERE orders.id = order_id) AS "clientReference",
+    CASE WHEN type = '${"booking.recreated" satisfies EventType}' THEN (
+      SELECT k.key FROM orders o JOIN idempotency_keys k ON k.id = o.key_id WHERE o.id = claimed.order_id
+    ) END AS "idempotencyKey",
     (SELECT to_json(endpoint) FROM endpoint) AS endpoint,
     (SELECT ${addJobSql(DELIVER_TASK, "json_build_object('endpointId', $1::text)", "lease_end + interval '1 ms'", "$1")}
       FROM clock) AS "watchdog"

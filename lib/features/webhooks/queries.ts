@@ -41,3 +41,43 @@ export async function sumEvents({ prisma }: Database, provider: string): Promise
     byOutcome: Object.fromEntries(rows.map(({ outcome, events }) => [outcome, events])),
   };
 }
+
+interface PartnerBacklog {
+  partner: string;
+  /** Up to `MOST_COUNTED`. */
+  pending: number;
+  oldestSeconds: number;
+}
+
+export interface WebhookBacklog {
+  partners: PartnerBacklog[];
+  /** How long a delivery that could be sent has waited for its attempt. */
+  overdueSeconds: number;
+  unapplied: { outcome: EventOutcome; events: number; oldestSeconds: number }[];
+}
+
+/** What is still to be sent to partners, and what providers sent that is still to be applied. */
+export async function readWebhookBacklog(db: Database): Promise<WebhookBacklog> {
+  const { prisma } = db;
+  const oldest = await prisma.$queryRaw<Omit<PartnerBacklog, "pending">[]>`
+    SELECT id AS partner, greatest(0, extract(epoch FROM now() - (
+      SELECT created_at FROM webhook_deliveries WHERE partner_id = partners.id AND status = 'pending' ORDER BY id LIMIT 1
+    )))::float8 AS "oldestSeconds" FROM partners`;
+  const counts = await countUndelivered(
+    db,
+    oldest.map(({ partner }) => partner),
+  );
+  const [{ overdueSeconds }] = await prisma.$queryRaw<[{ overdueSeconds: number }]>`
+    SELECT greatest(0, extract(epoch FROM now() - min(greatest(due_at, paused_until))))::float8 AS "overdueSeconds"
+    FROM webhook_endpoints e,
+      LATERAL (SELECT due_at FROM webhook_deliveries WHERE endpoint_id = e.id AND due_at IS NOT NULL ORDER BY 1 LIMIT 1) d
+    WHERE e.status = 'enabled'`;
+  const unapplied = await prisma.$queryRaw<WebhookBacklog["unapplied"]>`
+    SELECT outcome, count(received_at)::int AS events,
+      greatest(0, extract(epoch FROM now() - min(received_at)))::float8 AS "oldestSeconds"
+    FROM (VALUES ('waiting'), ('parked')) AS kinds (outcome)
+    LEFT JOIN (SELECT outcome, received_at FROM provider_events WHERE outcome IN ('waiting', 'parked')) e USING (outcome)
+    GROUP BY outcome`;
+  const partners = oldest.map((one) => ({ ...one, pending: counts.get(one.partner)?.pending ?? 0 }));
+  return { partners, overdueSeconds, unapplied };
+}

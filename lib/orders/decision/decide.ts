@@ -23,7 +23,7 @@ import { applyAcceptance, applyComparison, applyDuplicate, applyFlags, applyReop
 import { lookUp, rest } from "./look-ups";
 import { answerPartner, applyPartnerCommand } from "./partner-requests";
 import { advanceTask, applyAnswer, applyLateAnswer, settleTask } from "./protocol";
-import { assumeLostAttempt } from "./restore";
+import { assumeLostAttempt, noteRecreated } from "./restore";
 import { learnReport } from "./results";
 import { learnDispute } from "./seen";
 import { RECORD_WITHIN_MS, RETRY_FAULT_MS } from "./timing";
@@ -39,6 +39,7 @@ export function decide(before: Order, fact: Fact, context: DecisionContext): Cha
   const { replies } = draft;
   const effect = applyFact(draft, fact);
   if (effect === "none") return null;
+  noteRecreated(draft);
   agreeToStay(draft);
   if (effect === "proceed" && !progress.pendingCall) proceed(draft);
   const isAsking = progress.hints.payment !== undefined || progress.hints.booking !== undefined;

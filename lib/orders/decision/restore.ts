@@ -1,6 +1,7 @@
 import type { Answer, Payment } from "../calls";
-import { followsRestore, hasFlag, trustworthyFrom } from "../knowledge";
+import { followsRestore, hasFlag, liveBookings, trustworthyFrom } from "../knowledge";
 import type { Task } from "../order";
+import { isResting } from "../states";
 import type { Draft } from "./draft";
 import { RETRIES_AFTER_RESTORE_MS, SEND_WITHIN_MS } from "./timing";
 
@@ -19,6 +20,20 @@ export function noteReusedKey({ seen, progress, context, now }: Draft, task: Tas
   const { canCreate, replayMs } = context.payments;
   const mayBeSecond = !canCreate && task.step === "authorise" && (replayMs ?? 0) < RETRIES_AFTER_RESTORE_MS;
   if ((created || mayBeSecond) && !progress.keyUsedBefore && followsRestore(context)) progress.newPaymentAt = now;
+}
+
+/** An order can be made on the restored database a moment before the heartbeat notices. */
+const NOTICED_WITHIN_MS = 5000;
+
+/** A provider knows the key or the reference of an order that was made after the restore, so this is its second life. */
+export function noteRecreated(draft: Draft): void {
+  const { order, progress, context, now } = draft;
+  if (progress.recreated || order.watch || isResting(order.state)) return;
+  const isKnown = progress.keyUsedBefore || (progress.lastBookBy === null && liveBookings(order).length > 0);
+  // An order that outlived the restore meets its own lost calls, and keeps its id.
+  if (!isKnown || order.createdAt < (context.restoredAt || now) - NOTICED_WITHIN_MS) return;
+  progress.recreated = true;
+  draft.notice("A provider already knew this checkout, so the database has lost an earlier order under the same key.");
 }
 
 function predatesRestore({ order, context }: Draft): boolean {

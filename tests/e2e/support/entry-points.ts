@@ -98,6 +98,11 @@ export const ENTRY_POINTS = [
   each("export", BOOK_READERS, "ageing partner-statement"),
   each("action", BOOKKEEPERS, "issueStatement recordPartnerPayment withdrawPartnerPayment setCreditLimit"),
 
+  each("page", STAFF, "/restores /restores/[id]"),
+  each("view", STAFF, "restores restore"),
+  each("export", STAFF, "lost"),
+  each("action", OPS, "closeRestore compareAfterRestore"),
+
   each("api GET", ANYONE, "/healthz /readyz /openapi.json"),
   each("api POST", [], "/webhooks/stripe"),
   each("api GET", PARTNERS, "/v1/bookings /v1/webhook-endpoints"),

@@ -8,7 +8,7 @@ import { readBalances } from "../../../lib/features/finance/ledger/totals";
 import { verifyLedger } from "../../../lib/features/finance/ledger/verify";
 import { signIn } from "../../../lib/features/staff/sign-ins";
 import { STATES } from "../../../lib/orders/states";
-import { noticeRestore } from "../../../lib/platform/database/continuity";
+import { checkContinuity } from "../../../lib/platform/database/continuity";
 import { openSession } from "../../../lib/platform/database/database";
 import { migrate, readMigrations } from "../../../lib/platform/database/migrate";
 import { MIGRATIONS_FOLDER } from "../../../lib/server/paths";
@@ -27,7 +27,7 @@ async function open(saved: Saved, restoredAt: Date | null = null) {
   await migrate(db.url, readMigrations(MIGRATIONS_FOLDER));
   const counts = await countRows(db);
   // Loading counts as a restore, which PostgreSQL dates by its own clock.
-  await noticeRestore(db);
+  await checkContinuity(db, "mark_loaded", null);
   await db.prisma.installation.updateMany({ data: { restoredAt } });
 
   const booksFolder = temporaryFolder();

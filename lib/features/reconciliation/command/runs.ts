@@ -5,7 +5,7 @@ import { ReadingError } from "../../../platform/tables/reading/questions";
 import { refusalOf } from "../../../platform/tables/reading/terminal";
 import { FileError } from "../../../platform/tables/table";
 import type { Terminal } from "../../command";
-import { compareWithList, listSources, RECENT_DAYS } from "../lists";
+import { compareWithList, listSources, MOST_DAYS, RECENT_DAYS } from "../lists";
 import { compareWithReport } from "../payment-report";
 import { previewStatement } from "../preview";
 import { createRun } from "../runs";
@@ -32,9 +32,9 @@ export async function reconcile(
   options: Common & { days?: string; upcoming?: true; file?: string },
   { lifetime, openContext }: Terminal,
 ): Promise<void> {
-  const count = "must be a whole number from 1 to 366";
+  const count = `must be a whole number from 1 to ${MOST_DAYS}`;
   const { days } = flags(
-    z.object({ days: z.coerce.number(count).int(count).min(1, count).max(366, count).default(RECENT_DAYS) }),
+    z.object({ days: z.coerce.number(count).int(count).min(1, count).max(MOST_DAYS, count).default(RECENT_DAYS) }),
     options,
   );
   const context = await openContext(options);

@@ -1,0 +1,2 @@
+export { openRestores } from "./queries";
+export { restoreAlerts } from "./alerts";

@@ -128,8 +128,8 @@ export function RestoreScreen({ snapshot }: ScreenProps<"restore">): ReactNode {
       >
         {missing > 0 && (
           <p className="border-b px-4 py-3 text-soft">
-            Ask partners to send the checkouts of that time again, with the same idempotency keys. Each then looks for its
-            booking and payment. Undo at the provider whatever nobody sends again, and accept its finding.
+            Ask partners to send the checkouts of that time again, with the same idempotency keys. Each then looks for
+            its booking and payment. Undo at the provider whatever nobody sends again, and accept its finding.
           </p>
         )}
         <Table

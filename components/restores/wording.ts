@@ -11,7 +11,8 @@ export function restoreVerdict(restore: RestoreView): string {
   const { missing, found, runs, isComparing, unlisted, nextComparisonAt } = restore;
   const isPartial = unlisted.length > 0 || unreadRuns(restore).length > 0;
   const rest = isComparing ? " Their lists are being read." : isPartial ? " Not every provider could be checked." : "";
-  if (missing > 0) return `${plural(missing, "record")} at providers ${missing === 1 ? "has" : "have"} no order.${rest}`;
+  if (missing > 0)
+    return `${plural(missing, "record")} at providers ${missing === 1 ? "has" : "have"} no order.${rest}`;
   if (isComparing) return "Providers' lists are being read. Nothing is known to be missing yet.";
   if (!runs.some(({ summary }) => summary)) return "What was lost is not known. No provider's list could be read.";
   const soFar = nextComparisonAt ? " so far" : "";

@@ -16,6 +16,7 @@ export async function backUpEmpty({ pool }: Database) {
         "SET LOCAL session_replication_role = replica",
         ...empty.map(({ name }) => `DELETE FROM ${name}`),
         "DELETE FROM history WHERE stream <> 'system'",
+        "DELETE FROM idempotency_keys WHERE order_id IS NOT NULL",
         heartbeats ? "UPDATE heartbeat_marks SET at = at - interval '1 minute'" : "DELETE FROM continuity",
       ].join(";"),
     );

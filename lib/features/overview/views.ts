@@ -6,7 +6,6 @@ import type { Cause } from "../../orders/order";
 import { may, type Staff } from "../../orders/roles";
 import { isResting, type State } from "../../orders/states";
 import { totalsOf } from "../../orders/watch/sums";
-import { openRestores } from "../restores/index";
 import type { Handler } from "../feature";
 import {
   countByHour,
@@ -30,6 +29,7 @@ import {
   type SupplierState,
   supplierStates,
 } from "../queue/index";
+import { openRestores } from "../restores/index";
 import { type WatchSummary, watchSummary } from "../watch/index";
 
 const URGENT_CASES = 5;
@@ -148,6 +148,13 @@ export const pulse: Handler<unknown, Pulse> = {
       countOpenCases(db, { userId: staff.id, now: engine.now() }, ["person"]),
       openRestores(db),
     ]);
-    return { staff, mode: installation.mode, workers, hanging, needPerson: counts.person, restoreId: restore?.id ?? null };
+    return {
+      staff,
+      mode: installation.mode,
+      workers,
+      hanging,
+      needPerson: counts.person,
+      restoreId: restore?.id ?? null,
+    };
   },
 };

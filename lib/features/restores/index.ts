@@ -1,2 +1,2 @@
-export { openRestores } from "./queries";
 export { restoreAlerts } from "./alerts";
+export { openRestores } from "./queries";

@@ -31,9 +31,17 @@ function deskOf(rig: Rig) {
       await Promise.all(queued.map(({ id }) => compare_with_list?.({ id }, {} as never)));
       await followUpRestores(context);
     },
-    page: async () => ({ ...(await describeRestore(context, await db.prisma.restore.findFirstOrThrow())), mayAct: true }),
+    page: async () => ({
+      ...(await describeRestore(context, await db.prisma.restore.findFirstOrThrow())),
+      mayAct: true,
+    }),
     close: (id: string, missing: number) =>
-      callHandler(context as never, closeRestore as never, OLIVE, { key: randomUUID(), id, missing, reason: "Told them" }),
+      callHandler(context as never, closeRestore as never, OLIVE, {
+        key: randomUUID(),
+        id,
+        missing,
+        reason: "Told them",
+      }),
     async history() {
       const where = { stream: "system", kind: { startsWith: "restore_" } };
       return (await db.prisma.historyEntry.findMany({ where, orderBy: { seq: "asc" } })).map(({ kind }) => kind);
@@ -110,7 +118,10 @@ test("a loss between two heartbeats becomes an incident on the providers' word",
   expect(await openRestores(rig.db)).toEqual([]);
   await desk.work();
   await followUpRestores({ ...rig, log });
-  expect([await openRestores(rig.db), await desk.history()]).toMatchObject([[{ sign: "providers" }], ["restore_noticed"]]);
+  expect([await openRestores(rig.db), await desk.history()]).toMatchObject([
+    [{ sign: "providers" }],
+    ["restore_noticed"],
+  ]);
 });
 
 test("the comparison reaches back to a backup that is older than a week", async () => {
@@ -127,39 +138,44 @@ test("the comparison reaches back to a backup that is older than a week", async 
 test.each([
   ["Stripe", {}],
   ["the supplier alone", { settlement: "hotel", paymentMethod: undefined, rateId: "sandbox-pay-at-hotel" }],
-])("a partner hears that a lost booking is made again, by the word of %s, and its old id can be read", async (_, more) => {
-  const rig = await createRig({ webhooks: true });
-  const [current, older] = await Promise.all([startReceiver(), startReceiver()]);
-  onTestFinished(() => void [current.close(), older.close()]);
-  const events = EVENT_TYPES.filter((type) => type !== "booking.recreated");
-  await rig.request("POST", "/v1/webhook-endpoints", { body: { url: current.url } });
-  await rig.request("POST", "/v1/webhook-endpoints", { body: { url: older.url, events } });
-  const stranger = await addPartner(rig.db, { name: "Stranger" });
-  const restore = await backUpEmpty(rig.db);
-  const body = { ...more, clientReference: "basket-7" };
-  const lost = await rig.place(body, "key-7");
-  await expect.poll(() => [current.types(), older.types()].flat()).toHaveLength(2);
-  await restore();
-  await deskOf(rig).noticed();
-  expect((await rig.request("GET", `/v1/bookings/${lost.id}`)).status).toBe(404);
+])(
+  "a partner hears that a lost booking is made again, by the word of %s, and its old id can be read",
+  async (_, more) => {
+    const rig = await createRig({ webhooks: true });
+    const [current, older] = await Promise.all([startReceiver(), startReceiver()]);
+    onTestFinished(() => void [current.close(), older.close()]);
+    const events = EVENT_TYPES.filter((type) => type !== "booking.recreated");
+    await rig.request("POST", "/v1/webhook-endpoints", { body: { url: current.url } });
+    await rig.request("POST", "/v1/webhook-endpoints", { body: { url: older.url, events } });
+    const stranger = await addPartner(rig.db, { name: "Stranger" });
+    const restore = await backUpEmpty(rig.db);
+    const body = { ...more, clientReference: "basket-7" };
+    const lost = await rig.place(body, "key-7");
+    await expect.poll(() => [current.types(), older.types()].flat()).toHaveLength(2);
+    await restore();
+    await deskOf(rig).noticed();
+    expect((await rig.request("GET", `/v1/bookings/${lost.id}`)).status).toBe(404);
 
-  const again = await rig.place(body, "key-7");
-  await rig.place(body, "a-new-key");
-  await expect.poll(() => [current.types().includes("booking.recreated"), older.types().length > 1]).toEqual([true, true]);
-  const told = await rig.db.prisma.webhookDelivery.findMany({ where: { type: "booking.recreated" } });
-  expect(told.map(({ orderId }) => orderId)).toEqual([again.id]);
-  expect(current.received.find(({ event }) => event.type === "booking.recreated")?.event.data).toMatchObject({
-    id: again.id,
-    reference: lost.reference,
-    clientReference: "basket-7",
-    idempotencyKey: "key-7",
-  });
-  for (const { event } of older.received) expect(event.data).not.toHaveProperty("idempotencyKey");
+    const again = await rig.place(body, "key-7");
+    await rig.place(body, "a-new-key");
+    await expect
+      .poll(() => [current.types().includes("booking.recreated"), older.types().length > 1])
+      .toEqual([true, true]);
+    const told = await rig.db.prisma.webhookDelivery.findMany({ where: { type: "booking.recreated" } });
+    expect(told.map(({ orderId }) => orderId)).toEqual([again.id]);
+    expect(current.received.find(({ event }) => event.type === "booking.recreated")?.event.data).toMatchObject({
+      id: again.id,
+      reference: lost.reference,
+      clientReference: "basket-7",
+      idempotencyKey: "key-7",
+    });
+    for (const { event } of older.received) expect(event.data).not.toHaveProperty("idempotencyKey");
 
-  expect(again.id).not.toBe(lost.id);
-  expect(await (await rig.request("GET", `/v1/bookings/${lost.id}`)).json()).toMatchObject({ id: again.id });
-  const headers = { authorization: `Bearer ${stranger.apiKey}` };
-  expect((await rig.request("GET", `/v1/bookings/${lost.id}`, { headers })).status).toBe(404);
-  expect((await rig.request("POST", `/v1/hotels/bookings/${lost.id}/cancel`, { body: {} })).status).toBe(404);
-  expect((await rig.books(again)).liveBookings).toBe(1);
-});
+    expect(again.id).not.toBe(lost.id);
+    expect(await (await rig.request("GET", `/v1/bookings/${lost.id}`)).json()).toMatchObject({ id: again.id });
+    const headers = { authorization: `Bearer ${stranger.apiKey}` };
+    expect((await rig.request("GET", `/v1/bookings/${lost.id}`, { headers })).status).toBe(404);
+    expect((await rig.request("POST", `/v1/hotels/bookings/${lost.id}/cancel`, { body: {} })).status).toBe(404);
+    expect((await rig.books(again)).liveBookings).toBe(1);
+  },
+);

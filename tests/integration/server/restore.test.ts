@@ -45,7 +45,10 @@ async function running(open = borrowDatabase) {
     async losesHeartbeats() {
       const data = await db.prisma.heartbeatMark.findMany();
       await beat();
-      await db.prisma.$transaction([db.prisma.heartbeatMark.deleteMany(), db.prisma.heartbeatMark.createMany({ data })]);
+      await db.prisma.$transaction([
+        db.prisma.heartbeatMark.deleteMany(),
+        db.prisma.heartbeatMark.createMany({ data }),
+      ]);
       return data;
     },
     restarts: () =>

@@ -16,6 +16,7 @@ import { forgetProcesses, type Lease, lapsedProcesses } from "./lease";
 import type { Runner } from "./runner";
 import { noteScheduleRan, openSchedule } from "./schedule";
 import { foldTallies } from "./store/tallies";
+import { TIDY_EVERY_MS, tidyUnderWay } from "./store/under-way";
 
 /** Background work that a feature adds, with graphile-worker's crontab lines for what is scheduled. */
 export interface Jobs {
@@ -55,6 +56,7 @@ function engineJobs({ db, runner }: WorkerOptions): Jobs {
       note_schedule: () => noteScheduleRan(db),
     },
     crontab: ["* * * * * fold_tallies ?max=1", "* * * * * note_schedule ?max=1"],
+    loops: [{ name: "vacuum of orders under way", everyMs: TIDY_EVERY_MS, work: () => tidyUnderWay(db) }],
   };
 }
 

@@ -1,4 +1,4 @@
-/** Crockford's base 32: no letter that can be isSomeoneElses or misread as a digit. */
+/** Crockford's base 32: no letter that can be mistaken for another or misread as a digit. */
 const ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz";
 const TIME_LENGTH = 10;
 const RANDOM_LENGTH = 14;

@@ -10,7 +10,7 @@ import { tallyCasesSql } from "./tallies";
 
 interface Part<Of extends Columns = Columns> {
   /** PostgreSQL prepares every table that a statement names each time it runs, so a group with no rows is left out. */
-  group: "placing" | "moving" | "posting" | "resting" | "reserving" | "rare";
+  group: "placing" | "stepping" | "leaving" | "updating" | "recording" | "posting" | "resting" | "reserving" | "rare";
   columns: Of & { revision: "text" };
   /** Reads the rows from `r`. */
   sql(r: string): string;
@@ -22,7 +22,8 @@ const part = <const Of extends Columns>(
   sql: Part["sql"],
 ): Part<Of & { revision: "text" }> => ({ group, columns: { revision: "text", ...columns }, sql });
 
-const ORDER = {
+/** What any step can change. */
+const STEP = {
   id: "text",
   state: "text",
   version: "int8",
@@ -32,46 +33,76 @@ const ORDER = {
   supplierReference: "text",
   paymentId: "text",
   held: "bool",
-  terms: "json",
-  metadata: "json",
   progress: "json",
   historySeq: "int8",
   historyHash: "text",
 } as const;
 
+const STEP_COLUMNS = `revision, id, state, version, owner, due_at, changed_at, supplier_reference, payment_id, held,
+  progress, history_seq, history_hash`;
+const STEP_VALUES = ["revision", ...Object.keys(STEP)].map((name) => `r."${name}"`).join(", ");
+
+const FIXED = {
+  partnerId: "text",
+  reference: "text",
+  keyId: "text",
+  createdAt: "timestamptz",
+  supplier: "text",
+  clientReference: "text",
+  amount: "int8",
+  currency: "text",
+  terms: "json",
+  metadata: "json",
+} as const;
+
+const FIXED_COLUMNS =
+  "partner_id, reference, key_id, created_at, supplier, client_reference, amount, currency, terms, metadata";
+
+const IS_EXPECTED = "o.id = ANY (ARRAY(SELECT id FROM input)) AND o.id = r.id AND o.revision = r.expected";
+
+/** The amount, currency, terms and metadata. A write gives the last two only if it changes them. */
+const TERMS = `coalesce((r.terms #>> '{price,amount}')::bigint, o.amount),
+  coalesce(r.terms #>> '{price,currency}', o.currency), coalesce(r.terms, o.terms), coalesce(r.metadata, o.metadata)`;
+
+/** A write is in exactly one of these. `under-way.ts` says why an order's row is in one of two tables. */
 const FENCED = {
-  created: part(
+  started: part(
     "placing",
-    {
-      ...ORDER,
-      partnerId: "text",
-      reference: "text",
-      keyId: "text",
-      createdAt: "timestamptz",
-      supplier: "text",
-      clientReference: "text",
-      amount: "int8",
-      currency: "text",
-    },
+    { ...STEP, ...FIXED },
     (r) => `
-    INSERT INTO orders (revision, id, state, version, owner, due_at, changed_at, supplier_reference, payment_id, held,
-      terms, metadata, progress, history_seq, history_hash, partner_id, reference, key_id, created_at, supplier,
-      client_reference, amount, currency)
-    SELECT * FROM ${r} ON CONFLICT DO NOTHING RETURNING revision`,
+    INSERT INTO orders_under_way (${STEP_COLUMNS}, ${FIXED_COLUMNS}) SELECT * FROM ${r}
+    WHERE NOT EXISTS (SELECT FROM ONLY orders WHERE reference = r.reference OFFSET 0)
+    ON CONFLICT DO NOTHING RETURNING revision`,
   ),
-  updated: part(
-    "moving",
-    { ...ORDER, expected: "text" },
+  stepped: part(
+    "stepping",
+    { ...STEP, expected: "text" },
     (r) => `
     WITH input AS (SELECT * FROM ${r})
-    UPDATE orders o SET revision = r.revision, state = r.state, version = r.version, owner = r.owner,
-      due_at = r."dueAt", changed_at = r."changedAt", supplier_reference = r."supplierReference",
-      payment_id = r."paymentId", held = r.held, terms = coalesce(r.terms, o.terms),
-      metadata = coalesce(r.metadata, o.metadata), progress = r.progress, history_seq = r."historySeq",
-      history_hash = r."historyHash", amount = coalesce((r.terms #>> '{price,amount}')::bigint, o.amount),
-      currency = coalesce(r.terms #>> '{price,currency}', o.currency)
-    FROM input r WHERE o.id = ANY (ARRAY(SELECT id FROM input)) AND o.id = r.id AND o.revision = r.expected
+    UPDATE orders_under_way o SET (${STEP_COLUMNS}) = (${STEP_VALUES}) FROM input r WHERE ${IS_EXPECTED}
     RETURNING o.revision`,
+  ),
+  moved: part(
+    "leaving",
+    { ...STEP, expected: "text", terms: "json", metadata: "json" },
+    (r) => `
+    WITH input AS (SELECT * FROM ${r})
+    DELETE FROM orders_under_way o USING input r WHERE ${IS_EXPECTED}
+    RETURNING ${STEP_VALUES}, partner_id, reference, key_id, created_at, supplier, client_reference, ${TERMS}`,
+  ),
+  created: part(
+    "rare",
+    { ...STEP, ...FIXED },
+    (r) => `
+    INSERT INTO orders (${STEP_COLUMNS}, ${FIXED_COLUMNS}) SELECT * FROM ${r} ON CONFLICT DO NOTHING RETURNING revision`,
+  ),
+  updated: part(
+    "updating",
+    { ...STEP, expected: "text", terms: "json", metadata: "json" },
+    (r) => `
+    WITH input AS (SELECT * FROM ${r})
+    UPDATE ONLY orders o SET (${STEP_COLUMNS}, amount, currency, terms, metadata) = (${STEP_VALUES}, ${TERMS})
+    FROM input r WHERE ${IS_EXPECTED} RETURNING o.revision`,
   ),
   postponed: part(
     "rare",
@@ -79,8 +110,7 @@ const FENCED = {
     (r) => `
     WITH input AS (SELECT * FROM ${r})
     UPDATE orders o SET revision = r.revision, owner = NULL, due_at = r."dueAt"
-    FROM input r WHERE o.id = ANY (ARRAY(SELECT id FROM input)) AND o.id = r.id AND o.revision = r.expected
-    RETURNING o.revision`,
+    FROM input r WHERE ${IS_EXPECTED} RETURNING o.revision`,
   ),
 };
 
@@ -114,7 +144,7 @@ const DEPENDENT = {
     FROM ${r}`,
   ),
   journalled: part(
-    "moving",
+    "recording",
     {
       orderId: "text",
       seq: "int8",
@@ -135,7 +165,7 @@ const DEPENDENT = {
     ON CONFLICT DO NOTHING`,
   ),
   recorded: part(
-    "moving",
+    "recording",
     {
       stream: "text",
       seq: "int8",
@@ -316,6 +346,8 @@ const WAKE_DELIVERERS = `, (
 const TALLY_CASES = tallyCasesSql(`
   SELECT *, 1 AS sign FROM queued UNION ALL SELECT *, -1 FROM cases WHERE id = ANY (ARRAY(SELECT id FROM queued))`);
 
+const INSERT_MOVED = `arrived AS (INSERT INTO orders (${STEP_COLUMNS}, ${FIXED_COLUMNS}) SELECT * FROM moved)`;
+
 function statementFor(names: Name[]): string {
   let parameters = 0;
   function clause(name: Name, join = ""): string {
@@ -329,6 +361,7 @@ function statementFor(names: Name[]): string {
     ...fenced.map((name) => clause(name)),
     `applied AS (${fenced.map((name) => `SELECT revision FROM ${name}`).join(" UNION ALL ")})`,
     ...names.filter((name) => !(name in FENCED)).map((name) => clause(name, "JOIN applied USING (revision)")),
+    ...(names.includes("moved") ? [INSERT_MOVED] : []),
     ...(names.includes("queued") ? [TALLY_CASES] : []),
   ];
   return `WITH ${clauses.join(", ")} SELECT revision ${names.includes("announced") ? WAKE_DELIVERERS : ""} FROM applied`;

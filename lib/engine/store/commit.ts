@@ -22,6 +22,7 @@ import type { NewKey } from "./keys";
 import { type StoredOrder, unreadableRevision } from "./orders";
 import { toStoredProgress } from "./progress";
 import { holdOf, orderTallies } from "./tallies";
+import { staysUnderWay } from "./under-way";
 
 /** A change made ready to commit. Committing it twice writes it once. */
 export interface Write {
@@ -51,7 +52,7 @@ export type Commit = (write: Write) => Promise<boolean>;
 
 /** Processes that lock rows in one order do not deadlock. New orders meet on their reference, and the rest on their id. */
 function lockOf({ rows, after }: Write): string {
-  return rows.created ? after.order.reference : after.order.id;
+  return rows.started || rows.created ? after.order.reference : after.order.id;
 }
 
 async function writeAll(client: pg.Pool | pg.PoolClient, writes: Write[]): Promise<boolean[]> {
@@ -89,13 +90,20 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
     owner,
     held: terms.card !== null && (isHeld(order) || furtherPayments(order).some(isHeld)),
     head: { seq, hash },
+    underWay: staysUnderWay(before, order),
   };
+  const own = orderRow(before, after);
+  const added = before ? undefined : [withFixedColumns(own, order)];
+  const changed = before ? [own] : undefined;
   const reserved = reservedBy(order);
   const rise = reserved - reservedBy(was);
   const { currency } = terms.price;
   const rows: Rows = {
-    created: before ? undefined : [newOrderRow(after)],
-    updated: before ? [orderRow(before, after)] : undefined,
+    started: after.underWay ? added : undefined,
+    stepped: after.underWay ? changed : undefined,
+    moved: before?.underWay && !after.underWay ? changed : undefined,
+    created: after.underWay ? undefined : added,
+    updated: before?.underWay ? undefined : changed,
     searchable: terms === was?.terms ? undefined : [searchRow(revision, order)],
     keyed: context.key && [keyRow(change, context, context.key)],
     journalled: call ? [call] : undefined,
@@ -123,7 +131,9 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
   return { change, after, rows, claim: context.key && rise > 0 ? { partnerId, currency, amount: rise } : undefined };
 }
 
-function orderRow(before: StoredOrder | null, { order, revision, owner, held, head }: StoredOrder): Row<"updated"> {
+type OrderRow = Row<"updated">;
+
+function orderRow(before: StoredOrder | null, { order, revision, owner, held, head }: StoredOrder): OrderRow {
   const { id, state, version, dueAt, changedAt, terms, metadata, seen } = order;
   return {
     revision,
@@ -145,11 +155,10 @@ function orderRow(before: StoredOrder | null, { order, revision, owner, held, he
   };
 }
 
-function newOrderRow(stored: StoredOrder): Row<"created"> {
-  const { partnerId, reference, keyId, createdAt, terms } = stored.order;
+function withFixedColumns(row: OrderRow, { partnerId, reference, keyId, createdAt, terms }: Order): Row<"created"> {
   const { supplier, clientReference, price } = terms;
-  const fixed = { partnerId, reference, keyId, createdAt, supplier, clientReference };
-  return Object.assign(orderRow(null, stored), fixed, price);
+  const { amount, currency } = price;
+  return Object.assign({ partnerId, reference, keyId, createdAt, supplier, clientReference, amount, currency }, row);
 }
 
 /** One statement cannot update a row that it inserts, so a new key is inserted with its reply. */

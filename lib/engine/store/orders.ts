@@ -17,6 +17,8 @@ export interface StoredOrder {
   /** Whether the price is on hold at the payment provider. */
   held: boolean;
   head: Head;
+  /** Whether its row is in `orders_under_way`. */
+  underWay: boolean;
 }
 
 /** What `toOrder` needs of a row. */
@@ -49,15 +51,22 @@ export function toOrder(row: OrderFields): Order {
   return read ?? { ...order, progress: { ...order.progress, unreadable: true, cases: [unreadableCase(order)] } };
 }
 
-export async function loadStoredOrder({ prisma }: Database, id: string): Promise<StoredOrder | null> {
-  const row = await prisma.order.findUnique({ where: { id } });
+type StoredRow = OrderFields & Omit<StoredOrder, "order" | "head"> & Head;
+
+const LOAD_STORED = `
+  SELECT ${ORDER_FIELDS.text}, revision, owner, held, history_seq AS seq, history_hash AS hash,
+    tableoid <> 'orders'::regclass AS "underWay"
+  FROM orders WHERE id = $1`;
+
+export async function loadStoredOrder({ pool }: Database, id: string): Promise<StoredOrder | null> {
+  const [row] = (await pool.query<StoredRow>({ name: "load-order", text: LOAD_STORED, values: [id] })).rows;
   if (!row) return null;
   const order = toOrder(row);
   // It can be read again, so its next change closes the case.
   if (row.revision.startsWith(UNREADABLE) && !order.progress.unreadable)
     order.progress.cases = [...order.progress.cases, unreadableCase(order)];
-  const head = { seq: row.historySeq, hash: row.historyHash };
-  return { order, revision: row.revision, owner: row.owner, held: row.held, head };
+  const { revision, owner, held, seq, hash, underWay } = row;
+  return { order, revision, owner, held, head: { seq, hash }, underWay };
 }
 
 /** From their own rows, for an order whose progress cannot be read. A row keeps no finding. */

@@ -336,7 +336,7 @@ const openCase = record<OpenCase>({
 
 const freshness = z.enum(["stale", "known", "unobtainable"]);
 
-/** 0.1.0 left out whatever was empty, and a task's request while the pending call held the same. */
+/** A task's request is left out while the pending call holds the same. */
 type StoredTask = Omit<Task, "request"> & Partial<Pick<Task, "request">>;
 
 const progress: Shape<Omit<Progress, "task" | "unreadable"> & { task: StoredTask | null }> = {
@@ -414,8 +414,31 @@ const progressSchema = z.compile(
   }),
 );
 
+/** What a field reads as when it is left out. */
+const DEFAULTS: ReadonlyMap<string, unknown> = new Map(
+  Object.entries({ ...agreed, ...seen, ...progress }).map(([field, schema]) => [
+    field,
+    schema.safeParse(undefined).data,
+  ]),
+);
+
+function isDefault(field: string, value: unknown): boolean {
+  if (Array.isArray(value)) return value.length === 0 && DEFAULTS.get(field) !== undefined;
+  return value === undefined || ((value === null || value === false) && DEFAULTS.get(field) === value);
+}
+
 export function toStoredProgress({ agreed, seen, progress, watch }: Order): object {
-  return Object.assign({ format: FORMAT }, agreed, seen, progress, { quote: agreed.booking, watch });
+  const { task, pendingCall } = progress;
+  const stored: Record<string, unknown> = { format: FORMAT, watch };
+  for (const part of [agreed, seen, progress] as unknown as Record<string, unknown>[]) {
+    for (const field in part) {
+      const value = part[field];
+      if (!isDefault(field, value))
+        stored[field === "booking" && part === (agreed as object) ? "quote" : field] = value;
+    }
+  }
+  if (task && task.request === pendingCall?.request) stored.task = { ...task, request: undefined };
+  return stored;
 }
 
 /** The order with that progress. Null if it is damaged, or in the format of a later release. */

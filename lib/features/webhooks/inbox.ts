@@ -37,8 +37,10 @@ const STORE = `
     FROM json_to_recordset($1) AS r(id text, provider text, type text, "paymentId" text, reference text, claim json,
       origin json, at float8)
     LEFT JOIN LATERAL (
-      SELECT id FROM orders WHERE payment_id = "paymentId"
-      UNION ALL SELECT order_id FROM further_payments WHERE payment_id = "paymentId" LIMIT 1
+      SELECT id FROM ONLY orders WHERE payment_id = "paymentId"
+      UNION ALL SELECT order_id FROM further_payments WHERE payment_id = "paymentId"
+      UNION ALL SELECT id FROM orders_under_way WHERE payment_id = "paymentId" AND reference = r.reference
+      UNION ALL SELECT id FROM orders_under_way WHERE payment_id = "paymentId" AND r.reference IS NULL LIMIT 1
     ) AS own ON true
     ORDER BY r.id
   ), stored AS (

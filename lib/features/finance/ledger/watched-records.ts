@@ -42,8 +42,10 @@ interface RecordRow extends Omit<PostedRecord, "amount"> {
 
 /** A scan leaves out what bears our reference, but a dispute bears none, and a file can lack it. */
 const IS_OWN = sql`CASE WHEN r.kind = 'booking'
-  THEN EXISTS (SELECT FROM orders o WHERE o.supplier_reference = r.id AND o.supplier = r.provider AND o.partner_id <> '' OFFSET 0)
-  ELSE EXISTS (SELECT FROM orders o WHERE o.payment_id = coalesce(r.payment_id, r.id) AND o.partner_id <> '' OFFSET 0)
+  THEN EXISTS (SELECT FROM ONLY orders o WHERE o.supplier_reference = r.id AND o.supplier = r.provider AND o.partner_id <> '' OFFSET 0)
+    OR coalesce((r.id, r.provider) IN (SELECT supplier_reference, supplier FROM orders_under_way), false)
+  ELSE EXISTS (SELECT FROM ONLY orders o WHERE o.payment_id = coalesce(r.payment_id, r.id) AND o.partner_id <> '' OFFSET 0)
+    OR coalesce(coalesce(r.payment_id, r.id) IN (SELECT payment_id FROM orders_under_way), false)
     OR EXISTS (SELECT FROM further_payments f WHERE f.payment_id = coalesce(r.payment_id, r.id) OFFSET 0) END`;
 
 /** `records` selects rows of `watched_records`. Gives the last one's name, and the journals that they lack. */

@@ -44,7 +44,7 @@ export function plainCaptures(
     db,
     sql`SELECT payment_id AS "paymentId", o.id AS "orderId", sale.amount, sale.currency
     FROM (${listed(paymentIds)}) AS wanted (payment_id)
-    CROSS JOIN LATERAL (SELECT id FROM orders WHERE payment_id = wanted.payment_id LIMIT 1) AS o
+    CROSS JOIN LATERAL (SELECT id FROM ONLY orders WHERE payment_id = wanted.payment_id LIMIT 1) AS o
     CROSS JOIN LATERAL (
       SELECT min(amounts[array_position(accounts, ${account})])::float8 AS amount, min(currency) AS currency
       FROM journals WHERE order_id = o.id AND kind IN ('sale', 'payment') AND source IS NULL AND ${account} = ANY(accounts)

@@ -2,6 +2,7 @@ import type { RequestListener } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { createApi, createProbes } from "../api/app";
+import { createOutOfService } from "../api/out-of-service";
 import { createAuthenticator } from "../features/partners/partners";
 import { apiListener, listen } from "../platform/http/server";
 import type { Lifetime } from "../platform/lifetime";
@@ -34,7 +35,17 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   const isWeb = options.role !== "worker";
   const withDashboard = isWeb && options.dashboard;
   const server = isWeb || settings.metricsToken ? await listen(settings.host, settings.port) : null;
-  const context = await openContext(settings, lifetime, options.samples);
+  const refuseAll = (why: string): void => {
+    const refusal = apiListener(createOutOfService(why));
+    server?.serve(refusal, refusal);
+  };
+  let unservable!: (reason: string) => void;
+  const schemaLost = new Promise<string>((resolve) => (unservable = resolve));
+  const upgrading = (): void => refuseAll("The database is being upgraded.");
+  const context = await openContext(settings, lifetime, options.samples, { upgrading, unservable }).catch((error) =>
+    lifetime.isStopping() ? console.error(`onceover: ${error.message}`) : Promise.reject(error),
+  );
+  if (!context) return;
   const { engine, db, log } = context;
   const telemetry = await openTelemetry(context, lifetime);
   if (withDashboard) {
@@ -51,9 +62,10 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
     schedule: options.schedule,
     observe: telemetry.committed,
   });
+  let halted: Promise<void> | undefined;
   lifetime.onEnd(async () => {
     server?.refuseConnections();
-    await engine.stop();
+    await (halted ?? engine.stop());
     await server?.drain(LAST_ANSWERS_MS);
   });
   if (server) {
@@ -63,6 +75,11 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
     const { clock } = engine;
     server.serve(whileClockIsRight(clock, telemetry.withMetrics(api)), whileClockIsRight(clock, pages), telemetry);
   }
+  void schemaLost.then((reason) => {
+    log.error(`This process has stopped taking work, since it cannot use the database: ${reason}`);
+    refuseAll("This server's build does not match the database.");
+    if (!lifetime.isStopping()) halted = engine.halt();
+  });
 
   const welcome: Welcome = {
     mode: settings.mode,

@@ -162,6 +162,12 @@ export class Engine {
     await this.lease.giveUp();
   }
 
+  /** Stops without sending another call. */
+  halt(): Promise<void> {
+    this.caller.sending = false;
+    return this.stop();
+  }
+
   /** How many orders this process has a call in flight for. */
   get running(): number {
     return this.runner.running;

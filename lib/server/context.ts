@@ -13,7 +13,7 @@ import { createProviders, openProviders } from "./connectors";
 import { type DemoAccess, openDemoAccess } from "./sandbox/demo-access";
 import { findSandboxHome, joinSandbox } from "./sandbox/hosting";
 import type { Settings } from "./settings/settings";
-import { namingTheDatabase, openStorage } from "./storage";
+import { namingTheDatabase, openStorage, type SchemaListener } from "./storage";
 
 /** The parts of one process, wired together. */
 export interface ServerContext extends Context {
@@ -23,10 +23,15 @@ export interface ServerContext extends Context {
 }
 
 /** The engine is ready but not started. With `samples`, a new sandbox is first filled with orders. */
-export async function openContext(settings: Settings, lifetime: Lifetime, samples = false): Promise<ServerContext> {
+export async function openContext(
+  settings: Settings,
+  lifetime: Lifetime,
+  samples = false,
+  server?: SchemaListener,
+): Promise<ServerContext> {
   const log = createLog(settings.logLevel);
   const configured = await openProviders(settings);
-  const db = await openStorage(settings, log, lifetime);
+  const db = await openStorage(settings, log, lifetime, server);
   const installation = await namingTheDatabase(settings, () => openInstallation(db, settings.mode));
 
   const assemble = async (

@@ -107,4 +107,10 @@ program
   .option("--minutes <count>", "how long to keep it up", count, 10)
   .action(async (options) => (await import("./checkout/memory")).run(options));
 
+program
+  .command("upgrade")
+  .description("migrate a large database of 0.1.0, then do what workers have to catch up on")
+  .option("--orders <count>", "orders in the database", count, 1_000_000)
+  .action(async (options) => (await import("./upgrade")).run(options));
+
 await program.parseAsync();

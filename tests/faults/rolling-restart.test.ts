@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { referenceFor } from "../../lib/engine/keys";
 import { openInstallation } from "../../lib/engine/store/installation";
+import { buildWith } from "../support/later-build";
 import { book, createStack } from "../support/stack";
 import { checkPromise, recordTold, type Told } from "./support/checker";
 
@@ -11,7 +12,7 @@ const BODIES = [{}, {}, {}, { rateId: "sandbox-lost-response" }, { paymentMethod
 /** Longer than a stopping process goes on with an order, and well short of how long it waits for a call. */
 const SLOW_BOOKING_MS = 6000;
 
-test("a rolling restart under load loses nothing, and books and charges each order once", async () => {
+test("a rolling upgrade under load fails no checkout, and books and charges each order once", async () => {
   const stack = await createStack({ HOTELBEDS_VISIBILITY_MS: "0" });
   const { db, partner, sandbox } = stack;
   let [placed, loading, ended] = [0, true, false];
@@ -23,13 +24,25 @@ test("a rolling restart under load loses nothing, and books and charges each ord
   const installation = await openInstallation(db, "test");
   const referenceOf = (key: string) => referenceFor(installation, partner.id, key);
   const told: Told = new Map();
+  // Every table gains a column, which a statement that the older build has prepared with a * would not survive.
+  const { rows: tables } = await db.pool.query(`SELECT tablename AS name FROM pg_tables WHERE schemaname = 'public'
+    AND to_regclass(tablename) NOT IN (SELECT inhrelid FROM pg_inherits)`);
+  const program = buildWith([
+    ...tables.map(({ name }) => `ALTER TABLE ${name} ADD COLUMN added int NOT NULL DEFAULT 0`),
+    "CREATE TABLE added (id int); CREATE INDEX CONCURRENTLY IF NOT EXISTS orders_added_idx ON orders (added)",
+  ]);
+  const stopped = new Set<unknown>();
+  const failures: number[] = [];
 
   /** A plain client: it sends the same request, to either server, until it gets a final answer. */
   async function checkOut(key: string, body: object, first: number) {
     for (let attempt = first; !ended; attempt++, await sleep(50)) {
-      const status = await book(servers[attempt % 2] as { url: string }, partner.apiKey, { key, body })
+      const server = servers[attempt % 2] as { url: string };
+      const status = await book(server, partner.apiKey, { key, body })
         .then((response) => response.text().then(() => response.status))
         .catch(() => 503);
+      // Only a server that was told to stop may turn a request away. The slow order's repeats find it under way.
+      if (status >= 500 && !(status === 503 && (stopped.has(server) || key === "slow"))) failures.push(status);
       if (status < 500 && status !== 202) return recordTold(told, referenceOf(key), status);
     }
   }
@@ -49,13 +62,17 @@ test("a rolling restart under load loses nothing, and books and charges each ord
   const slow = () => db.prisma.order.findUnique({ where: { reference } });
   await expect.poll(async () => (await slow())?.state).toMatch(/payment_authorised|confirmed/);
   for (const [index, server] of servers.entries()) {
-    expect((await server.stop()).code).toBe(0);
-    servers[index] = await stack.start();
+    stopped.add(server);
+    const { code, stderr } = await server.stop();
+    expect([code, stderr.match(/.*"level":50.*/g)]).toEqual([0, null]);
+    servers[index] = await stack.start({ program });
     await moreOrders();
   }
   loading = false;
   await Promise.all(clients);
 
+  expect(failures).toEqual([]);
+  expect(servers[0].stderr()).toContain(`Migration ${tables.length + 1} of ${tables.length + 1}`);
   const orders = placed + 1;
   const books = await sandbox.control.books();
   expect([...told.values()].flat()).toEqual(Array(orders).fill(201));

@@ -32,6 +32,8 @@ export interface CommandOptions {
   cwd?: string;
   /** Runs the package's own `bin`, which checks its build and loads each package from node_modules. */
   asShipped?: boolean;
+  /** Another build, from `buildWith`. */
+  program?: string;
 }
 
 export interface StartOptions extends CommandOptions {
@@ -103,9 +105,12 @@ export async function startOnceover({
   };
 }
 
-export function spawnOnceover(args: string[], { env, cwd = temporaryFolder(), asShipped = !isTest }: CommandOptions) {
+export function spawnOnceover(
+  args: string[],
+  { env, cwd = temporaryFolder(), asShipped = !isTest, program = asShipped ? BIN : QUICK_PROGRAM }: CommandOptions,
+) {
   const { PATH, HOME } = process.env;
-  const child = spawn(process.execPath, [...(isTest ? SHORT_LIVED : []), asShipped ? BIN : QUICK_PROGRAM, ...args], {
+  const child = spawn(process.execPath, [...(isTest ? SHORT_LIVED : []), program, ...args], {
     cwd,
     env: { PATH, HOME, ...env } as never,
   });

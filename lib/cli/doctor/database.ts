@@ -5,8 +5,11 @@ import { CHECK_LIMIT_MS, type Check, failure, ok, warning } from "../../platform
 import { openSession } from "../../platform/database/database";
 import { flawOf } from "../../platform/database/fitness";
 import { outageIn, TOO_MANY_CONNECTIONS } from "../../platform/database/health";
-import { pendingMigrations, readMigrations } from "../../platform/database/migrate";
+import { readMigrations } from "../../platform/database/migrate";
 import { tlsRemedy } from "../../platform/database/tls";
+import { readStanding } from "../../platform/database/upgrade/applied";
+import { breakingReason } from "../../platform/database/upgrade/migration";
+import { runningProcesses } from "../../platform/database/upgrade/running";
 import { waitAtMost } from "../../platform/repeat";
 import { MIGRATIONS_FOLDER } from "../../server/paths";
 import type { Settings } from "../../server/settings/settings";
@@ -49,7 +52,7 @@ async function examine(url: string, settings: Settings): Promise<Check[]> {
     const checks = [...(await checkServer(session)), await checkConnections(session), await checkClock(session)];
     const { rows } = await session.query("SELECT FROM pg_class WHERE oid = to_regclass('_prisma_migrations')");
     if (rows.length === 0) return [...checks, await checkEmpty(session)];
-    const migrations = await checkMigrations(session);
+    const migrations = await checkMigrations(session, url);
     // Any other tables are not those that this build knows how to read.
     return [...checks, migrations, ...(migrations.status === "ok" ? await checkInstallation(url, settings) : [])];
   } finally {
@@ -94,15 +97,22 @@ async function checkEmpty(session: pg.Client): Promise<Check> {
   return failure("migrations", "The database is empty.", remedy);
 }
 
-async function checkMigrations(session: pg.Client): Promise<Check> {
+async function checkMigrations(session: pg.Client, url: string): Promise<Check> {
   const migrations = readMigrations(MIGRATIONS_FOLDER);
-  try {
-    const pending = (await pendingMigrations(session, migrations)).map(({ name }) => name);
-    if (pending.length === 0) return ok("migrations", `All ${migrations.length} are applied.`);
-    const remedy = "Back up, stop the older build's processes, and start this one, which migrates.";
-    return failure("migrations", `Not yet applied: ${pending.join(", ")}.`, remedy);
-  } catch (error) {
+  const { pending, newer, refusal } = await readStanding(session, migrations);
+  if (refusal) {
     const remedy = "Run the build that last migrated it, or a later one.";
-    return failure("migrations", `This build refuses the database: ${reasonOf(error)}.`, remedy);
+    return failure("migrations", `This build refuses the database: ${refusal}.`, remedy);
   }
+  if (pending.length === 0) {
+    const beside = newer.length > 0 ? ` It can run with a newer build's: ${newer.join(", ")}.` : "";
+    return ok("migrations", `All ${migrations.length} are applied.${beside}`);
+  }
+  const detail = `Not yet applied: ${pending.map(({ name }) => name).join(", ")}.`;
+  const reason = pending.map(breakingReason).find(Boolean);
+  if (!reason) return failure("migrations", `${detail} Compatible.`, "Back up, then restart one process at a time.");
+  const running = await runningProcesses(session, url);
+  const older = running.length > 0 ? ` Still running: ${running.join("; ")}.` : "";
+  const remedy = "Back up, stop the older build's processes, and start this one, which migrates.";
+  return failure("migrations", `${detail} Breaking: ${reason}.${older}`, remedy);
 }

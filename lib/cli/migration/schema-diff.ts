@@ -5,7 +5,9 @@ import { bindMigrationAwareSqlAdapterFactory, type SqlDriverAdapter } from "@pri
 import type { DiffTarget } from "@prisma/schema-engine-wasm";
 import * as bindings from "@prisma/schema-engine-wasm/schema_engine_bg";
 import { readMigrations } from "../../platform/database/migrate";
+import { breakingReason, type Migration } from "../../platform/database/upgrade/migration";
 import { MIGRATIONS_FOLDER, SCHEMA_FOLDER } from "../../server/paths";
+import { withConcurrentIndexes } from "./compatibility";
 
 /** Beside each generated migration: the schema that it leads to. */
 export const SNAPSHOT = "schema.snapshot";
@@ -21,9 +23,7 @@ const NO_DATABASE: SqlDriverAdapter = {
   dispose: async () => {},
 };
 
-interface GeneratedMigration {
-  name: string;
-  sql: string;
+interface GeneratedMigration extends Migration {
   schema: string;
 }
 
@@ -58,6 +58,12 @@ export async function sqlBetween(from: string | undefined, to: string): Promise<
     filters: { externalTables: [], externalEnums: [] },
   });
   return exitCode === 0 ? null : stdout;
+}
+
+/** Nothing runs beside a breaking migration, so its indexes are built the quicker way. */
+export function asMigration(name: string, mark: string, changes: string): Migration {
+  const plain = { name, sql: mark + changes };
+  return breakingReason(plain) ? plain : { name, sql: withConcurrentIndexes(changes) };
 }
 
 function target(content: string | undefined): DiffTarget {

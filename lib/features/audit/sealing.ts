@@ -94,7 +94,8 @@ async function sealNext(context: SigningContext, transaction: Transaction, settl
     totals: hash("sha256", moves),
   });
   await transaction.$executeRaw`
-    INSERT INTO seals SELECT * FROM json_populate_recordset(NULL::seals, ${JSON.stringify(seals)}::json)`;
+    INSERT INTO seals (stream, after, last, hash, marks, checkpoint)
+    SELECT stream, after, last, hash, marks, checkpoint FROM json_populate_recordset(NULL::seals, ${JSON.stringify(seals)}::json)`;
   await trackOpenOrders(transaction, number, from, position);
   const data = { ...range, number, at: new Date(checkpoint.at), document: JSON.stringify(checkpoint), moves };
   await transaction.checkpoint.create({ data });

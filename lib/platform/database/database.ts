@@ -1,4 +1,6 @@
 import { randomInt } from "node:crypto";
+import { hostname } from "node:os";
+
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { PrismaClient } from "./generated/client";
@@ -18,6 +20,7 @@ export const PRESENCE_LOCKS = 1_869_505_379;
 
 const CONNECT_LIMIT_MS = 5000;
 const STATEMENT_LIMIT_MS = 30_000;
+const LONGEST_NAME = 63;
 
 /** Four processes fit within PostgreSQL's default of 100 connections. */
 export const POOL_SIZE = 14;
@@ -31,14 +34,23 @@ const SESSION_SETTINGS = `
   SET idle_in_transaction_session_timeout = ${STATEMENT_LIMIT_MS};
   SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'`;
 
-function openPool(url: string, max: number, settings: string, limitMs = STATEMENT_LIMIT_MS + 5000): pg.Pool {
+/** Throws unless the new connection may be used. */
+type Admit = (client: pg.ClientBase) => Promise<void>;
+
+function openPool(
+  url: string,
+  max: number,
+  settings: string,
+  admit?: Admit,
+  limitMs = STATEMENT_LIMIT_MS + 5000,
+): pg.Pool {
   const pool = new pg.Pool({
     ...connectionOptions(url),
     max,
     idleTimeoutMillis: 60_000,
     // For a server that has gone silent, and so cannot enforce its own limit.
     query_timeout: limitMs,
-    onConnect: (client) => client.query(settings),
+    onConnect: (client) => client.query(settings).then(() => admit?.(client)),
   });
   pool.on("error", ignoreLostConnection);
   pool.on("connect", (client) => client.on("error", ignoreLostConnection));
@@ -46,11 +58,13 @@ function openPool(url: string, max: number, settings: string, limitMs = STATEMEN
 }
 
 /** Connects on first use, and again whenever a connection has been lost. */
-export function openDatabase(url: string): Database {
+export function openDatabase(url: string, admit?: Admit): Database {
   const presence = randomInt(2 ** 31);
   const settings = `${SESSION_SETTINGS}; SELECT pg_advisory_lock_shared(${PRESENCE_LOCKS}, ${presence})`;
-  const pool = openPool(url, POOL_SIZE, settings);
-  const hot = openPool(url, HOT_POOL_SIZE, `${settings}; ${PLANNER_SETTINGS.prepared}`);
+  const pool = openPool(url, POOL_SIZE, settings, admit);
+  // However long a command works on a session of its own, a migrator sees that it is running.
+  if (admit) pool.options.min = 1;
+  const hot = openPool(url, HOT_POOL_SIZE, `${settings}; ${PLANNER_SETTINGS.prepared}`, admit);
   const transactionOptions = { maxWait: CONNECT_LIMIT_MS, timeout: STATEMENT_LIMIT_MS };
   return { pool, hot, presence, prisma: new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions }) };
 }
@@ -70,7 +84,8 @@ export async function openSession(url: string): Promise<pg.Client> {
 
 /** For statements that pass over whole tables. They get a connection of their own, with more memory and no time limit. */
 export async function withoutLimits<Result>(db: Database, work: (db: Database) => Promise<Result>): Promise<Result> {
-  const pool = openPool(db.pool.options.connectionString ?? "", 1, `SET timezone = 'UTC'; ${PLANNER_SETTINGS.bulk}`, 0);
+  const settings = `SET timezone = 'UTC'; ${PLANNER_SETTINGS.bulk}`;
+  const pool = openPool(db.pool.options.connectionString ?? "", 1, settings, undefined, 0);
   // However long the work pauses, it keeps its connection and so its temporary tables.
   pool.options.min = 1;
   try {
@@ -83,7 +98,8 @@ export async function withoutLimits<Result>(db: Database, work: (db: Database) =
 function connectionOptions(url: string): pg.ClientConfig {
   return {
     connectionString: url,
-    fallback_application_name: "onceover",
+    // A migrator names the processes that it waits for by this.
+    fallback_application_name: `onceover pid ${process.pid} on ${hostname()}`.slice(0, LONGEST_NAME),
     connectionTimeoutMillis: CONNECT_LIMIT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,

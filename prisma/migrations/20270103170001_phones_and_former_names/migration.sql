@@ -1,3 +1,6 @@
+-- Building it again is quicker than adding each changed row to it.
+DROP INDEX order_search_text_idx;
+
 UPDATE order_search SET phone = nullif(ltrim(regexp_replace(terms -> 'guest' ->> 'phone', '\(0\)|[^0-9]', '', 'g'), '0'), '')
 FROM orders WHERE id = order_id AND terms::text LIKE '%"phone":%';
 
@@ -41,4 +44,5 @@ FROM (
 
 -- People agree on how a number ends, and not on how it starts.
 CREATE INDEX order_search_phone_idx ON order_search (right(phone, 7)) WHERE phone IS NOT NULL;
+CREATE INDEX order_search_text_idx ON order_search USING GIN (text gin_trgm_ops);
 ANALYZE order_search;

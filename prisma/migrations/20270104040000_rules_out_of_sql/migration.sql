@@ -27,14 +27,16 @@ FROM cases WHERE closed_at IS NULL GROUP BY 1, 2, 3, 4, 5, 6;
 CREATE INDEX cases_taken ON cases (owner_id, waiting_for, needs_person, cause, provider, shadowed)
   WHERE closed_at IS NULL AND (owner_id IS NOT NULL OR waiting_for IS NOT NULL);
 
--- Set as `isRoutine` says, and no part of an entry's hash. History refuses updates, so the entries so far are filled by
--- an expression, which is then dropped.
+-- Set as `isRoutine` says, and no part of an entry's hash. It is read only of transitions. Most are routine, and a
+-- default is stored once for all rows, so only the others are written.
 DROP INDEX history_detour_idx, history_unusual_actor_idx;
-ALTER TABLE history ADD COLUMN routine boolean GENERATED ALWAYS AS (
+ALTER TABLE history ADD COLUMN routine boolean DEFAULT true;
+ALTER TABLE history ALTER COLUMN routine DROP DEFAULT, DISABLE TRIGGER erasure_only;
+UPDATE history SET routine = false WHERE to_state IS NOT NULL AND NOT (
   to_state IN ('created', 'priced', 'payment_authorised', 'supplier_booked', 'payment_captured', 'confirmed')
-  AND (actor = 'system') <> (to_state = 'created')) STORED;
-ALTER TABLE history ALTER COLUMN routine DROP EXPRESSION;
+  AND (actor = 'system') <> (to_state = 'created'));
+ALTER TABLE history ENABLE TRIGGER erasure_only;
 CREATE INDEX history_state_idx ON history (to_state, at) WHERE to_state IS NOT NULL AND routine IS NOT TRUE;
 CREATE INDEX history_actor_state_idx ON history (actor, to_state, at) WHERE to_state IS NOT NULL AND routine IS NOT TRUE;
 
-ANALYZE cases, history;
+ANALYZE cases, history (routine);

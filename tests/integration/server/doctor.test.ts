@@ -98,7 +98,9 @@ test("it tells a database that is behind this build from one that is ahead, whic
   await db.pool.query(`UPDATE _prisma_migrations SET finished_at = NULL WHERE ${newest}`);
   expect((await doctor(options, "--sandbox")).migrations).toMatchObject(saying("failure", "Not yet applied"));
 
-  await db.pool.query(`UPDATE _prisma_migrations SET finished_at = now(), migration_name = 'z' WHERE ${newest}`);
+  await db.pool.query(
+    `UPDATE _prisma_migrations SET finished_at = now(), migration_name = 'z', logs = NULL WHERE ${newest}`,
+  );
   expect((await doctor(options, "--sandbox")).migrations).toMatchObject(saying("failure", "newer than this build"));
   await expect(startOnceover({ ...options, args: ["--sandbox"] })).rejects.toThrow("newer than this build");
 });

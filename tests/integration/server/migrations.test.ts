@@ -1,15 +1,19 @@
-import { pino } from "pino";
+import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { generatedMigrations, readSchema, sqlBetween } from "../../../lib/cli/migration/schema-diff";
-import { Lease } from "../../../lib/engine/lease";
+import { unmarkedHazards } from "../../../lib/cli/migration/compatibility";
+import { asMigration, generatedMigrations, readSchema, sqlBetween } from "../../../lib/cli/migration/schema-diff";
 import { openInstallation } from "../../../lib/engine/store/installation";
 import { STATES } from "../../../lib/orders/states";
+import { closeDatabase, type Database, openDatabase, openSession } from "../../../lib/platform/database/database";
 import { migrate, readMigrations } from "../../../lib/platform/database/migrate";
+import { SchemaGuard } from "../../../lib/platform/database/upgrade/guard";
 import { MIGRATIONS_FOLDER } from "../../../lib/server/paths";
 import { createDatabase } from "../../support/database";
 
 const migrations = readMigrations(MIGRATIONS_FOLDER);
 const schema = readSchema();
+const COMPATIBLE = { name: "z1", sql: "CREATE TABLE added (id int)" };
+const BREAKING = { name: "z2", sql: "-- Breaking: it drops a table.\nDROP TABLE added" };
 
 async function database(options = {}) {
   const db = await createDatabase(options);
@@ -17,12 +21,24 @@ async function database(options = {}) {
   return db;
 }
 
+function watched(url: string, list: typeof migrations, signal?: AbortSignal) {
+  const lines: string[] = [];
+  return { lines, done: migrate(url, list, { signal, say: (line) => lines.push(line) }) };
+}
+
+async function backendsThat({ pool }: Database, condition: string) {
+  return (await pool.query(`SELECT FROM pg_stat_activity WHERE datname = current_database() AND ${condition}`))
+    .rowCount;
+}
+
 describe("the schema and the migrations", () => {
   test("agree (if not, run `npm run migration -- NAME`)", async () => {
     let previous: string | undefined;
     for (const migration of generatedMigrations()) {
-      if (!migration.sql.startsWith("-- Edited by hand"))
-        expect(migration.sql).toBe(await sqlBetween(previous, migration.schema));
+      const { name, sql } = migration;
+      const [mark = ""] = /^-- Breaking:.*\n/.exec(sql) ?? [];
+      if (!sql.startsWith("-- Edited by hand"))
+        expect(sql).toBe(asMigration(name, mark, (await sqlBetween(previous, migration.schema)) ?? "").sql);
       previous = migration.schema;
     }
     expect(await sqlBetween(previous, schema)).toBeNull();
@@ -53,6 +69,23 @@ describe("the schema and the migrations", () => {
     expect(naming.rows).toEqual([]);
   });
 
+  test("allow a rolling upgrade, or are marked as breaking", () => {
+    expect(migrations.flatMap(unmarkedHazards)).toEqual([]);
+  });
+
+  test("are written with concurrent indexes, but for a new table's", async () => {
+    const before =
+      'datasource db {\n  provider = "postgresql"\n}\nmodel Old {\n  id Int @id\n  a Int\n  @@index([a])\n}\n';
+    const after = `${before.replace("@@index([a])", "b Int?\n  @@index([b])")}model New {\n  id Int @id\n  c Int\n  @@index([c])\n}\n`;
+    const migration = asMigration("z", "", (await sqlBetween(before, after)) ?? "");
+    expect(migration.sql.match(/^\w+ INDEX .*?_idx"/gm)?.sort()).toEqual([
+      'CREATE INDEX "New_c_idx"',
+      'CREATE INDEX CONCURRENTLY IF NOT EXISTS "Old_b_idx"',
+      'DROP INDEX CONCURRENTLY IF EXISTS "Old_a_idx"',
+    ]);
+    expect(unmarkedHazards(migration)).toEqual([]);
+  });
+
   test("are seen to differ when a model is added", async () => {
     expect(await sqlBetween(schema, `${schema}\nmodel Extra {\n  id Int @id\n}\n`)).toContain('CREATE TABLE "Extra"');
   });
@@ -75,27 +108,126 @@ describe("the migrator", () => {
     expect((await db.pool.query("SELECT FROM half")).rowCount).toBe(0);
   });
 
-  test("changes nothing under a running process, but goes ahead once it has been killed", async () => {
+  test("lets an older build start after a compatible migration, and not after a breaking or an edited one", async () => {
     const db = await database();
-    const next = [...migrations, { name: "z", sql: "CREATE TABLE added (id int)" }];
-    const lease = new Lease(db, pino({ enabled: false }));
-    await lease.take();
+    await migrate(db.url, [...migrations, COMPATIBLE]);
     await migrate(db.url, migrations);
-    await expect(migrate(db.url, next)).rejects.toThrow("Stop every process first");
-    expect((await db.pool.query("SELECT to_regclass('added') AS added")).rows).toEqual([{ added: null }]);
-
-    await lease.giveUp();
-    await db.pool.query("UPDATE processes SET beat_at = now()");
-    await migrate(db.url, next);
-    expect((await db.pool.query("SELECT FROM added")).rowCount).toBe(0);
+    await expect(migrate(db.url, [...migrations, { ...COMPATIBLE, sql: "SELECT 2" }])).rejects.toThrow("edited");
+    await migrate(db.url, [...migrations, COMPATIBLE, BREAKING]);
+    await expect(migrate(db.url, [...migrations, COMPATIBLE])).rejects.toThrow("breaking and newer than this build");
   });
 
-  test("refuses a database from a newer build, or one whose migration was edited", async () => {
+  test("goes ahead beside a running process, but not with a breaking migration, and says who is in the way", async () => {
     const db = await database();
-    await migrate(db.url, [...migrations, { name: "z", sql: "SELECT 1" }]);
-    await expect(migrate(db.url, migrations)).rejects.toThrow("newer than this build");
-    await expect(migrate(db.url, [...migrations, { name: "z", sql: "SELECT 2" }])).rejects.toThrow("edited");
+    const older = openDatabase(db.url, (client) => new SchemaGuard(migrations).admit(client));
+    await older.pool.query("SELECT");
+    await migrate(db.url, [...migrations, COMPATIBLE]);
+    const next = [...migrations, COMPATIBLE, BREAKING];
+    await expect(migrate(db.url, next, { patienceMs: 0 })).rejects.toThrow(
+      new RegExp(`z2 is breaking \\(it drops a table\\).*Stop onceover pid ${process.pid} on `),
+    );
+
+    const { lines, done } = watched(db.url, next);
+    await expect.poll(() => lines[0]).toContain("Waiting to migrate");
+    await older.hot.query("SELECT FROM added");
+    await closeDatabase(older);
+    await done;
+    expect(lines.slice(-2)).toEqual(["Migration 1 of 1, z2", expect.stringMatching(/^Migrated in /)]);
   });
+
+  test.each([
+    ["its own name", ""],
+    ["the name in the URL", "&application_name=shop"],
+  ])("waits for 0.1.0 by %s, with no heartbeat, and lets another start meanwhile", async (_, named) => {
+    const db = await database();
+    const asFirstRelease = async () => {
+      const client = new pg.Client({ connectionString: db.url + named, fallback_application_name: "onceover" });
+      await client.connect();
+      return client;
+    };
+    const paused = await asFirstRelease();
+    const stopping = new AbortController();
+    const { lines, done } = watched(db.url + named, [...migrations, COMPATIBLE, BREAKING], stopping.signal);
+    await expect
+      .poll(() => lines[0])
+      .toMatch(/Stop (onceover 0.1.0|shop), connected from 127.0.0.1 \(PostgreSQL backends \d+\)$/);
+    const starting = await asFirstRelease();
+    await starting.query("SELECT pg_advisory_lock(72707369); SELECT pg_advisory_unlock_all()");
+    stopping.abort();
+    await expect(done).rejects.toThrow("interrupted");
+    expect((await db.pool.query("SELECT to_regclass('added') AS added")).rows).toEqual([{ added: null }]);
+    await Promise.all([paused.end(), starting.end()]);
+  });
+
+  test("waits for a heartbeat that is fresh, and not for one that a killed process left", async () => {
+    const db = await database();
+    const next = [...migrations, COMPATIBLE, BREAKING];
+    await db.pool.query("INSERT INTO processes (id, beat_at) VALUES ('proc_1', now() + interval '1 hour')");
+    await expect(migrate(db.url, next, { patienceMs: 0 })).rejects.toThrow("Stop proc_1");
+    await db.pool.query("UPDATE processes SET beat_at = now() - interval '3 seconds'");
+    await migrate(db.url, next, { patienceMs: 0 });
+  });
+
+  test("admits no connection during a breaking migration, and rolls it back when interrupted", async () => {
+    const db = await database();
+    const stopping = new AbortController();
+    const slow = { name: "z", sql: "-- Breaking: it is slow\nCREATE TABLE added (); SELECT pg_sleep(600)" };
+    const { done } = watched(db.url, [...migrations, slow], stopping.signal);
+    await expect.poll(() => backendsThat(db, "wait_event = 'PgSleep'")).toBe(1);
+    const older = openDatabase(db.url, (client) => new SchemaGuard(migrations).admit(client));
+    onTestFinished(() => closeDatabase(older));
+    await expect(older.hot.query("SELECT")).rejects.toThrow("being upgraded");
+    stopping.abort();
+    await expect(done).rejects.toThrow("interrupted");
+    await expect.poll(() => backendsThat(db, "application_name = 'onceover migrator'")).toBe(0);
+    expect((await older.hot.query("SELECT to_regclass('added') AS added")).rows).toEqual([{ added: null }]);
+  });
+
+  test("keeps nobody queued behind it while a long transaction holds its table, and goes on afterwards", async () => {
+    const db = await database();
+    const report = await openSession(db.url);
+    await report.query("BEGIN; SELECT FROM orders");
+    const next = [...migrations, { name: "z", sql: "ALTER TABLE orders ADD COLUMN added int" }];
+    await expect(migrate(db.url, next, { patienceMs: 0 })).rejects.toThrow("a long transaction or a backup");
+    const { done } = watched(db.url, next);
+    await expect.poll(() => backendsThat(db, "query ~ '^(ROLLBACK|ALTER TABLE orders)'")).toBe(1);
+    await db.pool.query("UPDATE orders SET version = version");
+    await report.end();
+    await done;
+    await db.pool.query("SELECT added FROM orders");
+  });
+
+  test("builds an index again that was interrupted, without repeating the step before it", async () => {
+    const db = await database();
+    const sql = "CREATE TABLE added (); CREATE INDEX CONCURRENTLY IF NOT EXISTS by_version ON orders (version)";
+    const next = [...migrations, { name: "z", sql }];
+    const isValid = async () =>
+      (await db.pool.query("SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('by_version')")).rows[0]
+        ?.indisvalid;
+    const writer = await openSession(db.url);
+    await writer.query("BEGIN; UPDATE orders SET version = version");
+    const stopping = new AbortController();
+    const { done } = watched(db.url, next, stopping.signal);
+    await expect.poll(isValid).toBe(false);
+    await migrate(db.url, migrations, { patienceMs: 0 });
+    stopping.abort();
+    await expect(done).rejects.toThrow("interrupted");
+    await writer.end();
+    await migrate(db.url, next);
+    expect(await isValid()).toBe(true);
+  });
+});
+
+test("a process that was cut off during a breaking migration gets no connection afterwards", async () => {
+  const db = await database();
+  const reasons: string[] = [];
+  const guard = new SchemaGuard(migrations, (reason) => reasons.push(reason));
+  const older = openDatabase(db.url, (client) => guard.admit(client));
+  onTestFinished(() => closeDatabase(older));
+  await migrate(db.url, [...migrations, COMPATIBLE, BREAKING]);
+  for (const pool of [older.hot, older.pool])
+    await expect(pool.query("SELECT")).rejects.toThrow("cannot use the database");
+  expect(reasons).toEqual([expect.stringContaining("z2, which is breaking")]);
 });
 
 test("an installation is created once, however many race, and keeps its mode", async () => {

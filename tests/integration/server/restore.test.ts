@@ -137,7 +137,10 @@ test("onceover restored makes orders cautious and opens one incident, however of
 test("on a real server a restart is nothing, and a new timeline and a copied folder are incidents", async () => {
   async function signsAtStart(dataDir: string) {
     const closers: (() => unknown)[] = [];
-    const lifetime = { onEnd: (close: () => unknown) => closers.unshift(close) } as never;
+    const lifetime = {
+      onEnd: (close: () => unknown) => closers.unshift(close),
+      stopRequested: new Promise(() => {}),
+    } as never;
     try {
       const db = await openStorage({ databaseUrl: null, dataDir, logLevel: "silent" }, log, lifetime);
       await openInstallation(db, "test");

@@ -71,21 +71,31 @@ interface StartBatchProps {
   capturable: Capturable[];
   /** Whether checking is the next thing to do. */
   leading: boolean;
+  /** Says what the list holds. */
+  children: ReactNode;
 }
 
-export function StartBatch({ params, matching, capturable, leading }: StartBatchProps): ReactNode {
+export function StartBatch({ params, matching, capturable, leading, children }: StartBatchProps): ReactNode {
   const router = useRouter();
   const [rate, setRate] = useState(String(DEFAULT_BATCH_RATE));
   const [leaving, leave] = useTransition();
   const check = useSubmit(checkAll, (batch) => leave(() => router.push(batchPath(batch))));
   return (
-    <section aria-label="Work on all of these" className="grid gap-2 border-b bg-sunken px-4 py-2.5 max-md:px-3">
-      <div className="flex flex-wrap items-center gap-2">
-        <p className="min-w-56 flex-1 text-soft">
-          Checking asks each order's providers, where they have a look-up, settles those that it can, and gives you a
-          plan for the rest.
-        </p>
-        <select aria-label="Rate" value={rate} onChange={({ target }) => setRate(target.value)} className="control">
+    <section aria-label="Work on all of these" className="grid gap-2">
+      <div className="flex flex-wrap items-center gap-2 text-ink">
+        <div className={`min-w-36 flex-1 text-soft ${leading ? "max-md:basis-full" : ""}`}>
+          {children}
+          <p className={`text-xs ${leading ? "" : "max-md:hidden"}`}>
+            Checking asks each order's providers, where they have a look-up, settles those that it can, and gives you a
+            plan for the rest.
+          </p>
+        </div>
+        <select
+          aria-label="Rate"
+          value={rate}
+          onChange={({ target }) => setRate(target.value)}
+          className={`control ${leading ? "" : "max-md:hidden"}`}
+        >
           <SelectOptions options={RATE_OPTIONS} />
         </select>
         <Button

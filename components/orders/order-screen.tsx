@@ -9,6 +9,7 @@ import { OrderPostings } from "@/components/finance/ledger/order-postings";
 import { StateBadge } from "@/components/orders/state-badge";
 import { PathDiagram } from "@/components/overview/state-diagram";
 import { Deadline, WaitingFor } from "@/components/queue/case-table";
+import { NextCase } from "@/components/queue/next-case";
 import { Ownership } from "@/components/queue/ownership";
 import { OrderFindings } from "@/components/reconciliation/order-findings";
 import { RelatedOrders } from "@/components/support/related-orders";
@@ -120,6 +121,7 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
           what={watched?.number ? "order number" : "reference"}
         />
         <StateBadge state={booking.state} />
+        <NextCase orderId={booking.id} hasCase={order.cases.length > 0} />
       </Breadcrumb>
       <Verdict text={order.verdict}>
         {about.filter(Boolean).join(" · ")} · placed <Time at={Date.parse(booking.createdAt)} />

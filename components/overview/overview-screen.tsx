@@ -15,16 +15,17 @@ import { Link } from "@/components/ui/link";
 import { type ScreenProps, useLive } from "@/components/ui/live/use-live";
 import { Figure, Figures, PageHeading, PageTop, Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
+import { PERIODS } from "@/lib/features/overview/shared";
 import type { Overview } from "@/lib/features/overview/views";
 import { formatMoney } from "@/lib/orders/money";
 import { STATES } from "@/lib/orders/states";
 import { CAUSE_LABELS, STATE_LABELS } from "@/lib/orders/wording";
+import { ScorecardPanel } from "./scorecard";
 import { VolumeChart } from "./volume-chart";
 import { WatchLine } from "./watch-line";
 import { WaysIn } from "./ways-in";
 
 const LISTED_STATES = [...new Set(["pending_reconciliation", ...STATES] as const)];
-const PERIODS = { "24h": "24 hours", "7d": "7 days", "30d": "30 days" };
 
 /** The commonest currency leads. The others follow it, and are never added to it. */
 function MoneyFigure({ label, totals, href }: { label: string; totals: Overview["held"]; href: string }): ReactNode {
@@ -86,27 +87,9 @@ function StateList({ counts }: Pick<Overview, "counts">): ReactNode {
   );
 }
 
-function PeriodSwitch({ current }: { current: string }): ReactNode {
-  return (
-    <nav aria-label="Period" className="-my-1 flex rounded-lg border bg-sunken p-0.5">
-      {Object.entries(PERIODS).map(([period, label]) => (
-        <Link
-          key={period}
-          href={`/?period=${period}`}
-          scroll={false}
-          aria-current={period === current || undefined}
-          className="rounded-md px-2 py-[3px] font-medium hover:text-ink aria-[current]:bg-card aria-[current]:text-ink aria-[current]:ring aria-[current]:ring-line"
-        >
-          {label}
-        </Link>
-      ))}
-    </nav>
-  );
-}
-
 export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode {
   const overview = useLive(snapshot);
-  const { counts, cases, volume, urgent, watch } = overview;
+  const { counts, cases, volume, urgent, watch, incidents, approvals, orderless } = overview;
   const own = countOrders(counts, (state) => state !== "watched");
   if (own + counts.watched === 0)
     return (
@@ -133,9 +116,24 @@ export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode
         </Link>
       </PageTop>
       <PauseNotices suppliers={overview.suppliers} />
-      <Attention label="Incidents" incidents={overview.incidents} />
-      <WatchLine {...overview} />
+      <Attention label="Incidents and approvals" {...{ incidents, approvals, orderless }} />
+      {(urgent.length > 0 || cases.all === 0) && (
+        <Panel title="Most urgent" aside={queueLink} flush>
+          <CaseTable
+            rows={urgent}
+            isSplit
+            empty={
+              watch ? "No case is open. The report on watched orders says what has been read." : "Nothing is stuck."
+            }
+          />
+        </Panel>
+      )}
       <Vitals {...overview} />
+      <WatchLine {...overview} />
+      <ScorecardPanel {...overview.scorecard} period={volume.period} />
+      <Panel title="Orders placed" aside={`The last ${PERIODS[volume.period].label}`}>
+        <VolumeChart {...volume} hasOwn={own > 0} hasWatched={counts.watched > 0} />
+      </Panel>
       {own > 0 && (
         <Panel
           title="Orders by state"
@@ -151,15 +149,6 @@ export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode
           <StateList counts={counts} />
         </Panel>
       )}
-      <Panel title="Orders placed" aside={<PeriodSwitch current={volume.period} />}>
-        <VolumeChart {...volume} hasOwn={own > 0} hasWatched={counts.watched > 0} />
-      </Panel>
-      <Panel title="Most urgent" aside={queueLink} flush>
-        <CaseTable
-          rows={urgent}
-          empty={watch && "No case is open. The report on watched orders says what has been read."}
-        />
-      </Panel>
     </>
   );
 }

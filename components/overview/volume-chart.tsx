@@ -1,9 +1,8 @@
 import type { ReactNode } from "react";
 import { STATE_TONES } from "@/components/orders/appearance";
 import { BarChart } from "@/components/ui/bar-chart";
-import { formatExact } from "@/components/ui/time";
-import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Overview } from "@/lib/features/overview/views";
+import { useBarTimes } from "./use-bar-times";
 
 const SERIES = [
   { name: "confirmed", label: "Confirmed", tone: STATE_TONES.confirmed },
@@ -12,26 +11,20 @@ const SERIES = [
   { name: "watched", label: "Run elsewhere, and watched", tone: STATE_TONES.watched },
 ] as const;
 
-const LABELLED_BARS = { "24h": 4, "7d": 4, "30d": 5 };
-const hours = new Intl.DateTimeFormat("en-GB", { timeStyle: "short" });
-const days = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
-
 export function VolumeChart({
   period,
   bars,
   hasOwn,
   hasWatched,
 }: Overview["volume"] & Record<"hasOwn" | "hasWatched", boolean>): ReactNode {
-  const hydrated = useHydrated();
+  const { labelOf, whenOf } = useBarTimes(period);
   return (
     <BarChart
       noun="order"
       series={SERIES.filter(({ name }) => (name === "watched" ? hasWatched : hasOwn))}
       bars={bars}
-      labelOf={({ at }, index) =>
-        hydrated && index % LABELLED_BARS[period] === 0 && (period === "24h" ? hours : days).format(at)
-      }
-      whenOf={({ at }) => `from ${formatExact(at)}`}
+      labelOf={labelOf}
+      whenOf={whenOf}
     />
   );
 }

@@ -1,5 +1,5 @@
-import { ChevronRight, CircleSlash, Layers, type LucideIcon, Scale, Siren, Stamp } from "lucide-react";
-import type { ReactNode } from "react";
+import { ChevronDown, ChevronRight, CircleSlash, Layers, type LucideIcon, Scale, Siren, Stamp } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { batchPath, batchProgress } from "@/components/batches/wording";
 import { formatCount, formatSums, plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
@@ -41,70 +41,96 @@ function Line({ icon: Icon, href, title, alarming, aside, children }: LineProps)
 
 type AttentionProps = Partial<Pick<Queue, "incidents" | "orderless" | "approvals" | "unmet" | "batches">> & {
   label: string;
+  /** On a phone it starts as one line, since what follows is what the page is for. */
+  folds?: boolean;
 };
 
 /** What stands above single cases: incidents, approvals and batches, one line each. */
 export function Attention(props: AttentionProps): ReactNode {
   const { label, incidents = [], orderless = 0, approvals = [], unmet = [], batches = [] } = props;
+  const [open, setOpen] = useState(false);
   if (incidents.length + orderless + approvals.length + unmet.length + batches.length === 0) return null;
+  const kinds = [
+    [incidents.length + Math.sign(orderless), "incident", "incidents"],
+    [approvals.length, "approval waiting", "approvals waiting"],
+    [unmet.length, "request not carried out", "requests not carried out"],
+    [batches.length, "batch", "batches"],
+  ] as const;
+  const isAlarming = orderless > 0 || incidents.some(({ needPerson }) => needPerson > 0);
   return (
-    <ul aria-label={label} className="card overflow-hidden">
-      {incidents.map((incident) => (
-        <Line
-          key={incidentPath(incident)}
-          icon={Siren}
-          alarming={incident.needPerson > 0}
-          href={incidentPath(incident)}
-          title={`${originLabel(incident)}: ${plural(incident.cases, "case")}`}
-          aside={<Deadline deadline={incident.deadline} />}
+    <div className="card overflow-hidden">
+      {props.folds && (
+        <button
+          type="button"
+          aria-expanded={open}
+          onClick={() => setOpen(!open)}
+          className="-outline-offset-2 flex w-full items-center gap-3 px-3 py-2 text-left font-medium aria-expanded:border-b md:hidden"
         >
-          Incident, began <Time at={incident.startedAt} />. {formatSums(incident.atRisk)} at risk.{" "}
-          {incident.needPerson < incident.cases &&
-            `${formatCount(incident.cases - incident.needPerson)} being checked.`}
-        </Line>
-      ))}
-      {orderless > 0 && (
-        <Line
-          icon={Scale}
-          alarming
-          href="/reconciliation"
-          title={`${plural(orderless, "provider record")} with no order`}
-        >
-          Incident. Reconciliation found bookings or payments under our references that no order accounts for.
-        </Line>
+          <Siren className={`size-4 shrink-0 ${isAlarming ? "text-danger" : "text-faint"}`} />
+          <span className="flex-1">
+            {kinds.flatMap(([count, noun, nouns]) => (count > 0 ? plural(count, noun, nouns) : [])).join(", ")}
+          </span>
+          <ChevronDown className={`size-4 shrink-0 text-faint ${open ? "rotate-180" : ""}`} />
+        </button>
       )}
-      {approvals
-        .slice(0, MOST_APPROVALS)
-        .map(({ id, orderId, reference, instruction, requester, stake, requestedAt }, index) => (
+      <ul aria-label={label} className={props.folds && !open ? "max-md:hidden" : undefined}>
+        {incidents.map((incident) => (
           <Line
-            key={id}
-            icon={Stamp}
-            href={`/orders/${orderId}`}
-            title={`Awaiting approval: ${ACTION_LABELS[instruction.action]}, ${askedText({ instruction, stake })}`}
-            aside={
-              index === MOST_APPROVALS - 1 &&
-              approvals.length > MOST_APPROVALS &&
-              `${formatCount(approvals.length - MOST_APPROVALS)} more behind it`
-            }
+            key={incidentPath(incident)}
+            icon={Siren}
+            alarming={incident.needPerson > 0}
+            href={incidentPath(incident)}
+            title={`${originLabel(incident)}: ${plural(incident.cases, "case")}`}
+            aside={<Deadline deadline={incident.deadline} />}
           >
-            {requester.name} asked <Time at={requestedAt} />, on order {reference}.
+            Incident, began <Time at={incident.startedAt} />. {formatSums(incident.atRisk)} at risk.{" "}
+            {incident.needPerson < incident.cases &&
+              `${formatCount(incident.cases - incident.needPerson)} being checked.`}
           </Line>
         ))}
-      {unmet.slice(0, MOST_APPROVALS).map(({ id, orderId, reference, action, requestedAt, decliner }) => (
-        <Line
-          key={id}
-          icon={CircleSlash}
-          href={`/orders/${orderId}`}
-          title={`Your request to ${ACTION_LABELS[action]} ${decliner ? `was declined by ${decliner}` : "lapsed"}`}
-        >
-          You asked <Time at={requestedAt} />, on order {reference}. It was not carried out.
-        </Line>
-      ))}
-      {batches.map((batch) => (
-        <Line key={batch.id} icon={Layers} href={batchPath(batch)} title={`Batch: ${batch.title}`}>
-          {batchProgress(batch)} {batch.by}, <Time at={batch.createdAt} />.
-        </Line>
-      ))}
-    </ul>
+        {orderless > 0 && (
+          <Line
+            icon={Scale}
+            alarming
+            href="/reconciliation"
+            title={`${plural(orderless, "provider record")} with no order`}
+          >
+            Incident. Reconciliation found bookings or payments under our references that no order accounts for.
+          </Line>
+        )}
+        {approvals
+          .slice(0, MOST_APPROVALS)
+          .map(({ id, orderId, reference, instruction, requester, stake, requestedAt }, index) => (
+            <Line
+              key={id}
+              icon={Stamp}
+              href={`/orders/${orderId}`}
+              title={`Awaiting approval: ${ACTION_LABELS[instruction.action]}, ${askedText({ instruction, stake })}`}
+              aside={
+                index === MOST_APPROVALS - 1 &&
+                approvals.length > MOST_APPROVALS &&
+                `${formatCount(approvals.length - MOST_APPROVALS)} more behind it`
+              }
+            >
+              {requester.name} asked <Time at={requestedAt} />, on order {reference}.
+            </Line>
+          ))}
+        {unmet.slice(0, MOST_APPROVALS).map(({ id, orderId, reference, action, requestedAt, decliner }) => (
+          <Line
+            key={id}
+            icon={CircleSlash}
+            href={`/orders/${orderId}`}
+            title={`Your request to ${ACTION_LABELS[action]} ${decliner ? `was declined by ${decliner}` : "lapsed"}`}
+          >
+            You asked <Time at={requestedAt} />, on order {reference}. It was not carried out.
+          </Line>
+        ))}
+        {batches.map((batch) => (
+          <Line key={batch.id} icon={Layers} href={batchPath(batch)} title={`Batch: ${batch.title}`}>
+            {batchProgress(batch)} {batch.by}, <Time at={batch.createdAt} />.
+          </Line>
+        ))}
+      </ul>
+    </div>
   );
 }

@@ -57,7 +57,7 @@ export function HandoverScreen({ snapshot }: ScreenProps<"handover">): ReactNode
       {colleagues.length > 0 && <TakeAll {...handover} />}
       <Attention label="Approvals and batches" approvals={approvals} batches={batches} />
       <Panel title="Next deadlines" flush>
-        <CaseTable key={snapshot.at} rows={handover.rows} />
+        <CaseTable list={{ tab: "all" }} key={snapshot.at} rows={handover.rows} />
         <Pager page={handover} params={params} labels={BY_URGENCY} />
       </Panel>
     </>

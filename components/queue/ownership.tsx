@@ -4,16 +4,14 @@ import { AlarmClock, Hourglass, UserRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { snoozeCase, takeCase, wakeCase } from "@/app/(desk)/queue/actions";
 import { Button } from "@/components/ui/button";
-import { ReasonField, Select, TextArea } from "@/components/ui/form/fields";
+import { ReasonField, TextArea } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { useSubmit } from "@/components/ui/form/use-submit";
 import { useLive } from "@/components/ui/live/use-live";
 import { Time, useNow } from "@/components/ui/time";
 import type { OwnershipView } from "@/lib/features/queue/ownership";
-import { PARTIES, PARTY_LABELS } from "@/lib/features/queue/shared";
-
-const SPANS = { 30: "30 minutes", 120: "2 hours", 480: "8 hours", 1440: "1 day", 4320: "3 days" };
-const PARTY_OPTIONS = Object.entries({ "": "nobody", ...PARTY_LABELS });
+import { PARTY_LABELS } from "@/lib/features/queue/shared";
+import { useSnoozeFields } from "./snooze-fields";
 
 interface DialogProps {
   orderId: string;
@@ -44,20 +42,14 @@ function TakeOverDialog({ orderId, seen, live, onSeen, onClose }: DialogProps): 
 }
 
 function SnoozeDialog({ orderId, seen, live, onSeen, onClose }: DialogProps): ReactNode {
-  const [minutes, setMinutes] = useState("120");
-  const [party, setParty] = useState<string>(seen.waitingFor ?? "");
+  const [fields, choices] = useSnoozeFields(seen.waitingFor);
   return (
     <FormDialog
       title="Snooze this case"
       draft={`${orderId} snooze`}
       action={snoozeCase}
       fields={["reason"]}
-      input={{
-        orderId,
-        minutes: Number(minutes),
-        waitingFor: PARTIES.find((one) => one === party),
-        seenVersion: seen.version,
-      }}
+      input={{ orderId, ...choices, seenVersion: seen.version }}
       submit="Snooze"
       changed={
         live.version === seen.version
@@ -76,10 +68,7 @@ function SnoozeDialog({ orderId, seen, live, onSeen, onClose }: DialogProps): Re
               </>
             )}
           </p>
-          <div className="grid grid-cols-2 gap-3">
-            <Select label="Snooze for" options={Object.entries(SPANS)} value={minutes} onChange={setMinutes} />
-            <Select label="Waiting for" options={PARTY_OPTIONS} value={party} onChange={setParty} />
-          </div>
+          {fields}
           <ReasonField {...bind("reason")} />
         </>
       )}

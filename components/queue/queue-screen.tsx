@@ -1,26 +1,24 @@
 "use client";
 
-import { Siren } from "lucide-react";
-import type { ReactNode } from "react";
-import { StartBatch } from "@/components/batches/start";
+import { Siren, SlidersHorizontal } from "lucide-react";
+import { type ReactNode, useState } from "react";
 import { MatchNotice } from "@/components/search/match";
 import { address, type Params } from "@/components/ui/address";
-import { buttonClass } from "@/components/ui/button";
-import { formatCount, formatSums, plural } from "@/components/ui/format";
+import { Button, buttonClass } from "@/components/ui/button";
+import { formatCount, formatSums } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
-import { CountLine } from "@/components/ui/list/count";
 import { ExportButton } from "@/components/ui/list/export-button";
 import { Filters, NoMatch, SearchBox, SelectFilter } from "@/components/ui/list/filters";
-import { BY_URGENCY, FIRST_PAGE, Pager } from "@/components/ui/list/pager";
+import { FIRST_PAGE } from "@/components/ui/list/pager";
 import { type Tab, Tabs } from "@/components/ui/list/tabs";
 import { type ScreenProps, useLive } from "@/components/ui/live/use-live";
 import { Breadcrumb, Empty, Figure, Figures, PageTop } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
-import { DEADLINE_LABELS, originLabel, QUEUE_TABS, TAB_LABELS } from "@/lib/features/queue/shared";
+import { DEADLINE_LABELS, originLabel, QUEUE_TABS, SORT_LABELS, TAB_LABELS } from "@/lib/features/queue/shared";
 import type { Queue } from "@/lib/features/queue/views";
 import { CAUSE_LABELS, providerLabel } from "@/lib/orders/wording";
 import { Attention } from "./attention";
-import { CaseTable } from "./case-table";
+import { CaseList } from "./case-list";
 import { PauseButton, PauseNotices } from "./pause";
 import { queueHeadline } from "./wording";
 
@@ -84,6 +82,7 @@ function QueueFilters({ queue, params }: { queue: Queue; params: Params }): Reac
       <SearchBox label="Search cases" placeholder="Anything that identifies an order" value={params.q} />
       <SelectFilter name="cause" label="Cause" any="Any cause" options={Object.entries(CAUSE_LABELS)} params={params} />
       <SelectFilter name="provider" label="Provider" any="Any provider" options={providers} params={params} />
+      <SelectFilter name="sort" label="Sort" any="Most urgent" options={Object.entries(SORT_LABELS)} params={params} />
       <ExportButton name="queue" params={params} />
     </Filters>
   );
@@ -92,8 +91,10 @@ function QueueFilters({ queue, params }: { queue: Queue; params: Params }): Reac
 export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
   const { params } = snapshot;
   const queue = useLive(snapshot);
-  const { incidents, orderless, approvals, batches, suppliers, matching, mayAct } = queue;
+  const { incidents, orderless, approvals, batches, suppliers, mayAct } = queue;
   const incident = incidents.find(({ cause, provider }) => cause === params.cause && provider === params.provider);
+  // On a phone the filters wait behind a button, unless they are in use.
+  const [filtering, setFiltering] = useState(!incident && (isNarrowed(params) || !!params.sort));
   const pausable = suppliers.filter(({ name }) => mayAct && (!incident || name === incident.provider));
   return (
     <>
@@ -102,7 +103,18 @@ export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
           Incident
         </Breadcrumb>
       )}
-      <PageTop title={incident ? originLabel(incident) : "Queue"} summary={!incident && queueHeadline(queue.counts)}>
+      <PageTop
+        title={incident ? originLabel(incident) : "Queue"}
+        summary={!incident && <span className="max-md:hidden">{queueHeadline(queue.counts)}</span>}
+      >
+        <Button
+          aria-label="Filters"
+          aria-expanded={filtering}
+          onClick={() => setFiltering(!filtering)}
+          className="aria-expanded:bg-hover md:hidden"
+        >
+          <SlidersHorizontal />
+        </Button>
         {pausable.map((supplier) => (
           <PauseButton key={supplier.name} {...supplier} />
         ))}
@@ -117,21 +129,21 @@ export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
       {incident && <IncidentFigures incident={incident} held={queue.held} />}
       <Attention
         label="Incidents, approvals and batches"
+        folds={queue.rows.length > 0}
         {...(incident ? { batches } : { incidents, orderless, approvals, batches, unmet: queue.unmet })}
       />
       <Tabs label="Cases" tabs={tabsFor(queue, params)} />
-      <QueueFilters queue={queue} params={params} />
-      <MatchNotice q={params.q} list={queue} />
-      {isNarrowed(params) && matching.orders > 0 && (
-        <CountLine>{`Cases on ${matching.more ? "at least " : ""}${plural(matching.orders, "order")}`}</CountLine>
-      )}
-      <div className="card overflow-hidden">
-        {mayAct && matching.orders > 0 && (
-          <StartBatch params={params} matching={matching} capturable={queue.capturable} leading={!!incident} />
-        )}
-        <CaseTable key={snapshot.at} rows={queue.rows} empty={emptyFor(queue, params)} />
-        <Pager page={queue} params={params} labels={BY_URGENCY} />
+      <div className={filtering ? undefined : "max-md:hidden"}>
+        <QueueFilters queue={queue} params={params} />
       </div>
+      <MatchNotice q={params.q} list={queue} />
+      <CaseList
+        key={snapshot.at}
+        queue={queue}
+        params={params}
+        isIncident={!!incident}
+        empty={emptyFor(queue, params)}
+      />
     </>
   );
 }

@@ -11,7 +11,10 @@ export function moveRow(step: 1 | -1): void {
 
 function isTyping({ target, ctrlKey, metaKey, altKey }: KeyboardEvent): boolean {
   return (
-    ctrlKey || metaKey || altKey || (target instanceof Element && !!target.closest("input, textarea, select, dialog"))
+    ctrlKey ||
+    metaKey ||
+    altKey ||
+    (target instanceof Element && !!target.closest("input:not([type=checkbox]), textarea, select, dialog"))
   );
 }
 
@@ -21,6 +24,17 @@ function search(openPalette: () => void): void {
   box?.focus();
   box?.select();
   if (!box) openPalette();
+}
+
+/** Presses the page's control that names the key in `aria-keyshortcuts`. Of those in rows, only the current row's. */
+function press({ key, repeat }: KeyboardEvent): boolean {
+  const control = [...document.querySelectorAll<HTMLElement>("main [aria-keyshortcuts]")].find(
+    (one) =>
+      one.getAttribute("aria-keyshortcuts") === key &&
+      (one.closest("tbody tr")?.contains(document.activeElement) ?? true),
+  );
+  if (!repeat) control?.click();
+  return control !== undefined;
 }
 
 export function useShortcuts(destinations: Destination[], openPalette: () => void): void {
@@ -39,7 +53,7 @@ export function useShortcuts(destinations: Destination[], openPalette: () => voi
     else if (event.key === "/") search(openPalette);
     else if (event.key === "j") moveRow(1);
     else if (event.key === "k") moveRow(-1);
-    else return;
+    else if (!press(event)) return;
     event.preventDefault();
   });
 

@@ -5,7 +5,7 @@ const CURRENCIES_BY_EXPONENT: Readonly<Record<number, string>> = {
   4: "CLF UYW",
 };
 
-const EXPONENTS = new Map(
+export const EXPONENTS: ReadonlyMap<string, number> = new Map(
   Object.entries(CURRENCIES_BY_EXPONENT).flatMap(([exponent, codes]) =>
     codes.split(" ").map((code) => [code, Number(exponent)] as const),
   ),

@@ -80,7 +80,7 @@ test("an outage's 400 orders take three steps, through a closed tab and a killed
   });
 
   await test.step("check all", async () => {
-    await page.getByLabel("Rate").selectOption("25");
+    await page.getByLabel("Rate", { exact: true }).selectOption("25");
     await page.getByRole("button", { name: "Check all 400" }).click();
     await expect(verdict(page)).toContainText("The plan is ready", LONG);
     await expect(figure(page, "Settled by the check")).toContainText("250 orders");
@@ -227,7 +227,7 @@ test("the day shift takes all 23 of the night's cases in two steps", { tag: "@ax
   await day.goto("/queue");
   await interactive(day);
   await expect(day.getByRole("link", { name: "Snoozed 3" })).toBeVisible();
-  await expect(day.getByRole("row").filter({ hasText: reference })).toContainText("Needs a person");
+  await expect(day.getByRole("row").filter({ hasText: reference })).toContainText("Booked more than once");
   await inspect(day);
 });
 
@@ -236,7 +236,7 @@ test("a batch is stopped by a double click, and resumed", async ({ shift }) => {
   const { booked } = await outage(stack, web, { booked: 5, absent: 0, unanswered: 0 });
   const page = await shift.arrive("Olive");
   await page.getByRole("link", { name: /Booking outcome unknown at Hotelbeds: 5 cases/ }).click();
-  await expect(page.getByText("Cases on 5 orders")).toBeVisible();
+  await expect(page.getByText("5 cases", { exact: true })).toBeVisible();
   await page.getByRole("button", { name: "Check all 5" }).dblclick();
   await page.getByRole("button", { name: "Stop" }).hover();
   await page.mouse.down();
@@ -255,6 +255,43 @@ test("a batch is stopped by a double click, and resumed", async ({ shift }) => {
   expect(await stack.db.prisma.batch.count()).toBe(1);
   await page.getByLabel("Result").selectOption("done");
   await expect(page.getByRole("paragraph").filter({ hasText: /^5 orders$/ })).toBeVisible();
+});
+
+test("the keyboard selects, claims and snoozes cases, and goes from one to the next in the list's order", async ({
+  shift,
+}) => {
+  const { stack, web } = shift;
+  const [first, second, third] = (await placeStuck(stack, web, 3, { rateId: "sandbox-supplier-error" })) as Booking[];
+  for (const [days, order] of [third, second, first].entries())
+    await stack.db.prisma.case.updateMany({ where: { orderId: order?.id }, data: { openedAt: new Date(-days * 1e8) } });
+  const page = await shift.arrive("Olive");
+  const press = async (keys: string) => {
+    for (const key of keys.split(" ")) await page.keyboard.press(key);
+  };
+  await page.goto("/queue?sort=newest");
+  await interactive(page);
+  const table = page.getByRole("table", { name: "Open cases" });
+  await expect(table).not.toContainText("Needs a person");
+
+  await press("j x j x c");
+  await expect(page.getByRole("status")).toHaveText("Claimed 2 orders.");
+  await expect(table.getByRole("row").filter({ hasText: "Olive" })).toHaveCount(2);
+  await press("x s");
+  await page.getByLabel("Reason").fill("The hotel calls back");
+  await press("Tab Enter");
+  await expect(table).not.toContainText(String(second?.reference));
+
+  await press("k Enter");
+  await expect(page).toHaveURL(new RegExp(`/orders/${third?.id}`));
+  await press("n");
+  await expect(page).toHaveURL(new RegExp(`/orders/${first?.id}`));
+  await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toContainText(String(first?.reference));
+  await press("n");
+  await expect(page).toHaveURL("/queue?sort=newest");
+
+  await page.setViewportSize({ width: 390, height: 844 });
+  const [top, heading] = [await table.boundingBox(), await verdict(page).boundingBox()];
+  expect(Number(top?.y) - Number(heading?.y)).toBeLessThan(240);
 });
 
 test("a request is withdrawn, made again and declined by a colleague who takes the case over", async ({ shift }) => {

@@ -7,8 +7,16 @@ export async function takeCase(input: ActionInput<"takeCase">): Answer<"takeCase
   return run("takeCase", input);
 }
 
+export async function takeCases(input: ActionInput<"takeCases">): Answer<"takeCases"> {
+  return run("takeCases", input);
+}
+
 export async function snoozeCase(input: ActionInput<"snoozeCase">): Answer<"snoozeCase"> {
   return run("snoozeCase", input);
+}
+
+export async function snoozeCases(input: ActionInput<"snoozeCases">): Answer<"snoozeCases"> {
+  return run("snoozeCases", input);
 }
 
 export async function wakeCase(input: ActionInput<"wakeCase">): Answer<"wakeCase"> {
@@ -21,6 +29,10 @@ export async function handOverCases(input: ActionInput<"handOverCases">): Answer
 
 export async function checkAll(input: ActionInput<"checkAll">): Answer<"checkAll"> {
   return run("checkAll", input);
+}
+
+export async function checkOrders(input: ActionInput<"checkOrders">): Answer<"checkOrders"> {
+  return run("checkOrders", input);
 }
 
 export async function captureBooked(input: ActionInput<"captureBooked">): Answer<"captureBooked"> {

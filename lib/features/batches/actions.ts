@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CAUSE_LABELS } from "../../orders/wording";
 import { id, requiredText } from "../../platform/calls/inputs";
+import { PAGE_SIZE } from "../../platform/database/paging";
 import { defineAction } from "../feature";
 import { queueFilter, queueInput, tabOf } from "../queue/index";
 import { MOST_CAPTURED_AT_ONCE, originLabel, TAB_LABELS } from "../queue/shared";
@@ -27,6 +28,16 @@ export const checkAll = defineAction({
     cases.checkAll(context, staff, input, {
       title: titleOf(input.filter),
       filter: await queueFilter(context, staff, input.filter),
+    }),
+});
+
+export const checkOrders = defineAction({
+  permission: "act",
+  input: form.extend({ perSecond, orderIds: z.array(id).min(1).max(PAGE_SIZE) }),
+  handle: (context, staff, input) =>
+    cases.checkAll(context, staff, input, {
+      title: "Selected orders",
+      filter: { tab: "all", orderIds: input.orderIds, userId: staff.id, now: context.engine.now() },
     }),
 });
 

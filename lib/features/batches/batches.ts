@@ -54,6 +54,13 @@ export function checkAll(
       ) AS ranked
       ORDER BY order_id, position`;
     if (orders === 0) refuse("No open case matches any more, so there is nothing to check.");
+    // Somebody who picked orders is told of each one.
+    if (filter.orderIds)
+      await transaction.$executeRaw`
+        INSERT INTO batch_items (batch_id, order_id, position, status, message, amount, currency)
+        SELECT ${id}, id, row_number() OVER (ORDER BY id) + (SELECT max(position) FROM batch_items WHERE batch_id = ${id}),
+          'skipped', 'It had no open case any more.', amount, currency
+        FROM orders WHERE id = ANY(${filter.orderIds}) ON CONFLICT DO NOTHING`;
     return record(transaction, id, { kind: "batch_checked", actor: staff, facts: { orders } });
   });
 }

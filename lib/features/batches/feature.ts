@@ -1,12 +1,12 @@
 import type { Feature } from "../feature";
-import { captureBooked, checkAll, runPlan, steerBatch } from "./actions";
+import { captureBooked, checkAll, checkOrders, runPlan, steerBatch } from "./actions";
 import { batchJobs } from "./jobs";
 import { batch, batchExport, batches, batchesExport } from "./views";
 
 /** One action on many orders, at a pace. */
 export const batchesFeature = {
   views: { batch, batches },
-  actions: { checkAll, captureBooked, runPlan, steerBatch },
+  actions: { checkAll, checkOrders, captureBooked, runPlan, steerBatch },
   exports: { batch: batchExport, batches: batchesExport },
   jobs: batchJobs,
 } satisfies Feature;

@@ -6,6 +6,8 @@ import type { Cause } from "../../orders/order";
 import { may, type Staff } from "../../orders/roles";
 import { isResting, type State } from "../../orders/states";
 import { totalsOf } from "../../orders/watch/sums";
+import { text } from "../../platform/calls/inputs";
+import { type WaitingApproval, waitingRequests } from "../approvals/index";
 import type { Handler } from "../feature";
 import {
   countByHour,
@@ -29,14 +31,15 @@ import {
   type SupplierState,
   supplierStates,
 } from "../queue/index";
+import { countOrderlessFindings } from "../reconciliation/index";
 import { openRestores } from "../restores/index";
 import { type WatchSummary, watchSummary } from "../watch/index";
+import { readScorecard, type Scorecard, startOf } from "./scorecard";
+import { PERIODS, type Period } from "./shared";
 
 const URGENT_CASES = 5;
 
-const PERIODS = { "24h": { bars: 24, hours: 1 }, "7d": { bars: 28, hours: 6 }, "30d": { bars: 30, hours: 24 } };
-
-const input = z.object({ period: z.enum(["24h", "7d", "30d"]).default("24h") });
+const input = z.object({ period: z.enum(["24h", "7d", "30d"]).default("24h"), provider: text(100).optional() });
 
 /** The orders created in one stretch of time, by where they stand now. */
 interface Bar {
@@ -50,13 +53,18 @@ interface Bar {
 export interface Overview {
   cases: OpenCaseCounts;
   incidents: Incident[];
+  approvals: WaitingApproval[];
+  /** Findings of reconciliation that have no order to carry a case. */
+  orderless: number;
   suppliers: SupplierState[];
   counts: Record<State, number>;
   held: Total[];
   atRisk: Total[];
   oldest: { orderId: string; cause: Cause; openedAt: number } | null;
   workers: number;
-  volume: { period: keyof typeof PERIODS; bars: Bar[] };
+  volume: { period: Period; bars: Bar[] };
+  scorecard: Scorecard;
+  /** The top of the queue's first tab. */
   urgent: CaseRow[];
   watch: WatchSummary | null;
   isSandbox: boolean;
@@ -89,26 +97,30 @@ function withEveryFault(largest: Total[], beyond: Money[] = []): Total[] {
 export const overview: Handler<z.output<typeof input>, Overview> = {
   permission: "read",
   input,
-  async handle(context, staff, { period }): Promise<Overview> {
+  async handle(context, staff, { period, provider }): Promise<Overview> {
     const { db, engine } = context;
     const viewpoint = { userId: staff.id, now: engine.now() };
     const { bars, hours } = PERIODS[period];
     const barMs = hours * HOUR_MS;
-    const start = (Math.floor(Date.now() / barMs) + 1 - bars) * barMs;
-    const [counts, cases, held, atRisk, oldest, workers, hourly, urgent, incidents, suppliers, watch] =
-      await Promise.all([
-        countByState(db),
-        countOpenCases(db, viewpoint),
-        sumHeld(db),
-        sumAtRisk(db),
-        oldestOpenCase(db),
-        countWorkers(db),
-        countByHour(db, new Date(start)),
-        caseRows(context, staff, { ...viewpoint, tab: "all", size: URGENT_CASES }),
-        findIncidents(db),
-        supplierStates(context),
-        watchSummary(db),
-      ]);
+    const start = startOf(period, viewpoint.now);
+    const [incidents, approvals, orderless, scorecard] = await Promise.all([
+      findIncidents(db),
+      waitingRequests(db, staff),
+      countOrderlessFindings(db),
+      readScorecard(db, period, start, provider),
+    ]);
+    const [counts, cases, held, atRisk, oldest, workers, hourly, urgent, suppliers, watch] = await Promise.all([
+      countByState(db),
+      countOpenCases(db, viewpoint),
+      sumHeld(db),
+      sumAtRisk(db),
+      oldestOpenCase(db),
+      countWorkers(db),
+      countByHour(db, new Date(start)),
+      caseRows(context, staff, { ...viewpoint, tab: "person", except: incidents, size: URGENT_CASES }),
+      supplierStates(context),
+      watchSummary(db),
+    ]);
     return {
       cases,
       counts,
@@ -119,6 +131,9 @@ export const overview: Handler<z.output<typeof input>, Overview> = {
       volume: { period, bars: toBars(hourly, start, barMs, bars) },
       urgent,
       incidents,
+      approvals,
+      orderless,
+      scorecard,
       suppliers,
       watch,
       isSandbox: context.sandbox !== null,

@@ -47,13 +47,21 @@ export async function countOpenCases<Tab extends QueueTab = QueueTab>(
 
 export interface OrderCount {
   orders: number;
+  /** An order can have several. */
+  cases: number;
+  /** The tab's other cases, which its incidents stand for. */
+  inIncidents: number;
   /** Counting stopped, so there can be more. */
   more: boolean;
 }
 
 /** An order counts by its largest case, or else by a shadowed one that matches where the largest does not. */
 function fromTallies(filter: CaseFilter): Prisma.Sql {
-  return sql`SELECT false AS more, ${sumOf(filter.tab, filter, sql`NOT shadowed AND ${fromOrigins(filter)}`)} + (
+  const cases = sumOf(filter.tab, filter, fromOrigins(filter));
+  const inIncidents = filter.except?.length
+    ? sumOf(filter.tab, filter, sql`${FOR_OPERATIONS} AND NOT (${fromOrigins(filter)})`)
+    : sql`0`;
+  return sql`SELECT false AS more, ${cases} AS cases, ${inIncidents} AS "inIncidents", ${sumOf(filter.tab, filter, sql`NOT shadowed AND ${fromOrigins(filter)}`)} + (
     SELECT count(DISTINCT order_id)::int FROM cases lesser WHERE ${matching(filter)} AND shadowed
       AND NOT EXISTS (SELECT FROM cases WHERE order_id = lesser.order_id AND NOT shadowed AND ${matching(filter)})
   ) AS orders`;
@@ -61,7 +69,8 @@ function fromTallies(filter: CaseFilter): Prisma.Sql {
 
 /** No tally knows a search, so its cases are counted one by one. */
 function fromCases(filter: CaseFilter): Prisma.Sql {
-  return sql`SELECT count(*) = ${MOST_COUNTED} AS more, count(DISTINCT order_id)::int AS orders
+  return sql`SELECT count(*) = ${MOST_COUNTED} AS more, count(*)::int AS cases, 0 AS "inIncidents",
+      count(DISTINCT order_id)::int AS orders
     FROM (SELECT order_id FROM cases WHERE ${matching(filter)} LIMIT ${MOST_COUNTED}) AS found`;
 }
 

@@ -55,7 +55,7 @@ async function change(
   form: Change,
   { verb, text }: { verb: string; text?: string },
   work: (transaction: Transaction, cases: Case[]) => Promise<Omit<Remark, "text">>,
-): Promise<void> {
+): Promise<Remark["facts"]> {
   const { orderId } = form;
   const route = `POST /orders/${orderId}/${verb}`;
   const remark = await transactOnce(engine, keyedForm(staff, route, form), async (transaction) => {
@@ -68,6 +68,7 @@ async function change(
   });
   const entry = { ...remark, text, actor: staff };
   await engine.tellOnce(orderId, { type: "remark", entry }, keyedForm(staff, `${route}/history`, form));
+  return remark.facts;
 }
 
 function ownerOf(cases: Case[]): string | null {
@@ -84,8 +85,8 @@ interface TakeOver extends Change {
   note?: string;
 }
 
-function takeOver(context: EngineContext, staff: Staff, form: TakeOver): Promise<void> {
-  return change(context, staff, form, { verb: "take", text: form.note }, async (transaction, cases) => {
+export async function takeOver(context: EngineContext, staff: Staff, form: TakeOver): Promise<void> {
+  await change(context, staff, form, { verb: "take", text: form.note }, async (transaction, cases) => {
     const from = ownerOf(cases);
     if (from && from !== staff.id) {
       const name = (await transaction.user.findUnique({ where: { id: from } }))?.name ?? "Someone else";
@@ -114,10 +115,11 @@ function latestWake(order: Order, now: number): number | null {
   return coming.length > 0 ? Math.min(...coming) - WAKE_BEFORE_DEADLINE_MS : null;
 }
 
-async function snooze(context: EngineContext, staff: Staff, form: Snooze): Promise<void> {
+/** True if a deadline will end it sooner than was asked. */
+export async function snooze(context: EngineContext, staff: Staff, form: Snooze): Promise<boolean> {
   const { orderId, minutes, reason, waitingFor, seenVersion } = form;
   const order = await loadOrder(context.db, orderId);
-  return change(context, staff, form, { verb: "snooze", text: reason }, async (transaction, cases) => {
+  const facts = await change(context, staff, form, { verb: "snooze", text: reason }, async (transaction, cases) => {
     const { version } = await transaction.order.findUniqueOrThrow({
       where: { id: orderId },
       select: { version: true },
@@ -130,13 +132,18 @@ async function snooze(context: EngineContext, staff: Staff, form: Snooze): Promi
     const owned = ownerOf(cases) ? null : { ownerId: staff.id, ownedAt: new Date(context.engine.now()) };
     const data = { ...owned, snoozedUntil: new Date(until), snoozedVersion: version, waitingFor: waitingFor ?? null };
     await transaction.case.updateMany({ where: among(cases), data });
-    return { kind: "snoozed", facts: { until: data.snoozedUntil.toISOString(), ...(waitingFor && { waitingFor }) } };
+    const cut = until < now + minutes * 60_000 && { shortened: true };
+    return {
+      kind: "snoozed",
+      facts: { until: data.snoozedUntil.toISOString(), ...(waitingFor && { waitingFor }), ...cut },
+    };
   });
+  return facts?.shortened === true;
 }
 
 /** Ends a snooze, and the wait for whoever it was for. */
-function wake(context: EngineContext, staff: Staff, form: Change): Promise<void> {
-  return change(context, staff, form, { verb: "wake" }, async (transaction, cases) => {
+async function wake(context: EngineContext, staff: Staff, form: Change): Promise<void> {
+  await change(context, staff, form, { verb: "wake" }, async (transaction, cases) => {
     await transaction.case.updateMany({ where: among(cases), data: { ...AWAKE, waitingFor: null } });
     return { kind: "wait_ended" };
   });
@@ -172,20 +179,24 @@ export const ownership: Handler<{ id: string }, OwnershipView | null> = {
 
 const form = z.object({ orderId: id, key: requiredText(255) });
 
+export const takeInput = form.extend({ seenOwnerId: id.nullable(), note: text(2000).optional() });
+
 export const takeCase = defineAction({
   permission: "act",
-  input: form.extend({ seenOwnerId: id.nullable(), note: text(2000).optional() }),
+  input: takeInput,
   handle: takeOver,
+});
+
+export const snoozeInput = form.extend({
+  minutes: z.int().min(1).max(WEEK_MINUTES),
+  reason: requiredText(2000),
+  waitingFor: z.enum(PARTIES).optional(),
+  seenVersion: z.int().nonnegative(),
 });
 
 export const snoozeCase = defineAction({
   permission: "act",
-  input: form.extend({
-    minutes: z.int().min(1).max(WEEK_MINUTES),
-    reason: requiredText(2000),
-    waitingFor: z.enum(PARTIES).optional(),
-    seenVersion: z.int().nonnegative(),
-  }),
+  input: snoozeInput,
   handle: snooze,
 });
 

@@ -1,3 +1,4 @@
+import { EXPONENTS } from "../../orders/money";
 import { type Cause, type OpenCase, QUERY_CAUSES } from "../../orders/order";
 import type { State } from "../../orders/states";
 import type { Database } from "../../platform/database/database";
@@ -7,16 +8,40 @@ import { plannedAlone } from "../../platform/database/planner";
 import { all, any } from "../../platform/database/query";
 import type { Total } from "../orders/index";
 import type { Search } from "../search/index";
-import { EXPIRING_MS, INCIDENT_SIZE, NEAR_DEADLINE_MS, type Origin, type Party, type QueueTab } from "./shared";
+import {
+  EXPIRING_MS,
+  INCIDENT_SIZE,
+  NEAR_DEADLINE_MS,
+  type Origin,
+  type Party,
+  type QueueSort,
+  type QueueTab,
+} from "./shared";
 
 const { sql } = Prisma;
 
 /** The expressions of the index `cases_queue_order`. */
 const RANK = ["NOT needs_person", "coalesce(deadline, 'infinity')", "-amount", "id"];
-const RANK_ROW = Prisma.raw(RANK.join(", "));
 
-export function queueOrder(direction: "ASC" | "DESC" = "ASC"): Prisma.Sql {
-  return Prisma.raw(RANK.map((part) => `${part} ${direction}`).join(", "));
+/** The number that a row shows. Onceover knows no exchange rates, and minor units would put KWD 1.000 above €9.00. */
+const FACE_VALUE = `amount::float8 / CASE ${[0, 3, 4]
+  .map((exponent) => {
+    const codes = [...EXPONENTS].flatMap(([code, own]) => (own === exponent ? code : []));
+    return `WHEN currency = ANY('{${codes}}') THEN ${10 ** exponent}`;
+  })
+  .join(" ")} ELSE 100 END`;
+
+/** Every part ascends, so that one row comparison finds the start of any page. */
+const SORTS: Readonly<Record<QueueSort, string[]>> = {
+  deadline: RANK.slice(1),
+  largest: [`-${FACE_VALUE}`, "id"],
+  smallest: [FACE_VALUE, "id"],
+  oldest: ["opened_at", "id"],
+  newest: ["timestamptz 'epoch' - opened_at", "id"],
+};
+
+export function queueOrder(direction: "ASC" | "DESC" = "ASC", rank = RANK): Prisma.Sql {
+  return Prisma.raw(rank.map((part) => `${part} ${direction}`).join(", "));
 }
 
 /**
@@ -67,6 +92,7 @@ export async function oldestOpenCase({ prisma }: Database): Promise<Case | null>
 
 export interface CaseFilter extends Viewpoint, Partial<Origin> {
   tab: QueueTab;
+  sort?: QueueSort;
   orderIds?: string[];
   search?: Search;
   /** Leaves out the cases of these incidents. */
@@ -103,10 +129,13 @@ export interface QueuedCase {
   snoozedUntil: number | null;
 }
 
+const LISTED = sql`id, order_id, owner_id, waiting_for, snoozed_until, needs_person, deadline, amount, currency, opened_at`;
+
 /** The few cases that are wanted can lie behind a whole incident, so these leave the planner no way to walk past one. */
 function candidates(filter: CaseFilter, beyond: Prisma.Sql, nearest: Prisma.Sql): Prisma.Sql {
-  const every = sql`SELECT * FROM cases WHERE ${matching(filter)} AND ${beyond}`;
-  if (filter.orderIds || (filter.search && !filter.search.text)) return plannedAlone(every);
+  const every = sql`SELECT ${LISTED} FROM cases WHERE ${matching(filter)} AND ${beyond}`;
+  // Only urgency has indexes. Any other order reads the open cases once, and never walks past the closed ones.
+  if (filter.sort || filter.orderIds || (filter.search && !filter.search.text)) return plannedAlone(every);
   if (!filter.except?.length && !filter.cause && !filter.provider) return every;
   const anyOrigin = matching({ ...filter, except: [], provider: undefined });
   return sql`SELECT own.* FROM (${ORIGINS} AND ${fromOrigins(filter)}) AS origin,
@@ -114,15 +143,19 @@ function candidates(filter: CaseFilter, beyond: Prisma.Sql, nearest: Prisma.Sql)
 }
 
 /**
- * Most urgent first: those that need a person, then by deadline with none last, then by amount. Cases are never
- * deleted, so one that has closed since it became a cursor still marks its place.
+ * Unless sorted, most urgent first: those that need a person, then by deadline with none last, then by amount. Cases are
+ * never deleted, so one that has closed since it became a cursor still marks its place. `from` is `after`, with that case.
  */
-export function findOpenCases({ prisma }: Database, filter: CaseFilter & Cursor): Promise<QueuedCase[]> {
-  const { before, after, now, size = PAGE_SIZE + 1 } = filter;
-  const mark = before ?? after;
-  const marked = Prisma.join(RANK.map((part) => sql`(SELECT ${Prisma.raw(part)} FROM cases WHERE id = ${mark})`));
-  const beyond = mark ? sql`(${RANK_ROW}) ${Prisma.raw(before ? "<" : ">")} (${marked})` : sql`true`;
-  const nearest = sql`ORDER BY ${queueOrder(before ? "DESC" : "ASC")} LIMIT ${size}`;
+export function findOpenCases(
+  { prisma }: Database,
+  filter: CaseFilter & Cursor & { from?: string },
+): Promise<QueuedCase[]> {
+  const { before, after, from, sort, now, size = PAGE_SIZE + 1 } = filter;
+  const rank = sort ? SORTS[sort] : RANK;
+  const mark = before ?? after ?? from;
+  const marked = Prisma.join(rank.map((part) => sql`(SELECT ${Prisma.raw(part)} FROM cases WHERE id = ${mark})`));
+  const beyond = mark ? sql`${Prisma.raw(`(${rank}) ${before ? "<" : after ? ">" : ">="}`)} (${marked})` : sql`true`;
+  const nearest = sql`ORDER BY ${queueOrder(before ? "DESC" : "ASC", rank)} LIMIT ${size}`;
   return prisma.$queryRaw`
     SELECT id, order_id AS "orderId", owner_id AS "ownerId", waiting_for AS "waitingFor",
       CASE WHEN ${asleep(now)} THEN (extract(epoch FROM snoozed_until) * 1000)::float8 END AS "snoozedUntil"

@@ -12,10 +12,12 @@ import { type OrderSummary, summarise } from "../orders/index";
 import { type DeskSearch, type Match, searchOf } from "../search/index";
 import { namesOf } from "../staff/index";
 import { type CaseFilter, findIncidents, findOpenCases, type QueuedCase } from "./queries";
-import { QUEUE_TABS, type QueueTab } from "./shared";
+import { QUEUE_SORTS, QUEUE_TABS, type QueueTab } from "./shared";
 
-export interface CaseRow extends OpenCase, Pick<QueuedCase, "waitingFor" | "snoozedUntil"> {
+export interface CaseRow extends OpenCase, Pick<QueuedCase, "ownerId" | "waitingFor" | "snoozedUntil"> {
   order: OrderSummary;
+  /** The order's, which a snooze names. */
+  version: number;
   verdict: string;
   owner: string | null;
   awaitsApproval: boolean;
@@ -38,6 +40,8 @@ export async function caseRows({ db, engine }: Context, staff: Staff, filter: Ca
     if (!order || !open) return [];
     return {
       ...open,
+      version: order.version,
+      ownerId,
       waitingFor,
       snoozedUntil,
       order: summarise(order, maskFor(staff, order)),
@@ -51,6 +55,7 @@ export async function caseRows({ db, engine }: Context, staff: Staff, filter: Ca
 
 export const queueInput = listInput.extend({
   tab: z.enum(QUEUE_TABS).optional(),
+  sort: z.enum(QUEUE_SORTS).optional(),
   cause: z.enum(CAUSES).optional(),
   provider: text(100).optional(),
 });
@@ -62,10 +67,10 @@ export async function queueFilter(
   input: Input,
 ): Promise<CaseFilter & { search?: DeskSearch }> {
   const { db, engine } = context;
-  const { q, cause, provider } = input;
+  const { q, sort, cause, provider } = input;
   const search = await searchOf(context, staff, q);
   const except = folds(input) ? await findIncidents(db) : undefined;
-  return { userId: staff.id, now: engine.now(), tab: tabOf(input), cause, provider, search, except };
+  return { userId: staff.id, now: engine.now(), tab: tabOf(input), sort, cause, provider, search, except };
 }
 
 export function tabOf(input: Input): QueueTab {

@@ -48,6 +48,18 @@ export const TAB_LABELS: Readonly<Record<QueueTab, string>> = {
   all: "All open",
 };
 
+/** Without one of these, the most urgent come first. */
+export const QUEUE_SORTS = ["deadline", "largest", "smallest", "oldest", "newest"] as const;
+export type QueueSort = (typeof QUEUE_SORTS)[number];
+
+export const SORT_LABELS: Readonly<Record<QueueSort, string>> = {
+  deadline: "Earliest deadline",
+  largest: "Largest amount",
+  smallest: "Smallest amount",
+  oldest: "Oldest",
+  newest: "Newest",
+};
+
 /** Each is listed in the form that captures them. More take a batch with a round of checks. */
 export const MOST_CAPTURED_AT_ONCE = 200;
 
@@ -63,4 +75,12 @@ export function originLabel({ cause, provider }: Origin): string {
 
 export function incidentPath({ cause, provider }: Origin): string {
   return `/queue?${new URLSearchParams({ cause, provider })}`;
+}
+
+/** Where a list goes on, once one of its cases has been opened. */
+export type Onward = { from: string } | { after: string };
+
+/** Working on a case can move it in the list, so the one that followed it marks the place, if there was one. */
+export function onwardFrom(opened: { id: string }, following?: { id: string }): Onward {
+  return following ? { from: following.id } : { after: opened.id };
 }

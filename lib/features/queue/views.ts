@@ -27,7 +27,12 @@ export interface Capturable {
 }
 
 async function capturable({ db, engine }: Context, filter: CaseFilter): Promise<Capturable[]> {
-  const cases = await findOpenCases(db, { ...filter, bookedAndHeld: true, size: MOST_CAPTURED_AT_ONCE });
+  const cases = await findOpenCases(db, {
+    ...filter,
+    sort: undefined,
+    bookedAndHeld: true,
+    size: MOST_CAPTURED_AT_ONCE,
+  });
   const ids = [...new Set(cases.map(({ orderId }) => orderId))];
   const orders = await loadOrders(db, ids);
   return ids.flatMap((id) => {
@@ -57,6 +62,7 @@ export interface Queue extends Page<CaseRow> {
   suppliers: SupplierState[];
   silent: DeskSearch["silent"];
   mayAct: boolean;
+  me: string;
 }
 
 export const queue: Handler<Input, Queue> = {
@@ -89,6 +95,7 @@ export const queue: Handler<Input, Queue> = {
       ...parts,
       unmet,
       silent,
+      me: staff.id,
       tab: filter.tab,
       folded: folds(input),
       capturable: booked,

@@ -1,5 +1,5 @@
 import { CONTROLS } from "../../../lib/features/audit/controls";
-import { QUEUE_TABS } from "../../../lib/features/queue/shared";
+import { QUEUE_SORTS, QUEUE_TABS } from "../../../lib/features/queue/shared";
 import type { Role } from "../../../lib/orders/roles";
 import { STATES } from "../../../lib/orders/states";
 import type { Samples } from "./samples";
@@ -76,6 +76,10 @@ const VIEWS = [
   ...each("keys?", words("after={keyId} q=garcia&after={keyId}")),
   ...each("partner?id={partner}&", words("status=pending status=delivered status=failed after={delivery}")),
   ...each("queue?tab=", QUEUE_TABS),
+  ...each("queue?sort=", QUEUE_SORTS),
+  ...each("queue?tab=all&after={case}&sort=", QUEUE_SORTS),
+  ...each("nextCase?orderId={stuck}&", words("from={case} tab=all&sort=largest&after={case} q=garcia&from={case}")),
+  "overview?period=30d&provider=hotelbeds",
   ...each(
     "queue?",
     words(`tab=all&after={case} tab=all&before={case} tab=person&after={case} provider=stripe

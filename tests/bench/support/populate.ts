@@ -11,8 +11,10 @@ import { foldTallies } from "../../../lib/engine/store/tallies";
 import { signerFor } from "../../../lib/features/audit/checkpoint";
 import { sealHistory } from "../../../lib/features/audit/sealing";
 import { markOldOrders } from "../../../lib/features/casework/duplicates";
+import type { EngineContext } from "../../../lib/features/context";
 import { catchUp } from "../../../lib/features/finance/ledger/catch-up";
 import { forgetTotals } from "../../../lib/features/finance/ledger/fold";
+import { countScores } from "../../../lib/features/overview/counting";
 import { closeDatabase, type Database, openDatabase, openSession } from "../../../lib/platform/database/database";
 import { migrate, readMigrations } from "../../../lib/platform/database/migrate";
 import { exclusively } from "../../../lib/platform/lock.js";
@@ -65,6 +67,8 @@ async function administer(url: string, ...statements: string[]) {
 /** A worker would do this meanwhile, and disturb what is being measured. */
 async function markOld(db: Database) {
   while (await markOldOrders(db));
+  const engine = { providers: { suppliers: new Map([["hotelbeds", { replayMs: null }]]) } };
+  while (await countScores({ db, engine } as unknown as EngineContext));
 }
 
 async function fill({ url, db, installation, secret }: Populated, orders: number) {

@@ -26,7 +26,7 @@ const each = (kind: string, callers: Caller[], names: string) =>
 export const ENTRY_POINTS = [
   each("page", ANYONE, "/sign-in /reference"),
   each("page", STAFF, "/ /search /account /sandbox /orders /orders/[id] /keys /keys/[id] /partners /partners/[id]"),
-  each("page", STAFF, "/queue /queue/handover /queue/batches /queue/batches/[id]"),
+  each("page", STAFF, "/queue /queue/next /queue/handover /queue/batches /queue/batches/[id]"),
   each("page", STAFF, "/reconciliation /reconciliation/[id]"),
   each("page", STAFF, "/watch /watch/setup /watch/suggestions"),
   each("page", STAFF, "/audit /audit/controls /audit/as-of"),
@@ -39,7 +39,7 @@ export const ENTRY_POINTS = [
   each("POST", BILL_CHECKERS, "/statements/[step]"),
 
   each("view", STAFF, "pulse overview search account sandbox orders order related orderEvents keys key"),
-  each("view", STAFF, "partners partner queue ownership handover batches batch"),
+  each("view", STAFF, "partners partner queue nextCase ownership handover batches batch"),
   each("view", STAFF, "audit controls asOf ordersCount keysCount historyCount"),
   each("view", STAFF, "watchScan watchReport watchSetup watchSuggestions"),
   each("view", AUDITORS, "checkpoints packs pack"),
@@ -61,6 +61,7 @@ export const ENTRY_POINTS = [
   each("action", CASEWORKERS, "act reveal note escalate"),
   each("action", OPS, "quoteChange approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),
   each("action", OPS, "checkAll captureBooked runPlan steerBatch pauseSupplier"),
+  each("action", OPS, "takeCases snoozeCases checkOrders"),
   each("action", OPS, "compareNow linkFinding"),
   each("action", BILL_CHECKERS, "stopComparing settleFindings undoFindings signOffRun undoSignOff"),
   each("action", OPS, "startScan stopScan decideLink undoLink uncoverOrders checkQuestion"),

@@ -12,7 +12,6 @@ import { Facts, PageHeading, Panel } from "@/components/ui/page";
 import { TONES } from "@/components/ui/tone";
 import type { Administration } from "@/lib/features/settings/views";
 import { type Change, ChangeDialog } from "./change-dialog";
-import { ProvidersSection } from "./providers-section";
 
 function SingleSignOn({ issuer, redirectUri }: Administration["singleSignOn"]): ReactNode {
   const facts = { Issuer: issuer, "Redirect URI": <Identifier value={redirectUri} what="redirect URI" /> };
@@ -52,7 +51,6 @@ export function SettingsScreen({ snapshot }: ScreenProps<"settings">): ReactNode
           <PartnersSection partners={settings.partners} searching={Boolean(params.q)} propose={setChange} />
         </div>
         <div className="grid grid-cols-1 gap-4">
-          <ProvidersSection providers={settings.providers} />
           <ApprovalsSection thresholds={settings.thresholds} />
           <SingleSignOn {...settings.singleSignOn} />
         </div>

@@ -38,7 +38,6 @@ export function placeBooking(
     };
     refuseFor(supplier.checkoutProblem?.(terms));
     await refuseIfPaused(engine, terms.supplier);
-    engine.accountFaults.admit([terms.supplier, terms.card?.provider]);
     return { terms, metadata, browserData: browserDataOf(checkout) };
   });
 }

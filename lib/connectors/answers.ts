@@ -25,6 +25,10 @@ export function accountFault(detail: string): Failure {
   return { outcome: "unsent", detail, accountFault: true };
 }
 
+export function throttled(detail: string): Failure {
+  return { outcome: "unsent", detail, throttled: "provider" };
+}
+
 export const NO_QUOTE = refused("no_quote", "The supplier does not say beforehand what this costs.");
 
 /** Why that room cannot be given up by itself, or null if it can. */
@@ -78,10 +82,12 @@ function failureOf(response: HttpResponse, json: unknown, dialect: Dialect, evid
   }
   // A stored answer comes from a request that did start, and sending it again would only fetch the same one.
   if (evidence.replayed) return unknown(`The provider replayed HTTP ${status}`);
-  const detail = status === 429 ? "The provider is throttling us" : "The provider turned the request away";
-  if (status !== 401 && status !== 403) return { outcome: "unsent", detail: `${detail} (HTTP ${status})`, ...pause };
-  const why = dialect.failure(status, json)?.detail;
-  return { ...accountFault(`${detail} (HTTP ${status})${why ? `: ${why}` : ""}`), ...pause };
+  if (status === 429) return { ...throttled("The provider is throttling us (HTTP 429)"), ...pause };
+  const detail = `The provider turned the request away (HTTP ${status})`;
+  if (status !== 401 && status !== 403) return { outcome: "unsent", detail, ...pause };
+  const said = dialect.failure(status, json);
+  if (said?.outcome === "unsent" && said.throttled) return { ...said, ...pause };
+  return { ...accountFault(said?.detail ? `${detail}: ${said.detail}` : detail), ...pause };
 }
 
 /** Only a 2xx that fits the schema succeeds, and only an error that the dialect knows is a refusal. */

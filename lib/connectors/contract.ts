@@ -30,6 +30,8 @@ export interface CallContext {
   browserData?: string;
   /** Ends the call before its deadline. */
   signal?: AbortSignal;
+  /** Where a limit is known: called before each request, and resolves in its turn or after that long. */
+  takeTurn?(patienceMs: number): Promise<unknown> | undefined;
   /** Told of each response, or of each result of a module, which has no headers. */
   onReply?(headers: Record<string, string | string[] | undefined>): void;
 }
@@ -90,8 +92,6 @@ export interface PaymentLists {
   payments: List<ListedPayment>;
   refunds: List<ListedRefund>;
   disputes: List<ListedDispute>;
-  /** The pace for reading them, which leaves most of the provider's allowance to checkouts. */
-  pageEveryMs: number;
   /** How late a row can appear. */
   lagMs: number;
 }
@@ -211,7 +211,6 @@ export interface Payouts {
     find(id: string, context: CallContext): Promise<Answer<Payout>>;
     /** What a restricted key must be allowed to read. */
     needs: string;
-    pageEveryMs: number;
   };
 }
 
@@ -244,7 +243,25 @@ export interface FieldProblem {
   problem: string;
 }
 
+/** How many requests the provider takes from our account, over all processes. */
+export interface Limits {
+  /** To each endpoint. */
+  perSecond?: number;
+  /** To all of them together. */
+  accountPerSecond?: number;
+  perDay?: number;
+}
+
+/** Under this, one order's look-ups on the usual schedule would take a tenth of the day's requests. */
+const SMALL_QUOTA = 3000;
+
+export function hasSmallQuota({ limits }: Pick<Provider, "limits">): boolean {
+  return (limits?.perDay ?? Infinity) < SMALL_QUOTA;
+}
+
 interface Provider {
+  /** A connector gives what its provider publishes, and only for the provider's own address. */
+  limits?: Limits;
   events?: Events;
   /** The fields of its answers that never hold a guest's details, beside those that the masking already knows. */
   safeFields?: readonly string[];
@@ -252,7 +269,9 @@ interface Provider {
   check(): Promise<Check[]>;
 }
 
-export interface Supplier extends Provider, Omit<SupplierTraits, "canFind" | "canCancel" | "canModify"> {
+export interface Supplier
+  extends Provider,
+    Omit<SupplierTraits, "canFind" | "canCancel" | "canModify" | "hasSmallQuota"> {
   operations: { [S in "price" | "book"]: Operation<S> } & { [S in keyof SupplierCalls]?: Operation<S> };
   /** It shows a booking only given the guest's details, so nothing can be asked about an order that has been erased. */
   needsGuest?: true;
@@ -264,10 +283,6 @@ export interface Supplier extends Provider, Omit<SupplierTraits, "canFind" | "ca
   list?: List<ListedBooking>;
   /** As `list`, but for the bookings whose check-in is on those dates, whenever they were made. */
   listByCheckIn?: (dates: DateRange) => ReadPage<ListedBooking>;
-  /** How a scan paces its pages, where that is known to differ from the usual. */
-  pageEveryMs?: number;
-  /** The account has only a few calls a day, so scheduled scans read little. */
-  hasSmallQuota?: boolean;
 }
 
 /** As the partner sent it. */

@@ -15,8 +15,9 @@ export interface Call extends CallContext {
   deadline: number;
 }
 
-export function startCall({ key, signal, maySend, browserData, onReply }: CallContext, timeoutMs: number): Call {
-  return { key, signal, maySend, browserData, onReply, deadline: performance.now() + timeoutMs };
+export function startCall(context: CallContext, timeoutMs: number): Call {
+  const { key, signal, maySend, browserData, takeTurn, onReply } = context;
+  return { key, signal, maySend, browserData, takeTurn, onReply, deadline: performance.now() + timeoutMs };
 }
 
 interface HttpRequest {
@@ -68,6 +69,12 @@ function textOf(body: Buffer, { headers }: Pick<HttpResponse, "headers">): strin
 
 /** Makes exactly one attempt, follows no redirect and never rejects. */
 export function exchange(request: HttpRequest, call: Call): Promise<Exchange> {
+  const turn = call.takeTurn?.(call.deadline - performance.now());
+  // A change is counted but not held up, since its send-by time would pass.
+  return turn && !request.changes ? turn.then(() => dispatch(request, call)) : dispatch(request, call);
+}
+
+function dispatch(request: HttpRequest, call: Call): Promise<Exchange> {
   const { method, headers, body } = request;
   const { origin, pathname } = new URL(request.baseUrl);
   const path = pathname.replace(/\/$/, "") + request.path;

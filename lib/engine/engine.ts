@@ -17,9 +17,10 @@ import type { Observation } from "../orders/watch/watch";
 import type { Database } from "../platform/database/database";
 import { Witness } from "../platform/database/witness";
 import { waitAtMost } from "../platform/repeat";
-import { AccountFaults, createPauseReader } from "./admission";
+import { createPauseReader } from "./admission";
 import { Caller } from "./caller";
 import { callsOf } from "./calls-in-flight";
+import { Checkouts } from "./checkouts";
 import { Clock } from "./clock";
 import {
   CHECKOUT_ROUTE,
@@ -33,15 +34,17 @@ import {
   watchedReference,
 } from "./keys";
 import { Lease } from "./lease";
-import { Places } from "./places";
 import { type Advancing, askableOf, PARTNER_ACCOUNT, paymentTraits, Runner, supplierTraits } from "./runner";
 import type { Installation } from "./store/installation";
 import { createKeyStore, type NewKey } from "./store/keys";
+import { Traffic } from "./traffic/traffic";
 import { type Jobs, startWorker } from "./worker";
 
 /** Both waits together stay under the 30 seconds that supervisors commonly allow before they kill. */
 const FINISH_ORDERS_MS = 5000;
 const FINISH_CALLS_MS = 15_000;
+
+const TURN: Fact = { type: "due", ownerGone: false, isTurn: true };
 
 interface EngineOptions {
   db: Database;
@@ -94,15 +97,14 @@ export class Engine {
   readonly installation: Installation;
   readonly keys: Keys;
   readonly isPaused: (supplier: string) => Promise<boolean>;
-  readonly accountFaults: AccountFaults;
+  readonly traffic: Traffic;
+  private readonly checkouts: Checkouts;
   private readonly lease: Lease;
   private readonly caller: Caller;
   private readonly runner: Runner;
   private stopWorker?: () => Promise<void>;
   private observe: StartOptions["observe"];
   private accepting = true;
-  /** Only those that requests started here, so that a queue of slow look-ups shuts out no new checkout. */
-  private readonly checkouts = new Places("checkouts");
 
   constructor(private readonly options: EngineOptions) {
     const { db, providers, installation, log } = options;
@@ -119,8 +121,13 @@ export class Engine {
       async (id) => (await this.tell(id, { type: "hint", about: "payment" }))?.parked,
     );
     this.isPaused = createPauseReader(db);
-    this.accountFaults = new AccountFaults(this.now);
-    this.caller = new Caller(providers, this.clock, log);
+    this.checkouts = new Checkouts(providers);
+    this.traffic = new Traffic({
+      ...{ db, providers, log, now: this.now, processId: this.lease.processId },
+      wake: async (id) => this.accepting && (await this.tell(id, TURN))?.parked,
+      onShared: () => this.relieve(),
+    });
+    this.caller = new Caller(providers, this.traffic, this.clock, log);
     this.runner = new Runner({
       db,
       log,
@@ -128,7 +135,7 @@ export class Engine {
       processId: this.lease.processId,
       contextOf: (order) => this.contextOf(order),
       onCommitted: (change) => {
-        this.accountFaults.note(change);
+        this.traffic.note(change);
         this.keys.announce(change);
         this.observe?.(change);
       },
@@ -139,6 +146,7 @@ export class Engine {
     const { db, log } = this.options;
     this.observe = observe;
     await this.lease.take();
+    await this.traffic.start();
     if (worker)
       this.stopWorker = await startWorker({
         db,
@@ -159,6 +167,7 @@ export class Engine {
     await waitAtMost(FINISH_CALLS_MS, this.runner.drained());
     this.runner.abandon();
     this.keys.stopWaiting();
+    await this.traffic.stop();
     await this.lease.giveUp();
   }
 
@@ -220,6 +229,8 @@ export class Engine {
   ): Promise<KeyOutcome> {
     return this.keys.once({ scope: partner.id, route: CHECKOUT_ROUTE, ...request }, async (key) => {
       const { terms, metadata, browserData } = await read();
+      const accepting = this.traffic.accept(terms.supplier, terms.card?.provider);
+      if (accepting) await accepting;
       this.admit();
       const createdAt = this.now();
       const reference = referenceFor(this.installation, partner.id, key.key);
@@ -235,9 +246,9 @@ export class Engine {
         },
         browserData,
       );
-      this.checkouts.take(partner.id);
+      const end = this.checkouts.begin(order);
       const placing = this.runner.place(order, { type: "placed", actor: partner }, key);
-      void this.releaseOnceParked(partner.id, placing);
+      void this.endOnceParked(placing, end);
       return (await placing) && { orderId: order.id };
     });
   }
@@ -341,7 +352,7 @@ export class Engine {
   ): Promise<Answer<ValueOf<S>>> {
     const sendBy = this.now() + SEND_WITHIN_MS;
     const intent = { step, provider, key: `${subject}-${step}`, request: JSON.stringify(request), sendBy };
-    return this.caller.call(intent) as Promise<Answer<ValueOf<S>>>;
+    return this.caller.call(intent, undefined, "quote") as Promise<Answer<ValueOf<S>>>;
   }
 
   private admit(): void {
@@ -350,10 +361,21 @@ export class Engine {
     throw new ProblemError("unavailable", detail, {}, 1);
   }
 
-  private async releaseOnceParked(partnerId: string, placing: Promise<Advancing | null>): Promise<void> {
+  private async endOnceParked(placing: Promise<Advancing | null>, end: () => void): Promise<void> {
     // The request reports a failure.
     await (await placing.catch(() => null))?.parked;
-    this.checkouts.release(partnerId);
+    end();
+  }
+
+  /** Answers the requests that are held up at a provider which is paused or has tripped. */
+  private async relieve(): Promise<void> {
+    const { traffic } = this;
+    const keyIds = await this.checkouts.relieve(
+      this.now(),
+      async (supplier, payments) =>
+        traffic.hasTripped(supplier) || traffic.hasTripped(payments) || this.isPaused(supplier),
+    );
+    for (const keyId of keyIds) this.keys.release(keyId);
   }
 
   private async command(

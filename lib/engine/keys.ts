@@ -92,6 +92,11 @@ export class Keys {
     if (guestKeyId && !pendingCall) this.tell(guestKeyId, "waits");
   }
 
+  /** Lets the requests that wait for this key go, as still running. */
+  release(keyId: string): void {
+    this.tell(keyId, "waits");
+  }
+
   /** Lets every waiting request go, as still running. */
   stopWaiting(): void {
     this.waiting = false;

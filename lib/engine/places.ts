@@ -19,7 +19,10 @@ export class Places {
   private readonly full: TurnedAway;
   private free: number;
 
-  constructor(kind: keyof typeof MOST_AT_ONCE) {
+  constructor(
+    kind: keyof typeof MOST_AT_ONCE,
+    private readonly heldForEachFree = HELD_FOR_EACH_FREE,
+  ) {
     const detail = "This server is at capacity. This request changed nothing: send it again.";
     this.full = new TurnedAway(`capacity_${kind}` satisfies TurnAwayReason, detail);
     this.free = MOST_AT_ONCE[kind];
@@ -28,7 +31,7 @@ export class Places {
   /** Null if there is a place for this holder. */
   refusalFor(holder: string): TurnedAway | null {
     if (this.free <= 0) return this.full;
-    return (this.held.get(holder) ?? 0) < HELD_FOR_EACH_FREE * this.free ? null : OVER_SHARE;
+    return (this.held.get(holder) ?? 0) < this.heldForEachFree * this.free ? null : OVER_SHARE;
   }
 
   /** Throws if there is none. */

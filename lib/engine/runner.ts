@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { PaymentProvider, Providers, Supplier } from "../connectors/contract";
+import { hasSmallQuota, type PaymentProvider, type Providers, type Supplier } from "../connectors/contract";
 import type { PaymentTraits, SupplierTraits } from "../orders/calls";
 import type { Change, DecisionContext, Fact } from "../orders/change";
 import { decide, recordFault } from "../orders/decision/decide";
@@ -200,7 +200,16 @@ export function supplierTraits(name: string, supplier: Supplier | undefined, { p
   const { timeoutMs, replayMs, visibilityMs, operations } = supplier;
   const isLockedOut = supplier.needsGuest && progress.erasedAt !== undefined;
   const { find, cancel, modify }: Partial<typeof operations> = isLockedOut ? {} : operations;
-  return { name, timeoutMs, replayMs, visibilityMs, canFind: !!find, canCancel: !!cancel, canModify: !!modify };
+  return {
+    name,
+    timeoutMs,
+    replayMs,
+    visibilityMs,
+    canFind: !!find,
+    canCancel: !!cancel,
+    canModify: !!modify,
+    hasSmallQuota: hasSmallQuota(supplier),
+  };
 }
 
 /** For an order that has no card. Its steps happen in the commit itself. */

@@ -28,7 +28,7 @@ export interface Jobs {
 
 const CONCURRENCY = 24;
 
-/** A job lets go of a slow order after this, so a hanging provider slows the queue but never blocks it. */
+/** A job lets go of a slow order after this, so a hanging provider never blocks the queue. */
 const HOLD_SLOT_MS = 250;
 
 const RESTART_AFTER_MS = 1000;
@@ -46,11 +46,17 @@ interface WorkerOptions {
 }
 
 function engineJobs({ db, runner }: WorkerOptions): Jobs {
+  /** The providers at which the latest run outlasted its slot. Their orders hold none, so they delay no other's. */
+  const slow = new Set<string>();
   return {
     tasks: {
       async [ADVANCE_TASK](payload): Promise<void> {
         const advanced = await runner.advance(z.object({ id: z.string() }).parse(payload).id);
-        if (advanced) await waitAtMost(HOLD_SLOT_MS, advanced.parked);
+        const provider = advanced?.order.progress.pendingCall?.provider;
+        if (!provider) return;
+        const parked = advanced.parked.then(() => true);
+        const held = waitAtMost(HOLD_SLOT_MS, parked).then((inTime) => slow[inTime ? "delete" : "add"](provider));
+        if (!slow.has(provider)) await held;
       },
       fold_tallies: () => foldTallies(db),
       note_schedule: () => noteScheduleRan(db),

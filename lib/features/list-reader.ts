@@ -1,10 +1,7 @@
-import { randomUUID } from "node:crypto";
 import type { CallContext, ListPage, ReadPage } from "../connectors/contract";
+import type { Traffic } from "../engine/traffic/traffic";
 import type { Answer } from "../orders/calls";
 import { pause } from "../platform/repeat";
-
-/** Checkouts share a supplier's allowance, so reading its list takes little of it. */
-export const SUPPLIER_PAGE_EVERY_MS = 500;
 
 const ATTEMPTS = 4;
 const FIRST_PAUSE_MS = 500;
@@ -12,9 +9,10 @@ const LONGEST_PAUSE_MS = 120_000;
 
 /** Reads one provider's lists a page at a time. */
 export class ListReader {
-  private askedAt = -Infinity;
-
-  constructor(private readonly everyMs: number) {}
+  constructor(
+    private readonly traffic: Traffic,
+    protected readonly provider: string,
+  ) {}
 
   /** Yields pages until the list ends or a page cannot be read. */
   async *pages<Row>(first: ReadPage<Row>, signal: AbortSignal): AsyncGenerator<Answer<ListPage<Row>>> {
@@ -25,16 +23,14 @@ export class ListReader {
     }
   }
 
-  /** Keeps to the pace, and tries again after a failure. */
+  /** Waits for a turn that no order wants, and tries again after a failure. */
   async ask<Value>(
     read: (context: CallContext) => Promise<Answer<Value>>,
     signal: AbortSignal,
   ): Promise<Answer<Value>> {
     for (let attempt = 1; ; attempt++) {
-      await pause(Math.max(0, this.askedAt + this.everyMs - performance.now()), signal);
       signal.throwIfAborted();
-      this.askedAt = performance.now();
-      const answer = await read({ key: randomUUID(), maySend: () => true, signal });
+      const answer = await this.traffic.read(this.provider, read, { signal });
       if (answer.outcome === "succeeded") return answer;
       const asked = answer.outcome === "unsent" ? (answer.retryAfterMs ?? 0) : 0;
       const isForbidden = answer.evidence?.status === 403;

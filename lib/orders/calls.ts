@@ -333,9 +333,17 @@ export type Failure =
   | { outcome: "unknown"; detail: string; evidence?: Evidence; final?: true; claimed?: true; retryAfterMs?: number }
   /**
    * It provably never ran (no connection, send-by passed, throttled) and can be sent again. An `accountFault` is in our
-   * own account or requests, such as a dead key, so other orders will meet it too.
+   * own account or requests, such as a dead key, so other orders will meet it too. `throttled` says who held it back for
+   * its rate, which is no failure.
    */
-  | { outcome: "unsent"; detail: string; evidence?: Evidence; retryAfterMs?: number; accountFault?: true };
+  | {
+      outcome: "unsent";
+      detail: string;
+      evidence?: Evidence;
+      retryAfterMs?: number;
+      accountFault?: true;
+      throttled?: "provider" | "us";
+    };
 
 export type Answer<Value> = { outcome: "succeeded"; value: Value; evidence?: Evidence } | Failure;
 
@@ -360,4 +368,6 @@ export interface SupplierTraits extends ProviderTraits {
   canFind: boolean;
   canCancel: boolean;
   canModify: boolean;
+  /** It takes so few requests a day that look-ups on the usual schedule would use them up. */
+  hasSmallQuota?: boolean;
 }

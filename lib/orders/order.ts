@@ -454,6 +454,8 @@ export interface Progress {
   cancelCutShort?: boolean;
   /** A case that closed while work went on. Any case that comes of that work takes its owner. */
   interruptedCase?: string;
+  /** A call at that step has been held back for the provider's rate since then, lately `by` it or by our own pacing. */
+  throttled?: { step: Step; since: number; by: "provider" | "us" };
   /** The decision threw on this order. */
   faulted?: boolean;
   /** Its stored progress could not be read, so all of this is a stand-in, and nothing may be written over it. */

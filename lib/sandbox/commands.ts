@@ -38,6 +38,8 @@ const FAULT_KINDS = [
   "account_disabled",
   "down",
   "throttle",
+  "rate_limit",
+  "quota",
   "drop_request",
   "drop_response",
   "error_before",
@@ -94,7 +96,11 @@ export const COMMANDS = {
   requests: filter.extend({ limit }),
   faults: z.strictObject({}),
   setFault: filter
-    .extend({ kind: z.enum(FAULT_KINDS), times: limit, ms: waitMs.optional() })
+    .extend({ kind: z.enum(FAULT_KINDS), times: limit, ms: waitMs.optional(), limit })
+    .refine(({ kind, limit }) => (limit !== undefined) === (kind === "rate_limit" || kind === "quota"), {
+      path: ["limit"],
+      error: "goes with rate_limit and quota, which require it",
+    })
     .refine(({ kind, ms }) => ms !== undefined || (kind !== "delay" && kind !== "late"), {
       path: ["ms"],
       error: "is required for delay and late",

@@ -4,6 +4,9 @@ import { type ActiveFault, type Fault, type FaultKind, type Filter, type LoggedR
 /** These add to whatever else happens. Of the other kinds, a request suffers only the first that was set. */
 const COMBINING: ReadonlySet<FaultKind> = new Set(["hang_before", "hang_after", "delay", "late"]);
 
+/** How long a request counts: against its own operation's rate, or against the quota of all that the fault names. */
+const COUNTED_MS: Partial<Record<FaultKind, number>> = { rate_limit: 1000, quota: 86_400_000 };
+
 interface Held {
   request: LoggedRequest;
   faultId: number;
@@ -13,6 +16,8 @@ interface Held {
 export class Faults {
   active: ActiveFault[] = [];
   private lastId = 0;
+  /** When the requests that each limit has let through came. */
+  private readonly counted = new Map<string, number[]>();
   private readonly held = new Set<Held>();
   private readonly arrivals = new EventEmitter().setMaxListeners(0);
 
@@ -29,11 +34,11 @@ export class Faults {
   }
 
   /** Uses up the faults that this request suffers. */
-  take(request: Required<Filter>): Map<FaultKind, ActiveFault> {
+  take(request: Required<Filter>, now: number): Map<FaultKind, ActiveFault> {
     const taken = new Map<FaultKind | "outcome", ActiveFault>();
     for (const fault of this.active) {
       const slot = COMBINING.has(fault.kind) ? fault.kind : "outcome";
-      if (taken.has(slot) || !matches(fault, request)) continue;
+      if (taken.has(slot) || !matches(fault, request) || this.isWithinLimit(fault, request, now)) continue;
       taken.set(slot, fault);
       if (fault.times !== undefined) fault.times -= 1;
     }
@@ -72,6 +77,16 @@ export class Faults {
         throw new Error(`no matching request was held within ${timeoutMs} ms`);
       });
     }
+  }
+
+  private isWithinLimit({ id, kind, limit = 0 }: ActiveFault, request: Required<Filter>, now: number): boolean {
+    const countedMs = COUNTED_MS[kind];
+    if (countedMs === undefined) return false;
+    const name = [id, request.provider, kind === "rate_limit" && request.operation].join();
+    const times = (this.counted.get(name) ?? []).filter((at) => at > now - countedMs);
+    if (times.length >= limit) return false;
+    this.counted.set(name, [...times, now]);
+    return true;
   }
 
   private heldMatching(filter: Filter): Held[] {

@@ -12,8 +12,9 @@ type Suffered = ReadonlyMap<FaultKind, ActiveFault>;
 function turnedAway(protocol: Protocol, action: Action, faults: Suffered): Reply | undefined {
   if (faults.has("drop_request")) return LOST;
   if (faults.has("dead_key")) return protocol.accountFault("dead_key", action.operation);
+  if (faults.has("quota")) return { ...protocol.failure(429), status: 403 };
   if (faults.has("down")) return protocol.failure(503);
-  if (faults.has("throttle")) {
+  if (faults.has("throttle") || faults.has("rate_limit")) {
     const seconds = Math.ceil((faults.get("throttle")?.ms ?? 1000) / 1000);
     return { ...protocol.failure(429), headers: { "retry-after": String(seconds) } };
   }
@@ -53,7 +54,7 @@ export class Gateway {
   async serve(protocol: Protocol, request: WireRequest): Promise<Reply> {
     const action = protocol.route(request);
     const subject = { provider: protocol.provider, operation: action.operation, reference: action.reference };
-    const faults = this.faults.take(subject);
+    const faults = this.faults.take(subject, this.world.now());
     const logged: LoggedRequest = {
       ...subject,
       at: this.world.now(),

@@ -4,6 +4,7 @@ import { adyen } from "../connectors/adyen/connector";
 import type { Connector, PaymentProvider, Providers, Supplier } from "../connectors/contract";
 import { hotelbeds } from "../connectors/hotelbeds/connector";
 import { createHttpSupplier } from "../connectors/http/index";
+import { readLimits, withLimits } from "../connectors/limits";
 import { asPaymentModule, createModulePayments } from "../connectors/module/payments";
 import { asSupplierModule, createModuleSupplier } from "../connectors/module/supplier";
 import { rapid } from "../connectors/rapid/connector";
@@ -34,7 +35,9 @@ export function createProviders(
   modules: PaymentProvider[] = [],
 ): Providers {
   const opened = <Opened extends Supplier | PaymentProvider>(connectors: Connector<Opened>[]): Opened[] =>
-    connectors.filter((connector) => askingSetting(connector, given)).map((connector) => connector.open(given));
+    connectors
+      .filter((connector) => askingSetting(connector, given))
+      .map((connector) => withLimits(connector.open(given), readLimits(`${connector.name.toUpperCase()}_`, given)));
   const payments = byName([...opened(PAYMENT_CONNECTORS), ...modules]);
   return {
     payments,
@@ -48,10 +51,17 @@ export async function openProviders({ connectors, suppliers, payments }: Provide
   const [added, modules] = await Promise.all([
     Promise.all(
       suppliers.map(async (one) =>
-        one.kind === "http" ? createHttpSupplier(one) : createModuleSupplier(await load(one, asSupplierModule), one),
+        withLimits(
+          one.kind === "http" ? createHttpSupplier(one) : createModuleSupplier(await load(one, asSupplierModule), one),
+          one.givenLimits,
+        ),
       ),
     ),
-    Promise.all(payments.map(async (one) => createModulePayments(await load(one, asPaymentModule), one))),
+    Promise.all(
+      payments.map(async (one) =>
+        withLimits(createModulePayments(await load(one, asPaymentModule), one), one.givenLimits),
+      ),
+    ),
   ]);
   return createProviders(connectors, added, modules);
 }

@@ -10,6 +10,7 @@ import { ordersFeature } from "../features/orders/feature";
 import { overviewFeature } from "../features/overview/feature";
 import { partnersFeature } from "../features/partners/feature";
 import { privacyFeature } from "../features/privacy/feature";
+import { providersFeature } from "../features/providers/feature";
 import { queueFeature } from "../features/queue/feature";
 import { reconciliationFeature } from "../features/reconciliation/feature";
 import { restoresFeature } from "../features/restores/feature";
@@ -33,6 +34,7 @@ const LISTED = [
   overviewFeature,
   partnersFeature,
   privacyFeature,
+  providersFeature,
   queueFeature,
   reconciliationFeature,
   restoresFeature,

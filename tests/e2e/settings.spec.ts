@@ -104,7 +104,6 @@ test("a partner's key is rotated with an overlap, then revoked in another proces
   await expect(row).toContainText("Never used");
   expect((await book(other, old)).status).toBe(201);
   await expect(row).toContainText("Last used");
-  await expect(page.getByRole("region", { name: "Providers" }).getByText("Answered its last call")).toHaveCount(2);
 
   await press(page, `Rotate key ${old.slice(-4)}`);
   await page.getByLabel("24 hours").check();
@@ -122,10 +121,7 @@ test("a partner's key is rotated with an overlap, then revoked in another proces
 
 test("the provider that failed its last call is marked", async ({ desk, as }) => {
   await desk.bookedUnseen();
-  const page = await as("admin", "/settings");
-  const supplier = page
-    .getByRole("region", { name: "Providers" })
-    .getByRole("listitem")
-    .filter({ hasText: "Hotelbeds" });
+  const page = await as("ops", "/providers");
+  const supplier = page.getByRole("list", { name: "Providers" }).getByRole("listitem").filter({ hasText: "Hotelbeds" });
   await expect(supplier).toContainText("Failed its last call");
 });

@@ -6,7 +6,7 @@ import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
 import { createApi } from "../../lib/api/app";
 import { createAdyen } from "../../lib/connectors/adyen/index";
-import type { PaymentProvider, Supplier } from "../../lib/connectors/contract";
+import type { Limits, PaymentProvider, Supplier } from "../../lib/connectors/contract";
 import { createHotelbeds } from "../../lib/connectors/hotelbeds/index";
 import { createRapid } from "../../lib/connectors/rapid/index";
 import { createStripe } from "../../lib/connectors/stripe/index";
@@ -37,6 +37,8 @@ export interface RigOptions {
   visibilityMs?: number;
   timeoutMs?: number;
   rateLimit?: number;
+  /** By provider. */
+  limits?: Record<string, Limits>;
   /** Runs the worker with the webhook jobs. Stripe's events arrive, and deliveries may go to loopback. */
   webhooks?: boolean;
   /** Gives the partner the `refunds` permission. */
@@ -61,6 +63,7 @@ export async function createRig({
   visibilityMs,
   timeoutMs = 20 * SECOND,
   rateLimit = 0,
+  limits = {},
   webhooks = false,
   mayRefund = false,
   trustedMaxCost = false,
@@ -91,6 +94,8 @@ export async function createRig({
     ]),
   };
   if (payments) providers.payments.set(payments.name, payments);
+  for (const provider of [...providers.payments.values(), ...providers.suppliers.values()])
+    provider.limits = limits[provider.name] ?? provider.limits;
   const log = pino({ level: "silent" });
   const engine = createEngine({ db, providers, installation, log, now });
   const secret = randomUUID();

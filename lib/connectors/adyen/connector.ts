@@ -3,6 +3,7 @@ import { credential, parseFields, providerUrl, timeoutMs, visibilityMs } from ".
 import { modeByAddress } from "../address-mode";
 import { certificateFields, readClientCertificate } from "../client-certificate";
 import type { Connector, ModeClaim, PaymentProvider } from "../contract";
+import { limitFields } from "../limits";
 import { createAdyen } from "./index";
 
 const TEST_URL = "https://checkout-test.adyen.com/v72";
@@ -18,6 +19,7 @@ const fields = z.object({
   ADYEN_TIMEOUT_MS: timeoutMs.optional(),
   ADYEN_VISIBILITY_MS: visibilityMs.optional(),
   ...certificateFields("ADYEN_"),
+  ...limitFields("ADYEN_"),
 });
 const account = fields.required({ ADYEN_API_KEY: true, ADYEN_MERCHANT_ACCOUNT: true, ADYEN_HMAC_KEY: true });
 

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import type { Answer, Failure, RefusalReason } from "../../orders/calls";
-import { accountFault, answerOf, type Dialect, refused, unknown } from "../answers";
+import { accountFault, answerOf, type Dialect, refused, throttled, unknown } from "../answers";
 import type { ClientCertificate } from "../client-certificate";
 import { type Call, exchange } from "../transport";
 
@@ -28,6 +28,8 @@ const WORDINGS: readonly [RegExp, RefusalReason][] = [
   [/insufficient allotment|allotment.exceeded|stop sale|release violated/i, "sold_out"],
   [/contract is closed|(context|branch) (is )?not active|cannot find channel quotation/i, "rejected"],
 ];
+/** Its gateway has answered with HTTP 403 for too many requests in a second. */
+const OVER_RATE = /over qps/i;
 const INACTIVE_ACCOUNT = /not associated with a valid client/i;
 /** It gives no wording for a cancellation or change that is forbidden, so only one that plainly says so is taken. */
 const FORBIDDEN = /does not allow|not allowed/i;
@@ -37,6 +39,7 @@ const MAY_EXIST = /\b\d{1,3}-\d{5,}\b|confirmation error|duplicate|already (exis
 function failureOf(status: number, json: unknown, effect: Effect): Failure | null {
   const error = errorSchema.safeParse(json).data?.error;
   const detail = error ? error.message || error.code : gatewayError.safeParse(json).data?.error;
+  if (status === 403 && detail && OVER_RATE.test(detail)) return throttled(detail);
   // Hotelbeds asks that a check which met a conflict or a repeated error is not sent again.
   if (effect === "prices" && (status === 409 || status === 410)) {
     return refused("rejected", detail ?? `The rate could not be checked (HTTP ${status})`);

@@ -3,6 +3,7 @@ import { credential, parseFields, providerUrl, timeoutMs, visibilityMs } from ".
 import { modeByAddress } from "../address-mode";
 import { certificateFields, readClientCertificate } from "../client-certificate";
 import type { Connector, ModeClaim, Supplier } from "../contract";
+import { limitFields } from "../limits";
 import { createHotelbeds, isTestSystem } from "./index";
 
 const TEST_URL = "https://api.test.hotelbeds.com/hotel-api/1.0";
@@ -19,6 +20,7 @@ const fields = z.object({
   HOTELBEDS_TOLERANCE: z.enum(["zero", "account"], "must be zero or account").optional(),
   HOTELBEDS_PACKAGE_RATES: z.enum(["refuse", "allow"], "must be refuse or allow").optional(),
   ...certificateFields("HOTELBEDS_"),
+  ...limitFields("HOTELBEDS_"),
 });
 const account = fields.required({ HOTELBEDS_API_KEY: true, HOTELBEDS_SECRET: true });
 

@@ -1,5 +1,4 @@
 import type { Answer, RequestOf, SupplierCalls, ValueOf } from "../../orders/calls";
-import { isLoopback } from "../../platform/setting-checks";
 import type { CallContext, Operation, Supplier } from "../contract";
 import { startCall } from "../transport";
 import { book } from "./book";
@@ -13,6 +12,9 @@ import { guestProblem } from "./rooms";
 
 /** Hotelbeds takes up to 60 seconds over a booking or a change. The rest is for its answer, and a read beside it. */
 const TIMEOUT_MS = 90_000;
+
+/** What a new test key may send in a day. */
+const TEST_QUOTA = 50;
 
 interface HotelbedsSettings extends HotelbedsAccount {
   timeoutMs?: number;
@@ -49,9 +51,7 @@ export function createHotelbeds(settings: HotelbedsSettings): Supplier {
     checkoutProblem: guestProblem,
     list: bookingList(askIn, "CREATION"),
     listByCheckIn: ({ from, to }) => byCheckIn({ since: Date.parse(from), until: Date.parse(to) }),
-    pageEveryMs: isLoopback(url) ? 0 : undefined,
-    // A test key has 50 calls a day.
-    hasSmallQuota: isTestSystem(url),
+    limits: isTestSystem(url) ? { perDay: TEST_QUOTA } : undefined,
     operations: {
       price: operation<"price">((ask, request) => price(ask, request, sellsPackages)),
       book: operation<"book">((ask, request) => book(ask, request, sendsTolerance)),

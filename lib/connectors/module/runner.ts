@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Answer, Failure, RefusalReason } from "../../orders/calls";
 import { moneySchema } from "../../orders/money-schema";
 import { parseNullAsAbsent } from "../../orders/null-as-absent";
-import { accountFault, detailOf, unknown } from "../answers";
+import { accountFault, detailOf, throttled, unknown } from "../answers";
 import type { CallContext } from "../contract";
 import type { ModuleContext, Unsent } from "./types";
 
@@ -36,7 +36,10 @@ export function functionsOf(
 
 const detail = z.string().optional();
 const currentCost = moneySchema.optional();
-const unsentResult: z.ZodType<Unsent> = z.strictObject({ unsent: z.enum(["try_later", "account_fault"]), detail });
+const unsentResult: z.ZodType<Unsent> = z.strictObject({
+  unsent: z.enum(["try_later", "throttled", "account_fault"]),
+  detail,
+});
 
 interface Reading<Result, Value> {
   schema: z.ZodType<Result>;
@@ -51,6 +54,7 @@ function answerOf<Result, Value>(name: string, result: unknown, reading: Reading
   const { schema, toValue, refusals } = reading;
   const unsent = parseNullAsAbsent(unsentResult, result).data;
   if (unsent?.unsent === "account_fault") return accountFault(unsent.detail ?? "The provider turns our account away.");
+  if (unsent?.unsent === "throttled") return throttled(unsent.detail ?? "The provider is throttling us.");
   if (unsent) return { outcome: "unsent", detail: unsent.detail ?? "The call was not sent." };
   const refusalResult = refusals && z.strictObject({ refused: z.enum(refusals), detail, currentCost });
   const refusal = refusalResult && parseNullAsAbsent(refusalResult, result).data;

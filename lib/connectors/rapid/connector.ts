@@ -3,6 +3,7 @@ import { credential, parseFields, providerUrl, timeoutMs, visibilityMs } from ".
 import { modeByAddress } from "../address-mode";
 import { certificateFields, readClientCertificate } from "../client-certificate";
 import type { Connector, ModeClaim, Supplier } from "../contract";
+import { limitFields } from "../limits";
 import { createRapid } from "./index";
 
 const TEST_URL = "https://test.ean.com/v3";
@@ -14,6 +15,7 @@ const fields = z.object({
   RAPID_TIMEOUT_MS: timeoutMs.optional(),
   RAPID_VISIBILITY_MS: visibilityMs.optional(),
   ...certificateFields("RAPID_"),
+  ...limitFields("RAPID_"),
 });
 const account = fields.required({ RAPID_API_KEY: true, RAPID_SECRET: true });
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { credential, isLoopback, parseFields, providerUrl, timeoutMs } from "../../platform/setting-checks";
 import { certificateFields, readClientCertificate } from "../client-certificate";
 import type { Connector, ModeClaim, PaymentProvider } from "../contract";
+import { limitFields } from "../limits";
 import { createStripe } from "./index";
 
 const fields = z.object({
@@ -13,6 +14,7 @@ const fields = z.object({
   STRIPE_BASE_URL: providerUrl.refine((url) => url === new URL(url).origin, "must have no path").optional(),
   STRIPE_TIMEOUT_MS: timeoutMs.optional(),
   ...certificateFields("STRIPE_"),
+  ...limitFields("STRIPE_"),
 });
 const account = fields.required({ STRIPE_SECRET_KEY: true });
 

@@ -29,6 +29,8 @@ import {
 } from "./replies";
 
 const STRIPE_URL = "https://api.stripe.com";
+/** https://docs.stripe.com/rate-limits */
+const LIMITS = { live: { perSecond: 25, accountPerSecond: 100 }, test: { perSecond: 25, accountPerSecond: 25 } };
 /** The SDK's own default. */
 const TIMEOUT_MS = 80_000;
 /** Stripe keeps a key for at least 24 hours. An hour is left for clocks and slow requests. */
@@ -201,6 +203,7 @@ export function createStripe(settings: StripeSettings): PaymentProvider {
     timeoutMs,
     replayMs: REPLAY_MS,
     resultWithinMs: null,
+    limits: baseUrl === STRIPE_URL ? LIMITS[/^.k_live_/.test(secretKey) ? "live" : "test"] : undefined,
     unitOf,
     amountProblem,
     cardProblem,

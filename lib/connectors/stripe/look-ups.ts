@@ -17,8 +17,6 @@ import { disputeReply, REFERENCE_TAG, refundReply } from "./replies";
 
 /** The most that Stripe gives at once. */
 export const PAGE_SIZE = 100;
-/** Stripe allows 25 reads a second in test mode. */
-export const PAGE_EVERY_MS = 100;
 /** Stripe says that its search can lag by a minute, and nothing of its lists. */
 const LAG_MS = 60_000;
 
@@ -109,7 +107,6 @@ export function stripeLists(ask: Ask): PaymentLists {
     payments: listOf(ask, "payment_intents", listedPaymentOf, undefined, ["data.latest_charge"]),
     refunds: listOf(ask, "refunds", refundOf, ["data.charge"]),
     disputes: listOf(ask, "disputes", disputeOf),
-    pageEveryMs: PAGE_EVERY_MS,
     lagMs: LAG_MS,
   };
 }

@@ -5,7 +5,7 @@ import type { ListedPayout, Payout, PayoutRow, Payouts } from "../contract";
 import { signedAs } from "../report-cells";
 import { stripeUnits } from "./amounts";
 import { get } from "./client";
-import { type Ask, listOf, PAGE_EVERY_MS, PAGE_SIZE, pagesOf } from "./look-ups";
+import { type Ask, listOf, PAGE_SIZE, pagesOf } from "./look-ups";
 import { isPayoutItself, kindOf, PAYOUT_REPORT } from "./payout-report";
 import { REFERENCE_TAG } from "./replies";
 
@@ -118,7 +118,6 @@ export function stripePayouts(ask: Ask): Payouts {
         return value?.id === id ? { ...answer, value } : unknown("The payout could not be understood");
       },
       needs: "Payouts and Balance",
-      pageEveryMs: PAGE_EVERY_MS,
     },
   };
 }

@@ -10,13 +10,6 @@ export class LineReader extends ListReader {
   gap: string | null = null;
   private count = 0;
 
-  constructor(
-    private readonly provider: string,
-    everyMs: number,
-  ) {
-    super(everyMs);
-  }
-
   async *lines<Row>(
     first: ReadPage<Row>,
     signal: AbortSignal,

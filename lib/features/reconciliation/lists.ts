@@ -2,7 +2,6 @@ import type { Providers } from "../../connectors/contract";
 import { DAY_MS } from "../../orders/durations";
 import type { ReconciliationRun } from "../../platform/database/generated/client";
 import { pause } from "../../platform/repeat";
-import { SUPPLIER_PAGE_EVERY_MS } from "../list-reader";
 import { BookingList, dateAt, upcomingPeriod } from "./booking-list";
 import { LineReader } from "./line-reader";
 import { UNKNOWN_LAG_MS } from "./match/match";
@@ -43,7 +42,7 @@ export function lagOf({ payments, suppliers }: Providers, { provider, source }: 
 
 /**
  * Compares the last `days` with the provider's own list or, for an upcoming run, every stay that is still to come. Runs
- * for one provider take turns, across processes, so that together they keep to its rate limit.
+ * for one provider take turns, across processes, so that no list is read twice at once.
  */
 export async function compareWithList(
   context: RunContext,
@@ -60,8 +59,7 @@ export async function compareWithList(
   const period = run.upcoming ? await upcomingPeriod(context, provider) : recent;
   const lagMs = lagOf(engine.providers, { provider, source });
   const session = await Session.open(db);
-  const paymentLists = source === "payments" ? engine.providers.payments.get(provider)?.lists : undefined;
-  const reader = new LineReader(provider, paymentLists?.pageEveryMs ?? SUPPLIER_PAGE_EVERY_MS);
+  const reader = new LineReader(engine.traffic, provider);
   const turn = async (signal: AbortSignal): Promise<void> => {
     const lock = sql`SELECT WHERE pg_try_advisory_lock(hashtext(${`list ${source} ${provider}`}))`;
     while (!signal.aborted && (await session.query(lock)).length === 0) await pause(TRY_TURN_EVERY_MS, signal);

@@ -1,4 +1,5 @@
 import type { PaymentProvider, Providers } from "../../connectors/contract";
+import type { Traffic } from "../../engine/traffic/traffic";
 import type { Answer } from "../../orders/calls";
 import type { Order } from "../../orders/order";
 import { may, type Staff } from "../../orders/roles";
@@ -125,18 +126,23 @@ type Traces = Map<string, Promise<Answer<string | null>>>;
 const traces = new WeakMap<PaymentProvider, Traces>();
 
 /** The provider is asked, because keeping these ids would cost every checkout a write, and old orders lack them. */
-function tracePayment(payments: PaymentProvider, q: string): Promise<Answer<string | null>> | undefined {
-  const id = payments.trace?.ids.exec(q)?.[0];
-  if (!payments.trace || !id) return undefined;
+function tracePayment(
+  traffic: Traffic,
+  payments: PaymentProvider,
+  q: string,
+): Promise<Answer<string | null>> | undefined {
+  const { name, trace } = payments;
+  const id = trace?.ids.exec(q)?.[0];
+  if (!trace || !id) return undefined;
   const kept: Traces = traces.get(payments) ?? new Map();
   traces.set(payments, kept);
   if (!kept.has(id)) {
-    const context = { key: id, maySend: (): boolean => true, signal: AbortSignal.timeout(TRACE_LIMIT_MS) };
+    const how = { purpose: "quote", signal: AbortSignal.timeout(TRACE_LIMIT_MS) } as const;
     const forgetLater = (answer: Answer<string | null>): Answer<string | null> => {
       setTimeout(() => kept.delete(id), answer.outcome === "succeeded" ? ANSWER_KEPT_MS : FAILURE_KEPT_MS).unref();
       return answer;
     };
-    kept.set(id, payments.trace.paymentOf(id, context).then(forgetLater));
+    kept.set(id, traffic.read(name, (call) => trace.paymentOf(id, call), how).then(forgetLater));
   }
   return kept.get(id);
 }
@@ -167,7 +173,7 @@ export async function searchOf(
 ): Promise<DeskSearch | undefined> {
   if (!q) return undefined;
   const payments = [...engine.providers.payments.values()].find(({ trace }) => trace?.ids.test(q));
-  const traced = payments && (await tracePayment(payments, q));
+  const traced = payments && (await tracePayment(engine.traffic, payments, q));
   const paymentId =
     (traced?.outcome === "succeeded" && traced.value) || (await reportedPayment(db, engine.providers, q));
   const search = await searchFor(db, { q, byGuest: maySearchByGuest(staff), paymentId });

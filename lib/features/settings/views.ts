@@ -5,7 +5,6 @@ import type { Database } from "../../platform/database/database";
 import { loadThresholds } from "../approvals/index";
 import type { Handler } from "../feature";
 import { type UserRow, userRow } from "../staff/index";
-import { type ProviderStatus, providerStatuses } from "./provider-status";
 
 /** The search finds the rest. */
 const MOST_LISTED = 50;
@@ -35,7 +34,6 @@ export interface Administration {
   selfId: string;
   users: Listed<UserRow>;
   partners: Listed<PartnerKeys>;
-  providers: ProviderStatus[];
   thresholds: Thresholds;
   singleSignOn: { issuer: string | null; redirectUri: string };
 }
@@ -82,13 +80,12 @@ export const settings: Handler<z.output<typeof input>, Administration> = {
     const { db } = context;
     const { oidc, publicUrl } = context.settings;
     const match: Match = { contains: q?.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" };
-    const [users, partners, providers, thresholds] = await Promise.all([
+    const [users, partners, thresholds] = await Promise.all([
       listUsers(db, match),
       listPartners(db, match),
-      providerStatuses(context),
       loadThresholds(db),
     ]);
     const singleSignOn = { issuer: oidc?.issuer ?? null, redirectUri: `${publicUrl}/api/auth/callback/oidc` };
-    return { selfId: staff.id, users, partners, providers, thresholds, singleSignOn };
+    return { selfId: staff.id, users, partners, thresholds, singleSignOn };
   },
 };

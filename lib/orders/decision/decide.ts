@@ -26,6 +26,7 @@ import { advanceTask, applyAnswer, applyLateAnswer, settleTask } from "./protoco
 import { assumeLostAttempt, noteRecreated } from "./restore";
 import { learnReport } from "./results";
 import { learnDispute } from "./seen";
+import { isStillFresh, waitOutThrottling } from "./throttling";
 import { RECORD_WITHIN_MS, RETRY_FAULT_MS } from "./timing";
 
 /** Guards against a loop. An order on account runs several steps in one decision, but far fewer than this. */
@@ -52,7 +53,7 @@ export function decide(before: Order, fact: Fact, context: DecisionContext): Cha
   const cases = reviewCases(draft);
   if (fact.type === "outdate" || order.state !== before.state || versionedPart(order) !== versionedPart(before))
     order.version += 1;
-  const finished = progress.pendingCall ? null : finishCommand(draft);
+  const finished = progress.pendingCall || progress.throttled?.by === "us" ? null : finishCommand(draft);
   if (finished) replies.push(commandReply(finished.keyId, finished.result));
   if (isResting(order.state) && !isResting(before.state) && !before.progress.amendment) answerCheckout(draft);
   answerPartner(draft);
@@ -85,14 +86,16 @@ function applyFact(draft: Draft, fact: Fact): "proceed" | "record" | "none" {
       });
       return "proceed";
     case "answered":
-      if (progress.pendingCall?.seq === fact.pendingCall.seq) applyAnswer(draft, fact.pendingCall, fact.answer);
-      else {
+      if (progress.pendingCall?.seq === fact.pendingCall.seq) {
+        if (waitOutThrottling(draft, fact.pendingCall, fact.answer)) return "record";
+        applyAnswer(draft, fact.pendingCall, fact.answer);
+      } else {
         applyLateAnswer(draft, fact.pendingCall, fact.answer);
         draft.forgetFreshness();
       }
       return "proceed";
     case "due":
-      return wake(draft, fact.ownerGone) ? "proceed" : "none";
+      return wake(draft, fact) ? "proceed" : "none";
     case "observed":
       if (!order.watch || !observe(draft, fact.observation)) return "none";
       if (!progress.pendingCall) draft.forgetFreshness();
@@ -146,17 +149,18 @@ function canAskAbout({ order, agreed, context }: Draft, topic: "payment" | "book
   return topic === "payment" ? canFindPayment(order, context) : context.supplier.canFind && agreed.booking !== null;
 }
 
-function wake(draft: Draft, ownerGone: boolean): boolean {
+function wake(draft: Draft, { ownerGone, isTurn }: Extract<Fact, { type: "due" }>): boolean {
   const { order, seen, progress, now } = draft;
   const { pendingCall } = progress;
-  if (!(pendingCall && ownerGone) && (order.dueAt === null || now < order.dueAt)) return false;
+  const isEarly = pendingCall ? ownerGone : isTurn && progress.throttled?.by === "us";
+  if (!isEarly && (order.dueAt === null || now < order.dueAt)) return false;
   if (pendingCall) {
     const detail = ownerGone
       ? "The process making this call stopped before it recorded an answer."
       : "No answer was recorded by the deadline.";
     applyAnswer(draft, pendingCall, { outcome: "unknown", detail });
   }
-  draft.forgetFreshness();
+  if (pendingCall || !isStillFresh(draft)) draft.forgetFreshness();
   // A hold lapses with no event that we can count on.
   const hasLapsed = isHeld(order) && now >= (seen.payment?.holdExpiresAt ?? Infinity);
   if (hasLapsed && canFindPayment(order, draft.context)) progress.hints.payment ??= now;
@@ -184,7 +188,9 @@ function applyCommand(draft: Draft, fact: Extract<Fact, { type: "command" }>): b
 function proceed(draft: Draft): void {
   for (let moves = 0; moves < MAX_MOVES; moves++) {
     if (nextMove(draft) !== "parked") continue;
-    if (!draft.progress.pendingCall) draft.progress.faulted = undefined;
+    if (draft.progress.pendingCall) return;
+    draft.progress.faulted = undefined;
+    if (draft.progress.throttled) draft.progress.throttled = undefined;
     return;
   }
   throw new Error(`Order ${draft.order.id} neither waits nor calls in state ${draft.order.state}`);

@@ -18,7 +18,7 @@ import type {
 import type { OrderPayment } from "../payments/payments";
 import type { Actor } from "../roles";
 import { type State, TRANSITIONS } from "../states";
-import { backoffMs, LOOK_UP_OVERDUE_MS, nextWatchMs, SEND_WITHIN_MS } from "./timing";
+import { backoffMs, LOOK_UP_OVERDUE_MS, nextWatchMs, SEND_WITHIN_MS, sparingMs } from "./timing";
 
 /** `again`: the order changed, so look at it afresh. `parked`: it waits for an answer, a time or news. */
 export type Move = "again" | "parked";
@@ -157,7 +157,9 @@ export class Draft {
 export function askAgainTimes({ progress: { hints, askingSince }, now, context }: Draft): number[] {
   if (hints.booking === undefined && hints.payment === undefined) return [];
   const since = askingSince ?? now;
-  return [now + nextWatchMs(now - since, context.jitter), since + LOOK_UP_OVERDUE_MS].filter((time) => time > now);
+  const usualMs = nextWatchMs(now - since, context.jitter);
+  const waitMs = hints.booking === undefined ? usualMs : sparingMs(usualMs, now - since, context.supplier);
+  return [now + waitMs, since + LOOK_UP_OVERDUE_MS].filter((time) => time > now);
 }
 
 export function recordFailedAttempt(

@@ -17,6 +17,7 @@ import {
   FURTHEST_CHECK_IN_MS,
   nextWatchMs,
   RETRIES_AFTER_RESTORE_MS,
+  sparingMs,
   WATCH_PAST_CHECK_IN_MS,
 } from "./timing";
 
@@ -117,9 +118,9 @@ function nextComparison(order: Order): number | null {
 
 /** How soon to ask the supplier again. */
 function bookingWaits({ order, progress, now, context }: Draft): number[] {
-  const { watchedSince } = progress;
+  const watchedMs = progress.watchedSince === null ? null : now - progress.watchedSince;
   return [
-    ...(watchedSince === null ? [] : [nextWatchMs(now - watchedSince, context.jitter)]),
+    ...(watchedMs === null ? [] : [sparingMs(nextWatchMs(watchedMs, context.jitter), watchedMs, context.supplier)]),
     // The supplier may put its record right.
     ...(bookingDifferences(order).length > 0 ? [FOLLOW_EVERY_MS] : []),
   ];

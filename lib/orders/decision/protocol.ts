@@ -27,7 +27,7 @@ import { lookUp } from "./look-ups";
 import { noteReusedKey } from "./restore";
 import { learnAnswer, reportedFailure } from "./results";
 import { learnBooking, learnLookUpResult, learnPayment, learnRefund, matchAttested } from "./seen";
-import { FAILED_ATTEMPTS_BEFORE_CASE, nextLookMs } from "./timing";
+import { FAILED_ATTEMPTS_BEFORE_CASE, nextLookMs, sparingMs } from "./timing";
 
 /** The one protocol for every step: look up an unknown outcome, send only what is safe, otherwise wait. */
 
@@ -107,8 +107,10 @@ function stall(draft: Draft, task: Task, blocked = false): Move {
     task.stuck = true;
     draft.markPending(task);
   }
-  const pauseEnd = task.notBefore > now ? task.notBefore : null;
-  const dueAt = pauseEnd ?? now + nextLookMs(now - (unknownOutcome?.since ?? task.startedAt), context.jitter);
+  const waitedMs = now - (unknownOutcome?.since ?? task.startedAt);
+  const usualMs = task.notBefore > now ? task.notBefore - now : nextLookMs(waitedMs, context.jitter);
+  // Whatever the step, trying it again can start with a question to the supplier.
+  const dueAt = now + sparingMs(usualMs, waitedMs, context.supplier);
   const atSupplier = providerFor(task.step, context) === context.supplier;
   const windowEnd = unknownOutcome && atSupplier ? trustworthyFrom(unknownOutcome.deadline, context) : null;
   return draft.waitUntil(windowEnd !== null && windowEnd >= now ? Math.min(dueAt, windowEnd + 1) : dueAt);

@@ -1,3 +1,4 @@
+import type { SupplierTraits } from "../calls";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../durations";
 
 /** Time to commit an intent and open a TLS connection. After it the intent is not sent. */
@@ -11,6 +12,12 @@ export const FAILED_ATTEMPTS_BEFORE_CASE = 3;
 
 /** Automatic checks get this long to settle a case before it is put to a person. They go on afterwards. */
 export const ESCALATE_AFTER_MS = 5 * MINUTE_MS;
+
+/** While an order only waits for a provider's rate, what it has learnt may be acted on for this long. One call can take longer. */
+export const STAYS_FRESH_MS = MINUTE_MS;
+
+/** Throttling that lasts this long is an outage. */
+export const THROTTLED_FOR_MS = ESCALATE_AFTER_MS;
 
 /** Nothing is held before pricing, and the guest has long left, so the checkout can fail without a person. */
 export const PRICE_GIVE_UP_MS = 15 * MINUTE_MS;
@@ -79,6 +86,15 @@ export function backoffMs(failedAttempts: number, jitter: number, askedForMs = 0
 /** Widens with the time already waited, so it needs no counter and never runs out. */
 function widening(waitedMs: number, jitter: number, longestMs: number): number {
   return Math.round(Math.min(longestMs, Math.max(SECOND_MS, waitedMs / 2)) * (1 + jitter / 4));
+}
+
+export function throttledWaitMs(waitedMs: number, jitter: number, askedForMs: number): number {
+  return Math.max(askedForMs, widening(waitedMs, jitter, 45 * SECOND_MS));
+}
+
+/** At a supplier with a small quota each wait is longer than all before it together, so a day takes about ten look-ups. */
+export function sparingMs(usualMs: number, waitedMs: number, { hasSmallQuota }: SupplierTraits): number {
+  return hasSmallQuota ? Math.max(usualMs, Math.min(12 * HOUR_MS, 5 * SECOND_MS + 3 * waitedMs)) : usualMs;
 }
 
 export function nextLookMs(waitedMs: number, jitter: number): number {

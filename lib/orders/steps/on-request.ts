@@ -1,7 +1,7 @@
 import { requestOverdueAt } from "../decision/cases";
 import type { Draft, Move } from "../decision/draft";
 import { lookUp } from "../decision/look-ups";
-import { nextRequestLookMs } from "../decision/timing";
+import { nextRequestLookMs, sparingMs } from "../decision/timing";
 import { required } from "../knowledge";
 
 /** A booking on request: the supplier has taken it, and the hotel has yet to say yes. The card stays held meanwhile. */
@@ -13,7 +13,8 @@ export function awaitSupplier(draft: Draft): Move {
   const booking = required(seen.booking, "booking");
   if (booking.status === "pending") {
     const overdueAt = requestOverdueAt(order);
-    const lookAt = now + nextRequestLookMs(now - order.changedAt, context.jitter);
+    const waitedMs = now - order.changedAt;
+    const lookAt = now + sparingMs(nextRequestLookMs(waitedMs, context.jitter), waitedMs, context.supplier);
     return draft.waitUntil(overdueAt > now ? Math.min(overdueAt, lookAt) : lookAt);
   }
   if (booking.status === "confirmed") {

@@ -44,7 +44,8 @@ export function logObserver(log: Logger): Observer {
 
     committed({ order, ended, cases, entries }): void {
       const orderId = order.id;
-      const isUnanswered = ended?.answer.outcome === "unknown" || ended?.answer.outcome === "unsent";
+      const isUnanswered =
+        ended?.answer.outcome === "unknown" || (ended?.answer.outcome === "unsent" && ended.answer.throttled !== "us");
       // Once the order has a case, its further retries are not worth a warning.
       const isNews = isUnanswered && (cases.length > 0 || order.progress.cases.length === 0);
       if (ended && (isNews || logsAll)) {

@@ -67,7 +67,7 @@ export async function tellLastMonth(stage: Stage, partners: Partner[]): Promise<
 
 /** The bank's statement is left for a person to import. */
 export async function readSamplePayouts(context: EngineContext, control: SandboxControl): Promise<void> {
-  await reconcilePayouts(context, "stripe", { since: startOfLastMonth(), pageEveryMs: 0 });
+  await reconcilePayouts(context, "stripe", { since: startOfLastMonth() });
   await importPayouts(
     context,
     "adyen",

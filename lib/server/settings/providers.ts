@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type ClientCertificate, certificateFields, readClientCertificate } from "../../connectors/client-certificate";
 import type { ModeClaim } from "../../connectors/contract";
+import { type GivenLimits, limitFields } from "../../connectors/limits";
 import type { Mode } from "../../engine/store/installation";
 import {
   credential,
@@ -20,6 +21,7 @@ const paymentFields = z.object({
   MODULE: z.string().optional(),
   MODE: z.enum(["test", "live"], "must be test or live").optional(),
   TIMEOUT_MS: timeoutMs.optional(),
+  ...limitFields(""),
 });
 
 /** What follows `SUPPLIER_<NAME>_`. */
@@ -47,8 +49,13 @@ const RESERVED_NAME = "account";
 
 export const CONNECTOR_SETTINGS = CONNECTORS.flatMap(({ fields }) => Object.keys(fields.shape));
 
-/** By how a variable's name ends. Short enough to watch an unknown outcome settle. */
-const SANDBOX_LIMITS = { _TIMEOUT_MS: "5000", _VISIBILITY_MS: "30000" };
+/** By how a variable's name ends. The times are short enough to watch an unknown outcome settle. */
+const SANDBOX_LIMITS = {
+  _TIMEOUT_MS: "5000",
+  _VISIBILITY_MS: "30000",
+  _RATE_LIMIT: undefined,
+  _DAILY_QUOTA: undefined,
+};
 
 interface AddedProvider {
   name: string;
@@ -57,6 +64,7 @@ interface AddedProvider {
   claim: ModeClaim;
   timeoutMs?: number;
   visibilityMs?: number;
+  givenLimits: GivenLimits;
 }
 
 export type ModuleSettings = AddedProvider & { kind: "module"; path: string; apiKey?: string };
@@ -82,7 +90,7 @@ export interface ProviderFields {
 
 export interface ProviderSettings {
   mode: Mode;
-  /** The connectors' variables. In the sandbox, which brings its own accounts, only their time limits. */
+  /** The connectors' variables. In the sandbox, which brings its own accounts, only their limits. */
   connectors: Environment;
   /** Those set up by `SUPPLIER_<NAME>_` variables. None in the sandbox. */
   suppliers: SupplierSettings[];
@@ -164,7 +172,14 @@ function addedProviders(given: ProviderFields): Pick<ProviderSettings, "supplier
 function commonOf(prefix: string, setting: string, given: AddedFields): AddedProvider {
   const name = prefix.slice(prefix.indexOf("_") + 1).toLowerCase();
   const claim = claimOf(prefix, setting, given);
-  return { name, setting, claim, timeoutMs: given.TIMEOUT_MS, visibilityMs: given.VISIBILITY_MS };
+  return {
+    name,
+    setting,
+    claim,
+    timeoutMs: given.TIMEOUT_MS,
+    visibilityMs: given.VISIBILITY_MS,
+    givenLimits: { RATE_LIMIT: given.RATE_LIMIT, DAILY_QUOTA: given.DAILY_QUOTA },
+  };
 }
 
 function moduleOf(prefix: string, given: AddedFields): ModuleSettings {

@@ -8,6 +8,7 @@ import type { DatabaseHealth } from "../../platform/database/health";
 import { statusOf } from "../../platform/telemetry/observer";
 import { addGauges } from "./gauges";
 import type { Telemetry } from "./index";
+import { addTrafficGauges } from "./traffic-gauges";
 import { addWaitGauges } from "./waits";
 
 const OUTCOMES = ["succeeded", "refused", "unknown", "unsent"];
@@ -42,14 +43,19 @@ export function createMetrics(token: string, db: Database, health: DatabaseHealt
     advice,
   });
   const calls = meter.createCounter("provider_calls_total", { description: "This process's calls, by outcome" });
+  const throttled = meter.createCounter("provider_throttled_total", {
+    description: "This process's calls that a provider throttled",
+  });
   // Prometheus sees no increase in a series that first appears at 1.
   for (const provider of [...payments.keys(), ...suppliers.keys()]) {
     for (const outcome of OUTCOMES) calls.add(0, { provider, outcome });
+    throttled.add(0, { provider });
   }
   const refusals = meter.createCounter("refusals_total", { description: "Requests turned away to be sent again" });
   for (const reason of TURN_AWAY_REASONS) refusals.add(0, { reason });
   addGauges(meter, db, health);
   addWaitGauges(meter, db, engine);
+  addTrafficGauges(meter, engine.traffic);
   const expected = digestOf(token);
 
   return {
@@ -63,6 +69,9 @@ export function createMetrics(token: string, db: Database, health: DatabaseHealt
     committed({ ended }): void {
       if (!ended) return;
       const { provider, step, at } = ended.pendingCall;
+      const heldBackBy = ended.answer.outcome === "unsent" && ended.answer.throttled;
+      if (heldBackBy === "us") return;
+      if (heldBackBy) throttled.add(1, { provider });
       calls.add(1, { provider, outcome: ended.answer.outcome });
       callTime.record(Math.max(0, ended.endedAt - at) / 1000, { provider, step });
     },

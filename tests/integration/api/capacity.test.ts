@@ -9,8 +9,10 @@ const PLACES = 6;
 const EXTRA = 4;
 
 function smallRig() {
-  for (const kind of ["changes", "checkouts", "reads", "events"] as const)
+  for (const kind of ["changes", "reads", "events"] as const)
     vi.spyOn(MOST_AT_ONCE, kind, "get").mockReturnValue(PLACES);
+  // One supplier and one payment provider together get three in four.
+  vi.spyOn(MOST_AT_ONCE, "checkouts", "get").mockReturnValue((PLACES * 4) / 3);
   return createRig({ timeoutMs: 120_000 });
 }
 

@@ -14,8 +14,10 @@ const PLACES = 16;
 const SHARE = 15;
 
 function smallRig() {
-  for (const kind of ["changes", "repeats", "checkouts", "events"] as const)
+  for (const kind of ["changes", "repeats", "events"] as const)
     vi.spyOn(MOST_AT_ONCE, kind, "get").mockReturnValue(PLACES);
+  // On one route a partner gets three of these in four.
+  vi.spyOn(MOST_AT_ONCE, "checkouts", "get").mockReturnValue((SHARE * 4) / 3);
   return createRig({ timeoutMs: 120_000 });
 }
 

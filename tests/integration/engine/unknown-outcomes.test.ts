@@ -142,7 +142,7 @@ test("a delayed capture rechecks the booking", async () => {
   await rig.control.setFault({ operation: "capture", kind: "throttle", times: 1 });
   const order = await rig.place();
   await rig.control.cancelByHotel(order.reference);
-  await rig.pass(order, MINUTE, 2);
+  await rig.pass(order, 2 * MINUTE, 2);
 
   expect([await rig.books(order), await rig.openCases(order)]).toEqual([
     ONLY_HELD,

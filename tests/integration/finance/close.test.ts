@@ -68,7 +68,7 @@ const APRIL_LINE = "Date,Description,Amount,Currency\n2026-04-02,Rent,-5.00,EUR\
 test("a month goes from checkouts through payouts and the bank to its close, and late news posts to the next", async () => {
   const { rig, prisma, goTo, use, command, bring } = await setUp();
   const { control, db } = rig;
-  const read = (day: string) => reconcilePayouts(rig, "stripe", { since: Date.parse(day), pageEveryMs: 0 });
+  const read = (day: string) => reconcilePayouts(rig, "stripe", { since: Date.parse(day) });
   const [refunded, short] = [await rig.place(), await rig.place()];
   await rig.act(refunded, { action: "refund", amount: euros(5000) });
   goTo("2026-03-10");

@@ -34,7 +34,7 @@ async function setUp() {
       await hear();
       return order;
     },
-    read: async () => resultOf(rig.db, await reconcilePayouts(rig, "stripe", { since, pageEveryMs: 0 })),
+    read: async () => resultOf(rig.db, await reconcilePayouts(rig, "stripe", { since })),
     take: async (provider: string, csv: string) =>
       resultOf(rig.db, await importPayouts(rig, provider, textFile("report.csv", csv))),
     journals: () => rig.db.prisma.journal.count(),

@@ -26,7 +26,6 @@ const contextOf = ({ db, engine }: Rig) => ({ db, engine, log: pino({ level: "si
 
 async function shopRig(options?: RigOptions) {
   const rig = await createRig(options);
-  Object.assign(rig.engine.providers.payments.get("stripe")?.lists ?? {}, { pageEveryMs: 0 });
   return { ...rig, shop: await rig.control.openShop() };
 }
 
@@ -150,7 +149,7 @@ test("a scan that is stopped, or whose list breaks off, goes on without reading 
 
 test("scheduled scans start with the first scan, spare a small quota, and show when they keep failing", async () => {
   const state = { isDown: false, calls: 0 };
-  const supplier = breakable(() => ++state.calls > 0 && state.isDown, { hasSmallQuota: true });
+  const supplier = breakable(() => ++state.calls > 0 && state.isDown, { limits: { perDay: 2000 } });
   const startedAt = Date.now();
   const clock = () => Date.parse("2031-03-04T00:10Z") + Date.now() - startedAt;
   const rig = await shopRig({ supplier, given: { clock } });

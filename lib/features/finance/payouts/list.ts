@@ -13,14 +13,13 @@ interface Options {
   since: number;
   /** Leaves the rows of payouts that already add up, which never change. */
   onlyNew?: boolean;
-  pageEveryMs?: number;
 }
 
 /** Reads the provider's payouts from its API. Each is stored as soon as it is read. */
 export async function reconcilePayouts(
   context: EngineContext,
   provider: string,
-  { since, onlyNew, pageEveryMs }: Options,
+  { since, onlyNew }: Options,
 ): Promise<Reading> {
   const { db, engine } = context;
   const { api } = payoutsAt(context, provider);
@@ -30,7 +29,7 @@ export async function reconcilePayouts(
       "invalid",
       `${name} has no list of payouts. Import its report with onceover payouts import.`,
     );
-  const reader = new ListReader(pageEveryMs ?? api.pageEveryMs);
+  const reader = new ListReader(engine.traffic, provider);
   const { signal } = new AbortController();
   const notes: string[] = [];
 

@@ -1,9 +1,7 @@
-import { randomUUID } from "node:crypto";
 import type { Payout, PayoutLine, Payouts } from "../../../connectors/contract";
 import { groupBy } from "../../../orders/group-by";
 import { formatMoney } from "../../../orders/money";
 import { providerLabel } from "../../../orders/wording";
-import { pause } from "../../../platform/repeat";
 import { FileError, type SourceFile } from "../../../platform/tables/table";
 import type { EngineContext } from "../../context";
 import { reportRows } from "../../reconciliation/index";
@@ -54,18 +52,16 @@ function toldBy(provider: string, id: string, lines: PayoutLine[], { report }: P
   };
 }
 
-/**
- * A file with no totals looks whole when it is filtered, so the provider is asked for each one while it answers. The time
- * that storing a payout takes counts towards the pause between two questions.
- */
-function askerOfTotals({ api }: Payouts): (id: string) => Promise<Payout | null> {
-  const { signal } = new AbortController();
-  let [nextAt, answers] = [0, true];
+/** A file with no totals looks whole when it is filtered, so the provider is asked for each one while it answers. */
+function askerOfTotals(
+  { engine }: EngineContext,
+  provider: string,
+  { api }: Payouts,
+): (id: string) => Promise<Payout | null> {
+  let answers = true;
   return async (id) => {
     if (!api || !answers) return null;
-    await pause(Math.max(0, nextAt - performance.now()), signal);
-    nextAt = performance.now() + api.pageEveryMs;
-    const answer = await api.find(id, { key: randomUUID(), maySend: () => true });
+    const answer = await engine.traffic.read(provider, (call) => api.find(id, call));
     answers = answer.outcome === "succeeded" || answer.evidence?.status === 404;
     return answer.outcome === "succeeded" ? answer.value : null;
   };
@@ -89,7 +85,7 @@ export async function importPayouts(context: EngineContext, provider: string, fi
   const payouts = payoutsAt(context, provider);
   const at = context.engine.now();
   const inFile = await readReport(provider, file, payouts, at);
-  const totalsOf = askerOfTotals(payouts);
+  const totalsOf = askerOfTotals(context, provider, payouts);
   const notes: string[] = [];
   for (const told of inFile) {
     const known = await totalsOf(told.id);

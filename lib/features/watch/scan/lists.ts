@@ -1,9 +1,10 @@
 import type { ListedBooking, ListedPayment, PaymentLists, ReadPage, Supplier } from "../../../connectors/contract";
+import type { Traffic } from "../../../engine/traffic/traffic";
 import { UNKNOWN_LAG_MS } from "../../../orders/decision/timing";
 import { DAY_MS } from "../../../orders/durations";
 import { nameParts } from "../../../orders/guests";
 import type { Span } from "../../../orders/watch/watch";
-import { ListReader, SUPPLIER_PAGE_EVERY_MS } from "../../list-reader";
+import { ListReader } from "../../list-reader";
 import type { ForeignRecord } from "../records";
 import type { KeyTally } from "./keys";
 
@@ -29,6 +30,7 @@ export interface Reading {
   prefix: string;
   orderField: string | null;
   tally: KeyTally;
+  traffic: Traffic;
 }
 
 function converted<Row>(read: ReadPage<Row>, recordOf: (row: Row) => ForeignRecord | false): ReadPage<ForeignRecord> {
@@ -47,13 +49,13 @@ function dateAt(time: number): string {
 
 /** `checkIns` is of whole days, of which `until` starts the first that is left out. */
 export function supplierLists(
-  { name: provider, list, listByCheckIn, visibilityMs, pageEveryMs = SUPPLIER_PAGE_EVERY_MS }: Supplier,
-  { prefix }: Reading,
+  { name: provider, list, listByCheckIn, visibilityMs }: Supplier,
+  { prefix, traffic }: Reading,
   span: Span,
   checkIns: Span | null,
 ): ScanList[] {
   if (!list) return [];
-  const reader = new ListReader(pageEveryMs);
+  const reader = new ListReader(traffic, provider);
   const recordOf =
     (earliest: number) =>
     ({ madeAt = earliest, madeBy = Infinity, ...booking }: ListedBooking): ForeignRecord | false =>
@@ -80,11 +82,11 @@ function paymentOf(row: ListedPayment, orderField: string | null): ForeignRecord
 
 export function paymentLists(
   provider: string,
-  { payments, refunds, disputes, pageEveryMs, lagMs }: PaymentLists,
-  { prefix, orderField, tally }: Reading,
+  { payments, refunds, disputes, lagMs }: PaymentLists,
+  { prefix, orderField, tally, traffic }: Reading,
   spanOf: (list: "payments" | "refunds") => Span,
 ): [ScanList, ScanList, ScanList] {
-  const common = { provider, sliceMs: SLICE_MS, lagMs, reader: new ListReader(pageEveryMs) };
+  const common = { provider, sliceMs: SLICE_MS, lagMs, reader: new ListReader(traffic, provider) };
   const period = ({ from, until }: Span): Parameters<typeof payments>[0] => ({ since: from, until, forScan: true });
   return [
     {

@@ -1,4 +1,4 @@
-import type { Supplier } from "../../../connectors/contract";
+import { hasSmallQuota, type Supplier } from "../../../connectors/contract";
 import { DAY_MS, HOUR_MS } from "../../../orders/durations";
 import { LEAD_MS } from "../../../orders/watch/faults";
 import type { Span } from "../../../orders/watch/watch";
@@ -40,7 +40,8 @@ export class Periods {
   }
 
   /** A balance or a rebooking can belong to a booking of any age, and so can a cancellation. */
-  async checkIns({ prisma }: Database, { name, hasSmallQuota }: Supplier): Promise<Span | null> {
+  async checkIns({ prisma }: Database, supplier: Supplier): Promise<Span | null> {
+    const { name } = supplier;
     const { kind, now } = this;
     if (kind === "recent") return null;
     if (kind === "asked") return { from: dayStart(this.from), until: dayStart(now + STAYS_AHEAD_MS) };
@@ -49,7 +50,7 @@ export class Periods {
       where: { provider: name, kind: "booking", status: { not: "cancelled" } },
       _max: { checkIn: true },
     });
-    const furthest = now + (hasSmallQuota ? STAYS_AHEAD_ON_SMALL_QUOTA_MS : STAYS_AHEAD_MS);
+    const furthest = now + (hasSmallQuota(supplier) ? STAYS_AHEAD_ON_SMALL_QUOTA_MS : STAYS_AHEAD_MS);
     const until = last.checkIn ? dayStart(Math.min(Date.parse(last.checkIn), furthest)) + DAY_MS : 0;
     return until > now ? { from: dayStart(now), until } : null;
   }

@@ -1,3 +1,4 @@
+import { hasSmallQuota } from "../../../connectors/contract";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../orders/durations";
 import type { Span } from "../../../orders/watch/watch";
 import { providerLabel } from "../../../orders/wording";
@@ -130,7 +131,7 @@ export class Scanning {
     const turnOf = ({ startedAt }: WatchScan): number => Math.floor(startedAt.getTime() / SMALL_QUOTA_EVERY_MS);
     if (!last || turnOf(last) !== turnOf(row)) return sources;
     const isSpared = (name: string | null): boolean =>
-      context.engine.providers.suppliers.get(name ?? "")?.hasSmallQuota === true;
+      hasSmallQuota(context.engine.providers.suppliers.get(name ?? "") ?? {});
     this.state.gaps.push(...stateOf(last).gaps.filter(({ provider }) => isSpared(provider)));
     return sources.filter(({ name }) => !isSpared(name));
   }
@@ -139,7 +140,7 @@ export class Scanning {
   private async listsOf(sources: Source[], orderField: string | null, days: number): Promise<ScanList[]> {
     const { db, engine } = this.context;
     const periods = new Periods(this.kind, days, engine.now(), await Covered.load(db));
-    const reading = { prefix: engine.installation.prefix, orderField, tally: this.tally };
+    const reading = { prefix: engine.installation.prefix, orderField, tally: this.tally, traffic: engine.traffic };
     const [bookings, payments, returns]: [ScanList[], ScanList[], ScanList[]] = [[], [], []];
     for (const { name } of sources) {
       const [supplier, lists] = [engine.providers.suppliers.get(name), engine.providers.payments.get(name)?.lists];

@@ -12,7 +12,8 @@ import { RESOLUTIONS } from "../../lib/orders/order";
 import { SAMPLE_CHECKOUT } from "../../lib/orders/requests";
 import { ACTIONS, VIEWS } from "../../lib/server/desk";
 import { FEATURES } from "../../lib/server/features";
-import { startOnceover } from "../support/onceover";
+import { temporaryFolder } from "../support/folders";
+import { runOnceover, startOnceover } from "../support/onceover";
 import { book } from "../support/stack";
 import { interactive, openAs } from "./support/desk";
 import { ANYONE, type Caller, ENTRY_POINTS } from "./support/entry-points";
@@ -31,7 +32,8 @@ interface World {
 const test = base.extend<object, { world: World }>({
   world: [
     async ({ browser, playwright }, use) => {
-      const server = await startOnceover({ dashboard: true, samples: true });
+      const cwd = temporaryFolder();
+      const server = await startOnceover({ dashboard: true, samples: true, cwd });
       const { url, welcome } = server;
       const client = (options = {}) => playwright.request.newContext({ baseURL: url, ...options });
       const bearer = (apiKey: string) => client({ extraHTTPHeaders: { Authorization: `Bearer ${apiKey}` } });
@@ -64,6 +66,7 @@ const test = base.extend<object, { world: World }>({
       const booking = await (await book(server, `${welcome.apiKey}`, { body: later })).json();
       const endpoint = await (await callApi(callers.partner, "POST", "/v1/webhook-endpoints", url)).json();
       await callApi(callers.partner, "PUT", "/v1/watched-orders/:orderNumber", url);
+      await runOnceover(["restored", "--since", new Date().toISOString()], { cwd });
       await use({ url, callers, adminPage, owned: { booking: booking.id, endpoint: endpoint.id } });
       await adminPage.context().close();
       await server.stop();

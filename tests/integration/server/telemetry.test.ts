@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ROOT } from "../../../lib/cli/bootstrap/build.js";
+import { declareRestore } from "../../../lib/platform/database/continuity";
 import { createLog } from "../../../lib/platform/telemetry/log";
 import { logObserver } from "../../../lib/platform/telemetry/observer";
 import { readFields, serverSettings } from "../../../lib/server/settings/settings";
@@ -10,6 +11,7 @@ import { serveLoopback } from "../../support/loopback";
 import { book, createStack } from "../../support/stack";
 
 const TOKEN = "a-token-for-the-scraper";
+const SELECTOR = /onceover_(\w+)(?:\{(\w+)=~?"([^"]*)")?/g;
 const STUCK = { body: { rateId: "sandbox-supplier-error" }, headers: { prefer: "respond-async" } };
 
 async function newStack(settings: Record<string, string> = {}) {
@@ -93,10 +95,47 @@ test("metrics need the token, follow the orders and workers, and cover what the 
       worker_heartbeat_age_seconds: Infinity,
     });
   await stack.db.pool.query("UPDATE cases SET opened_at = now() - interval '1 hour'");
+  const backlogIn = (samples: Record<string, number>) =>
+    [
+      "open_restores",
+      `webhooks_pending{partner="${stack.partner.id}"}`,
+      'unapplied_events{outcome="waiting"}',
+      'unapplied_events{outcome="parked"}',
+    ].map((name) => samples[name]);
+  const hoursIn = (samples: Record<string, number>) =>
+    [
+      `oldest_webhook_age_seconds{partner="${stack.partner.id}"}`,
+      "webhook_overdue_seconds",
+      'oldest_unapplied_event_age_seconds{outcome="waiting"}',
+      'oldest_unapplied_event_age_seconds{outcome="parked"}',
+    ].map((name) => Math.round(Number(samples[name]) / 3600));
+  const calm = await scrape(web);
+  expect([backlogIn(calm), hoursIn(calm)]).toEqual([Array(4).fill(0), Array(4).fill(0)]);
+  await stack.db.pool.query(`
+    INSERT INTO webhook_endpoints (id, partner_id, url, events, status, secret_version, retiring, paused_until, created_at)
+    VALUES ('whe_1', '${stack.partner.id}', '${web.url}/healthz', '{}', 'enabled', 1, '[]', now() - interval '1 hour', now());
+    INSERT INTO webhook_deliveries (id, endpoint_id, partner_id, order_id, type, data, created_at, due_at, status)
+    SELECT 'msg_' || hours, 'whe_1', '${stack.partner.id}', '', '', '{}', now() - hours * interval '1 hour',
+      CASE WHEN status = 'pending' THEN now() - interval '2 hours' END, status
+    FROM (VALUES (9, 'delivered'), (3, 'pending')) AS made (hours, status);
+    INSERT INTO provider_events (id, provider, type, outcome, copies, received_at)
+    SELECT 'evt_' || hours, 'stripe', '', outcome, 1, now() - hours * interval '1 hour'
+    FROM (VALUES (9, 'applied'), (4, 'waiting'), (5, 'parked'), (1, 'parked')) AS made (hours, outcome)`);
+  await declareRestore(stack.db, new Date());
   const samples = await scrape(web);
+  expect([backlogIn(samples), hoursIn(samples)]).toEqual([
+    [1, 1, 1, 2],
+    [3, 1, 4, 5],
+  ]);
   expect(samples.oldest_case_age_seconds).toBeGreaterThanOrEqual(3599);
-  const used = readFileSync(join(ROOT, "docs/alert-rules.yml"), "utf8").match(/(?<=onceover_)\w+/g) ?? ["none"];
-  expect(Object.keys(samples).map((name) => name.split("{")[0])).toEqual(expect.arrayContaining(used));
+  const selectors = [...readFileSync(join(ROOT, "docs/alert-rules.yml"), "utf8").matchAll(SELECTOR)];
+  const isServed = ([, name, label, value]: RegExpMatchArray) =>
+    // A status has no series until a request has ended in it.
+    Object.keys(samples).some((sample) =>
+      new RegExp(`^${name}({|$)${label ? `.*${label}="(${label === "status" ? ".*" : value})"` : ""}`).test(sample),
+    );
+  expect(selectors.length).toBeGreaterThan(20);
+  expect(selectors.filter((selector) => !isServed(selector)).map(([text]) => text)).toEqual([]);
 
   const worker = await stack.start({ args: ["--role", "worker"] });
   await expect.poll(async () => (await scrape(worker)).workers, { interval: 200 }).toBe(1);

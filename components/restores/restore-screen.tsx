@@ -107,9 +107,8 @@ export function RestoreScreen({ snapshot }: ScreenProps<"restore">): ReactNode {
         {SIGN_WORDS[sign].label} <RestoreBadge {...restore} />
       </Breadcrumb>
       <Verdict text={restoreVerdict(restore)}>
-        {SIGN_WORDS[sign].why} What was written after {formatMoment(keptUntil)} UTC may be lost.
-        {lostUntil && ` The loss goes on until at least ${formatMoment(lostUntil)} UTC.`} Noticed{" "}
-        <Time at={noticedAt} />.
+        {SIGN_WORDS[sign].why} What was written after {formatMoment(keptUntil)} UTC may be lost
+        {lostUntil && `, up to at least ${formatMoment(lostUntil)} UTC`}. Noticed <Time at={noticedAt} />.
         {closed && (
           <>
             {" "}
@@ -157,7 +156,7 @@ export function RestoreScreen({ snapshot }: ScreenProps<"restore">): ReactNode {
           columns={RUNS}
           rows={restore.runs}
           href={(run) => `/reconciliation/${run.id}`}
-          empty={restore.isComparing ? "Waiting for a worker." : "No provider has a list."}
+          empty={restore.isComparing ? "Waiting for a worker." : "None is on record."}
         />
       </Panel>
       <Panel title="Not checked">

@@ -14,7 +14,8 @@ export function restoreVerdict(restore: RestoreView): string {
   if (missing > 0)
     return `${plural(missing, "record")} at providers ${missing === 1 ? "has" : "have"} no order.${rest}`;
   if (isComparing) return "Providers' lists are being read. Nothing is known to be missing yet.";
-  if (!runs.some(({ summary }) => summary)) return "What was lost is not known. No provider's list could be read.";
+  if (!runs.some(({ summary }) => summary))
+    return "What was lost is not known. No comparison with a provider is on record.";
   const soFar = nextComparisonAt ? " so far" : "";
   if (found > 0) return `Every record that was found${soFar} has been dealt with.${rest}`;
   return `The lists that were read show no lost order${soFar}.${rest}`;

@@ -2,15 +2,15 @@ import { expect, test } from "@playwright/test";
 import { backUpEmpty } from "../support/lose-orders";
 import { createDesk, interactive, openAs } from "./support/desk";
 
-test("a restore shows on every page, lists what was lost, and is closed by a person", async ({ browser }) => {
+test("a restore shows on every page, lists what was lost, and is closed by a person", { tag: "@release" }, async ({
+  browser,
+}) => {
   const desk = await createDesk();
   try {
     const page = await openAs(browser, desk.server, desk.accounts.ops);
     const restore = await backUpEmpty(desk.stack.db);
     const lost = await desk.confirmedOrder();
     await restore();
-    await page.getByRole("link", { name: "See what was lost" }).waitFor();
-    await page.screenshot({ path: "/tmp/inc-banner.png" }); // SHOT
     await page.getByRole("link", { name: "See what was lost" }).click();
     await expect(page.getByRole("heading", { level: 1 })).toHaveText("2 records at providers have no order.");
     await expect(page.getByRole("row", { name: lost.reference })).toHaveText([
@@ -18,16 +18,12 @@ test("a restore shows on every page, lists what was lost, and is closed by a per
       /Charge at Stripe/,
     ]);
     await interactive(page);
-    await page.screenshot({ path: "/tmp/inc-page.png", fullPage: true }); // SHOT
 
     await page.getByRole("button", { name: "Close incident" }).click();
     const dialog = page.getByRole("dialog");
     await dialog.getByLabel("Reason").fill("Told the partner");
-    await page.screenshot({ path: "/tmp/inc-dialog.png" }); // SHOT
     await dialog.getByRole("button", { name: "Close incident" }).click();
     await expect(page.getByText("Closed by Test ops")).toBeVisible();
-    await page.setViewportSize({ width: 390, height: 800 }); // SHOT
-    await page.screenshot({ path: "/tmp/inc-phone.png", fullPage: true }); // SHOT
     await page.goto("/restores");
     await expect(page.getByRole("row", { name: "Writes were lost" })).toContainText("Closed");
     await expect(page.getByRole("link", { name: "See what was lost" })).toHaveCount(0);

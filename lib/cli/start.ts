@@ -6,6 +6,7 @@ import { createOutOfService } from "../api/out-of-service";
 import { createAuthenticator } from "../features/partners/partners";
 import { apiListener, listen } from "../platform/http/server";
 import type { Lifetime } from "../platform/lifetime";
+import { logUncaught } from "../platform/telemetry/uncaught";
 import { sandboxRoutes } from "../sandbox/samples/routes";
 import { openContext, type ServerContext } from "../server/context";
 import { openDashboard } from "../server/dashboard";
@@ -47,6 +48,7 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   );
   if (!context) return;
   const { engine, db, log } = context;
+  logUncaught(log);
   const telemetry = await openTelemetry(context, lifetime);
   if (withDashboard) {
     const interrupted = await Promise.race([buildDashboard(), lifetime.stopRequested.then(() => true)]);

@@ -328,9 +328,18 @@ export type Failure =
     }
   /**
    * It may or may not have happened. For a look-up: could not tell. If `final`, a resend would get the same answer. If
-   * `claimed`, the supplier says that it has a booking under our reference, and has not shown it.
+   * `claimed`, the supplier says that it has a booking under our reference, and has not shown it. If `interrupted`, what
+   * was making the call stopped, as a process can.
    */
-  | { outcome: "unknown"; detail: string; evidence?: Evidence; final?: true; claimed?: true; retryAfterMs?: number }
+  | {
+      outcome: "unknown";
+      detail: string;
+      evidence?: Evidence;
+      final?: true;
+      claimed?: true;
+      interrupted?: true;
+      retryAfterMs?: number;
+    }
   /**
    * It provably never ran (no connection, send-by passed, throttled) and can be sent again. An `accountFault` is in our
    * own account or requests, such as a dead key, so other orders will meet it too. `throttled` says who held it back for

@@ -268,6 +268,7 @@ export const CAUSES = [
   "dispute_lost",
   "look_up_failing",
   "engine_fault",
+  "crash_loop",
   "escalated",
   "probable_duplicate",
   "missing_at_supplier",
@@ -456,6 +457,8 @@ export interface Progress {
   interruptedCase?: string;
   /** A call at that step has been held back for the provider's rate since then, lately `by` it or by our own pacing. */
   throttled?: { step: Step; since: number; by: "provider" | "us" };
+  /** How many times in a row its call was cut short because its process or module stopped, and the latest such step. */
+  interruptions?: { count: number; step: Step; notBefore: number };
   /** The decision threw on this order. */
   faulted?: boolean;
   /** Its stored progress could not be read, so all of this is a stand-in, and nothing may be written over it. */

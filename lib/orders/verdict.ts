@@ -1,5 +1,6 @@
 import { captured, disputesOf, inPriceCurrency, isChargedBack, isUndecided, owedToGuest, refunded } from "./balance";
 import type { DecisionContext } from "./change";
+import { isHalted } from "./decision/interruptions";
 import { allDifferences, bookingDifferences, disputeText, pendingFeeText } from "./differences";
 import {
   extraBookings,
@@ -43,6 +44,7 @@ export function verdict(order: Order, context: DecisionContext): string {
   if (order.watch) return watchedVerdict(order, order.watch);
   const troubled = task && (task.stuck || order.state === "pending_reconciliation");
   const parts = [
+    isHalted(order) && "Work on this order is halted until a person acts, so this may be out of date.",
     faulted && "Onceover failed while working on this order, so this may be out of date.",
     (troubled && stuckStep(order, task, context)) || standing(order, context),
     givingUp?.actor.type === "partner" && !ending && "The partner has asked to cancel it.",

@@ -92,6 +92,7 @@ export const CAUSE_LABELS: Readonly<Record<Cause, string>> = {
   dispute_lost: "Dispute lost",
   look_up_failing: "Provider's record cannot be had",
   engine_fault: "Onceover cannot process the order",
+  crash_loop: "Halted after repeated crashes",
   escalated: "Escalated",
   probable_duplicate: "Probably ordered twice",
   missing_at_supplier: "Missing at the supplier",

@@ -1,15 +1,18 @@
 import { statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import type { Logger } from "pino";
 import { adyen } from "../connectors/adyen/connector";
 import type { Connector, PaymentProvider, Providers, Supplier } from "../connectors/contract";
 import { hotelbeds } from "../connectors/hotelbeds/connector";
 import { createHttpSupplier } from "../connectors/http/index";
 import { readLimits, withLimits } from "../connectors/limits";
-import { asPaymentModule, createModulePayments } from "../connectors/module/payments";
-import { asSupplierModule, createModuleSupplier } from "../connectors/module/supplier";
+import { hostModule } from "../connectors/module/host";
+import { asPaymentModule, createModulePayments, PAYMENT_MEMBERS } from "../connectors/module/payments";
+import { asSupplierModule, createModuleSupplier, SUPPLIER_MEMBERS } from "../connectors/module/supplier";
 import { rapid } from "../connectors/rapid/connector";
 import { stripe } from "../connectors/stripe/connector";
 import type { Environment } from "../platform/setting-checks";
+import { MODULE_THREAD_FILE } from "./paths";
 import type { ModuleSettings, ProviderSettings } from "./settings/providers";
 
 export const PAYMENT_CONNECTORS = [stripe, adyen];
@@ -47,19 +50,24 @@ export function createProviders(
 }
 
 /** Every provider that the settings name, with the modules loaded and checked. */
-export async function openProviders({ connectors, suppliers, payments }: ProviderSettings): Promise<Providers> {
+export async function openProviders(
+  { connectors, suppliers, payments }: ProviderSettings,
+  log: Logger,
+): Promise<Providers> {
   const [added, modules] = await Promise.all([
     Promise.all(
       suppliers.map(async (one) =>
         withLimits(
-          one.kind === "http" ? createHttpSupplier(one) : createModuleSupplier(await load(one, asSupplierModule), one),
+          one.kind === "http"
+            ? createHttpSupplier(one)
+            : createModuleSupplier(await load(one, SUPPLIER_MEMBERS, asSupplierModule, log), one),
           one.givenLimits,
         ),
       ),
     ),
     Promise.all(
       payments.map(async (one) =>
-        withLimits(createModulePayments(await load(one, asPaymentModule), one), one.givenLimits),
+        withLimits(createModulePayments(await load(one, PAYMENT_MEMBERS, asPaymentModule, log), one), one.givenLimits),
       ),
     ),
   ]);
@@ -67,12 +75,15 @@ export async function openProviders({ connectors, suppliers, payments }: Provide
 }
 
 async function load<Module>(
-  { setting, path }: ModuleSettings,
+  { name, setting, path }: ModuleSettings,
+  members: string[],
   asModule: (exported: Record<string, unknown>) => Module,
+  log: Logger,
 ): Promise<Module> {
   try {
     if (!statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Error("is not a file");
-    const exported = await import(pathToFileURL(path).href).catch((error) => {
+    const thread = { threadFile: MODULE_THREAD_FILE, url: pathToFileURL(path).href, members };
+    const exported = await hostModule({ ...thread, log: log.child({ provider: name }) }).catch((error) => {
       throw new Error(`could not be loaded: ${error}`);
     });
     return asModule(exported);

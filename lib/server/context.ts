@@ -30,7 +30,7 @@ export async function openContext(
   server?: SchemaListener,
 ): Promise<ServerContext> {
   const log = createLog(settings.logLevel);
-  const configured = await openProviders(settings);
+  const configured = await openProviders(settings, log);
   const db = await openStorage(settings, log, lifetime, server);
   const installation = await namingTheDatabase(settings, () => openInstallation(db, settings.mode));
 

@@ -1,6 +1,7 @@
 import { expect } from "@playwright/test";
 import { addUser } from "../../lib/features/staff/users";
 import { createStack } from "../support/stack";
+import { NAMED, uncaughtIn, withUncaughtErrors } from "../support/uncaught";
 import { BOOKED_AND_CHARGED_ONCE, interactive, openAs, openDialog, test, UNDONE, verdict } from "./support/desk";
 import { callAction } from "./support/server-actions";
 
@@ -24,11 +25,21 @@ test("an unknown id gives 404, and a bad filter is named", async ({ as }) => {
 test("a new installation with no worker says so, and its pages outlive the database's absence", async ({ browser }) => {
   const stack = await createStack();
   try {
-    const server = await stack.start({ dashboard: true, args: ["--role", "web"] });
+    const server = await stack.start({ dashboard: true, args: ["--role", "web"], env: withUncaughtErrors() });
     const page = await openAs(browser, server, await addUser(stack.db, { email: "first@example.com", role: "admin" }));
     await expect(page.getByText("No worker is running")).toBeVisible();
     await expect(page.getByRole("heading", { name: "Watch my checkout" })).toBeVisible();
     await page.goto("/orders");
+
+    // Next has listeners of its own for these.
+    process.kill(server.pid, "SIGUSR2");
+    await expect.poll(() => uncaughtIn(server.stderr())).toEqual(["string", "RangeError", "TypeError"]);
+    expect(server.stderr()).not.toContain(NAMED);
+
+    const calls = [{ provider: "hotelbeds", calls: 2048, oldestMs: 20_000, cards: 2048 }];
+    await stack.db.prisma.process.create({ data: { id: "other", beatAt: new Date(Date.now() + 60_000), calls } });
+    await expect(page.getByText("Calls are hanging. 2,048 orders with a card held")).toBeVisible();
+    await page.screenshot({ path: "/tmp/containment-hanging.png" });
 
     const comeBack = await stack.db.goAway();
     await expect(page.getByText("This page is not live")).toBeVisible();

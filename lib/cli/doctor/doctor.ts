@@ -1,5 +1,6 @@
 import { everyProvider, type Providers } from "../../connectors/contract";
 import { type Check, failure, ok, warning } from "../../platform/check";
+import { createLog } from "../../platform/telemetry/log";
 import { openProviders, PAYMENT_CONNECTORS } from "../../server/connectors";
 import { readFields, serverSettings } from "../../server/settings/settings";
 import { checkDatabase } from "./database";
@@ -17,7 +18,7 @@ export async function doctor({ json, sandbox }: { json: boolean; sandbox: boolea
 async function examine(sandbox: boolean): Promise<Check[]> {
   const settings = serverSettings(readFields(), { sandbox });
   const { mode } = settings;
-  const providers = mode === "sandbox" ? null : await openProviders(settings);
+  const providers = mode === "sandbox" ? null : await openProviders(settings, createLog(settings.logLevel));
   const parts = await Promise.all([
     checkDatabase(settings),
     providers ? checkProviders(providers) : [ok("providers", "The sandbox brings its own.")],

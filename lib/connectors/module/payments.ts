@@ -9,12 +9,15 @@ import { authoriseResult, captureResult, findResult, refundResult, releaseResult
 import type { Authorised, FoundRefund, PaymentModule, PaymentRefusal } from "./payment-types";
 import { functionsOf, ModuleRunner, type ModuleSettings } from "./runner";
 
+const REQUIRED = ["authorise", "capture", "release", "refund"] as const;
+const OPTIONAL = ["find"];
+export const PAYMENT_MEMBERS = [...REQUIRED, ...OPTIONAL, "replayMs"];
 const refusals: PaymentRefusal["refused"][] = ["declined", "rejected"];
 /** Shorter values are words such as a card's brand. */
 const SHORTEST_SECRET = 12;
 
 export function asPaymentModule(exported: Record<string, unknown>): PaymentModule {
-  const module = functionsOf(exported, ["authorise", "capture", "release", "refund"], ["find"]);
+  const module = functionsOf(exported, REQUIRED, OPTIONAL);
   if (!z.int().positive().optional().safeParse(module.replayMs).success)
     throw new Error("must export replayMs as a whole number of milliseconds, or not at all");
   return module as unknown as PaymentModule;

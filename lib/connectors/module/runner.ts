@@ -15,6 +15,16 @@ const TIMEOUT_MS = 60_000;
 const LAST_WORD_MS = 100;
 const LATE = Symbol("late");
 
+/** What a module threw in its own thread, as text. */
+export class Thrown extends Error {
+  override toString(): string {
+    return this.message;
+  }
+}
+
+/** The module's thread ended while the call was running. The message says why. */
+export class ModuleStopped extends Error {}
+
 export interface ModuleSettings {
   name: string;
   apiKey?: string;
@@ -108,6 +118,8 @@ export class ModuleRunner<Name extends string> {
       const answer = answerOf(name, result, reading);
       return answer.outcome === "succeeded" ? answer : this.redacted(answer, reading.secrets);
     } catch (error) {
+      if (error instanceof ModuleStopped)
+        return { outcome: "unknown", detail: `The module was stopped, because ${error.message}.`, interrupted: true };
       return this.redacted(unknown(`The module's ${name} threw ${String(error)}`), reading.secrets);
     } finally {
       clearTimeout(timer);

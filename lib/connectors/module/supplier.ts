@@ -8,7 +8,9 @@ import { bookResult, costResult, feeResult, foundResult, modifyResult, priceResu
 import { functionsOf, ModuleRunner, type ModuleSettings } from "./runner";
 import type { Refusal, SupplierModule } from "./types";
 
+const REQUIRED = ["price", "book"] as const;
 const OPTIONAL = ["find", "quoteCancellation", "cancel", "quoteModification", "modify", "list", "listByCheckIn"];
+export const SUPPLIER_MEMBERS = [...REQUIRED, ...OPTIONAL, "dropsRooms"];
 const refusals: Refusal["refused"][] = ["sold_out", "price_changed", "wrong_currency", "rejected"];
 
 export interface SupplierModuleSettings extends ModuleSettings {
@@ -16,7 +18,7 @@ export interface SupplierModuleSettings extends ModuleSettings {
 }
 
 export function asSupplierModule(exported: Record<string, unknown>): SupplierModule {
-  return functionsOf(exported, ["price", "book"], OPTIONAL) as unknown as SupplierModule;
+  return functionsOf(exported, REQUIRED, OPTIONAL) as unknown as SupplierModule;
 }
 
 class SupplierCalls extends ModuleRunner<keyof SupplierModule> {

@@ -369,6 +369,7 @@ const progress: Shape<Omit<Progress, "task" | "unreadable"> & { task: StoredTask
   cancelCutShort: mark,
   interruptedCase: text.optional(),
   throttled: z.object({ step: z.enum(STEPS), since: number, by: z.enum(["provider", "us"]) }).optional(),
+  interruptions: z.object({ count: number, step: z.enum(STEPS), notBefore: number }).optional(),
   faulted: mark,
   ending: ending.nullable().default(null),
   command: command.nullable().default(null),

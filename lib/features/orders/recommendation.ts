@@ -5,6 +5,7 @@ import { isRaisedByPeople, resolutionsFor } from "../../orders/actions/resolve";
 import { mayUseNewKey } from "../../orders/actions/retry";
 import { owedToGuest } from "../../orders/balance";
 import type { DecisionContext } from "../../orders/change";
+import { isHalted, MOST_INTERRUPTIONS } from "../../orders/decision/interruptions";
 import { unansweredCall } from "../../orders/decision/results";
 import { REBOOK_FLOOR_MS } from "../../orders/decision/timing";
 import { acceptable, causeOfFault, dueToGuest, ownFee } from "../../orders/differences";
@@ -39,7 +40,7 @@ export interface Recommendation {
   cause: Cause;
   /** Always one that is on offer. Null means wait, or do what `title` says somewhere else. */
   action: Action | null;
-  /** What to do about a watched order's fault, with the amount. */
+  /** What to do where no action does it, such as about a watched order's fault, with the amount. */
   title?: string;
   /** It quotes no guest and no provider's message, so every role may read it. */
   why: string;
@@ -395,6 +396,7 @@ const ADVISERS: Partial<Record<Cause, Adviser>> = {
       `Onceover keeps asking. If ${providerLabel(open.provider)} still cannot say, phone it and record its answer with Resolve.`,
     ),
   ],
+  crash_loop: () => [HALTED],
   engine_fault: () => [
     advise(
       null,
@@ -406,6 +408,13 @@ const ADVISERS: Partial<Record<Cause, Adviser>> = {
   dates_differ: reportedByComparison,
   escalated: () => [advise("resolve", "Support asked for a person to look. Close this once they have their answer.")],
   probable_duplicate: ({ order: { progress } }) => [advise("resolve", duplicateAdvice(progress.duplicateOf))],
+};
+
+/** It answers for every case of the order, since nothing is checked or tried meanwhile. */
+const HALTED: Advice = {
+  action: null,
+  title: "Find the cause of the crashes, then choose Check now",
+  why: `The process or module that was working on this order stopped ${MOST_INTERRUPTIONS} times in a row, so the order may be what stops it. Give its reference to whoever runs Onceover. Nothing more is sent for it until a person acts on it, which allows one more try.`,
 };
 
 const BY_HAND = advise("resolve", "Onceover cannot settle this by itself. Settle it, then record how.");
@@ -465,7 +474,7 @@ export function recommend(
         ? acceptable(order)[0]?.cause === open.cause && offerFor(action, order, context).available
         : action === null || offerFor(action, order, context).available;
   const advice = order.watch ? watchedAdvice(situation, order.watch, mayRepair) : ADVISERS[open.cause]?.(situation);
-  const { action, title, why, until } = (advice ?? [BY_HAND]).find(isOnOffer) ?? ASK_AGAIN;
+  const { action, title, why, until } = isHalted(order) ? HALTED : ((advice ?? [BY_HAND]).find(isOnOffer) ?? ASK_AGAIN);
   const override = action !== null && !isRaisedByPeople(open.cause) && isOverride(action, order, context);
   return { cause: open.cause, action, title, why, override, until: until ?? null };
 }

@@ -76,6 +76,7 @@ const RESULTS: Resolution[] = ["result_succeeded", "result_failed"];
 /** The ways that a person's word can close a case. Anything else needs a provider's. */
 export function resolutionsFor(order: Order, cause: Cause): Resolution[] {
   const { task, flags } = order.progress;
+  if (cause === "crash_loop") return [];
   const finding = openCase(order, cause)?.finding;
   const isFlagged = flags.some((flag) => flag.finding === finding);
   if (order.watch && !isFlagged && cause !== "engine_fault") {

@@ -21,6 +21,7 @@ import { balanceTries, balanceUrgentAt, isBalanceDue, nextBalanceTry } from "../
 import { largestAtRisk } from "../stakes";
 import { isResting } from "../states";
 import type { Draft } from "./draft";
+import { isHalted } from "./interruptions";
 import { resultFinding } from "./results";
 import {
   ACT_BEFORE_LAPSE_MS,
@@ -118,6 +119,13 @@ export function faultOf({ terms }: Order): CaseDetails {
   return { cause: "engine_fault", finding: "fault", provider: terms.supplier, needsPerson: true, atRisk: terms.price };
 }
 
+function halted(order: Order, context: DecisionContext): CaseDetails[] {
+  const { interruptions } = order.progress;
+  if (!interruptions || !isHalted(order)) return [];
+  const provider = providerFor(interruptions.step, context).name;
+  return [{ cause: "crash_loop", finding: "halted", provider, needsPerson: true, atRisk: order.terms.price }];
+}
+
 /** Opens or updates a case, and gives the row to write if it has changed. */
 export function keepCase(draft: Draft, details: CaseDetails, deadline: Deadline | null): [OpenCase, Change["cases"]] {
   const { order, progress, now } = draft;
@@ -142,6 +150,7 @@ export function reviewCases(draft: Draft): Change["cases"] {
   if (progress.command?.acting && progress.pendingCall && progress.task?.stuck) return [];
   const own = [
     ...(progress.faulted ? [faultOf(order)] : []),
+    ...halted(order, context),
     ...overdueWaits(order, context),
     ...differing(order, context),
   ];

@@ -20,6 +20,7 @@ import { admitCommand, finishCommand, runCommand } from "./commands";
 import { Draft, type Move } from "./draft";
 import { applyErasure, keepErased } from "./erasure";
 import { applyAcceptance, applyComparison, applyDuplicate, applyFlags, applyReopening, applyReport } from "./findings";
+import { allowOneMoreTry, holdBack, isWaitingItsTurn, noteAnswer, noteInterruption } from "./interruptions";
 import { lookUp, rest } from "./look-ups";
 import { answerPartner, applyPartnerCommand } from "./partner-requests";
 import { advanceTask, applyAnswer, applyLateAnswer, settleTask } from "./protocol";
@@ -42,7 +43,7 @@ export function decide(before: Order, fact: Fact, context: DecisionContext): Cha
   if (effect === "none") return null;
   noteRecreated(draft);
   agreeToStay(draft);
-  if (effect === "proceed" && !progress.pendingCall) proceed(draft);
+  if (effect === "proceed" && !progress.pendingCall && !holdBack(draft)) proceed(draft);
   const isAsking = progress.hints.payment !== undefined || progress.hints.booking !== undefined;
   progress.askingSince = isAsking ? (progress.askingSince ?? draft.now) : undefined;
   if (progress.pendingCall) order.dueAt = progress.pendingCall.deadline + RECORD_WITHIN_MS;
@@ -53,7 +54,8 @@ export function decide(before: Order, fact: Fact, context: DecisionContext): Cha
   const cases = reviewCases(draft);
   if (fact.type === "outdate" || order.state !== before.state || versionedPart(order) !== versionedPart(before))
     order.version += 1;
-  const finished = progress.pendingCall || progress.throttled?.by === "us" ? null : finishCommand(draft);
+  const isHeldUp = progress.throttled?.by === "us" || isWaitingItsTurn(draft);
+  const finished = progress.pendingCall || isHeldUp ? null : finishCommand(draft);
   if (finished) replies.push(commandReply(finished.keyId, finished.result));
   if (isResting(order.state) && !isResting(before.state) && !before.progress.amendment) answerCheckout(draft);
   answerPartner(draft);
@@ -89,6 +91,7 @@ function applyFact(draft: Draft, fact: Fact): "proceed" | "record" | "none" {
       if (progress.pendingCall?.seq === fact.pendingCall.seq) {
         if (waitOutThrottling(draft, fact.pendingCall, fact.answer)) return "record";
         applyAnswer(draft, fact.pendingCall, fact.answer);
+        noteAnswer(draft, fact.pendingCall, fact.answer);
       } else {
         applyLateAnswer(draft, fact.pendingCall, fact.answer);
         draft.forgetFreshness();
@@ -159,6 +162,7 @@ function wake(draft: Draft, { ownerGone, isTurn }: Extract<Fact, { type: "due" }
       ? "The process making this call stopped before it recorded an answer."
       : "No answer was recorded by the deadline.";
     applyAnswer(draft, pendingCall, { outcome: "unknown", detail });
+    if (ownerGone) noteInterruption(draft, pendingCall);
   }
   if (pendingCall || !isStillFresh(draft)) draft.forgetFreshness();
   // A hold lapses with no event that we can count on.
@@ -182,6 +186,7 @@ function applyCommand(draft: Draft, fact: Extract<Fact, { type: "command" }>): b
     const message = "Someone has just started an action on this order, which checks first.";
     replies.push(commandReply(displaced.keyId, { ok: true, code: "done", message }));
   }
+  if (!rejection) allowOneMoreTry(draft);
   return rejection === null;
 }
 
@@ -191,6 +196,7 @@ function proceed(draft: Draft): void {
     if (draft.progress.pendingCall) return;
     draft.progress.faulted = undefined;
     if (draft.progress.throttled) draft.progress.throttled = undefined;
+    if (draft.progress.interruptions && !draft.progress.task) draft.progress.interruptions = undefined;
     return;
   }
   throw new Error(`Order ${draft.order.id} neither waits nor calls in state ${draft.order.state}`);

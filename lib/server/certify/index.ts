@@ -10,6 +10,7 @@ import { rapidCertification } from "../../connectors/rapid/certification";
 import { stripeCertification } from "../../connectors/stripe/certification";
 import type { Money } from "../../orders/money";
 import type { Lifetime } from "../../platform/lifetime";
+import { createLog } from "../../platform/telemetry/log";
 import { sandboxAccounts } from "../../sandbox/control";
 import type { Event } from "../../sandbox/events";
 import { startSandbox } from "../../sandbox/index";
@@ -63,7 +64,7 @@ async function testAccounts(fields: Fields, lifetime: Lifetime): Promise<Bench> 
   if (settings.mode === "live")
     throw new Error("The checks make bookings and payments, so they do not run with live settings.");
   const events = (name: string): Promise<HasEvent | string> => storedEvents(storageSettings(fields), name, lifetime);
-  return { settings, providers: await openProviders(settings), events };
+  return { settings, providers: await openProviders(settings, createLog("error")), events };
 }
 
 /** Its books are in memory, so an installation's own sandbox is left as it is. */

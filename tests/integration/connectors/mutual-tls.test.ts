@@ -8,6 +8,7 @@ import { checkCertificate, readClientCertificate } from "@/lib/connectors/client
 import { hotelbeds } from "@/lib/connectors/hotelbeds/connector";
 import { rapid } from "@/lib/connectors/rapid/connector";
 import { stripe } from "@/lib/connectors/stripe/connector";
+import { createLog } from "@/lib/platform/telemetry/log";
 import { openProviders } from "@/lib/server/connectors";
 import { providerSettings, readProviderFields } from "@/lib/server/settings/providers";
 import { makeCertificate } from "../../support/certificates";
@@ -99,7 +100,7 @@ test("Stripe and an HTTP supplier present theirs too, and doctor tells of each",
   const cards = stripe.open({ ...env, ...naming("STRIPE_", locked), STRIPE_CLIENT_KEY_PASSPHRASE: "open sesame" });
   expect((await cards.check()).filter(({ status }) => status !== "ok")).toEqual([]);
   const given = { SUPPLIER_INN_BASE_URL: url, SUPPLIER_INN_API_KEY: "key", ...naming("SUPPLIER_INN_", ours) };
-  const { suppliers } = await openProviders(providerSettings(readProviderFields(given), true));
+  const { suppliers } = await openProviders(providerSettings(readProviderFields(given), true), createLog("silent"));
   const inn = suppliers.get("inn");
   state.requests = 0;
   expect(await inn?.check()).toContainEqual(expect.objectContaining({ name: "inn certificate", status: "ok" }));

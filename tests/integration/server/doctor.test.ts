@@ -78,7 +78,7 @@ test("one run reports everything that would bite in production", async () => {
     database: saying("failure", "read-only"),
     // As it is for every test's database.
     durability: saying("failure", "fsync is off"),
-    clock: saying("failure", "differ by 1"),
+    clock: saying("failure", "ahead of the database"),
     workers: saying("failure", "None is running"),
     mode: saying("failure", "live installation"),
     restore: saying("warning", "restore"),

@@ -9,7 +9,7 @@ import { fileDatabase } from "../../support/file-database";
 import { startOnceover } from "../../support/onceover";
 
 const RARE =
-  `account_fault booking_cancelled booking_lost charge_differs engine_fault fee_differs fee_unknown fee_waived
+  `account_fault booking_cancelled booking_lost charge_differs crash_loop engine_fault fee_differs fee_unknown fee_waived
   hold_left look_up_failing paid_twice payment_differs refund_overdue refund_owed`.split(/\s+/);
 
 /** Nothing is watched until somebody scans the other shop. */

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { ROOT } from "../../../lib/cli/bootstrap/build.js";
 import { asPaymentModule, createModulePayments } from "../../../lib/connectors/module/payments";
+import { createLog } from "../../../lib/platform/telemetry/log";
 import { openProviders } from "../../../lib/server/connectors";
 import { readFields, serverSettings } from "../../../lib/server/settings/settings";
 import { temporaryFolder } from "../../support/folders";
@@ -142,7 +143,10 @@ test("card data stays out of an error, and a call whose time has passed is not m
 const INN = { SUPPLIER_INN_MODULE: join(ROOT, "docs/examples/supplier.mjs") };
 const TILL = { PAYMENTS_TILL_MODULE: join(ROOT, "docs/examples/payments.mjs") };
 const open = async (variables: Record<string, string>) =>
-  openProviders(serverSettings(readFields(variables, join(temporaryFolder(), ".env")), { sandbox: false }));
+  openProviders(
+    serverSettings(readFields(variables, join(temporaryFolder(), ".env")), { sandbox: false }),
+    createLog("silent"),
+  );
 
 test("the settings load a payment module", async () => {
   const { payments } = await open({ ...INN, ...TILL, PAYMENTS_TILL_TIMEOUT_MS: "900", PAYMENTS_TILL_OWN: "x" });

@@ -149,6 +149,7 @@ const ROWS: Row[] = [
   ["missing_at_supplier", "not asked since", "check", "confirmed", paid],
   ["status_differs", "not asked since", "check", "confirmed", paid],
   ["dates_differ", "asked since", "resolve", "confirmed", { ...paid, lookUpResult: lookUpResult([booking()]) }],
+  ["crash_loop", "any", null, "confirmed", paid],
   ["engine_fault", "any", null, "confirmed", paid],
   ["account_fault", "any", null, "confirmed", paid],
   ["escalated", "a healthy order", "resolve", "confirmed", paid],

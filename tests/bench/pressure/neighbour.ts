@@ -6,7 +6,7 @@ import type { Stack } from "../../support/stack";
 import { newCheckout, quantile, type Sent } from "../checkout/load";
 import { residentMb } from "../support/usage";
 import { figure, latency, report } from "../wide/report";
-import { withStack } from "../wide/site";
+import { metered, withStack } from "../wide/site";
 
 const HEALTHY_A_SECOND = 20;
 const MEASURED_SECONDS = 5;
@@ -68,10 +68,16 @@ export function besideHealthyPartner(
     const quiet = await checkouts();
     report("healthy partner, quiet server", ...tally(quiet.answers), latency(quiet.timesMs));
     await press(stack, server, async () => {
-      const { answers, timesMs } = await checkouts();
+      const own = process.cpuUsage();
+      const measuring = checkouts();
+      const { serverCpuMs, databaseCpuMs, tookMs } = await metered([server], () => measuring.then(() => 1));
+      const { user, system } = process.cpuUsage(own);
+      const cores = (ms: number) => figure(ms / tookMs);
+      const used = `cores: ${cores(serverCpuMs)} server, ${cores(databaseCpuMs)} PostgreSQL, ${cores((user + system) / 1000)} clients`;
+      const { answers, timesMs } = await measuring;
       const ratio = `${figure(quantile(timesMs, 0.5) / quantile(quiet.timesMs, 0.5))}× the usual median`;
       report("healthy partner, under pressure", ...tally(answers), latency(timesMs), ratio);
-      report("server", `peak memory ${figure(residentMb(server.pid, "VmHWM"))} MB`);
+      report("meanwhile", used, `peak memory ${figure(residentMb(server.pid, "VmHWM"))} MB`);
     });
   });
 }

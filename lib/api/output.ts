@@ -69,7 +69,7 @@ export async function keyedResponse(
     const detail = `This key was first sent with another body.${named} Send the first body again, or use a new key for a new request.`;
     throw new ProblemError("idempotency_key_reused", detail, { bookingId, fields });
   }
-  const order = bookingId ? await loadOrder(db, bookingId) : null;
+  const order = bookingId && (prefersAsync || !outcome.needsNoGuest) ? await loadOrder(db, bookingId) : null;
   if (order && (prefersAsync || awaitingGuest(order))) return json(bookingView(order), 202, locationOf(bookingId));
   const detail =
     "The work goes on. Send the same request with the same key to get its result, and do not use a new key.";

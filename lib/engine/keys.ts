@@ -46,7 +46,8 @@ export interface KeyedRequest extends KeyAddress, SpeltKey {
 
 export type KeyOutcome = { orderId: string | null } & (
   | { kind: "finished"; status: number; body: string; replayed: boolean }
-  | { kind: "running"; replayed: boolean }
+  /** `needsNoGuest` spares a plain 503 the reading of its order. */
+  | { kind: "running"; replayed: boolean; needsNoGuest?: boolean }
   | { kind: "reused"; fields: string[] }
 );
 
@@ -173,7 +174,7 @@ export class Keys {
     const mayWait = request.stepAside?.() ?? true;
     return this.listening(keyId, async (listener) => {
       await note("waited");
-      if (!mayWait) return { kind: "running", orderId, replayed: true };
+      if (!mayWait) return stillRunning(request, orderId, true, record);
       if (!record.guest || !orderId) return this.wait(request, orderId, listener, true);
       // A storefront sends the request again when the guest comes back, often before the provider's event does.
       const giveUpAt = performance.now() + request.waitMs;
@@ -223,10 +224,19 @@ export class Keys {
       const record = await crowd.look.record;
       const outcome = record && outcomeOf(record, replayed);
       if (outcome) return outcome;
-      if (!this.waiting || performance.now() >= giveUpAt) break;
+      if (!this.waiting || performance.now() >= giveUpAt) return stillRunning(request, orderId, replayed, record);
     }
     return { kind: "running", orderId, replayed };
   }
+}
+
+function stillRunning(
+  { route }: KeyAddress,
+  orderId: string | null,
+  replayed: boolean,
+  record?: KeyRecord,
+): KeyOutcome {
+  return { kind: "running", orderId, replayed, needsNoGuest: route === CHECKOUT_ROUTE && record?.guest === null };
 }
 
 /** Null while it is worth waiting. */

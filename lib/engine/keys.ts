@@ -213,8 +213,11 @@ export class Keys {
     replayed: boolean,
   ): Promise<KeyOutcome> {
     const giveUpAt = performance.now() + request.waitMs;
-    for (;;) {
-      const pollMs = Math.min(LONGEST_POLL_MS, Math.max(POLL_EVERY_MS, this.waiters.size, crowd.listeners.size));
+    for (let isFirst = true; ; isFirst = false) {
+      let pollMs = Math.min(LONGEST_POLL_MS, Math.max(POLL_EVERY_MS, this.waiters.size, crowd.listeners.size));
+      // Those that have waited for long wake together, so that their looks share a statement.
+      if (!isFirst && pollMs > POLL_EVERY_MS)
+        pollMs += POLL_EVERY_MS - Math.floor((performance.now() + pollMs) % POLL_EVERY_MS);
       const news = await waitAtMost(Math.max(0, Math.min(pollMs, giveUpAt - performance.now())), heard);
       if (news === "waits") break;
       if (news) return { kind: "finished", orderId, status: news.status, body: news.body, replayed };

@@ -54,10 +54,10 @@ export function stuckCheckout(): Sent {
 /** Measures a healthy partner on a quiet server, and again when `press` calls `measure`. */
 export function besideHealthyPartner(
   press: (stack: Stack, server: Onceover, measure: () => Promise<void>) => Promise<void>,
-  rateLimit = 200,
+  { rateLimit = 200, role = "all" } = {},
 ) {
   return withStack(async (stack) => {
-    const server = await stack.start({ env: { ONCEOVER_RATE_LIMIT: String(rateLimit) } });
+    const server = await stack.start({ args: ["--role", role], env: { ONCEOVER_RATE_LIMIT: String(rateLimit) } });
     const { apiKey } = await addPartner(stack.db, { name: "Healthy storefront" });
     async function checkouts(perSecond = HEALTHY_A_SECOND, seconds = MEASURED_SECONDS) {
       const answers = await Promise.all(await steadily(perSecond, seconds, () => send(server, apiKey, newCheckout())));

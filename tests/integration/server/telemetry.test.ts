@@ -143,7 +143,9 @@ test("metrics need the token, follow the orders and workers, and cover what the 
   expect([(await fetch(`${worker.url}/readyz`)).status, (await book(worker, "")).status]).toEqual([200, 404]);
 
   await stack.db.goAway();
+  expect((await book(web, stack.partner.apiKey)).status).toBe(503);
   const away = await scrape(web);
+  expect(away).toMatchObject({ 'refusals_total{reason="database"}': 1, 'refusals_total{reason="rate_limited"}': 0 });
   expect([away.database_up, away.workers, away.unknown_outcomes]).toEqual([0, undefined, undefined]);
 });
 

@@ -19,7 +19,7 @@ const MOST_KEPT = { bodies: 10, bytes: 32 * 1024 };
 export const LATEST_ROWS = 32;
 
 /** The fingerprint of the row that counts the refused bodies that were not kept. */
-export const OTHER_BODIES = "";
+const OTHER_BODIES = "";
 
 const ROW = {
   id: "text",

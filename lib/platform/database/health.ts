@@ -10,7 +10,7 @@ export interface Outage {
   reason: string;
 }
 
-export const DISK_FULL = "53100";
+const DISK_FULL = "53100";
 export const TOO_MANY_CONNECTIONS = "53300";
 
 /** A lost connection, a read-only server, a lack of disk, memory or connections, a shutdown, and a failing disk. */

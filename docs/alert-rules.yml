@@ -111,6 +111,33 @@ groups:
           summary: Checkouts are turned away because the wait for a provider would be too long.
           runbook_url: runbooks.md#onceoverproviderbusy
 
+      - alert: OnceoverProviderTripped
+        expr: max by (job, provider) (onceover_provider_tripped) == 1
+        for: 2m
+        labels: { severity: page }
+        annotations:
+          summary: "{{ $labels.provider }} is failing, so new checkouts for it are turned away."
+          runbook_url: runbooks.md#onceoverprovidertripped
+
+      - alert: OnceoverProviderThrottling
+        expr: |
+          sum by (job, provider) (increase(onceover_provider_throttled_total[10m])) > 5
+          and
+          sum by (job, provider) (rate(onceover_provider_throttled_total[10m]))
+            / sum by (job, provider) (rate(onceover_provider_calls_total[10m])) > 0.05
+        for: 10m
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $labels.provider }} throttles over a twentieth of our calls."
+          runbook_url: runbooks.md#onceoverproviderthrottling
+
+      - alert: OnceoverProviderQuotaLow
+        expr: min by (job, provider) (onceover_provider_quota_left_ratio) <= 0.4
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of the daily quota at {{ $labels.provider }} is left."
+          runbook_url: runbooks.md#onceoverproviderquotalow
+
       - alert: OnceoverCallsHanging
         expr: max by (job, provider) (onceover_cards_on_hanging_calls) >= 5
         for: 1m

@@ -21,6 +21,7 @@ const justNow = (usual: number, value: number) => `${`${usual} `.repeat(30)}${va
 const SECOND = 'instance="b"';
 
 const calls = (outcome: string) => `provider_calls_total{provider="beds",outcome="${outcome}"}`;
+const THROTTLED = 'provider_throttled_total{provider="beds"}';
 const bucket = (le: string) => `provider_call_duration_seconds_bucket{provider="beds",le="${le}"}`;
 const requests = (status: number) => `http_request_duration_seconds_count{status="${status}"}`;
 const refusals = (reason: string) => `refusals_total{reason="${reason}"}`;
@@ -70,6 +71,15 @@ const CASES: Record<string, { fires: Series[]; quiet: Series[] }> = {
   OnceoverProviderBusy: {
     fires: [{ [refusals("provider_busy")]: rises(30) }],
     quiet: [{ [refusals("provider_busy")]: rises(1) }],
+  },
+  OnceoverProviderTripped: { fires: [{ provider_tripped: stays(1) }], quiet: [{ provider_tripped: justNow(0, 1) }] },
+  OnceoverProviderThrottling: {
+    fires: [{ [THROTTLED]: rises(7), [calls("unsent")]: rises(7), [calls("succeeded")]: rises(93) }],
+    quiet: [{ [THROTTLED]: rises(3), [calls("unsent")]: rises(3), [calls("succeeded")]: rises(97) }],
+  },
+  OnceoverProviderQuotaLow: {
+    fires: [{ provider_quota_left_ratio: stays(0.4) }],
+    quiet: [{ provider_quota_left_ratio: stays(0.5) }],
   },
   OnceoverCallsHanging: {
     fires: [{ cards_on_hanging_calls: stays(5) }],

@@ -72,7 +72,7 @@ test("a flood of refusals is not a flood of log lines, and a browser that moves 
 });
 
 test("metrics need the token, follow the orders and workers, and cover what the alert rules use", async () => {
-  const stack = await newStack({ ONCEOVER_METRICS_TOKEN: TOKEN });
+  const stack = await newStack({ ONCEOVER_METRICS_TOKEN: TOKEN, HOTELBEDS_DAILY_QUOTA: "100000" });
   const web = await stack.start({ args: ["--role", "web"] });
   for (const authorization of ["", `Bearer ${stack.partner.apiKey}`]) {
     expect((await fetch(`${web.url}/metrics`, { headers: { authorization } })).status).toBe(401);

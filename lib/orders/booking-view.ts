@@ -229,8 +229,7 @@ export function bookingView(order: Order): Booking {
     price: terms.price,
     cost: costOf(order),
     settlement: settlementOf(order),
-    payment: {
-      ...(payments[0] as Booking["payments"][number]),
+    payment: Object.assign(paymentView(order, all[0] as OrderPayment), {
       provider: terms.card?.provider ?? null,
       refundable: refundable(order),
       disputed: disputesOf(order).some(({ status }) => status !== "won"),
@@ -239,7 +238,7 @@ export function bookingView(order: Order): Booking {
         .map(({ id, amount, status, evidenceDueAt }) => {
           return { id, amount, status, evidenceDueAt: timeOrNull(evidenceDueAt) };
         }),
-    },
+    }),
     payments: terms.atHotel ? [] : payments,
     deposit: terms.balanceDueAt === undefined ? null : (terms.upFront ?? null),
     balanceDueAt: timeOrNull(terms.balanceDueAt),

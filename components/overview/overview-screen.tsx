@@ -6,7 +6,7 @@ import { StateIcon } from "@/components/orders/state-badge";
 import { CountsDiagram } from "@/components/overview/state-diagram";
 import { Attention } from "@/components/queue/attention";
 import { CaseTable } from "@/components/queue/case-table";
-import { PauseNotices } from "@/components/queue/pause";
+import { PausedLine } from "@/components/queue/paused-line";
 import { queueHeadline } from "@/components/queue/wording";
 import { WorkersFigure } from "@/components/queue/workers-figure";
 import { buttonClass } from "@/components/ui/button";
@@ -95,7 +95,7 @@ export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode
     return (
       <>
         <PageHeading title="Overview">There are no orders yet. Start in either way, or in both.</PageHeading>
-        <PauseNotices suppliers={overview.suppliers} />
+        <PausedLine suppliers={overview.suppliers} />
         {watch && <WatchLine {...overview} />}
         <WaysIn {...overview} />
       </>
@@ -115,7 +115,7 @@ export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode
           Handover
         </Link>
       </PageTop>
-      <PauseNotices suppliers={overview.suppliers} />
+      <PausedLine suppliers={overview.suppliers} />
       <Attention label="Incidents and approvals" {...{ incidents, approvals, orderless }} />
       {(urgent.length > 0 || cases.all === 0) && (
         <Panel title="Most urgent" aside={queueLink} flush>

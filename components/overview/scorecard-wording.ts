@@ -22,7 +22,7 @@ function formatSeconds(seconds: number): string {
 export function formatStep(step: number | null): string {
   if (step === null) return NOTHING;
   const seconds = RESOLVE_STEPS[step];
-  return seconds ? `within ${formatSeconds(seconds)}` : `over ${formatSeconds(Math.max(...RESOLVE_STEPS))}`;
+  return seconds ? `within ${formatSeconds(seconds)}` : `in over ${formatSeconds(Math.max(...RESOLVE_STEPS))}`;
 }
 
 export const DEFINITIONS = {
@@ -32,7 +32,7 @@ export const DEFINITIONS = {
   "Time to resolve":
     "How long an order was stuck, up to the close of any case that it led to or overlapped. Orders that are not yet settled are left out. It is rounded up to a step, such as 5 min or 4 h.",
   "Doubles prevented":
-    "Bookings whose call ended with no known outcome, and which the supplier's records then showed, so the call was never sent again. Only suppliers that would take a second call for a new booking count. Repeated requests and payments do not: a replay does not show that a double would have followed.",
+    "Bookings whose call ended with no known outcome, and which the supplier's records then showed, so the call was never sent again. Suppliers that are known to replay or refuse a repeat do not count. Nor do repeated requests and payments: a replay does not show that a double would have followed.",
   "Doubles found":
     "Cases opened in the period for a second booking or payment on one order, once for each order and cause, however they ended. Those of another checkout are counted apart. Two orders that only look alike are suspected, and belong to no provider.",
   "By provider":

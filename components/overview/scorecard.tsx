@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { address } from "@/components/ui/address";
 import { BarChart } from "@/components/ui/bar-chart";
-import { formatCount, plural, sentenceCase } from "@/components/ui/format";
+import { formatCount, plural } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { type Column, Table } from "@/components/ui/list/table";
 import { Notice } from "@/components/ui/notice";
@@ -31,7 +31,7 @@ function Totals(score: Score): ReactNode {
   const { placed, stuck, alone, helped, open, half, most, prevented, found, foundWatched, suspected } = score;
   const others = [
     foundWatched > 0 && `${formatCount(foundWatched)} more in another checkout`,
-    suspected > 0 && `${formatCount(suspected)} suspected`,
+    suspected > 0 && `${formatCount(suspected)} more suspected`,
   ];
   return (
     <dl className="grid grid-cols-2 gap-px border-b bg-line max-lg:*:last:col-span-2 lg:grid-cols-5">
@@ -46,12 +46,12 @@ function Totals(score: Score): ReactNode {
         note={
           half === null
             ? "None has been resolved"
-            : `Half of ${formatCount(alone + helped)}. Nine in ten: ${formatStep(most)}.${open ? ` ${formatCount(open)} not yet settled.` : ""}`
+            : `Nine in ten ${formatStep(most)}, of ${formatCount(alone + helped)} settled.${open ? ` Leaves out ${formatCount(open)} not yet settled.` : ""}`
         }
       >
-        {sentenceCase(formatStep(half))}
+        {half === null ? NOTHING : `Half ${formatStep(half)}`}
       </Figure>
-      <Figure label="Doubles prevented" note="Booked unseen, and not sent again">
+      <Figure label="Doubles prevented" note="Lost answers whose booking was found, and not sent again">
         {formatCount(prevented)}
       </Figure>
       <Figure label="Doubles found" note={others.filter(Boolean).join(", ") || "A second booking or payment"}>

@@ -1,7 +1,6 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { PauseButton, PauseNotices } from "@/components/queue/pause";
 import { Badge } from "@/components/ui/badge";
 import { formatCount, formatDuration, plural } from "@/components/ui/format";
 import { type ScreenProps, useLive } from "@/components/ui/live/use-live";
@@ -11,6 +10,7 @@ import { Time } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tone";
 import type { ProviderStatus } from "@/lib/features/providers/status";
 import { providerLabel } from "@/lib/orders/wording";
+import { PauseButton, PauseNotice } from "./pause";
 import { TripNotice } from "./trip-notice";
 import { FULL_TEXT, headline, healthOf, limitText } from "./wording";
 
@@ -58,7 +58,7 @@ function Provider(provider: ProviderStatus): ReactNode {
           {pause && <Badge tone={TONES.caution}>Paused</Badge>}
           <span className="ml-auto">{mayPause && <PauseButton name={name} pause={pause} />}</span>
         </div>
-        <PauseNotices suppliers={[provider]} />
+        <PauseNotice name={name} pause={pause} />
         {traffic.trip && <TripNotice name={name} trip={traffic.trip} />}
         {traffic.full && <Notice tone="caution">{FULL_TEXT[traffic.full]}</Notice>}
         {caveat && <p className="text-faint text-xs">{caveat}</p>}

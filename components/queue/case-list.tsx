@@ -1,11 +1,11 @@
 import { type FocusEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { StartBatch } from "@/components/batches/start";
-import type { Params } from "@/components/ui/address";
 import { formatCount, plural } from "@/components/ui/format";
 import { Key } from "@/components/ui/key";
 import { Link } from "@/components/ui/link";
 import { BY_URGENCY, Pager } from "@/components/ui/list/pager";
 import { useSelection } from "@/components/ui/list/selection";
+import { type ScreenProps, useLive } from "@/components/ui/live/use-live";
 import { incidentPath } from "@/lib/features/queue/shared";
 import type { Queue } from "@/lib/features/queue/views";
 import { CaseTable } from "./case-table";
@@ -44,15 +44,16 @@ function Account({ matching, incidents, rows, tab }: Queue): ReactNode {
 const KEYS = { "j k": "move", Enter: "open", n: "next case, once one is open" };
 const SELECTING_KEYS = { x: "select", a: "select the page" };
 
-interface CaseListProps {
-  queue: Queue;
-  params: Params;
+interface CaseListProps extends ScreenProps<"queue"> {
   isIncident: boolean;
   empty: ReactNode;
 }
 
 /** Give it a `key` that changes with the filters and the page, so that nothing stays selected out of sight. */
-export function CaseList({ queue, params, isIncident, empty }: CaseListProps): ReactNode {
+export function CaseList({ snapshot, isIncident, empty }: CaseListProps): ReactNode {
+  const { params } = snapshot;
+  // The screen's own view, read here so that the render that follows an action already has its effect.
+  const queue = useLive(snapshot);
   const { rows, matching, mayAct, tab, me } = queue;
   const selection = useSelection(rows, ({ order }) => order.number ?? order.reference);
   // Rows wait while the keyboard is among them, but not for one's own action. The keyboard then gets its place back.

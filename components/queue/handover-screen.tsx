@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 import { Attention } from "@/components/queue/attention";
 import { CaseTable } from "@/components/queue/case-table";
-import { PauseNotices } from "@/components/queue/pause";
+import { PausedLine } from "@/components/queue/paused-line";
 import { WorkersFigure } from "@/components/queue/workers-figure";
 import { formatCount, plural } from "@/components/ui/format";
 import { ExportButton } from "@/components/ui/list/export-button";
@@ -52,7 +52,7 @@ export function HandoverScreen({ snapshot }: ScreenProps<"handover">): ReactNode
         </Filters>
         <ExportButton name="queue" params={{ tab: "all" }} />
       </PageTop>
-      <PauseNotices suppliers={handover.suppliers} />
+      <PausedLine suppliers={handover.suppliers} />
       <Shift {...handover} />
       {colleagues.length > 0 && <TakeAll {...handover} />}
       <Attention label="Approvals and batches" approvals={approvals} batches={batches} />

@@ -15,7 +15,7 @@ export function NextCase({ orderId, hasCase }: { orderId: string; hasCase: boole
   if (!queue && !hadCase && !hasCase) return null;
   const list = Object.fromEntries(new URLSearchParams(queue ?? ""));
   return (
-    <span className="-my-1 ml-auto flex gap-1 text-ink print:hidden">
+    <span className="ml-auto flex gap-1 text-ink md:-my-1 print:hidden">
       <Link href={listPath(list)} className={`${buttonClass("quiet")} max-md:hidden`}>
         Back to the list
       </Link>

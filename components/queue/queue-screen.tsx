@@ -19,7 +19,7 @@ import type { Queue } from "@/lib/features/queue/views";
 import { CAUSE_LABELS, providerLabel } from "@/lib/orders/wording";
 import { Attention } from "./attention";
 import { CaseList } from "./case-list";
-import { PauseButton, PauseNotices } from "./pause";
+import { PausedLine } from "./paused-line";
 import { queueHeadline } from "./wording";
 
 type Incident = Queue["incidents"][number];
@@ -91,11 +91,10 @@ function QueueFilters({ queue, params }: { queue: Queue; params: Params }): Reac
 export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
   const { params } = snapshot;
   const queue = useLive(snapshot);
-  const { incidents, orderless, approvals, batches, suppliers, mayAct } = queue;
+  const { incidents, orderless, approvals, batches, suppliers } = queue;
   const incident = incidents.find(({ cause, provider }) => cause === params.cause && provider === params.provider);
   // On a phone the filters wait behind a button, unless they are in use.
   const [filtering, setFiltering] = useState(!incident && (isNarrowed(params) || !!params.sort));
-  const pausable = suppliers.filter(({ name }) => mayAct && (!incident || name === incident.provider));
   return (
     <>
       {incident && (
@@ -115,17 +114,19 @@ export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
         >
           <SlidersHorizontal />
         </Button>
-        {pausable.map((supplier) => (
-          <PauseButton key={supplier.name} {...supplier} />
-        ))}
+        <Link href="/providers" className={`${buttonClass()} ${incident ? "" : "max-md:hidden"}`}>
+          Providers
+        </Link>
         <Link href="/queue/batches" className={buttonClass()}>
           Batches
         </Link>
-        <Link href="/queue/handover" className={buttonClass()}>
-          Handover
-        </Link>
+        {!incident && (
+          <Link href="/queue/handover" className={buttonClass()}>
+            Handover
+          </Link>
+        )}
       </PageTop>
-      <PauseNotices suppliers={suppliers} />
+      <PausedLine suppliers={suppliers} />
       {incident && <IncidentFigures incident={incident} held={queue.held} />}
       <Attention
         label="Incidents, approvals and batches"
@@ -137,13 +138,7 @@ export function QueueScreen({ snapshot }: ScreenProps<"queue">): ReactNode {
         <QueueFilters queue={queue} params={params} />
       </div>
       <MatchNotice q={params.q} list={queue} />
-      <CaseList
-        key={snapshot.at}
-        queue={queue}
-        params={params}
-        isIncident={!!incident}
-        empty={emptyFor(queue, params)}
-      />
+      <CaseList key={snapshot.at} snapshot={snapshot} isIncident={!!incident} empty={emptyFor(queue, params)} />
     </>
   );
 }

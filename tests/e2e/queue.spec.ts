@@ -75,7 +75,7 @@ test("an outage's 400 orders take three steps, through a closed tab and a killed
     await page.getByRole("link", { name: /Booking outcome unknown at Hotelbeds: 400 cases/ }).click();
     await expect(figure(page, "Money held")).toContainText("€73,600.00");
     await expect(figure(page, "Earliest deadline")).toContainText(/in \d+/);
-    await expect(page.getByRole("button", { name: "Pause Hotelbeds" })).toBeVisible();
+    await expect(page.getByRole("main").getByRole("link", { name: "Providers" })).toBeVisible();
     await inspect(page);
   });
 
@@ -155,7 +155,7 @@ test("of twelve holds about to lapse, the nine booked ones are captured in two s
   await page.goto(`/orders/${lapsed.id}`);
   await expect(verdict(page)).toContainText("Booked but unpaid");
 
-  await page.goto("/queue");
+  await page.goto("/providers");
   await interactive(page);
   await page.getByRole("button", { name: "Pause Hotelbeds" }).click();
   await page.getByLabel("Reason").fill("Errors on every booking");
@@ -163,6 +163,8 @@ test("of twelve holds about to lapse, the nine booked ones are captured in two s
   await expect(page.getByText("Hotelbeds is paused")).toBeVisible();
   expect((await book(web, stack.partner.apiKey)).status).toBe(503);
   await inspect(page);
+  await page.goto("/queue");
+  await expect(page.getByText("New checkouts are paused for Hotelbeds.")).toBeVisible();
   await page.goto("/audit");
   await expect(page.getByRole("main")).toContainText("Paused Hotelbeds");
   await page.goto("/audit?action=batch_run");
@@ -198,6 +200,7 @@ test("the day shift takes all 23 of the night's cases in two steps", { tag: "@ax
     await expect.poll(() => prisma.approval.count({ where: { orderId: id } })).toBe(1);
   }
   const day = await shift.arrive("Dara");
+  await expect(day.getByRole("link", { name: /Awaiting approval: Void/ }).last()).toBeInViewport();
 
   await test.step("open the handover", async () => {
     await day.getByRole("link", { name: "Handover" }).click();

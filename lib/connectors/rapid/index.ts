@@ -28,8 +28,8 @@ export function createRapid(settings: RapidSettings): Supplier {
   const supplier: Supplier = {
     name: "rapid",
     timeoutMs,
-    // A repeated reference is turned away, which is not a replay.
     replayMs: null,
+    refusesRepeats: true,
     visibilityMs,
     needsGuest: true,
     safeFields: SAFE_FIELDS,

@@ -18,7 +18,7 @@ const { sql } = Prisma;
 const COUNT_EVERY_MS = 5000;
 const ENTRIES_AT_ONCE = 5000;
 /** A long catch-up lets go this often, so that a worker can stop. */
-const TURNS_AT_ONCE = 100;
+const TURNS_AT_ONCE = 40;
 
 const CREATED: State = "created";
 const CARD = sql`terms #>> '{card,provider}' AS card`;
@@ -83,7 +83,8 @@ function recordsOf(transaction: Transaction, ids: string[]): Promise<(OrderRecor
 /** Saves what each order adds now, and gives the difference from what it added before. */
 async function rescore({ engine }: EngineContext, transaction: Transaction, ids: string[]): Promise<Counted[]> {
   const orders = (await recordsOf(transaction, ids)).map((records) => {
-    const booksTwice = engine.providers.suppliers.get(records.supplier)?.replayMs === null;
+    const supplier = engine.providers.suppliers.get(records.supplier);
+    const booksTwice = supplier?.replayMs === null && !supplier.refusesRepeats;
     return { id: records.id, had: records.had, points: pointsOf(records, booksTwice) };
   });
   const scored = orders.filter(({ had, points }) => had.length + points.length > 0);

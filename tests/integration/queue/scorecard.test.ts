@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { checkOrders } from "../../../lib/features/batches/actions";
 import { countScores } from "../../../lib/features/overview/counting";
 import { overview } from "../../../lib/features/overview/views";
-import { MINUTE, type Rig } from "../../support/rig";
+import { createRig, MINUTE, type Rig } from "../../support/rig";
 import { readAs } from "../support/desk";
 import { createDesk, finish, placeAbsent, submit } from "./support";
 
@@ -43,4 +43,11 @@ test("the scorecard follows orders as they settle, and counts the same from hist
     "DELETE FROM scorecard_tallies; DELETE FROM scorecard_orders; DELETE FROM scorecard_progress",
   );
   expect(await scorecardOf(rig)).toEqual(scorecard);
+});
+
+test("no double is prevented at a supplier that would have turned a second booking away", async () => {
+  const rig = await createRig({ supplier: (hotelbeds) => ({ ...hotelbeds, refusesRepeats: true }) });
+  await rig.control.setFault({ operation: "book", kind: "error_after", times: 1 });
+  await rig.place();
+  expect((await scorecardOf(rig)).total).toMatchObject({ alone: 1, prevented: 0 });
 });

@@ -6,6 +6,8 @@ import { sealHistory } from "../../../lib/features/audit/sealing";
 import { verifyHistory } from "../../../lib/features/audit/verify";
 import { readBalances } from "../../../lib/features/finance/ledger/totals";
 import { verifyLedger } from "../../../lib/features/finance/ledger/verify";
+import { countScores } from "../../../lib/features/overview/counting";
+import { readScorecard } from "../../../lib/features/overview/scorecard";
 import { signIn } from "../../../lib/features/staff/sign-ins";
 import { STATES } from "../../../lib/orders/states";
 import { checkContinuity } from "../../../lib/platform/database/continuity";
@@ -134,6 +136,12 @@ describe.for(readAllSaved())("a database saved by release %s", ([, saved]) => {
     const { captured = 0, refunded = 0, billed = 0 } = (await control.books()).totals.money.EUR ?? {};
     expect(balances).toMatchObject({ "provider:stripe": captured - refunded, "supplier:hotelbeds": -billed });
     expect(await verifyLedger(db)).toMatchObject({ ok: true });
+    await countScores(rig);
+    const { total } = await readScorecard(db, "30d", 0);
+    expect(total).toMatchObject({ placed: saved.orders.length, open: 0 });
+    expect(total.alone).toBeGreaterThanOrEqual(
+      saved.orders.filter(({ state }) => state === "pending_reconciliation").length,
+    );
     await rig.seal();
     expect(await rig.verify()).toMatchObject({ ok: true, checkpoints: 2, unsealed: 0 });
   });

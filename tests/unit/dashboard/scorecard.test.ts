@@ -48,7 +48,7 @@ test.each<[string, Partial<OrderRecords>, string]>([
   ["another checkout's is apart", { watched: true, cases: [unknown, aCase("charged_twice", 0, 1)] }, "foundWatched"],
 ])("%s", (_, records, figures) => expect(pointsAt("", records)).toBe(figures));
 
-test("no double is prevented at a supplier that would have replayed", () => {
+test("no double is prevented at a supplier that would have replayed or refused a repeat", () => {
   expect(pointsAt("inn", RECOVERED, false)).toBe("alone step0");
 });
 
@@ -62,5 +62,5 @@ test("an order is stuck at its step's provider, unless its case names another", 
 test("a share is never rounded to none or all, and a time is only a bound", () => {
   const shares = [0, 1, 3333, 9999, 10_000].map((part) => formatShare(part, 10_000));
   expect([...shares, formatShare(0, 0)]).toEqual(["0%", "<0.1%", "33.3%", ">99.9%", "100%", "–"]);
-  expect([0, 4, 13, 19].map(formatStep)).toEqual(["within 10 s", "within 5 min", "within 1 day", "over 30 days"]);
+  expect([0, 4, 13, 19].map(formatStep)).toEqual(["within 10 s", "within 5 min", "within 1 day", "in over 30 days"]);
 });

@@ -6,12 +6,10 @@ import { ReasonField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
 import { Notice } from "@/components/ui/notice";
 import { Time } from "@/components/ui/time";
-import type { Queue } from "@/lib/features/queue/views";
+import type { SupplierState } from "@/lib/features/queue/pauses";
 import { providerLabel } from "@/lib/orders/wording";
 
-type Supplier = Queue["suppliers"][number];
-
-export function PauseButton({ name, pause }: Supplier): ReactNode {
+export function PauseButton({ name, pause }: SupplierState): ReactNode {
   // Holds what the person chose to do, which a colleague's change must not turn round.
   const [pausing, setPausing] = useState<boolean | null>(null);
   const supplier = providerLabel(name);
@@ -48,14 +46,13 @@ export function PauseButton({ name, pause }: Supplier): ReactNode {
   );
 }
 
-export function PauseNotices({ suppliers }: { suppliers: Supplier[] }): ReactNode {
-  return suppliers.map(
-    ({ name, pause }) =>
-      pause && (
-        <Notice key={name} tone="caution">
-          {providerLabel(name)} is paused, so new checkouts for it are being turned away. Paused by {pause.by},{" "}
-          <Time at={pause.since} />.
-        </Notice>
-      ),
+export function PauseNotice({ name, pause }: SupplierState): ReactNode {
+  return (
+    pause && (
+      <Notice tone="caution">
+        {providerLabel(name)} is paused, so new checkouts for it are being turned away. Paused by {pause.by},{" "}
+        <Time at={pause.since} />.
+      </Notice>
+    )
   );
 }

@@ -226,7 +226,7 @@ test("a wide search lists the most urgent case first, and its batch takes every 
   const search = await searchFor(rig.db, { q: "guest", byGuest: true });
   const [first] = await findOpenCases(rig.db, { userId: "usr_ops", now: rig.engine.now(), tab: "all", search });
   expect(first?.orderId).toBe(copies[0]);
-  expect((await readAs(rig, "ops", queue, { q: "guest" })).matching).toEqual({ orders: 1000, more: true });
+  expect((await readAs(rig, "ops", queue, { q: "guest" })).matching).toMatchObject({ orders: 1000, more: true });
   const { id } = await submit(rig, "ops", checkAll, { filter: { q: "guest" }, perSecond: 5 });
   expect((await readAs(rig, "ops", batch, { id })).orders).toBe(1001);
 });

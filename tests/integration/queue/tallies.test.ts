@@ -54,7 +54,13 @@ async function expectCountsOf(db: Database, open: Case[]) {
     expect(counts[tab], tab).toBe(tabs[tab].length);
     for (const [narrowing, keeps] of narrowings) {
       const [filter, wanted] = [{ ...viewpoint, tab, ...narrowing }, tabs[tab].filter(keeps)];
-      expect(await countOrdersMatching(db, filter), tab).toEqual({ orders: ordersIn(wanted).length, more: false });
+      const inIncidents = "except" in narrowing ? counts[tab] - wanted.length : 0;
+      expect(await countOrdersMatching(db, filter), tab).toEqual({
+        cases: wanted.length,
+        inIncidents,
+        orders: ordersIn(wanted).length,
+        more: false,
+      });
       const inOrder = (await findOpenCases(db, { ...viewpoint, tab })).map(({ id }) => id);
       const listed = (await findOpenCases(db, filter)).map(({ id }) => id);
       expect(listed).toEqual(inOrder.filter((id) => wanted.some((one) => one.id === id)));

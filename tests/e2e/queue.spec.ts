@@ -293,6 +293,7 @@ test("the keyboard selects, claims and snoozes cases, and goes from one to the n
   await expect(page).toHaveURL("/queue?sort=newest");
 
   await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto("/queue");
   const [top, heading] = [await table.boundingBox(), await verdict(page).boundingBox()];
   expect(Number(top?.y) - Number(heading?.y)).toBeLessThan(240);
 });

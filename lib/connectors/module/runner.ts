@@ -47,7 +47,7 @@ export function functionsOf(
 const detail = z.string().optional();
 const currentCost = moneySchema.optional();
 const unsentResult: z.ZodType<Unsent> = z.strictObject({
-  unsent: z.enum(["try_later", "throttled", "account_fault"]),
+  unsent: z.enum(["try_later", "account_fault"]),
   detail,
 });
 
@@ -64,8 +64,7 @@ function answerOf<Result, Value>(name: string, result: unknown, reading: Reading
   const { schema, toValue, refusals } = reading;
   const unsent = parseNullAsAbsent(unsentResult, result).data;
   if (unsent?.unsent === "account_fault") return accountFault(unsent.detail ?? "The provider turns our account away.");
-  if (unsent?.unsent === "throttled") return throttled(unsent.detail ?? "The provider is throttling us.");
-  if (unsent) return { outcome: "unsent", detail: unsent.detail ?? "The call was not sent." };
+  if (unsent) return throttled(unsent.detail ?? "The call was not sent.");
   const refusalResult = refusals && z.strictObject({ refused: z.enum(refusals), detail, currentCost });
   const refusal = refusalResult && parseNullAsAbsent(refusalResult, result).data;
   if (refusal) {

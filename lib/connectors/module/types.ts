@@ -27,10 +27,10 @@ export interface Refusal {
 /** The call surely never ran, so it is sent again later. Any function may return this. */
 export interface Unsent {
   /**
-   * `throttled` is the provider's word that there are too many requests, and slows the calls down. `account_fault` is
+   * `try_later` counts as throttling, so many of them slow the calls down. `account_fault` is
    * something that every order would meet, such as a dead key. It opens one incident.
    */
-  unsent: "try_later" | "throttled" | "account_fault";
+  unsent: "try_later" | "account_fault";
   detail?: string;
 }
 

@@ -1,6 +1,9 @@
 import { runParts } from "../wide/parts";
 
 const PARTS = {
+  "rate-limit": () => import("./rate-limit"),
+  "learnt-limit": () => import("./learnt-limit"),
+  "hanging-supplier": () => import("./hanging-supplier"),
   "stuck-key": () => import("./stuck-key"),
   "stuck-keys": () => import("./stuck-keys"),
   "stalled-bodies": () => import("./stalled-bodies"),

@@ -1,6 +1,6 @@
 import { STAND_INS } from "../../../lib/sandbox/stand-ins";
-import { rapidCheckout } from "../../support/rapid";
 import type { Onceover } from "../../support/onceover";
+import { rapidCheckout } from "../../support/rapid";
 import type { Stack } from "../../support/stack";
 import { newCheckout, quantile, type Sent } from "../checkout/load";
 import { figure, latency, report } from "../wide/report";

@@ -124,6 +124,13 @@ export function tapProviders(providers: Providers, { call }: Wiretap): Providers
   };
 }
 
+/** A turn never comes on a clock that stands still, so every call goes at once. Orders still wait out a 429. */
+function unpaced(engine: Engine) {
+  const pass = (_: unknown, send: () => unknown) => send();
+  Object.assign(engine.traffic, { gateOf: () => ({ pass }), accept: () => null, note() {} });
+  return engine;
+}
+
 export type Site = Awaited<ReturnType<typeof openSite>>;
 
 /** A database and the sandbox on a virtual clock. Its engines have no heartbeat, so each sees the others as dead. */
@@ -175,7 +182,7 @@ export async function openSite(visibilityMs: number | null, courier?: (event: Ev
           ? tap.commit({ query: given, send })
           : db.hot.query(given, values);
       const tapped = { ...db, hot: { query } as unknown as pg.Pool };
-      return createEngine({ db: tapped, providers: tapProviders(behind, tap), installation, log, now });
+      return unpaced(createEngine({ db: tapped, providers: tapProviders(behind, tap), installation, log, now }));
     },
     /** Gives a function that posts a signed event to that engine's own route. */
     async intake(engine: Engine) {

@@ -12,7 +12,7 @@ export function AuditScreen({ snapshot }: ScreenProps<"audit">): ReactNode {
   return (
     <>
       <AuditTop params={params} action={<ExportButton name="history" params={params} />}>
-        Every transition and staff action, newest first. Entries are only ever added.
+        Every change of state and staff action, newest first. Entries are only ever added.
       </AuditTop>
       <EntryFilters page={page} params={params} byState />
       <Entries snapshot={snapshot} page={page} />

@@ -13,8 +13,8 @@ const ReaderRole = createContext<Role | null>(null);
 const PARTS: { label: string; path: string; dated?: true; needs?: Permission }[] = [
   { label: "History", path: "/audit", dated: true },
   { label: "Controls", path: "/audit/controls", dated: true },
-  { label: "As of", path: "/audit/as-of", dated: true },
-  { label: "Packs", path: "/audit/packs", dated: true, needs: "audit" },
+  { label: "Orders on a past day", path: "/audit/as-of", dated: true },
+  { label: "Audit packs", path: "/audit/packs", dated: true, needs: "audit" },
   { label: "Checkpoints", path: "/audit/checkpoints", needs: "audit" },
   { label: "Erasure", path: "/audit/erasure", needs: "administer" },
   { label: "Retention", path: "/audit/retention", needs: "administer" },

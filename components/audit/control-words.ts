@@ -57,7 +57,7 @@ export function controlWords({ kind, facts }: HistoryLine, fact: (name: string) 
     case "month_closed":
       return `Closed ${formatMonth(String(facts.month))}${facts.requestedBy ? `, at ${fact("requestedBy")}'s request` : ""}`;
     case "orders_uncovered":
-      return "Took back the time that the shop's exports covered";
+      return "Marked the shop's order files as incomplete";
     case "scan_file":
       return `Uploaded a file of ${providerLabel(String(facts.provider))}'s, with ${facts.rows} records of another checkout`;
     case "sign_ins_throttled":

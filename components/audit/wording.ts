@@ -11,7 +11,7 @@ export const CONTROL_LABELS: Readonly<Record<Control, string>> = {
   overrides: "Overrides",
   refusals: "Refusals",
   approvals: "Approvals",
-  reveals: "Reveals",
+  reveals: "Guests unmasked",
   settings: "Roles and settings",
   data: "Exports and erasures",
 };

@@ -48,7 +48,7 @@ const COLUMNS: Column<ItemRow>[] = [
       </>
     ),
   },
-  { heading: "Group", width: "w-44", spare: true, cell: ({ group }) => group && GROUP_WORDING[group].label },
+  { heading: "The check found", width: "w-44", spare: true, cell: ({ group }) => group && GROUP_WORDING[group].label },
   {
     heading: "Result",
     width: "w-36",
@@ -146,7 +146,13 @@ export function BatchScreen({ snapshot }: ScreenProps<"batch">): ReactNode {
       {groups.length > 0 && <Groups {...batch} />}
       {phase === "preview" && mayAct && hydrated && <Plan batch={batch} />}
       <Filters params={{ ...params, id: undefined }}>
-        <SelectFilter name="group" label="Group" any="Any group" options={groupOptions} params={params} />
+        <SelectFilter
+          name="group"
+          label="The check found"
+          any="Whatever the check found"
+          options={groupOptions}
+          params={params}
+        />
         <SelectFilter
           name="status"
           label="Result"

@@ -48,7 +48,7 @@ export function Plan({ batch }: { batch: BatchPage }): ReactNode {
   }
 
   return (
-    <Panel title="Plan" aside="The list is frozen. An order that has changed since its check is skipped.">
+    <Panel title="Plan" aside="No order joins it now. One that has changed since its check is skipped.">
       <form onSubmit={sending(submit)} className="grid gap-4">
         {parts.map((part) => (
           <Choice
@@ -63,7 +63,7 @@ export function Plan({ batch }: { batch: BatchPage }): ReactNode {
         ))}
         <div className="grid gap-3 md:grid-cols-[1fr_10rem]">
           <ReasonField rows={2} {...draft.bind("reason")} />
-          <Select label="Rate" options={RATE_OPTIONS} value={rate} onChange={setRate} />
+          <Select label="Pace" options={RATE_OPTIONS} value={rate} onChange={setRate} />
         </div>
         {run.problem}
         <Button type="submit" look="primary" aria-disabled={run.pending} className="md:justify-self-end">

@@ -91,7 +91,7 @@ export function StartBatch({ params, matching, capturable, leading, children }: 
           </p>
         </div>
         <select
-          aria-label="Rate"
+          aria-label="Pace"
           value={rate}
           onChange={({ target }) => setRate(target.value)}
           className={`control ${leading ? "" : "max-md:hidden"}`}

@@ -7,8 +7,8 @@ import { PageTop } from "@/components/ui/page";
 
 /** The month as a whole, then its parts in the order that money takes. */
 const PARTS = [
-  { label: "Month", path: "/finance" },
-  { label: "Close", path: "/finance/close" },
+  { label: "Summary", path: "/finance" },
+  { label: "Month-end close", path: "/finance/close" },
   { label: "Payouts", path: "/finance/payouts" },
   { label: "Bank", path: "/finance/bank" },
   { label: "Suppliers", path: "/finance/suppliers" },

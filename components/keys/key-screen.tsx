@@ -54,7 +54,8 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
     ),
     "First seen": <Time at={createdAt} />,
     Finished: finishedAt && `after ${formatDuration(finishedAt - createdAt)}`,
-    Expires: key.request === null ? "Its bodies are gone, and the key stays used" : "Never: the key stays used",
+    Expires:
+      key.request === null ? "Its request and answer are deleted, and the key stays used" : "Never: the key stays used",
   };
   return (
     <>
@@ -68,7 +69,7 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
         <Message title={`Explanation for ${key.sender}`} what="explanation" text={explanation}>
           {hydrated && <CopyButton text={`${location.origin}/keys/${id}`} what="link" labelled />}
         </Message>
-        <Panel title="Record">
+        <Panel title="The key">
           <Facts facts={facts} />
         </Panel>
       </div>
@@ -80,14 +81,14 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
         </ol>
         <Pager page={attempts} params={snapshot.params} />
       </Panel>
-      <Panel title="Bodies" aside={order && <PrivacyNote privacy={key.privacy} orderId={order.id} />}>
+      <Panel title="Request and answer" aside={order && <PrivacyNote privacy={key.privacy} orderId={order.id} />}>
         <div className="grid grid-cols-1 gap-3 md:grid-cols-2">
-          <Body title="Request" text={key.request} missing="The request has been purged." />
+          <Body title="Request" text={key.request} missing="The request is no longer kept." />
           <Body
             title={`Stored response (${status})`}
             text={key.response}
             missing={
-              status === null ? "No response is stored until the work is settled." : "The response has been purged."
+              status === null ? "No response is stored until the work is settled." : "The response is no longer kept."
             }
           />
         </div>

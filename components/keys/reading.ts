@@ -55,7 +55,7 @@ function running(key: KeyPage): Reading {
 
 function purged(key: KeyPage): Reading {
   return {
-    verdict: `Expired: its bodies have been purged. It finished with ${key.status}, and still cannot run again.`,
+    verdict: `Expired: its request and answer are no longer kept. It finished with ${key.status}, and still cannot run again.`,
     explanation:
       `${introOf(key)} That request finished with ${key.status}. We no longer keep its body or our response.\n\n` +
       `The key stays used: the same request gets ${key.status} again without the original details, and nothing runs. ` +

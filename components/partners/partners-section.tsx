@@ -48,7 +48,7 @@ function Partner({ partner, propose }: { partner: PartnerKeys; propose: Propose 
     <li className="grid gap-1 px-4 pt-2 pb-3.5">
       <div className="flex flex-wrap items-center gap-x-2">
         <h3 className="wrap-anywhere font-medium">{name}</h3>
-        {keys.every(({ ended }) => ended) && <Badge tone={TONES.bad}>No working key</Badge>}
+        {keys.every(({ ended }) => ended) && <Badge tone={TONES.bad}>No working API key</Badge>}
         <Link href={`/partners/${id}`} className="link mr-auto text-xs">
           Permissions and webhooks<span className="sr-only"> of {name}</span>
         </Link>

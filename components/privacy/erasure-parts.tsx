@@ -12,7 +12,7 @@ import type { ErasureOrder } from "@/lib/features/privacy/erasure-handlers";
 const KEPT = {
   "Amounts, states, stays and references": "The accounts must still add up and match the providers'.",
   "Who did what, and when": "History stays verifiable. Only its free text goes.",
-  "Each key and its status": "An old request must never book again.",
+  "Each idempotency key and its status": "An old request must never book again.",
   "Webhooks and statement rows": "They hold references and amounts, and no guest's details.",
   "Copies elsewhere": "Providers, partners, backups and earlier exports are out of Onceover's reach.",
 };

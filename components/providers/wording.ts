@@ -48,5 +48,5 @@ export function limitText({ limits, learntPerSecond }: Traffic): string {
   if (perSecond === undefined) return "No rate limit is known";
   const total = limits.accountPerSecond ? `, and ${formatCount(limits.accountPerSecond)} in all` : "";
   const source = learntPerSecond === null ? "" : ", learnt from its throttling";
-  return `${formatCount(perSecond)} a second to each endpoint${source}${total}`;
+  return `${formatCount(perSecond)} calls a second to each endpoint${source}${total}`;
 }

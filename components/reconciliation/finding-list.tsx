@@ -33,7 +33,7 @@ function Fixes({ item, on, onFix }: RowProps): ReactNode {
     <div className="flex flex-wrap gap-2">
       {item.cancellable && on !== "order" && (
         <Link href={`/orders/${item.orderId}`} className={buttonClass()}>
-          Cancel on the order
+          Open the order to cancel
         </Link>
       )}
       {!item.orderId && item.detail.source === "statement" && <Button onClick={() => onFix("link")}>Link</Button>}

@@ -1,4 +1,3 @@
-import { LoaderCircle } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useRef, useState } from "react";
 import { Failure } from "@/components/ui/form/failure";
@@ -6,8 +5,9 @@ import { Select } from "@/components/ui/form/fields";
 import { sending } from "@/components/ui/form/sending";
 import { Panel } from "@/components/ui/page";
 import { FileField, FileProblem } from "@/components/ui/upload/file-field";
-import { ImportButton } from "@/components/ui/upload/import-button";
+import { ImportFooter } from "@/components/ui/upload/import-footer";
 import { MappingFields } from "@/components/ui/upload/mapping-fields";
+import { SampleLink } from "@/components/ui/upload/sample-link";
 import { SkippedLines } from "@/components/ui/upload/skipped-lines";
 import { TYPING_MS, upload } from "@/components/ui/upload/upload";
 import type { ImportOptions } from "@/lib/features/reconciliation/settings";
@@ -83,11 +83,7 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
     if (chosen && name) void look({ file: chosen.file, supplier: name, options: AS_FOUND });
   }
 
-  const sample = sandbox && (
-    <a href="/export/sample-statement" download className="underline hover:text-ink">
-      Download a sample to try
-    </a>
-  );
+  const sample = sandbox && <SampleLink name="sample-statement" />;
   return (
     <Panel title="Import a statement" aside={sample} className={preview ? "min-w-full!" : ""}>
       <form onSubmit={sending(submit)} className="grid grid-cols-1 gap-4">
@@ -123,17 +119,9 @@ export function ImportPanel({ suppliers, sandbox }: { suppliers: string[]; sandb
           </>
         )}
         {failure && <Failure {...failure} />}
-        {(busy || preview) && (
-          <div className="flex flex-wrap items-center justify-end gap-3">
-            <p role="status" className="flex items-center gap-1.5 text-faint text-xs">
-              {busy && <LoaderCircle className="size-3.5 animate-spin" />}
-              {busy
-                ? "Reading the file"
-                : "Corrections are saved for this layout, and the tolerance for this supplier. No money moves."}
-            </p>
-            {preview && <ImportButton preview={preview} busy={busy} />}
-          </div>
-        )}
+        <ImportFooter preview={preview} work={busy ? "Reading the file" : null}>
+          Corrections are saved for this layout, and the tolerance for this supplier. No money moves.
+        </ImportFooter>
       </form>
     </Panel>
   );

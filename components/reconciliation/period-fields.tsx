@@ -35,7 +35,7 @@ export function PeriodFields({ options, tolerance, onChange }: PeriodProps): Rea
       />
       <TextField
         label="Tolerance"
-        hint="Per booking, in its currency."
+        hint="A booking may differ by this much, in its currency."
         inputMode="decimal"
         required
         value={options.tolerance ?? tolerance}

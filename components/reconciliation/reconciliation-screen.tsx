@@ -117,7 +117,7 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
       </PageHeading>
       {orderless.count > 0 && (
         <Panel
-          title={`${plural(orderless.count, "record")} with our prefix and no order`}
+          title={`${plural(orderless.count, "record")} with a reference like ours, but no order`}
           aside="Settle these with the provider, then record it here"
           flush
         >
@@ -126,7 +126,7 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
       )}
       <div className="flex flex-wrap gap-4 *:grow *:basis-104">
         {page.mayCheckBills && <ImportPanel suppliers={page.suppliers} sandbox={page.sandbox} />}
-        <Panel title="Providers' own lists" flush>
+        <Panel title="Compare with a provider's own list" flush>
           <ul>
             {lists.map((list) => (
               <ListSource key={sourceLabel(list)} list={list} mayAct={mayAct} />
@@ -146,7 +146,7 @@ export function ReconciliationScreen({ snapshot }: ScreenProps<"reconciliation">
         </Panel>
       </div>
       <PagedTable
-        title="Runs"
+        title="Runs: each is one comparison"
         aside={<ExportButton name="runs" />}
         snapshot={snapshot}
         page={page}

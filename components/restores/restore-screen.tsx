@@ -121,7 +121,7 @@ export function RestoreScreen({ snapshot }: ScreenProps<"restore">): ReactNode {
         {found > 0 && <ExportButton name="lost" params={{ id }} />}
       </div>
       <Panel
-        title="At providers, with our prefix and no order"
+        title="At providers, with a reference like ours but no order"
         aside={found > records.length && `The first ${records.length} of ${formatCount(found)}. The export has all.`}
         flush
       >

@@ -3,7 +3,6 @@ import { placeSandboxOrder } from "@/app/(desk)/sandbox/actions";
 import { Button } from "@/components/ui/button";
 import { Field } from "@/components/ui/form/field";
 import { useAction } from "@/components/ui/form/use-action";
-import { Link } from "@/components/ui/link";
 import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/page";
 import { useHydrated } from "@/components/ui/use-hydrated";
@@ -11,6 +10,7 @@ import type { SandboxPage } from "@/lib/features/sandbox/handlers";
 import type { Offer, Placed } from "@/lib/features/sandbox/storefront";
 import { DAY_MS, MINUTE_MS } from "@/lib/orders/durations";
 import { newId } from "@/lib/orders/ids";
+import { FollowedOrder } from "./followed-order";
 import { Refused } from "./switches";
 
 /** By how long after the order its balance falls due. */
@@ -19,6 +19,8 @@ const SCHEDULES = [
   { id: String(MINUTE_MS), label: "A deposit now, the balance in a minute" },
   { id: String(7 * DAY_MS), label: "A deposit now, the balance in a week" },
 ];
+
+const MADE_UP = "Made up for each order";
 
 interface Naming {
   label: string;
@@ -66,23 +68,22 @@ function optionsOf(choices: readonly { id: string; label: string }[]): ReactNode
   ));
 }
 
-function answerOf({ kind, status, replayed, awaitsGuest, isOnRequest }: Placed): string {
-  if (isOnRequest) return "On request. To answer for the hotel, press Simulate beside the booking below.";
-  if (awaitsGuest) return "202: the guest must pass 3-D Secure. Press Simulate beside the payment below.";
+/** What the storefront was told, which stays true whatever the order does next. */
+function answerOf({ kind, status, replayed }: Placed): string {
   if (kind === "reused") return "409: this key was already used with another body, so nothing was started.";
   if (kind === "running")
-    return `Not settled yet${replayed ? ", and nothing was started again" : ""}. The work goes on.`;
+    return `It had not settled when the request was answered${replayed ? ", and nothing was started again" : ""}.`;
   return `${status}: ${status === 201 ? "booked" : "not booked"}.${replayed ? " This is the stored answer, and nothing ran again." : ""}`;
 }
 
 function Answer({ placed }: { placed: Placed }): ReactNode {
   return (
-    <Notice tone={placed.status === 201 ? "good" : placed.kind === "running" ? "info" : "caution"} role="status">
-      {answerOf(placed)}{" "}
-      <Link href={`/orders/${placed.orderId}`} className="font-medium underline">
-        Open the order
-      </Link>
-    </Notice>
+    <>
+      <Notice tone={placed.status === 201 ? "good" : placed.kind === "running" ? "info" : "caution"} role="status">
+        {answerOf(placed)}
+      </Notice>
+      {placed.order && <FollowedOrder first={placed.order} />}
+    </>
   );
 }
 
@@ -106,8 +107,8 @@ export function OrderForm({ suppliers, waysToPay, mayAct }: SandboxPage): ReactN
       rateId: value("rateId"),
       paymentMethod: value("paymentMethod"),
       balanceDueAt: value("dueInMs") ? new Date(at + Number(value("dueInMs"))).toISOString() : undefined,
-      firstName: value("firstName"),
-      lastName: value("lastName"),
+      firstName: value("firstName").trim() || undefined,
+      lastName: value("lastName").trim() || undefined,
     });
   }
 
@@ -125,12 +126,8 @@ export function OrderForm({ suppliers, waysToPay, mayAct }: SandboxPage): ReactN
             provider={{ label: "Paid through", name: "paymentProvider" }}
             item={{ label: "Card", name: "paymentMethod" }}
           />
-          <Field label="First name">
-            {(control) => <input {...control} name="firstName" defaultValue="Ada" required />}
-          </Field>
-          <Field label="Last name">
-            {(control) => <input {...control} name="lastName" defaultValue="Marlowe" required />}
-          </Field>
+          <Field label="First name">{(control) => <input {...control} name="firstName" placeholder={MADE_UP} />}</Field>
+          <Field label="Last name">{(control) => <input {...control} name="lastName" placeholder={MADE_UP} />}</Field>
           <div className="sm:col-span-2">
             <Field label="Charge">
               {(control) => (

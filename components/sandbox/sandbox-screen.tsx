@@ -18,6 +18,7 @@ import { Happenings } from "./happenings";
 import { OrderForm } from "./order-form";
 import { Payouts } from "./payouts";
 import { Switches } from "./switches";
+import { Tour } from "./tour";
 
 type Booking = SandboxPage["bookings"][number];
 type Payment = SandboxPage["payments"][number];
@@ -114,6 +115,7 @@ export function SandboxScreen({ snapshot }: ScreenProps<"sandbox">): ReactNode {
           Your role can read the books. Placing orders and breaking providers takes ops or admin.
         </Notice>
       )}
+      <Tour {...sandbox} />
       <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
         <OrderForm {...sandbox} />
         <Breakages {...sandbox} />

@@ -43,7 +43,7 @@ export function SettingsScreen({ snapshot }: ScreenProps<"settings">): ReactNode
           <Filters params={params}>
             <SearchBox
               label="Search users and partners"
-              placeholder="A user, a partner or the end of a key"
+              placeholder="A user, a partner or the end of an API key"
               value={params.q}
             />
           </Filters>

@@ -69,7 +69,7 @@ function SignOut(): ReactNode {
 
 export function Account({ staff }: { staff: Staff }): ReactNode {
   return (
-    <div className="flex items-center max-lg:-ml-2 lg:border-t lg:pt-3 lg:pl-2.5">
+    <div className="flex items-center lg:border-t lg:pt-3 lg:pl-2.5">
       <Link href="/account" title="Your account" className="group min-w-0 flex-1 rounded-lg max-lg:hidden">
         <span className="block truncate font-medium group-hover:underline">{staff.name}</span>
         <span className="block text-faint text-xs">{sentenceCase(staff.role)}</span>

@@ -1,4 +1,4 @@
-import { Ellipsis } from "lucide-react";
+import { Ellipsis, UserRound } from "lucide-react";
 import { usePathname } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { Badge } from "@/components/ui/badge";
@@ -6,6 +6,7 @@ import { Dialog } from "@/components/ui/dialog";
 import { formatCount } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { TONES } from "@/components/ui/tone";
+import type { Staff } from "@/lib/orders/roles";
 import type { Destination } from "./destinations";
 
 const ON_THE_BAR = 4;
@@ -15,7 +16,18 @@ const ITEM =
   "max-lg:flex-1 max-lg:flex-col max-lg:gap-0.5 max-lg:py-2 max-lg:text-[0.6875rem] " +
   "lg:h-8 lg:shrink-0 lg:gap-2.5 lg:rounded-lg lg:px-2.5 lg:aria-[current]:bg-accent/10 lg:hover:bg-hover";
 
-function More({ destinations, current }: { destinations: Destination[]; current?: Destination }): ReactNode {
+const IN_MORE =
+  "-mx-2 flex h-11 items-center gap-3 rounded-lg px-2 font-medium hover:bg-hover aria-[current]:text-accent";
+
+function More({
+  destinations,
+  current,
+  staff,
+}: {
+  destinations: Destination[];
+  current?: Destination;
+  staff: Staff;
+}): ReactNode {
   const [open, setOpen] = useState(false);
   return (
     <>
@@ -36,20 +48,31 @@ function More({ destinations, current }: { destinations: Destination[]; current?
               href={href}
               onClick={() => setOpen(false)}
               aria-current={href === current?.href ? "page" : undefined}
-              className="-mx-2 flex h-11 items-center gap-3 rounded-lg px-2 font-medium hover:bg-hover aria-[current]:text-accent"
+              className={IN_MORE}
             >
               <Icon className="size-[1.125rem]" />
               {label}
             </Link>
           ))}
+          <hr className="my-2" />
+          <Link href="/account" onClick={() => setOpen(false)} className={IN_MORE}>
+            <UserRound className="size-[1.125rem] shrink-0" />
+            Your account <span className="ml-auto truncate font-normal text-faint">{staff.name}</span>
+          </Link>
         </Dialog>
       )}
     </>
   );
 }
 
+interface NavigationProps {
+  destinations: Destination[];
+  waiting: number;
+  staff: Staff;
+}
+
 /** A column in the sidebar, and a bar under the thumb on a phone. */
-export function Navigation({ destinations, waiting }: { destinations: Destination[]; waiting: number }): ReactNode {
+export function Navigation({ destinations, waiting, staff }: NavigationProps): ReactNode {
   const path = `/${usePathname().split("/")[1]}`;
   const current = destinations.find(({ href }) => href === path);
   return (
@@ -77,7 +100,7 @@ export function Navigation({ destinations, waiting }: { destinations: Destinatio
           )}
         </Link>
       ))}
-      <More destinations={destinations.slice(ON_THE_BAR)} current={current} />
+      <More destinations={destinations.slice(ON_THE_BAR)} current={current} staff={staff} />
     </nav>
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { createContext, type ReactNode, use, useEffect, useState } from "react";
+import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
 import { formatRelative } from "./format";
 import { useHydrated } from "./use-hydrated";
 
@@ -22,21 +22,20 @@ export function useNow(): number {
 }
 
 const exact = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
+/** Asking for it is slow, and a list would ask for each row. */
+export const OWN_ZONE = exact.resolvedOptions().timeZone;
 
 /** In the reader's own zone, so only the browser can call it. */
 export function formatExact(at: number): string {
-  return `${exact.format(at)} (${exact.resolvedOptions().timeZone})`;
+  return `${exact.format(at)} (${OWN_ZONE})`;
 }
 
 export function Time({ at, className = "" }: { at: number; className?: string }): ReactNode {
   const now = useNow();
   const hydrated = useHydrated();
+  const title = useMemo(() => (hydrated ? formatExact(at) : undefined), [hydrated, at]);
   return (
-    <time
-      dateTime={new Date(at).toISOString()}
-      title={hydrated ? formatExact(at) : undefined}
-      className={`whitespace-nowrap tabular-nums ${className}`}
-    >
+    <time dateTime={new Date(at).toISOString()} title={title} className={`whitespace-nowrap tabular-nums ${className}`}>
       {formatRelative(at, now)}
     </time>
   );

@@ -20,7 +20,7 @@ const COLUMNS: Column<Decided>[] = [
     cell: ({ order }) => <span className="font-mono text-xs">{order.number ?? order.id}</span>,
   },
   {
-    heading: "Record",
+    heading: "Payment or booking",
     phone: 3,
     cell: ({ record }) => (
       <>

@@ -39,7 +39,7 @@ function columnsIn(zone: string): Column<Finding>[] {
     },
     ORDER_COLUMN,
     {
-      heading: "Record",
+      heading: "Payment or booking",
       width: "w-72",
       spare: true,
       cell: ({ provider, evidence }) => (
@@ -97,7 +97,7 @@ export function Findings({ snapshot, report, findings, zone }: FindingsProps): R
         title="Findings"
         aside={aside}
         label="Findings"
-        labels={["Larger", "Smaller"]}
+        labels={["Larger amounts", "Smaller amounts"]}
         columns={columnsIn(zone)}
         href={({ orderId }) => `/orders/${orderId}`}
         empty="No fault of this kind is open."

@@ -1,6 +1,5 @@
 "use client";
 
-import { LoaderCircle } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Failure } from "@/components/ui/form/failure";
 import { sending } from "@/components/ui/form/sending";
@@ -8,7 +7,7 @@ import { plural } from "@/components/ui/format";
 import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/page";
 import { FileField, FileProblem } from "@/components/ui/upload/file-field";
-import { ImportButton } from "@/components/ui/upload/import-button";
+import { ImportFooter } from "@/components/ui/upload/import-footer";
 import { TYPING_MS, upload } from "@/components/ui/upload/upload";
 import type { OrderOptions } from "@/lib/features/watch/import/options";
 import type { Problem } from "@/lib/platform/calls/outcome";
@@ -84,15 +83,9 @@ export function ImportPanel(): ReactNode {
           </>
         )}
         {failure && <Failure {...failure} />}
-        {(work || preview) && (
-          <div className="flex flex-wrap items-center justify-end gap-3">
-            <p role="status" className="flex items-center gap-1.5 text-faint text-xs">
-              {work && <LoaderCircle className="size-3.5 animate-spin" />}
-              {work ?? "No money moves, and nothing is booked or cancelled."}
-            </p>
-            {preview && <ImportButton preview={preview} busy={work !== null} />}
-          </div>
-        )}
+        <ImportFooter preview={preview} work={work}>
+          No money moves, and nothing is booked or cancelled.
+        </ImportFooter>
       </form>
     </Panel>
   );

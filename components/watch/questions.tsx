@@ -58,12 +58,12 @@ export function Questions({ rows, total, zone, mayAct }: Asked & { zone: string;
   const [checking, setChecking] = useState<Row | null>(null);
   const check: Column<Row> = {
     heading: "Action",
-    width: "w-28",
+    width: "w-40",
     right: true,
     phone: 4,
     cell: (row) => (
       <Button disabled={!hydrated} onClick={() => setChecking(row)} className="print:hidden">
-        Checked
+        Mark as checked
       </Button>
     ),
   };

@@ -10,7 +10,7 @@ import { useHydrated } from "@/components/ui/use-hydrated";
 import type { Setup } from "@/lib/features/watch/setup";
 
 const ALLOWED =
-  "Operations can refund an extra charge, cancel an extra booking or release a hold, one at a time, with a reason and the usual approval. The providers' keys must be able to write. The shop's own system is not told.";
+  "Operations can refund an extra charge, cancel an extra booking or release a hold, one at a time, with a reason and the usual approval. The providers' API keys must be able to write. The shop's own system is not told.";
 const BARRED = "Onceover only reads. It sends the providers nothing that changes a watched order.";
 
 const labelFor = (mayRepair: boolean): string => (mayRepair ? "Allow repairs" : "Stop allowing repairs");

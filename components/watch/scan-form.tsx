@@ -22,7 +22,7 @@ interface KeysProps {
 function FoundKeys({ scan: { keys, sampled }, value, onChange }: KeysProps): ReactNode {
   return (
     <fieldset className="grid gap-1.5">
-      <legend className="mb-1.5 font-medium">Keys found on {plural(sampled, "payment")}</legend>
+      <legend className="mb-1.5 font-medium">Fields found on {plural(sampled, "payment")}</legend>
       {keys.map(({ key, payments, matching }) => (
         <Choice key={key} type="radio" name="found" checked={key === value} onChange={() => onChange(key)}>
           <span className="wrap-anywhere min-w-0">
@@ -62,13 +62,13 @@ export function ScanForm({ view, onStarted }: { view: ScanView; onStarted?(): vo
   const toggle = (name: string): void =>
     setProviders(providers.includes(name) ? providers.filter((one) => one !== name) : [...providers, name]);
   return (
-    <Panel title={title} aside="It only reads, so read-only keys will do">
+    <Panel title={title} aside="It only reads, so read-only API keys will do">
       <form onSubmit={sending(() => off || submit({ days, orderField, providers }))} className="grid gap-4">
         <div className="grid items-start gap-x-8 gap-y-4 md:grid-cols-[minmax(0,3fr)_minmax(0,1fr)_minmax(0,3fr)]">
           <div className="grid gap-3">
             <TextField
               label="Order number's field"
-              hint={`The key in a payment's metadata that holds the shop's order number.${view.orderField ? "" : " Leave it empty to see which keys there are."}`}
+              hint={`The field in a payment's metadata that holds the shop's order number.${view.orderField ? "" : " Leave it empty to see which fields there are."}`}
               value={field}
               onChange={({ target }) => setField(target.value)}
             />
@@ -96,7 +96,7 @@ export function ScanForm({ view, onStarted }: { view: ScanView; onStarted?(): vo
         </div>
         {problem}
         <Button type="submit" look="primary" disabled={!hydrated} aria-disabled={off} className="md:justify-self-start">
-          {isAsking ? "Find the keys" : scan?.status === "stopped" ? "Go on with the scan" : "Start the scan"}
+          {isAsking ? "Find the fields" : scan?.status === "stopped" ? "Go on with the scan" : "Start the scan"}
         </Button>
       </form>
     </Panel>

@@ -42,7 +42,7 @@ export function ScanStatus({ view: { scan, mayAct } }: { view: ScanView }): Reac
     return (
       <Notice tone="info" role="status">
         {scan.keys.length > 0
-          ? "The scan has only looked for keys. Choose the one that holds the shop's order number, and start the scan."
+          ? "The scan has only looked for fields. Choose the one that holds the shop's order number, and start the scan."
           : "The payments that were looked at bear no metadata. Name a field all the same, scan, and import the shop's orders with their payment ids."}
       </Notice>
     );

@@ -15,7 +15,7 @@ import { whileClockIsRight } from "../server/refusal";
 import { receiveSandboxEvents } from "../server/sandbox/hosting";
 import { readFields, serverSettings } from "../server/settings/settings";
 import { openTelemetry } from "../server/telemetry/index";
-import { buildDashboard } from "./bootstrap/build.js";
+import { buildDashboard, buildLibrary } from "./bootstrap/build.js";
 import { type Welcome, welcomeText } from "./welcome";
 
 interface StartOptions {
@@ -51,7 +51,9 @@ export async function start(options: StartOptions, lifetime: Lifetime): Promise<
   logUncaught(log);
   const telemetry = await openTelemetry(context, lifetime);
   if (withDashboard) {
-    const interrupted = await Promise.race([buildDashboard(), lifetime.stopRequested.then(() => true)]);
+    // A newcomer runs the guide's examples next, and they import `onceover/client`.
+    const built = buildLibrary().then(buildDashboard);
+    const interrupted = await Promise.race([built, lifetime.stopRequested.then(() => true)]);
     if (interrupted) return;
     // V8 would let Next's large heap grow fourfold between collections. It reads this afresh after each one.
     setFlagsFromString("--heap-growing-percent=100");

@@ -36,6 +36,8 @@ export function welcomeText({ mode, url, hasUsers, signIns, apiKey }: Welcome): 
     "Sign in as",
     ...signIns.map(({ role, email, password }) => `  ${role.padEnd(9)}${email.padEnd(26)}${password}`),
     "",
+    `New here? Sign in as admin, and take the five-minute tour at ${url}/sandbox`,
+    "",
     `API key  ${apiKey}`,
     "",
     "Book a room. Run it twice: the second answer is a replay, and nothing is booked again.",

@@ -129,7 +129,7 @@ export const ACTION_PURPOSES: Readonly<Partial<Record<Action, string>>> = {
   void: "For an unfinished checkout or payment",
   cancel: "For a confirmed booking",
   cancel_extra: "For a booking that nobody has paid for",
-  resolve: "For a case dealt with outside Onceover",
+  resolve: "For closing a case by hand",
   accept: "For a difference that can stand",
 };
 

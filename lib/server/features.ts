@@ -4,6 +4,7 @@ import { batchesFeature } from "../features/batches/feature";
 import { caseworkFeature } from "../features/casework/feature";
 import type { Feature } from "../features/feature";
 import { financeFeature } from "../features/finance/feature";
+import { helpFeature } from "../features/help/feature";
 import { keysFeature } from "../features/keys/feature";
 import { maskingFeature } from "../features/masking/feature";
 import { ordersFeature } from "../features/orders/feature";
@@ -28,6 +29,7 @@ const LISTED = [
   batchesFeature,
   caseworkFeature,
   financeFeature,
+  helpFeature,
   keysFeature,
   maskingFeature,
   ordersFeature,

@@ -75,6 +75,10 @@ test("so do the palette, a duplicate, an open call, a dialog and the pages for w
   await page.keyboard.insertText(guest.email);
   await expect(page.getByRole("dialog").getByRole("link")).toHaveCount(3);
   await inspect(page, "palette");
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Help and glossary" }).click();
+  await expect(page.getByRole("heading", { name: "Words on this page" })).toBeVisible();
+  await inspect(page, "help");
 
   const ops = await as("ops", "/orders/none");
   await inspect(ops, "not found");
@@ -86,7 +90,9 @@ test("so do the palette, a duplicate, an open call, a dialog and the pages for w
   await inspect(ops, "dialog");
 });
 
-test("on a phone, the bar reaches every page that the sidebar does", async ({ as }) => {
+test("on a phone, the bar reaches every page that the sidebar does, help is one tap away, and paper has neither", async ({
+  as,
+}) => {
   const page = await as("admin", "/orders");
   const links = page.getByRole("navigation", { name: "Main" }).getByRole("link");
   const hrefs = () => links.evaluateAll((all) => all.map((link) => link.getAttribute("href")));
@@ -94,9 +100,19 @@ test("on a phone, the bar reaches every page that the sidebar does", async ({ as
   await page.setViewportSize(PHONE);
   expect((await hrefs()).length).toBeLessThanOrEqual(4);
   await page.getByRole("button", { name: "More" }).click();
-  expect(await hrefs()).toEqual(sidebar);
+  expect(await hrefs()).toEqual([...sidebar, "/account"]);
   await page.getByRole("link", { name: "Audit" }).click();
   await expect(page).toHaveURL("/audit");
   await interactive(page);
   await expect(page.getByRole("dialog")).toHaveCount(0);
+
+  await page.getByRole("button", { name: "Help and glossary" }).click();
+  await expect(page.getByRole("dialog")).toContainText(/Who did what.*Words on this page.*A signed fingerprint/);
+  await page.keyboard.press("Escape");
+  await page.emulateMedia({ media: "print" });
+  for (const width of [PHONE.width, 1440]) {
+    await page.setViewportSize({ width, height: 900 });
+    await expect(page.getByRole("navigation", { name: "Main" })).toBeHidden();
+    expect((await page.getByRole("main").boundingBox())?.x).toBeLessThan(60);
+  }
 });

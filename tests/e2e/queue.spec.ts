@@ -80,7 +80,7 @@ test("an outage's 400 orders take three steps, through a closed tab and a killed
   });
 
   await test.step("check all", async () => {
-    await page.getByLabel("Rate", { exact: true }).selectOption("25");
+    await page.getByLabel("Pace", { exact: true }).selectOption("25");
     await page.getByRole("button", { name: "Check all 400" }).click();
     await expect(verdict(page)).toContainText("The plan is ready", LONG);
     await expect(figure(page, "Settled by the check")).toContainText("250 orders");

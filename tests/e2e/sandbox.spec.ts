@@ -57,5 +57,8 @@ test("a newcomer breaks the supplier, orders twice under one key, and finds one 
   await page.getByRole("button", { name: "Close" }).click();
   await expect(inBooks("Payments")).toHaveText([/Captured/]);
   await expect(inBooks("Bookings")).toHaveText([/Rapid.*Confirmed/]);
+  await expect(page.getByRole("list", { name: "States so far" })).toContainText(/Awaiting guest.*Confirmed$/);
+  // This server was started as `npm start` does it.
+  expect(await import("onceover/client")).toHaveProperty("createClient");
   await page.context().close();
 });

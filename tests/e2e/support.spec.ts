@@ -131,7 +131,7 @@ test.describe("a partner asks about a key", () => {
     for (const [key, heading, advice] of [
       [running, "In progress.", "do not use a new key"],
       [finished, "Finished.", "always gets that stored response"],
-      [purged, "Expired: its bodies have been purged.", "The key stays used"],
+      [purged, "Expired: its request and answer are no longer kept.", "The key stays used"],
     ] as const) {
       await search(page, `"${key.toUpperCase()}"`);
       await expect(page.getByRole("main")).toContainText(heading);

@@ -9,7 +9,7 @@ test("a scan finds another shop's double charge, which can be refunded once an a
     await desk.control.openShop();
     const page = await openAs(browser, desk.server, desk.accounts.admin);
     await page.getByRole("link", { name: "Set up a scan" }).click();
-    await page.getByRole("button", { name: "Find the keys" }).click();
+    await page.getByRole("button", { name: "Find the fields" }).click();
     await page.getByRole("radio", { name: /order_id/ }).check();
     await page.getByRole("button", { name: "Start the scan" }).click();
     await expect(verdict(page)).toHaveText(/^\d+ faults in \d+ orders\. Up to .* to recover/, { timeout: 60_000 });

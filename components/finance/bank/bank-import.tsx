@@ -1,5 +1,4 @@
 import { useQueryClient } from "@tanstack/react-query";
-import { LoaderCircle } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Failure } from "@/components/ui/form/failure";
 import { Choice, TextField } from "@/components/ui/form/fields";
@@ -10,9 +9,10 @@ import { Notice } from "@/components/ui/notice";
 import { Panel } from "@/components/ui/page";
 import { FileField, FileProblem } from "@/components/ui/upload/file-field";
 import { FirstLines } from "@/components/ui/upload/first-lines";
-import { ImportButton } from "@/components/ui/upload/import-button";
+import { ImportFooter } from "@/components/ui/upload/import-footer";
 import { LineQuestions } from "@/components/ui/upload/line-questions";
 import { MappingFields } from "@/components/ui/upload/mapping-fields";
+import { SampleLink } from "@/components/ui/upload/sample-link";
 import { SkippedLines } from "@/components/ui/upload/skipped-lines";
 import { TYPING_MS, upload } from "@/components/ui/upload/upload";
 import type { Imported } from "@/lib/features/finance/bank/import";
@@ -82,7 +82,7 @@ interface Upload {
   key: string;
 }
 
-export function BankImport(): ReactNode {
+export function BankImport({ sandbox }: { sandbox: boolean }): ReactNode {
   const client = useQueryClient();
   const [chosen, setChosen] = useState<Upload | null>(null);
   const [preview, setPreview] = useState<BankPreview | null>(null);
@@ -125,7 +125,11 @@ export function BankImport(): ReactNode {
   }
 
   return (
-    <Panel title="Import a statement" className={preview ? "min-w-full!" : ""}>
+    <Panel
+      title="Import a statement"
+      aside={sandbox && <SampleLink name="sample-bank" />}
+      className={preview ? "min-w-full!" : ""}
+    >
       <form onSubmit={sending(submit)} className="grid grid-cols-1 gap-4">
         <FileField
           label="Bank file"
@@ -163,15 +167,9 @@ export function BankImport(): ReactNode {
           </>
         )}
         {failure && <Failure {...failure} />}
-        {(busy || preview) && (
-          <div className="flex flex-wrap items-center justify-end gap-3">
-            <p role="status" className="flex items-center gap-1.5 text-faint text-xs">
-              {busy && <LoaderCircle className="size-3.5 animate-spin" />}
-              {busy ? "Reading the file" : "Only a line that is matched is posted to the ledger. No money moves."}
-            </p>
-            {preview && <ImportButton preview={preview} busy={busy} />}
-          </div>
-        )}
+        <ImportFooter preview={preview} work={busy ? "Reading the file" : null}>
+          Only a line that is matched is posted to the ledger. No money moves.
+        </ImportFooter>
       </form>
     </Panel>
   );

@@ -146,7 +146,7 @@ export function BankScreen({ snapshot }: ScreenProps<"bank">): ReactNode {
         </Notice>
       ))}
       <div className="flex flex-wrap gap-4 *:grow *:basis-104 empty:hidden">
-        {mayKeep && <BankImport />}
+        {mayKeep && <BankImport sandbox={page.sandbox} />}
         {accounts.length > 0 && <Accounts {...page} />}
       </div>
       {filters.length > 0 && (

@@ -101,7 +101,8 @@ function ClosedPanel({ closed, month }: { closed: Closed; month: string }): Reac
 }
 
 export function CloseScreen({ snapshot }: ScreenProps<"monthClose">): ReactNode {
-  const close = useLive(snapshot, SLOW_REFRESH_MS);
+  // With no month in the address, a refresh would otherwise leave the one that was just closed for the next.
+  const close = useLive({ ...snapshot, params: { month: snapshot.data.month } }, SLOW_REFRESH_MS);
   const { month, checks, closed, request, days } = close;
   return (
     <>

@@ -44,7 +44,11 @@ function columnsFor(partners: PartnerNames): Column<Row>[] {
       phone: 1,
       cell: ({ account }) => <span className="font-medium">{accountLabel(account, partners)}</span>,
     },
-    { heading: "Holds", phone: 3, cell: ({ account }) => <span className="text-soft">{accountMeaning(account)}</span> },
+    {
+      heading: "What it records",
+      phone: 3,
+      cell: ({ account }) => <span className="text-soft">{accountMeaning(account)}</span>,
+    },
     sideColumn("Debit", (amount) => amount >= 0),
     sideColumn("Credit", (amount) => amount < 0),
   ];

@@ -50,7 +50,7 @@ const STATEMENT_COLUMNS: Column<AgedRow>[] = [
     cell: (row) => `${formatDay(row.firstDay)} to ${formatDay(row.lastDay)}`,
   },
   { heading: "Due", cell: ({ dueDay }) => formatDay(dueDay) },
-  { heading: "Standing", width: "w-40", phone: 4, cell: (row) => <Standing {...row} /> },
+  { heading: "Status", width: "w-40", phone: 4, cell: (row) => <Standing {...row} /> },
   { heading: "Charged", right: true, spare: true, cell: ({ charged }) => formatMoney(charged) },
   { heading: "Closing balance", right: true, spare: true, cell: ({ closing }) => formatMoney(closing) },
   { heading: "Unpaid", right: true, phone: 2, cell: ({ unpaid }) => formatMoney(unpaid) },
@@ -99,7 +99,7 @@ export function AccountRows({ snapshot, shown, mayKeep }: ListProps): ReactNode 
     DAY,
     { heading: "Reference", phone: 4, cell: ({ reference }) => reference },
     {
-      heading: "Standing",
+      heading: "Status",
       phone: 1,
       cell: (row) => <RecordedStanding row={row} onWithdraw={mayKeep ? () => setWithdrawn(row) : undefined} />,
     },

@@ -49,7 +49,7 @@ const COLUMNS: Column<StoredRow>[] = [
     ),
   },
   { heading: "Date", width: "w-28", spare: true, cell: ({ at }) => formatDay(new Date(at).toISOString().slice(0, 10)) },
-  { heading: "Tied to", width: "w-32", phone: 3, cell: ({ tie }) => TIES[tie] },
+  { heading: "Belongs to", width: "w-32", phone: 3, cell: ({ tie }) => TIES[tie] },
   { heading: "Converted from", width: "w-40", right: true, phone: 4, cell: conversion },
   {
     heading: "Gross",
@@ -105,7 +105,7 @@ function Sums(payout: PayoutPage): ReactNode {
           </Sum>
         ))}
       <Sum amount={{ ...fees, amount: 0 - fees.amount - alone }}>Fees on those rows</Sum>
-      <Sum amount={remainder}>Remainder</Sum>
+      <Sum amount={remainder}>Unexplained remainder</Sum>
       <Sum amount={amount} strong>
         Payout
       </Sum>

@@ -41,7 +41,7 @@ const COLUMNS: Column<PayoutsPage["payouts"]["rows"][number]>[] = [
   { heading: "Findings", width: "w-20", right: true, cell: ({ openFindings }) => openFindings || "" },
   { heading: "Fees", width: "w-28", right: true, spare: true, cell: ({ fees }) => formatMoney(fees) },
   {
-    heading: "Remainder",
+    heading: "Unexplained",
     width: "w-28",
     right: true,
     cell: ({ remainder }) => (remainder.amount ? formatMoney(remainder) : ""),
@@ -60,10 +60,10 @@ function Source({ name, hasList, read }: PayoutsPage["providers"][number]): Reac
   const label = providerLabel(name);
   const when = read ? (
     <>
-      {label}: {read.byFile ? "a report was imported" : "asked"} <Time at={read.at} />.
+      {label}: {read.byFile ? "a report was imported" : "last read"} <Time at={read.at} />.
     </>
   ) : (
-    `${label}: ${hasList ? "not read yet. It is asked each day." : "no report has been imported."}`
+    `${label}: ${hasList ? "not read yet. They are read each day." : "no report has been imported."}`
   );
   if (!read?.notes.length) return <p className="text-soft">{when}</p>;
   return (
@@ -85,7 +85,7 @@ export function PayoutsScreen({ snapshot }: ScreenProps<"payouts">): ReactNode {
   const action = mayKeep && (
     <Button disabled={!hydrated || pending} onClick={() => send({})}>
       <RefreshCw />
-      Read and match now
+      Read payouts now
     </Button>
   );
   const other = (
@@ -101,7 +101,7 @@ export function PayoutsScreen({ snapshot }: ScreenProps<"payouts">): ReactNode {
       <FinanceTop action={action}>{summaryOf(page)}</FinanceTop>
       {outcome?.ok && (
         <Notice tone="info" role="status">
-          Asked. What is read appears here by itself.
+          Reading has begun. New payouts appear here by themselves.
         </Notice>
       )}
       {outcome && !outcome.ok && <Failure {...outcome} />}

@@ -1,9 +1,10 @@
 import type { Params } from "@/components/ui/address";
+import { OWN_ZONE } from "@/components/ui/time";
 import { useHydrated } from "@/components/ui/use-hydrated";
 
 /** The browser's, which the server's first paint cannot know. */
 export function useOwnZone(): string {
-  return useHydrated() ? new Intl.DateTimeFormat().resolvedOptions().timeZone : "UTC";
+  return useHydrated() ? OWN_ZONE : "UTC";
 }
 
 /** The one zone of a list's filter, rows and export. An address with days and no zone means UTC, whoever opens it. */

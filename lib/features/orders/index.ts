@@ -1,4 +1,4 @@
-export { type CallOutline, ENTRY_ID, type HistoryLine, hasTypedFact, historyLine, peopleIn } from "./history";
+export { type CallOutline, ENTRY_ID, type HistoryLine, hasTypedFact, historyLine, pathOf, peopleIn } from "./history";
 export { type FoundOrder, foundOrder } from "./list-view";
 export { type MoneyPosition, type PaymentPosition, positionOf, positionOfPayment } from "./money-position";
 export { findOrders, idsByReference, referencesOf, requireOrder } from "./queries";

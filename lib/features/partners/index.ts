@@ -1,2 +1,2 @@
 export { type Balance, balanceOf } from "./balance";
-export { createAuthenticator, outlastCaches } from "./partners";
+export { createAuthenticator, outlastCaches, type Partner } from "./partners";

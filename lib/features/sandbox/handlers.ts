@@ -21,6 +21,7 @@ import {
   TO_A_PAYMENT,
 } from "./happenings";
 import { type Offer, SUPPLIERS, WAYS_TO_PAY } from "./storefront";
+import { type TourStep, tour } from "./tour";
 
 const NEWEST_ROWS = 12;
 
@@ -63,7 +64,7 @@ const BREAKAGES = [
   },
   {
     id: "dead_key",
-    label: "Our payment keys are dead",
+    label: "Our payment API keys are revoked",
     description: "No card can be held, and the fault is ours.",
     fault: { operation: "authorise", kind: "dead_key" },
   },
@@ -80,6 +81,7 @@ interface BookRow<Status> {
 }
 
 export interface SandboxPage {
+  tour: TourStep[];
   suppliers: Offer[];
   waysToPay: Offer[];
   breakages: (Choice & { on: boolean })[];
@@ -100,7 +102,11 @@ export const sandbox: Handler<unknown, SandboxPage> = {
   input: z.unknown(),
   async handle(context, staff): Promise<SandboxPage> {
     const control = controlOf(context);
-    const [books, faults] = await Promise.all([control.books(undefined, NEWEST_ROWS), control.faults()]);
+    const [books, faults, steps] = await Promise.all([
+      control.books(undefined, NEWEST_ROWS),
+      control.faults(),
+      tour.handle(context, staff, {}),
+    ]);
     const ids = await idsByReference(
       context.db,
       [...books.bookings, ...books.payments].map((row) => orderReferenceOf(row.reference)),
@@ -114,6 +120,7 @@ export const sandbox: Handler<unknown, SandboxPage> = {
       orderId: ids.get(orderReferenceOf(reference)) ?? null,
     });
     return {
+      tour: steps,
       suppliers: SUPPLIERS,
       waysToPay: WAYS_TO_PAY,
       breakages: BREAKAGES.map(({ fault, ...choice }) => ({ ...choice, on: faults.some((one) => isSame(one, fault)) })),

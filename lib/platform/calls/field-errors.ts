@@ -13,7 +13,7 @@ const LABELS: Readonly<Record<string, string>> = {
   calledAt: "Time of the call",
   ticket: "Ticket number",
   minutes: "Snooze for",
-  perSecond: "Rate",
+  perSecond: "Pace",
   checkIn: "Check-in",
   checkOut: "Check-out",
   dropRoom: "Room to give up",

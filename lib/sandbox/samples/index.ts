@@ -12,8 +12,8 @@ import type { ActiveFault } from "../commands";
 import type { SandboxAccess } from "../control";
 import { type Sandbox, startSandbox } from "../index";
 import { compareSamples } from "./comparisons";
+import { readSamplePayouts, tellFinishedMonth } from "./finished-month";
 import { pick } from "./guests";
-import { readSamplePayouts, tellLastMonth } from "./last-month";
 import { Post } from "./post";
 import { Scene, type Stage } from "./scene";
 import { STORIES, type Story } from "./stories";
@@ -48,7 +48,7 @@ function timesOf({ placed }: Story): number[] {
   return placed.minutesAgo.map((minutes) => Date.now() - (minutes + Math.random()) * 60_000);
 }
 
-/** Joins the sandbox, after filling a new one with a travel agency's last two days, and a little of its last month. */
+/** Joins the sandbox, after filling a new one with a travel agency's last two days, and a little of an earlier month. */
 export function seedSandbox(options: SeedOptions, joinSandbox: () => Promise<SandboxAccess>): Promise<SandboxAccess> {
   const { db, home, samples } = options;
   return exclusively(join(home, ".seeding"), async () => {
@@ -90,7 +90,7 @@ async function tellStories(stage: Stage): Promise<void> {
   const { db } = stage;
   for (const name of STOREFRONTS) await addPartner(db, { name, mayUseAccount: name === ON_ACCOUNT });
   const partners = await db.prisma.partner.findMany({ where: { name: { in: STOREFRONTS } } });
-  await tellLastMonth(stage, partners);
+  await tellFinishedMonth(stage, partners);
   const orders = STORIES.flatMap((story) => timesOf(story).map((at) => ({ story, at })));
   for (const { story, at } of orders.sort((left, right) => left.at - right.at)) {
     stage.clock.now = Math.round(at);

@@ -42,6 +42,7 @@ export const ENTRY_POINTS = [
   each("view", STAFF, "partners partner queue nextCase ownership handover batches batch"),
   each("view", STAFF, "audit controls asOf ordersCount keysCount historyCount"),
   each("view", STAFF, "providers watchScan watchReport watchSetup watchSuggestions"),
+  each("view", STAFF, "glossary tour sandboxOrder"),
   each("view", AUDITORS, "checkpoints packs pack"),
   each("view", OPS, "cancellationQuote voidQuote orderWithBooking"),
   each("view", STAFF, "reconciliation reconciliationRun orderFindings linkSuggestions decisionScope undoScope"),

@@ -45,6 +45,7 @@ export interface Bank extends Page<LineRow> {
   gaps: Gap[];
   awaited: { count: number; first: Awaited[] };
   mayKeep: boolean;
+  sandbox: boolean;
 }
 
 const bankInput = listInput.extend({
@@ -103,7 +104,7 @@ async function rowsOf(client: Transaction, staff: Staff, lines: BankLine[]): Pro
 export const bank: Handler<z.output<typeof bankInput>, Bank> = {
   permission: "read_books",
   input: bankInput,
-  async handle({ db: { prisma }, engine }, staff, input): Promise<Bank> {
+  async handle({ db: { prisma }, engine, sandbox }, staff, input): Promise<Bank> {
     const where = await whereOf(prisma, input);
     const [tallies, accounts, gaps, due] = await Promise.all([
       prisma.bankLine.groupBy({ by: ["state"], where, _count: true }),
@@ -124,7 +125,16 @@ export const bank: Handler<z.output<typeof bankInput>, Bank> = {
     });
     const page = toPage(await rowsOf(prisma, staff, lines), input);
     const awaited = { count: due.length, first: due.slice(0, MOST_AWAITED) };
-    return { ...page, show, counts, accounts, gaps, awaited, mayKeep: may(staff.role, "keep_books") };
+    return {
+      ...page,
+      show,
+      counts,
+      accounts,
+      gaps,
+      awaited,
+      mayKeep: may(staff.role, "keep_books"),
+      sandbox: !!sandbox,
+    };
   },
 };
 

@@ -1,5 +1,4 @@
 import type { EngineContext } from "../../features/context";
-import { monthOf, monthSpan } from "../../features/finance/ledger/months";
 import { reconcilePayouts } from "../../features/finance/payouts/list";
 import { importPayouts } from "../../features/finance/payouts/report";
 import type { Partner } from "../../features/partners/partners";
@@ -11,20 +10,25 @@ import { currencyPaidFor, HOME_CURRENCY } from "../payouts/movements";
 import { pick } from "./guests";
 import { Scene, type Stage } from "./scene";
 
-/** A few orders from last month, all paid out, with four differences for finance to find. */
+/** A few orders from a finished month, all paid out, with four differences for finance to find. */
 
 const AT_ADYEN = { paymentProvider: "adyen", paymentMethod: "adyen_visa", customer: "shopper-1" } as const;
 
 /** So that one bank statement holds the whole month. */
 const PAID_IN_EUROS = HOTELS.filter(({ nightly }) => currencyPaidFor(nightly) === HOME_CURRENCY);
 
-function startOfLastMonth(): number {
-  return monthSpan(monthOf(monthSpan(monthOf(Date.now())).from - 1)).from;
+/**
+ * The month before last, so that it can be closed on any day. Last month can hold the stuck orders of the last two days,
+ * and the faults of the other shop's four weeks.
+ */
+function startOfFinishedMonth(): number {
+  const today = new Date();
+  return Date.UTC(today.getUTCFullYear(), today.getUTCMonth() - 2);
 }
 
-export async function tellLastMonth(stage: Stage, partners: Partner[]): Promise<void> {
+export async function tellFinishedMonth(stage: Stage, partners: Partner[]): Promise<void> {
   const { clock, control } = stage;
-  const start = startOfLastMonth();
+  const start = startOfFinishedMonth();
   function goTo(day: number, hour: number): void {
     clock.now = start + (day - 1) * DAY_MS + hour * HOUR_MS;
   }
@@ -67,7 +71,7 @@ export async function tellLastMonth(stage: Stage, partners: Partner[]): Promise<
 
 /** The bank's statement is left for a person to import. */
 export async function readSamplePayouts(context: EngineContext, control: SandboxControl): Promise<void> {
-  await reconcilePayouts(context, "stripe", { since: startOfLastMonth() });
+  await reconcilePayouts(context, "stripe", { since: startOfFinishedMonth() });
   await importPayouts(
     context,
     "adyen",

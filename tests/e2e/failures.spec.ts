@@ -39,7 +39,6 @@ test("a new installation with no worker says so, and its pages outlive the datab
     const calls = [{ provider: "hotelbeds", calls: 2048, oldestMs: 20_000, cards: 2048 }];
     await stack.db.prisma.process.create({ data: { id: "other", beatAt: new Date(Date.now() + 60_000), calls } });
     await expect(page.getByText("Calls are hanging. 2,048 orders with a card held")).toBeVisible();
-    await page.screenshot({ path: "/tmp/containment-hanging.png" });
 
     const comeBack = await stack.db.goAway();
     await expect(page.getByText("This page is not live")).toBeVisible();

@@ -34,7 +34,7 @@ export const DEFINITIONS = {
   "Doubles prevented":
     "Bookings whose call ended with no known outcome, and which the supplier's records then showed, so the call was never sent again. Suppliers that are known to replay or refuse a repeat do not count. Nor do repeated requests and payments: a replay does not show that a double would have followed.",
   "Doubles found":
-    "Cases opened in the period for a second booking or payment on one order, once for each order and cause, however they ended. Those of another checkout are counted apart. Two orders that only look alike are suspected, and belong to no provider.",
+    "Cases opened in the period for a second booking or payment on one order, once for each order and cause, however they ended. Those of another checkout are counted apart. Two orders that only look alike are suspected, and belong to no provider. A double payment that version 0.1.0 filed and closed as an escalation is left out.",
   "By provider":
     "An order counts under its supplier and under its checkout's payment provider, and as stuck only at the provider that its case names or, with no case, that its step called. So the rows do not add up to the whole.",
 };

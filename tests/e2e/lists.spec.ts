@@ -115,7 +115,7 @@ test("the queue finds an old case behind pages of newer orders under the same na
   await Promise.all(Array.from({ length: 55 }, () => desk.confirmedOrder(named("Frequent", "Traveller"))));
   const page = await as("support", "/queue?q=frequent+traveller");
   await expect(rows(page)).toHaveText([new RegExp(stuck.reference)]);
-  await expect(page.getByText("Cases on 1 order")).toBeVisible();
+  await expect(page.getByText("1 case", { exact: true })).toBeVisible();
   await expect(page.getByRole("main")).not.toContainText("only in part");
   await page.getByLabel("Search cases").fill("frequent travel");
   await expect(page.getByText("only in part")).toBeVisible();

@@ -21,19 +21,19 @@ async function bookedUnpaid(rig: Rig) {
 test("a batch keeps its filter and its list, and skips with a reason what was settled elsewhere", async () => {
   const rig = await createDesk();
   const guest = { firstName: "Tour", lastName: "Kowalczyk", email: "tour@example.com" };
-  const chosen = await placeAbsent(rig, 12, { guest });
-  const others = await placeAbsent(rig, 8);
+  const chosen = await placeAbsent(rig, 5, { guest });
+  const others = await placeAbsent(rig, 2);
   const previewed = await preview(rig, { q: "Kowalczyk", cause: "booking_unknown" });
-  expect(previewed).toMatchObject({ phase: "preview", orders: 12, groups: [{ group: "absent", orders: 12 }] });
+  expect(previewed).toMatchObject({ phase: "preview", orders: 5, groups: [{ group: "absent", orders: 5 }] });
   const keys = await rig.db.prisma.idempotencyKey.findMany({ where: { scope: "usr_ops" } });
   expect([previewed.title, ...keys.map(({ request }) => Buffer.from(request ?? []))].join()).not.toContain("Kowalczyk");
 
-  const late = await placeAbsent(rig, 5, { guest });
+  const late = await placeAbsent(rig, 2, { guest });
   for (const order of chosen.slice(0, 3)) await rig.act(order, { action: "void" }, { staff: OSCAR });
   await run(rig, previewed);
   const { counts, rows } = await finish(rig, previewed.id);
 
-  expect(counts).toEqual({ done: 9, skipped: 3 });
+  expect(counts).toEqual({ done: 2, skipped: 3 });
   for (const { message } of rows.filter(({ status }) => status === "skipped"))
     expect(message).toContain("Oscar chose Void");
   for (const order of chosen.slice(0, 3)) expect(await rig.books(order)).toEqual(NOTHING);

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { z } from "zod";
 import { appendSystemEntry } from "../engine/store/history";
 import type { Staff } from "../orders/roles";
@@ -10,14 +11,18 @@ import type { Export, Handler, Sheet } from "./feature";
 
 /** Checkouts share this process, and wait while a batch is written. */
 const BATCH_SIZE = 500;
+/** For rows that take a few microseconds each, where the queries for a smaller batch would cost more than its rows. */
+export const LIGHT_BATCH_SIZE = 2000;
 
 /** `batches` can also be `[rows]`, for a list that is always short. */
-export function sheet<Row>(columns: Column<Row>[], batches: AsyncIterable<Row[]> | Iterable<Row[]>): Sheet {
+export function sheet<Row>(columns: Column<Row>[], batches: AsyncIterable<Iterable<Row>> | Iterable<Row[]>): Sheet {
   return async function* (zone) {
     const writer = csvWriter(columns, zone);
     // Held back until the first batch is read, so that an early failure is answered as one.
     let headings = writer.headings;
     for await (const rows of batches) {
+      // Lets the queries that read ahead leave first.
+      await nextTurn();
       yield headings + writer.lines(rows);
       headings = "";
     }
@@ -25,9 +30,35 @@ export function sheet<Row>(columns: Column<Row>[], batches: AsyncIterable<Row[]>
   };
 }
 
+type Load<Row> = (cursor: Cursor) => Promise<Row[]>;
+
 /** Reads a whole list by its own paging. No connection is held between batches, however slow the download. */
-export function inBatches<Row extends { id: string }>(load: (cursor: Cursor) => Promise<Row[]>): AsyncGenerator<Row[]> {
-  return readAhead((last) => load({ before: undefined, after: last?.id, size: BATCH_SIZE }));
+export function inBatchesBy<Row>(
+  cursorOf: (row: Row) => string,
+  load: Load<Row>,
+  size = BATCH_SIZE,
+): AsyncGenerator<Row[]> {
+  return readAhead((last) => load({ before: undefined, after: last && cursorOf(last), size }));
+}
+
+export function inBatches<Row extends { id: string }>(load: Load<Row>, size?: number): AsyncGenerator<Row[]> {
+  return inBatchesBy(({ id }) => id, load, size);
+}
+
+/** Looks up the rest of each batch while the one before it is written, and the one after it is read. */
+export async function* completed<Found, Row>(
+  batches: AsyncIterable<Found[]>,
+  complete: (found: Found[]) => Promise<Iterable<Row>>,
+): AsyncGenerator<Iterable<Row>> {
+  let earlier: Promise<Iterable<Row>> | undefined;
+  for await (const found of batches) {
+    const next = complete(found);
+    // If the client hangs up first, nobody awaits it.
+    next.catch(() => {});
+    if (earlier) yield earlier;
+    earlier = next;
+  }
+  if (earlier) yield earlier;
 }
 
 export interface Download {

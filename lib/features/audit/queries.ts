@@ -2,11 +2,11 @@ import { isRoutine } from "../../engine/store/history";
 import { idFloor } from "../../orders/ids";
 import { isOnHappyPath, type State } from "../../orders/states";
 import type { Database } from "../../platform/database/database";
-import { type HistoryEntry, Prisma } from "../../platform/database/generated/client";
+import { Prisma } from "../../platform/database/generated/client";
 import { type Cursor, PAGE_SIZE } from "../../platform/database/paging";
 import { alongIndex, plannedAlone } from "../../platform/database/planner";
 import { all, type Count, countOf, countRows, rowsOf } from "../../platform/database/query";
-import { ENTRY_ID } from "../orders/index";
+import { ENTRY_ID, type ShownEntry } from "../orders/index";
 import { type Candidates, findBelongings, findMatches, type Matches } from "../search/index";
 
 const { sql } = Prisma;
@@ -23,7 +23,7 @@ export interface HistoryFilter extends Cursor {
   state?: State;
 }
 
-type RecordedEntry = HistoryEntry & { recordedAt: Date };
+export type RecordedEntry = ShownEntry & { recordedAt: Date };
 
 /** Spelt exactly as in `history_command_idx`, or it is not used. */
 const COMMAND = sql`substring(facts FROM '"action":"(\\w+)"')`;
@@ -62,7 +62,7 @@ function markOf({ before, after }: Cursor): { at: Prisma.Sql; id: Prisma.Sql } |
 }
 
 const COLUMNS = sql`stream, seq, at, kind, from_state AS "fromState", to_state AS "toState", actor, role,
-  key_id AS "keyId", facts, text, salt, text_digest AS "textDigest", hash, recorded_at AS "recordedAt"`;
+  key_id AS "keyId", facts, text, hash, recorded_at AS "recordedAt"`;
 
 /** Every stream together, newest first. */
 export function findEntries(db: Database, filter: HistoryFilter): Promise<RecordedEntry[]> {
@@ -74,9 +74,9 @@ export function findEntries(db: Database, filter: HistoryFilter): Promise<Record
   const entries = (part: HistoryFilter): Prisma.Sql => sql`SELECT * FROM history WHERE ${matching(part)} AND ${unseen}`;
   // An index gives one kind in order, but not several together.
   const parts = kinds?.length ? kinds.map((kind) => ({ ...filter, kinds: [kind] })) : [filter];
-  const list = (limit: Prisma.Sql): Prisma.Sql => {
+  const list = (limit: Prisma.Sql, columns = sql`${COLUMNS}, stream AS order_id`): Prisma.Sql => {
     const each = parts.map((part) => sql`(${entries(part)} ${order} LIMIT ${limit})`);
-    return sql`SELECT ${COLUMNS}, stream AS order_id FROM (${Prisma.join(each, " UNION ALL ")}) AS found
+    return sql`SELECT ${columns} FROM (${Prisma.join(each, " UNION ALL ")}) AS found
       ${order} LIMIT ${limit}`;
   };
   const { actor, command, state } = filter;
@@ -90,7 +90,7 @@ export function findEntries(db: Database, filter: HistoryFilter): Promise<Record
       ORDER BY actor ${direction}, at ${direction}, stream ${direction}, seq ${direction} LIMIT ${size}`;
     return rowsOf(db, query);
   }
-  if (!streams) return rowsOf(db, list(sql`${size}`));
+  if (!streams) return rowsOf(db, list(sql`${size}`, COLUMNS));
   const of = (ids: Prisma.Sql): Prisma.Sql =>
     sql`SELECT ${COLUMNS} FROM (${plannedAlone(sql`${entries(filter)} AND stream = ANY(${ids})`)}) AS found
       ${order} LIMIT ${size}`;

@@ -1,22 +1,22 @@
 import { z } from "zod";
-import { loadOrders } from "../../engine/store/orders";
 import type { Staff } from "../../orders/roles";
 import { STATES } from "../../orders/states";
 import { ACTION_LABELS } from "../../orders/wording";
 import { amountColumn, type Column, textColumn, timeColumn } from "../../platform/calls/csv";
 import { id, listInput, periodInput, periodOf } from "../../platform/calls/inputs";
 import type { Database } from "../../platform/database/database";
-import { PAGE_SIZE, type Page, toPage } from "../../platform/database/paging";
+import { type Cursor, PAGE_SIZE, type Page, toPage } from "../../platform/database/paging";
 import type { Count } from "../../platform/database/query";
-import { inBatches, sheet } from "../export";
+import { completed, inBatchesBy, LIGHT_BATCH_SIZE, sheet } from "../export";
 import type { Export, Handler, Sheet } from "../feature";
-import { maskFor } from "../masking/index";
-import { ENTRY_ID, type HistoryLine, hasTypedFact, historyLine, peopleIn, referencesOf } from "../orders/index";
+import { maskEntryText } from "../masking/index";
+import { ENTRY_ID, entryId, type HistoryLine, historyLine, maskedFacts, peopleIn } from "../orders/index";
 import { type Search, searchOf } from "../search/index";
-import { listPartners, named, namesOf } from "../staff/index";
+import { listPartners, named } from "../staff/index";
 import { CONTROLS, type Control, controlOf } from "./controls";
-import { findGrounds, type Grounds } from "./grounds";
-import { countEntries, findEntries, type HistoryFilter, recordedKinds, streamsOf } from "./queries";
+import { type Explained, explain } from "./explained";
+import type { Grounds } from "./grounds";
+import { countEntries, findEntries, type HistoryFilter, type RecordedEntry, recordedKinds, streamsOf } from "./queries";
 
 const MOST_USERS = 1000;
 const MOST_WALKED = 1000;
@@ -70,32 +70,15 @@ async function narrowed(db: Database, filter: HistoryFilter, search: Search | un
 }
 
 async function auditRows(db: Database, staff: Staff, filter: HistoryFilter): Promise<AuditRow[]> {
-  const entries = await findEntries(db, filter);
-  const streams = entries.map(({ stream }) => stream);
-  // Only text is masked, and few entries have any.
-  const withText = entries.filter((entry) => entry.text || hasTypedFact(entry) || entry.kind === "override");
-  const [references, orders, nameOf] = await Promise.all([
-    referencesOf(db, streams),
-    loadOrders(
-      db,
-      withText.map(({ stream }) => stream),
-    ),
-    namesOf(db, entries.flatMap(peopleIn)),
-  ]);
-  const grounds = await findGrounds(db, entries, orders);
-  const orderless = maskFor(staff, undefined);
-  return entries.map((entry) => {
-    const reference = references.get(entry.stream);
-    const mask = orders.has(entry.stream) ? maskFor(staff, orders.get(entry.stream)) : orderless;
-    const { reason = null, amount = null } = grounds.get(entry) ?? {};
-    return Object.assign(historyLine(entry, nameOf, mask), {
-      recordedAt: entry.recordedAt.getTime(),
-      order: reference ? { id: entry.stream, reference } : null,
-      actorId: entry.actor,
-      reason: reason && mask.typed(reason),
-      amount,
-    });
-  });
+  const lines = await explain(db, staff, await findEntries(db, filter));
+  return lines.map(({ entry, nameOf, mask, reference, reason, amount }) => ({
+    ...historyLine(entry, nameOf, mask),
+    recordedAt: entry.recordedAt.getTime(),
+    order: reference ? { id: entry.stream, reference } : null,
+    actorId: entry.actor,
+    reason,
+    amount,
+  }));
 }
 
 async function auditPage(db: Database, staff: Staff, filter: HistoryFilter, kinds: Kinds): Promise<AuditPage> {
@@ -150,26 +133,30 @@ export const historyCount: Handler<Input, Count> = {
   },
 };
 
-const COLUMNS: Column<AuditRow>[] = [
-  textColumn("Entry", (row) => row.id),
-  timeColumn("At", (row) => row.at),
-  timeColumn("Recorded", (row) => row.recordedAt),
-  textColumn("Reference", (row) => row.order?.reference),
-  textColumn("Kind", (row) => row.kind),
-  textColumn("From", (row) => row.from),
-  textColumn("To", (row) => row.to),
-  textColumn("Actor", (row) => row.actor),
-  textColumn("Role", (row) => row.role),
-  textColumn("Key record", (row) => row.keyId),
-  textColumn("Facts", (row) => JSON.stringify(row.facts)),
-  textColumn("People in the facts", (row) =>
-    Object.values(row.facts)
-      .flatMap((value) => row.names[String(value)] ?? [])
-      .join(", "),
-  ),
-  textColumn("Text", (row) => row.text),
-  textColumn("Hash", (row) => row.hash),
-  textColumn("Actor id", (row) => row.actorId),
+function peopleInFacts({ entry, nameOf, mask }: Explained): string {
+  if (!peopleIn(entry).some((id) => entry.facts.includes(id))) return "";
+  const { facts, names } = historyLine(entry, nameOf, mask);
+  return Object.values(facts)
+    .flatMap((value) => names[String(value)] ?? [])
+    .join(", ");
+}
+
+const COLUMNS: Column<Explained>[] = [
+  textColumn("Entry", ({ entry }) => entryId(entry)),
+  timeColumn("At", ({ entry }) => entry.at),
+  timeColumn("Recorded", ({ entry }) => entry.recordedAt),
+  textColumn("Reference", (row) => row.reference),
+  textColumn("Kind", ({ entry }) => entry.kind),
+  textColumn("From", ({ entry }) => entry.fromState),
+  textColumn("To", ({ entry }) => entry.toState),
+  textColumn("Actor", ({ entry, nameOf }) => nameOf(entry.actor)),
+  textColumn("Role", ({ entry }) => entry.role),
+  textColumn("Key record", ({ entry }) => entry.keyId),
+  textColumn("Facts", ({ entry, mask }) => maskedFacts(entry, mask)),
+  textColumn("People in the facts", peopleInFacts),
+  textColumn("Text", ({ entry, mask }) => maskEntryText(entry, mask)),
+  textColumn("Hash", ({ entry }) => entry.hash),
+  textColumn("Actor id", ({ entry }) => entry.actor),
   textColumn("Reason given", (row) => row.reason),
   amountColumn("Amount at stake", (row) => row.amount),
   textColumn("Currency", (row) => row.amount?.currency),
@@ -182,9 +169,12 @@ export const historyExport: Export<Input> = {
     const { db } = context;
     const search = await searchOf(context, staff, asked.q);
     const filter = filterOf(asked, await recordedKinds(db));
+    const load = async (cursor: Cursor): Promise<RecordedEntry[]> =>
+      findEntries(db, await narrowed(db, { ...filter, ...cursor }, search));
+    const batches = inBatchesBy(entryId, load, LIGHT_BATCH_SIZE);
     return sheet(
       COLUMNS,
-      inBatches(async (cursor) => auditRows(db, staff, await narrowed(db, { ...filter, ...cursor }, search))),
+      completed(batches, (entries) => explain(db, staff, entries)),
     );
   },
 };

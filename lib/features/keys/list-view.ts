@@ -7,12 +7,12 @@ import type { Staff } from "../../orders/roles";
 import { type Column, numberColumn, textColumn, timeColumn } from "../../platform/calls/csv";
 import { listInput, requiredText } from "../../platform/calls/inputs";
 import type { Database } from "../../platform/database/database";
-import { type Cursor, type Page, toPage } from "../../platform/database/paging";
+import { type Page, toPage } from "../../platform/database/paging";
 import type { Count } from "../../platform/database/query";
-import { inBatches, sheet } from "../export";
+import { completed, inBatches, sheet } from "../export";
 import type { Export, Handler, Sheet } from "../feature";
-import { type Mask, maskFor } from "../masking/index";
-import { type OrderSummary, summarise } from "../orders/index";
+import { type Mask, maskFor, masksFor } from "../masking/index";
+import { type OrderSummary, referencesOf, summarise } from "../orders/index";
 import {
   type DeskSearch,
   findKeysNamed,
@@ -76,7 +76,7 @@ export async function keyRows(
   db: Database,
   staff: Staff,
   found: KeyOutline[],
-  { search, mostRepeats = MOST_REPEATS_LISTED }: { search?: Search; mostRepeats?: number } = {},
+  { search }: { search?: Search } = {},
 ): Promise<(KeyRow & Matched)[]> {
   const [orders, nameOf, repeatsOf] = await Promise.all([
     loadOrders(
@@ -90,7 +90,7 @@ export async function keyRows(
     countRepeats(
       db,
       found.map(({ id }) => id),
-      mostRepeats,
+      MOST_REPEATS_LISTED,
     ),
   ]);
   return found.map((row) => {
@@ -138,18 +138,51 @@ export const keysCount: Handler<{ q: string }, Count> = {
   },
 };
 
-const COLUMNS: Column<KeyRow>[] = [
-  textColumn("Key", (row) => row.key),
-  textColumn("Sender", (row) => row.sender),
-  textColumn("Route", (row) => row.route),
-  numberColumn("Status", (row) => row.status),
-  numberColumn("Repeats", (row) => row.repeats.total),
-  numberColumn("Refused", (row) => row.repeats.refused),
-  textColumn("Order", (row) => row.order?.id),
-  textColumn("Reference", (row) => row.order?.reference),
-  textColumn("Fingerprint", (row) => row.fingerprint),
-  timeColumn("First seen", (row) => row.createdAt),
-  timeColumn("Finished", (row) => row.finishedAt),
+interface KeyLine {
+  row: KeyOutline;
+  key: string;
+  sender: string;
+  repeats: Repeats;
+  reference: string | undefined;
+}
+
+/** A file names each order and shows nothing else of it, so no order is loaded. */
+async function keyLines(db: Database, staff: Staff, found: KeyOutline[]): Promise<KeyLine[]> {
+  const orderIds = found.flatMap(({ orderId }) => orderId ?? []);
+  const [references, maskOf, nameOf, repeatsOf] = await Promise.all([
+    referencesOf(db, orderIds),
+    masksFor(db, staff, orderIds),
+    namesOf(
+      db,
+      found.map(({ scope }) => scope),
+    ),
+    countRepeats(
+      db,
+      found.map(({ id }) => id),
+      Number.MAX_SAFE_INTEGER,
+    ),
+  ]);
+  return found.map((row) => ({
+    row,
+    key: maskOf(row.orderId).identifier(row.key),
+    sender: nameOf(row.scope),
+    repeats: repeatsOf(row.id),
+    reference: references.get(row.orderId ?? ""),
+  }));
+}
+
+const COLUMNS: Column<KeyLine>[] = [
+  textColumn("Key", ({ key }) => key),
+  textColumn("Sender", ({ sender }) => sender),
+  textColumn("Route", ({ row }) => row.route),
+  numberColumn("Status", ({ row }) => row.status),
+  numberColumn("Repeats", ({ repeats }) => repeats.total),
+  numberColumn("Refused", ({ repeats }) => repeats.refused),
+  textColumn("Order", ({ row, reference }) => reference && row.orderId),
+  textColumn("Reference", ({ reference }) => reference),
+  textColumn("Fingerprint", ({ row }) => row.fingerprint),
+  timeColumn("First seen", ({ row }) => row.createdAt),
+  timeColumn("Finished", ({ row }) => row.finishedAt),
 ];
 
 export const keysExport: Export<z.output<typeof listInput>> = {
@@ -158,8 +191,10 @@ export const keysExport: Export<z.output<typeof listInput>> = {
   async handle(context, staff, { q }): Promise<Sheet> {
     const { db } = context;
     const [search, named] = await Promise.all([searchOf(context, staff, q), q ? findKeysNamed(db, q) : []]);
-    const load = async (cursor: Cursor): Promise<KeyRow[]> =>
-      keyRows(db, staff, await findKeys(db, { ...cursor, named, search }), { mostRepeats: Number.MAX_SAFE_INTEGER });
-    return sheet(COLUMNS, inBatches(load));
+    const batches = inBatches((cursor) => findKeys(db, { ...cursor, named, search }));
+    return sheet(
+      COLUMNS,
+      completed(batches, (found) => keyLines(db, staff, found)),
+    );
   },
 };

@@ -3,7 +3,7 @@ import type { Database } from "../../platform/database/database";
 import { type IdempotencyKey, type KeyAttempt, Prisma } from "../../platform/database/generated/client";
 import { type Cursor, PAGE_SIZE } from "../../platform/database/paging";
 import { plannedAlone } from "../../platform/database/planner";
-import { all, type Count, countRows } from "../../platform/database/query";
+import { all, type Count, countRows, rowsOf } from "../../platform/database/query";
 import type { CallOutline } from "../orders/index";
 import {
   allowedOrders,
@@ -32,7 +32,7 @@ export async function findKeys(db: Database, filter: KeyFilter): Promise<KeyOutl
   const keys = sql`SELECT ${OUTLINE}, order_id FROM idempotency_keys WHERE ${unseen}`;
   const order = before ? sql`ORDER BY id` : sql`ORDER BY id DESC`;
   const list = (limit: Prisma.Sql): Prisma.Sql => sql`${keys} ${order} LIMIT ${limit}`;
-  if (!search) return db.prisma.$queryRaw(list(sql`${size}`));
+  if (!search) return rowsOf(db, list(sql`${size}`));
   const place = { before: before?.replace("key", "ord"), after: after?.replace("key", "ord"), size };
   const matches = await findMatches(db, search, place);
   const also = sql`id = ANY(${named.map(({ id }) => id)})`;
@@ -75,17 +75,16 @@ export interface Repeats {
   more: boolean;
 }
 
-export async function countRepeats(
-  { prisma }: Database,
-  keyIds: string[],
-  limit: number,
-): Promise<(keyId: string) => Repeats> {
-  const rows = await prisma.$queryRaw<{ id: string; total: number; refused: number; rows: number }[]>`
+export async function countRepeats(db: Database, keyIds: string[], limit: number): Promise<(keyId: string) => Repeats> {
+  const rows = await rowsOf<{ id: string; total: number; refused: number; rows: number }>(
+    db,
+    sql`
     SELECT keys.id, count(*)::int AS rows, sum(times)::float8 AS total,
       coalesce(sum(times) FILTER (WHERE verdict = 'refused'), 0)::float8 AS refused
     FROM unnest(${keyIds}::text[]) AS keys (id),
       LATERAL (SELECT verdict, times FROM key_attempts WHERE key_id = keys.id ORDER BY id DESC LIMIT ${limit}) AS latest
-    GROUP BY keys.id`;
+    GROUP BY keys.id`,
+  );
   const byKey = new Map(rows.map((row) => [row.id, row]));
   return (keyId) => {
     const { total = 0, refused = 0, rows = 0 } = byKey.get(keyId) ?? {};

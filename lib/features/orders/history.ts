@@ -52,6 +52,9 @@ export function entryId({ stream, seq }: Pick<HistoryEntry, "stream" | "seq">): 
   return `${stream}.${seq}`;
 }
 
+/** What is shown of an entry. Its salt and digest are only for verifying it. */
+export type ShownEntry = Omit<HistoryEntry, "salt" | "textDigest">;
+
 /** A history entry as people read it. */
 export interface HistoryLine {
   id: string;
@@ -72,21 +75,24 @@ export interface HistoryLine {
 }
 
 /** The ids whose names a line needs. */
-export function peopleIn({ actor, facts }: HistoryEntry): string[] {
-  return [actor, ...(facts.match(/"(?:usr|par)_\w+(?=")/g) ?? []).map((quoted) => quoted.slice(1))];
+export function peopleIn({ actor, facts }: ShownEntry): string[] {
+  const mentioned = facts.match(/"(?:usr|par)_\w+(?=")/g);
+  return mentioned ? [actor, ...mentioned.map((quoted) => quoted.slice(1))] : [actor];
 }
 
 /** Entries that 0.1.0 wrote for a Confirm hold the reference as it was typed. */
-export function hasTypedFact({ kind, facts }: HistoryEntry): boolean {
+export function hasTypedFact({ kind, facts }: ShownEntry): boolean {
   return facts.includes('"supplierReference"') && (kind === "action" || facts.includes('"attested":true'));
 }
 
-function factsOf(row: HistoryEntry, mask: Mask): HistoryLine["facts"] {
+/** As JSON. */
+export function maskedFacts(row: ShownEntry, mask: Mask): string {
+  if (!hasTypedFact(row)) return row.facts;
   const facts = JSON.parse(row.facts);
-  return hasTypedFact(row) ? { ...facts, supplierReference: mask.identifier(facts.supplierReference) } : facts;
+  return JSON.stringify({ ...facts, supplierReference: mask.identifier(facts.supplierReference) });
 }
 
-export function historyLine(row: HistoryEntry, nameOf: (id: string) => string, mask: Mask): HistoryLine {
+export function historyLine(row: ShownEntry, nameOf: (id: string) => string, mask: Mask): HistoryLine {
   return {
     id: entryId(row),
     at: row.at.getTime(),
@@ -97,7 +103,7 @@ export function historyLine(row: HistoryEntry, nameOf: (id: string) => string, m
     role: row.role,
     automatic: row.actor === "system",
     keyId: row.keyId,
-    facts: factsOf(row, mask),
+    facts: JSON.parse(maskedFacts(row, mask)),
     names: Object.fromEntries(peopleIn(row).map((id) => [id, nameOf(id)])),
     text: maskEntryText(row, mask),
     hash: row.hash,

@@ -1,4 +1,15 @@
-export { type CallOutline, ENTRY_ID, type HistoryLine, hasTypedFact, historyLine, pathOf, peopleIn } from "./history";
+export {
+  type CallOutline,
+  ENTRY_ID,
+  entryId,
+  type HistoryLine,
+  hasTypedFact,
+  historyLine,
+  maskedFacts,
+  pathOf,
+  peopleIn,
+  type ShownEntry,
+} from "./history";
 export { type FoundOrder, foundOrder } from "./list-view";
 export { type MoneyPosition, type PaymentPosition, positionOf, positionOfPayment } from "./money-position";
 export { findOrders, idsByReference, referencesOf, requireOrder } from "./queries";

@@ -1,6 +1,6 @@
-import Papa from "papaparse";
 import { z } from "zod";
 import { type Money, toDecimal } from "../../orders/money";
+import { type Clock, clockIn } from "./clock";
 
 type Maybe<Value> = Value | null | undefined;
 
@@ -8,12 +8,7 @@ export interface Column<Row> {
   heading: string;
   /** Its heading then names the zone. */
   zoned?: boolean;
-  cell(row: Row, clock: Intl.DateTimeFormat): Maybe<string | number>;
-}
-
-/** Swedish writes `2027-01-31 18:05:00`, which spreadsheets read as a time in any locale. */
-function clockIn(zone: string): Intl.DateTimeFormat {
-  return new Intl.DateTimeFormat("sv", { timeZone: zone, dateStyle: "short", timeStyle: "medium" });
+  cell(row: Row, clock: Clock): Maybe<string | number>;
 }
 
 function isZone(zone: string): boolean {
@@ -38,7 +33,7 @@ const NOT_TEXT = new RegExp([FORMULA, NUMBER, DATE, TRUTH].map(({ source }) => s
 
 /** Quotes do not stop a spreadsheet from running `=1+1`, or from reading `007` as 7. An apostrophe does. */
 function asText(text: string): string {
-  return NOT_TEXT.test(text) ? `'${text}` : text;
+  return text && NOT_TEXT.test(text) ? `'${text}` : text;
 }
 
 export function textColumn<Row>(heading: string, read: (row: Row) => Maybe<string>): Column<Row> {
@@ -67,7 +62,7 @@ export function timeColumn<Row>(heading: string, read: (row: Row) => Maybe<numbe
     zoned: true,
     cell(row, clock): string {
       const at = read(row);
-      return at ? clock.format(at) : "";
+      return at ? clock(typeof at === "number" ? at : at.getTime()) : "";
     },
   };
 }
@@ -83,17 +78,28 @@ export function amountColumn<Row>(heading: string, read: (row: Row) => Maybe<Mon
   };
 }
 
-function linesOf(rows: Maybe<string | number>[][]): string {
-  // Excel splits on semicolons or tabs in some locales.
-  return rows.length > 0 ? `${Papa.unparse(rows, { quotes: (cell) => /[;\t]/.test(cell) })}\r\n` : "";
+/** Excel splits on semicolons or tabs in some locales. */
+const NEEDS_QUOTES = /[",;\t\r\n\ufeff]|^ | $/;
+
+function field(cell: Maybe<string | number>): string {
+  if (typeof cell !== "string") return String(cell ?? "");
+  return cell && NEEDS_QUOTES.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
 }
 
-export function csvWriter<Row>(columns: Column<Row>[], zone: string): { headings: string; lines(rows: Row[]): string } {
+/** Each row is written before the next is drawn, so rows that are made as they are asked for never pile up. */
+export function csvWriter<Row>(
+  columns: Column<Row>[],
+  zone: string,
+): { headings: string; lines(rows: Iterable<Row>): string } {
   const clock = clockIn(zone);
-  const headings = columns.map(({ heading, zoned }) => (zoned ? `${heading} (${zone})` : heading));
+  const headings = columns.map(({ heading, zoned }) => field(zoned ? `${heading} (${zone})` : heading));
   return {
     // Without the byte order mark, Excel does not read the file as UTF-8.
-    headings: Papa.BYTE_ORDER_MARK + linesOf([headings]),
-    lines: (rows) => linesOf(rows.map((row) => columns.map(({ cell }) => cell(row, clock)))),
+    headings: `\ufeff${headings.join(",")}\r\n`,
+    lines(rows): string {
+      let text = "";
+      for (const row of rows) text += `${columns.map(({ cell }) => field(cell(row, clock))).join(",")}\r\n`;
+      return text;
+    },
   };
 }

@@ -33,16 +33,14 @@ export function sheet<Row>(columns: Column<Row>[], batches: AsyncIterable<Iterab
 type Load<Row> = (cursor: Cursor) => Promise<Row[]>;
 
 /** Reads a whole list by its own paging. No connection is held between batches, however slow the download. */
-export function inBatchesBy<Row>(
-  cursorOf: (row: Row) => string,
+export function inBatches<Row extends { id: string }>(load: Load<Row>): AsyncGenerator<Row[]>;
+export function inBatches<Row>(load: Load<Row>, cursorOf: (row: Row) => string, size?: number): AsyncGenerator<Row[]>;
+export function inBatches<Row extends { id: string }>(
   load: Load<Row>,
+  cursorOf = (row: Row): string => row.id,
   size = BATCH_SIZE,
 ): AsyncGenerator<Row[]> {
   return readAhead((last) => load({ before: undefined, after: last && cursorOf(last), size }));
-}
-
-export function inBatches<Row extends { id: string }>(load: Load<Row>, size?: number): AsyncGenerator<Row[]> {
-  return inBatchesBy(({ id }) => id, load, size);
 }
 
 /** Looks up the rest of each batch while the one before it is written, and the one after it is read. */

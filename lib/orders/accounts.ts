@@ -95,10 +95,10 @@ export function difference(from: readonly Posting[], to: readonly Posting[]): Po
 
 /** What postings leave in an account, in each currency where that is something. */
 export function sumsIn(postings: readonly Posting[], account: LedgerAccount): Money[] {
-  const amounts = postings.flatMap(({ currency, lines }) =>
-    lines.filter((line) => line.account === account).map(({ amount }) => ({ amount, currency })),
-  );
-  return totalsOf(amounts).filter(({ amount }) => amount !== 0);
+  const amounts: Money[] = [];
+  for (const { currency, lines } of postings)
+    for (const line of lines) if (line.account === account) amounts.push({ amount: line.amount, currency });
+  return (amounts.length > 1 ? totalsOf(amounts) : amounts).filter(({ amount }) => amount !== 0);
 }
 
 const MARGIN_ACCOUNTS = ["sales", "cost", "disputes", "write_offs"] as const;

@@ -39,7 +39,7 @@ const STEP = {
 } as const;
 
 const STEP_COLUMNS = `revision, id, state, version, owner, due_at, changed_at, supplier_reference, payment_id, held,
-  progress, history_seq, history_hash`;
+  progress, history_seq, head_hash`;
 const STEP_VALUES = ["revision", ...Object.keys(STEP)].map((name) => `r."${name}"`).join(", ");
 
 const FIXED = {

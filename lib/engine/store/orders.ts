@@ -54,7 +54,7 @@ export function toOrder(row: OrderFields): Order {
 type StoredRow = OrderFields & Omit<StoredOrder, "order" | "head"> & Head;
 
 const LOAD_STORED = `
-  SELECT ${ORDER_FIELDS.text}, revision, owner, held, history_seq AS seq, history_hash AS hash,
+  SELECT ${ORDER_FIELDS.text}, revision, owner, held, history_seq AS seq, head_hash AS hash,
     tableoid <> 'orders'::regclass AS "underWay"
   FROM orders WHERE id = $1`;
 

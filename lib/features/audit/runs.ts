@@ -10,12 +10,13 @@ import { addJob } from "../../platform/database/jobs";
 import { purgeExpired, type Receipt, runErasure } from "../privacy/index";
 import { keepCheckpoint, keptCheckpoints } from "./checkpoint";
 import { type Draw, drawSample, type Sample } from "./pack/sample";
-import { type SigningContext, sealHistory } from "./sealing";
+import { ENOUGH_ENTRIES, hasEnoughToSeal, type SigningContext, sealHistory } from "./sealing";
 import { type Report, verifyHistory } from "./verify";
 
 /** Work that takes as long as there are orders. Each run is a row that a job carries out and a page watches. */
 
 const RUN_TASK = "audit_run";
+const CHECK_VOLUME_EVERY_MS = 1000;
 
 export interface AuditContext extends SigningContext {
   engine: Engine;
@@ -103,11 +104,16 @@ export async function performRun(context: AuditContext, id: string, signal?: Abo
   }
 }
 
-export async function makeCheckpoint(context: AuditContext, signal?: AbortSignal): Promise<void> {
+export async function makeCheckpoint(context: AuditContext, signal?: AbortSignal, fewest?: number): Promise<void> {
   const { db, folder, log } = context;
-  const checkpoint = await sealHistory(context, signal);
+  const checkpoint = await sealHistory(context, signal, fewest);
   if (checkpoint && !(await keepCheckpoint(db, folder, checkpoint)))
     log.error({ folder }, "The database has lost a checkpoint that was kept. AuditJob: onceover audit verify");
+}
+
+/** Of several workers that find enough, the first signs it and the others leave the remainder. */
+async function makeCheckpointByVolume(context: AuditContext): Promise<void> {
+  if (await hasEnoughToSeal(context.db)) await makeCheckpoint(context, undefined, ENOUGH_ENTRIES);
 }
 
 async function resumeErasures(context: AuditContext): Promise<void> {
@@ -132,6 +138,9 @@ export function auditJobs(context: AuditContext): Jobs {
       "*/10 * * * * make_checkpoint ?max=1",
       "23 * * * * resume_erasures ?max=1",
       "41 3 * * * purge_expired ?max=3&fill=1d&jobKey=purge_expired",
+    ],
+    loops: [
+      { name: "signing of checkpoints", everyMs: CHECK_VOLUME_EVERY_MS, work: () => makeCheckpointByVolume(context) },
     ],
   };
 }

@@ -18,6 +18,8 @@ import { addMoves, countMoves } from "./moves";
 
 /** Bounds the memory of one checkpoint, and what a question about a past moment has to read. */
 const MOST_ENTRIES = 20_000;
+/** So many unsigned entries are not left for the next ten minutes, since every such question reads them all. */
+export const ENOUGH_ENTRIES = 10_000;
 const SEALING_LOCK = 72_707_371;
 
 export interface SigningContext {
@@ -67,11 +69,17 @@ async function trackOpenOrders(transaction: Transaction, checkpoint: number, fro
     ON CONFLICT DO NOTHING`;
 }
 
-/** False when there is nothing left to seal. */
-async function sealNext(context: SigningContext, transaction: Transaction, settled: number): Promise<boolean> {
+/** False when fewer than `fewest` positions are left to seal. */
+async function sealNext(
+  context: SigningContext,
+  transaction: Transaction,
+  settled: number,
+  fewest: number,
+): Promise<boolean> {
   await transaction.$executeRaw`SELECT pg_advisory_xact_lock(${SEALING_LOCK})`;
   const before = await transaction.checkpoint.findFirst({ orderBy: { number: "desc" } });
   const from = Number(before?.position ?? 0);
+  if (settled - from < fewest) return false;
   const [range] = await transaction.$queryRaw<{ position: bigint; earliestAt: Date; latestAt: Date }[]>`
     SELECT max(position) AS position, min(at) AS "earliestAt", greatest(max(at), ${before?.latestAt}) AS "latestAt"
     FROM (
@@ -107,11 +115,24 @@ async function latestCheckpoint({ prisma }: Database): Promise<Checkpoint | null
   return row && checkpointSchema.parse(JSON.parse(row.document));
 }
 
-/** Signs all that was committed before the call, reading only what is new since the last checkpoint. */
-export async function sealHistory(context: SigningContext, signal?: AbortSignal): Promise<Checkpoint | null> {
+/** Two index look-ups, which wait for no writer. */
+export async function hasEnoughToSeal({ pool }: Database): Promise<boolean> {
+  const { rowCount } = await pool.query(
+    `SELECT WHERE (SELECT max(position) FROM history)
+      - coalesce((SELECT position FROM checkpoints ORDER BY number DESC LIMIT 1), 0) >= ${ENOUGH_ENTRIES}`,
+  );
+  return rowCount === 1;
+}
+
+/** Signs all that was committed before the call, but for a remainder under `fewest`. It reads only what is new. */
+export async function sealHistory(
+  context: SigningContext,
+  signal?: AbortSignal,
+  fewest = 1,
+): Promise<Checkpoint | null> {
   const { db } = context;
   const settled = await settledPosition(db);
-  while (await db.prisma.$transaction((transaction) => sealNext(context, transaction, settled)))
+  while (await db.prisma.$transaction((transaction) => sealNext(context, transaction, settled, fewest)))
     signal?.throwIfAborted();
   return latestCheckpoint(db);
 }

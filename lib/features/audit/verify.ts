@@ -223,7 +223,7 @@ const STREAMS = `
     FROM calls c WHERE order_id = stream AND c.seq = substring(facts FROM '"call":(\\d{1,9})')::int ORDER BY late
   )) AS calls FROM history
   UNION ALL SELECT stream, after, 'seal', to_json(s), NULL FROM seals s
-  UNION ALL SELECT id, -1, 'order', json_build_object('seq', history_seq, 'hash', history_hash), NULL FROM orders
+  UNION ALL SELECT id, -1, 'order', json_build_object('seq', history_seq, 'hash', head_hash), NULL FROM orders
   ORDER BY 1, 2`;
 
 type StreamRow = { stream: string } & (

@@ -7,7 +7,7 @@ import { id, listInput, periodInput, periodOf } from "../../platform/calls/input
 import type { Database } from "../../platform/database/database";
 import { type Cursor, PAGE_SIZE, type Page, toPage } from "../../platform/database/paging";
 import type { Count } from "../../platform/database/query";
-import { completed, inBatchesBy, LIGHT_BATCH_SIZE, sheet } from "../export";
+import { completed, inBatches, LIGHT_BATCH_SIZE, sheet } from "../export";
 import type { Export, Handler, Sheet } from "../feature";
 import { maskEntryText } from "../masking/index";
 import { ENTRY_ID, entryId, type HistoryLine, historyLine, maskedFacts, peopleIn } from "../orders/index";
@@ -171,7 +171,7 @@ export const historyExport: Export<Input> = {
     const filter = filterOf(asked, await recordedKinds(db));
     const load = async (cursor: Cursor): Promise<RecordedEntry[]> =>
       findEntries(db, await narrowed(db, { ...filter, ...cursor }, search));
-    const batches = inBatchesBy(entryId, load, LIGHT_BATCH_SIZE);
+    const batches = inBatches(load, entryId, LIGHT_BATCH_SIZE);
     return sheet(
       COLUMNS,
       completed(batches, (entries) => explain(db, staff, entries)),

@@ -1,6 +1,6 @@
-import pg from "pg";
 import type { Database } from "./database";
 import { Prisma } from "./generated/client";
+import { QUICK_PARSERS } from "./parsers";
 
 type Condition = Prisma.Sql | undefined | null | false | "";
 
@@ -16,24 +16,9 @@ export function any(conditions: Condition[]): Prisma.Sql {
   return joined(conditions, " OR ", Prisma.sql`false`);
 }
 
-const { builtins, getTypeParser } = pg.types;
-const parseAnyTime = getTypeParser(builtins.TIMESTAMPTZ);
-
-/** Reads `2027-01-31 18:05:00.25+00` in a fraction of the driver's time, and leaves it every other form. */
-function parseTime(text: string): Date {
-  if (text.length > 26 || text[4] !== "-" || text[0] === "0" || !text.endsWith("+00")) return parseAnyTime(text);
-  const digit = (at: number): number => (at < text.length - 3 ? text.charCodeAt(at) - 48 : 0);
-  const pair = (at: number): number => digit(at) * 10 + digit(at + 1);
-  const ms = pair(20) * 10 + digit(22);
-  return new Date(Date.UTC(pair(0) * 100 + pair(2), pair(5) - 1, pair(8), pair(11), pair(14), pair(17), ms));
-}
-
-const types = new pg.TypeOverrides();
-types.setTypeParser(builtins.TIMESTAMPTZ, parseTime);
-
 /** For reads that exports repeat. Prisma's own mapping takes several times as long for each row as the driver does. */
 export async function rowsOf<Row extends object>({ pool }: Database, { text, values }: Prisma.Sql): Promise<Row[]> {
-  return (await pool.query<Row>({ text, values, types })).rows;
+  return (await pool.query<Row>({ text, values, types: QUICK_PARSERS })).rows;
 }
 
 const MOST_COUNTED = 10_000;

@@ -70,7 +70,7 @@ function rechain(history: Row[], order: Row) {
     row.hash = hash;
     row.recorded_at = row.at as string;
   }
-  order.history_hash = hash;
+  order.head_hash = hash;
 }
 
 /** Cuts each value once at whatever is the order's own, so that a copy only has to join the pieces. */

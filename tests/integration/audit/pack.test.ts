@@ -105,7 +105,7 @@ test("a pack is masked and verifies, and any change to it or to the history behi
   ]);
 
   await rig.tamper(`DELETE FROM history WHERE stream = '${stuck.id}' AND seq = ${last};
-    UPDATE orders SET history_seq = ${last - 1}, history_hash = '${order.entries.at(-2).hash}' WHERE id = '${stuck.id}'`);
+    UPDATE orders SET history_seq = ${last - 1}, head_hash = '${order.entries.at(-2).hash}' WHERE id = '${stuck.id}'`);
   expect(await messages(await filesOf(rig, run))).toEqual([expect.stringContaining(`Entry ${last} of ${stuck.id}`)]);
 });
 

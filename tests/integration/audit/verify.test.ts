@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { appendSystemEntry, entryHash } from "../../../lib/engine/store/history";
 import { rootFrom, signerFor, treeOf } from "../../../lib/features/audit/checkpoint";
-import { makeCheckpoint } from "../../../lib/features/audit/runs";
-import { sealHistory } from "../../../lib/features/audit/sealing";
+import { auditJobs, makeCheckpoint } from "../../../lib/features/audit/runs";
+import { ENOUGH_ENTRIES, sealHistory } from "../../../lib/features/audit/sealing";
 import { addNote } from "../../../lib/features/casework/notes";
 import { temporaryFolder } from "../../support/folders";
 import { runOnceover } from "../../support/onceover";
@@ -20,7 +20,7 @@ async function rewriting(rig: AuditRig, id: string) {
     previous = entryHash(previous, { ...row, actor, at: +row.at });
     return `UPDATE history SET actor = '${actor}', hash = '${previous}' WHERE stream = '${id}' AND seq = ${row.seq}`;
   });
-  return `${updates.join(";")}; UPDATE orders SET history_hash = '${previous}' WHERE id = '${id}'`;
+  return `${updates.join(";")}; UPDATE orders SET head_hash = '${previous}' WHERE id = '${id}'`;
 }
 
 const at = (id: string, seq: string) => `WHERE stream = '${id}' AND seq ${seq}`;
@@ -41,7 +41,7 @@ const TAMPERINGS: [string, string, number, (id: string, rig: AuditRig) => string
     "removed",
     6,
     (id) => `DELETE FROM history ${at(id, "> 5")};
-      UPDATE orders SET (history_seq, history_hash) = (SELECT seq, hash FROM history ${at(id, "= 5")}) WHERE id = '${id}'`,
+      UPDATE orders SET (history_seq, head_hash) = (SELECT seq, hash FROM history ${at(id, "= 5")}) WHERE id = '${id}'`,
   ],
   ["a cut order", "removed", 1, (id) => `DELETE FROM history ${at(id, "> 0")}; DELETE FROM orders WHERE id = '${id}'`],
   ["a rehashed stream", "edited", 3, (id, rig) => rewriting(rig, id)],
@@ -150,6 +150,24 @@ test("the command fails with one line when checkpoints were deleted, by the copy
   const failed = await runOnceover(["audit", "verify"], { env });
   expect(failed.code).toBe(1);
   expect(failed.stderr).toMatch(/^onceover: Verification failed\. Checkpoint 1 is not the one that was kept.*\n$/);
+});
+
+test("workers sign one checkpoint as soon as enough is unsigned, and none before", async () => {
+  const rig = await createAuditRig();
+  const [loop] = auditJobs(rig.auditContext).loops ?? [];
+  const signedAfterTurn = async () => {
+    await Promise.all([loop?.work(), loop?.work()]);
+    return rig.db.prisma.checkpoint.count();
+  };
+  await rig.place();
+  expect(await signedAfterTurn()).toBe(0);
+  await rig.db.pool.query(
+    `SELECT setval(pg_get_serial_sequence('history', 'position'), max(position) + ${ENOUGH_ENTRIES}) FROM history`,
+  );
+  await rig.place();
+  expect(await signedAfterTurn()).toBe(1);
+  await rig.place();
+  expect(await signedAfterTurn()).toBe(1);
 });
 
 test("the tree is that of RFC 9162, and every leaf has a path to its root", () => {

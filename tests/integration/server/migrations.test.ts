@@ -69,6 +69,12 @@ describe("the schema and the migrations", () => {
     expect(naming.rows).toEqual([]);
   });
 
+  test("leave 0.1.0 no way to save an intent, should one that was cut off come back", async () => {
+    const { pool } = await database();
+    // Each of its commits inserts or updates an order, and sets this.
+    await expect(pool.query("UPDATE orders SET history_hash = ''")).rejects.toThrow("does not exist");
+  });
+
   test("allow a rolling upgrade, or are marked as breaking", () => {
     expect(migrations.flatMap(unmarkedHazards)).toEqual([]);
   });

@@ -9,6 +9,8 @@ import { keysCount, keysExport } from "../../../lib/features/keys/list-view";
 import { orders, ordersCount, ordersExport } from "../../../lib/features/orders/list-view";
 import type { Role } from "../../../lib/orders/roles";
 import { amountColumn, csvWriter, textColumn, timeColumn } from "../../../lib/platform/calls/csv";
+import { Prisma } from "../../../lib/platform/database/generated/client";
+import { rowsOf } from "../../../lib/platform/database/query";
 import { multiply } from "../../support/multiply";
 import { createRig, type Rig } from "../../support/rig";
 import { attemptAs, readAs } from "./desk";
@@ -50,6 +52,29 @@ test("amounts are exact in every currency, and times are in the zone that the he
   expect(time.headings + time.lines(["2027-01-01T05:00:00Z", "2027-07-01T03:30:09Z"])).toBe(
     "\ufeffAt (America/New_York)\r\n2027-01-01 00:00:00\r\n2027-06-30 23:30:09\r\n",
   );
+});
+
+test("times are those of Intl around every change of offset, and fields are quoted as Papa Parse quotes them", () => {
+  for (const timeZone of ["Europe/Lisbon", "Australia/Lord_Howe", "Asia/Kathmandu", "Pacific/Apia"]) {
+    const { format } = new Intl.DateTimeFormat("sv", { timeZone, dateStyle: "short", timeStyle: "medium" });
+    const times = Array.from({ length: 2000 }, (_, step) => Date.UTC(2011, 2, 1) + step * 14_401_777);
+    times.push(Date.UTC(1900, 0, 1, 0, 0, 0, 500), Date.UTC(2011, 2, 27, 1) - 1, Date.UTC(2011, 2, 27, 1));
+    const written = csvWriter([timeColumn("At", (at: number) => at)], timeZone).lines(times);
+    expect(written).toBe(times.map((at) => `${format(at)}\r\n`).join(""));
+  }
+  const texts = ["a b", " a", "a ", 'a"b', "a,b", "a;b", "a\tb", "a\nb", "a\rb", "a\ufeff", ""];
+  const columns = texts.map((text) => textColumn("Text", () => text));
+  expect(csvWriter(columns, "UTC").lines([null])).toBe(
+    `${Papa.unparse([texts], { quotes: (cell) => /[;\t]/.test(cell) })}\r\n`,
+  );
+});
+
+test("the quick parsers read what the driver reads", async () => {
+  const { db } = await createRig();
+  const query = Prisma.sql`SELECT at, '{a,b:c_1}'::text[] AS plain, '{a,NULL,"b,c","null"}'::text[] AS odd, '{}'::text[] AS none,
+      '{-1.5,2,1e-7}'::float8[] AS numbers, '{1e30,NULL}'::float8[] AS others
+    FROM unnest('{2027-01-31 18:05:09,2027-01-31 18:05:09.2,2027-12-01 00:00:00.025,2027-01-31 18:05:09.1239,0044-03-15,infinity}'::timestamptz[]) AS at`;
+  expect(await rowsOf(db, query)).toEqual((await db.pool.query(query.text)).rows);
 });
 
 test("an export has every row that its filters match once, across batches, and is recorded", async () => {

@@ -17,6 +17,7 @@ import {
   RESOLUTION_LABELS,
 } from "@/lib/orders/wording";
 import { controlWords } from "./control-words";
+import { changedFacts } from "./entry-changes";
 
 /** Facts that are minor units of the entry's `currency`. */
 const AMOUNTS = ["amount", "before", "was"];
@@ -78,6 +79,14 @@ export function entryWords(entry: HistoryLine): string {
       return facts.approval ? `Approval of ${action}` : action || "Refusal";
     case "refund":
       return `Refund of ${fact("amount")} ${facts.status}${facts.external ? ", made outside Onceover" : ""}`;
+    case "changed": {
+      const parts = changedFacts(entry).map(
+        ({ what, was, now }) => `${what.toLowerCase()} from ${was || "none"} to ${now || "none"}`,
+      );
+      return `Changed ${parts.join(", ") || "the booking"}`;
+    }
+    case "metadata":
+      return "Replaced the metadata";
     case "price":
       return `Changed the price from ${fact("was")} to ${fact("amount")}`;
     case "loss":

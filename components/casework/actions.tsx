@@ -31,19 +31,23 @@ interface RecommendedProps {
   order: OrderPage;
   recommendation: Recommendation;
   button: ReactNode;
+  /** For the other side of the choice. */
+  otherButton: ReactNode;
 }
 
-function Recommended({ id, order: { may, offers }, recommendation, button }: RecommendedProps): ReactNode {
+function Recommended({ id, order: { may, offers }, recommendation, button, otherButton }: RecommendedProps): ReactNode {
   const { action, title, why, until } = recommendation;
-  const name = title ?? (action ? ACTION_LABELS[action] : "Wait");
+  // Resolve's effect is the same whatever is decided, and Undo's depends on the record that is chosen.
+  const effect =
+    button && action && action !== "resolve" && action !== "repair" && explain(offers[action as DeskAction]);
   return (
     <div className="flex flex-wrap items-center justify-between gap-x-8 gap-y-3 rounded-lg bg-accent/8 px-4 py-3">
       <div className="grid max-w-3xl flex-1 basis-72 gap-0.5">
         <h2 className="font-semibold text-base">
-          Recommended{(action || title) && !button && !may.act ? " for operations" : ""}: {name}
+          Recommended{title !== "Wait" && !button && !may.act ? " for operations" : ""}: {title}
         </h2>
         {action && <ActionPurpose action={action} className="text-xs" />}
-        <p id={title && id} className="wrap-anywhere">
+        <p id={effect ? undefined : id} className="wrap-anywhere">
           {why}
         </p>
         {until && (
@@ -51,13 +55,18 @@ function Recommended({ id, order: { may, offers }, recommendation, button }: Rec
             There will be more to go on <Time at={until} />.
           </p>
         )}
-        {button && action && !title && (
+        {effect && (
           <p id={id} className="text-soft">
-            {explain(offers[action as DeskAction])}
+            {effect}
           </p>
         )}
       </div>
-      {button}
+      {button && (
+        <div className="flex flex-wrap gap-2 max-md:basis-full">
+          {otherButton}
+          {button}
+        </div>
+      )}
     </div>
   );
 }
@@ -80,10 +89,10 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
     if (ok) setCheckKey(newId("form"));
   }
 
-  const button = (action: DeskAction, recommendedFor?: string): ReactNode => (
+  const button = (action: DeskAction, recommendedFor?: string, isBest = Boolean(recommendedFor)): ReactNode => (
     <ActionButton
       action={action}
-      look={recommendedFor ? "primary" : "plain"}
+      look={isBest ? "primary" : "plain"}
       off={!offers[action].available || sender.pending}
       working={sender.pending && chosen === action}
       aria-describedby={id + (recommendedFor ?? action)}
@@ -108,14 +117,16 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
     action === "repair" ? may.act && order.repairs.length > 0 : !isResting(booking.state) && REPAIRS.includes(action);
   const shown = all.filter((action) => offers[action].available || isLookedFor(action));
   const folded = may.act && !order.watched ? all.filter((action) => !shown.includes(action)) : [];
-  const others = shown.filter((action) => !recommendations.map(bestFor).includes(action));
+  const otherFor = (one: Recommendation): DeskAction | undefined => bestFor(one) && bestFor({ ...one, action: one.or });
+  const recommended = recommendations.flatMap((one) => [bestFor(one), otherFor(one)]);
+  const others = shown.filter((action) => !recommended.includes(action));
   // The request itself is on the page by then, and says more.
   const said = sender.outcome?.ok && sender.outcome.data.code === "awaiting_approval" && !sender.outcome.data.replayed;
   if (shown.length === 0 && recommendations.length === 0) return null;
   return (
     <section aria-label="Actions" className="card grid gap-4 p-4">
       {recommendations.map((one) => {
-        const [best, { cause }] = [bestFor(one), one];
+        const [best, other, { cause }] = [bestFor(one), otherFor(one), one];
         return (
           <Recommended
             key={cause}
@@ -123,6 +134,7 @@ export function Actions({ order }: { order: OrderPage }): ReactNode {
             order={order}
             recommendation={one}
             button={best && button(best, cause)}
+            otherButton={other && button(other, cause, false)}
           />
         );
       })}

@@ -1,13 +1,17 @@
 import type { ReactNode } from "react";
 import { quoteChange } from "@/app/(desk)/orders/actions";
 import { Button } from "@/components/ui/button";
+import { Changes, type OldAndNew } from "@/components/ui/changes";
 import { Failure } from "@/components/ui/form/failure";
 import { Select, TextField } from "@/components/ui/form/fields";
 import { useAction } from "@/components/ui/form/use-action";
+import { formatDay } from "@/components/ui/format";
 import { Figure, Figures } from "@/components/ui/page";
 import type { ChangeQuote } from "@/lib/features/casework/change";
 import type { OrderPage } from "@/lib/features/orders/order-view";
+import { nameOf } from "@/lib/orders/decision/particulars";
 import { formatMoney, type Money } from "@/lib/orders/money";
+import { readAmount } from "@/lib/orders/typed-amount";
 import type { ActionInput } from "@/lib/server/desk";
 import { ActionForm, type Session } from "./action-form";
 import { useCardChoice } from "./card-choice";
@@ -84,6 +88,21 @@ function roomLabel({ booking: { rooms, roomCount, voucher } }: OrderPage, index:
   return `Room ${index + 1}${about && `: ${about}`}`;
 }
 
+function oldAndNew({ booking }: OrderPage, asked: Asked): OldAndNew[] {
+  const day = (date?: string | null): string | undefined => (date ? formatDay(date) : undefined);
+  const party = (rooms?: { guests: Name[] }[] | null): string | undefined =>
+    rooms?.flatMap(({ guests }) => guests.map(nameOf)).join(", ");
+  const price = asked.price && readAmount(asked.price, booking.price.currency);
+  const pairs: [string, string | undefined, string | null | undefined][] = [
+    ["Check-in", day(booking.checkIn), day(asked.checkIn)],
+    ["Check-out", day(booking.checkOut), day(asked.checkOut)],
+    ["Lead guest", nameOf(booking.guest), asked.guest && nameOf(asked.guest)],
+    ["Guests", party(booking.rooms), party(asked.rooms)],
+    ["Price", formatMoney(booking.price), price && formatMoney(price)],
+  ];
+  return pairs.flatMap(([what, was = "", now]) => (now && now !== was ? { what, was, now } : []));
+}
+
 function moneyMoves({ charge, offBalance, refund }: ChangeQuote): string[] {
   return [
     charge.amount > 0 && `charge ${formatMoney(charge)}`,
@@ -124,6 +143,7 @@ export function ChangeForm({ session }: { session: Session }): ReactNode {
   const isCurrent = form.sentVersion !== undefined || (kept?.version === seen.version && isSame(kept.asked, asked));
   const quoted = isCurrent ? kept : null;
   const quote = quoted?.quote;
+  const changes = oldAndNew(seen, quoted?.asked ?? asked);
   const charges = quote !== undefined && quote.charge.amount > 0;
 
   async function ask(): Promise<void> {
@@ -155,6 +175,7 @@ export function ChangeForm({ session }: { session: Session }): ReactNode {
         inputMode="decimal"
         {...form.bind("price")}
       />
+      {changes.length > 0 && <Changes changes={changes} />}
       {form.sentVersion === undefined && (
         <Button look={quote ? "plain" : "primary"} aria-disabled={pending} onClick={pending ? undefined : ask}>
           {pending ? "Asking…" : quote ? "Get the quote again" : "Get the quote"}

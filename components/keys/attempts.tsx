@@ -10,7 +10,7 @@ import type { AttemptGroup, Difference } from "@/lib/features/keys/key-view";
 
 const VERDICTS: Record<string, [ToneName, label: string, meaning: string]> = {
   first: ["info", "First", "Started the work."],
-  replayed: ["good", "Replayed", "Same body. Got the stored answer, and nothing ran again."],
+  replayed: ["neutral", "Replayed", "Same body. Got the stored answer, and nothing ran again."],
   waited: ["neutral", "Waited", "Same body, while the work was running. Nothing started again."],
   refused: ["caution", "Refused", "A different body. Got 409, and nothing ran."],
 };

@@ -61,7 +61,7 @@ export function KeyScreen({ snapshot }: ScreenProps<"key">): ReactNode {
     <>
       <Breadcrumb parent="Idempotency keys" href="/keys">
         <Identifier value={key.key} what="key" />
-        <KeyStatus status={status} />
+        <KeyStatus status={status} repeats={key.repeats} />
       </Breadcrumb>
       <Verdict text={verdict}>Sent by {key.sender}</Verdict>
       <Namesakes {...key} />

@@ -60,7 +60,12 @@ const COLUMNS: Column<KeyList["rows"][number]>[] = [
         </Link>
       ),
   },
-  { heading: "Stored answer", width: "w-30", phone: 2, cell: (row) => <KeyStatus status={row.status} /> },
+  {
+    heading: "Answer",
+    width: "w-42",
+    phone: 2,
+    cell: (row) => <KeyStatus status={row.status} repeats={row.repeats} />,
+  },
   {
     heading: "Requests",
     width: "w-32",

@@ -23,7 +23,12 @@ export function Namesakes({ id, namesakes }: KeyPage): ReactNode {
     },
     { heading: "Key", spare: true, cell: (row) => <span className="font-mono text-xs">{row.key}</span> },
     { heading: "Sent to", phone: 3, cell: (row) => <span className="font-mono text-soft text-xs">{row.route}</span> },
-    { heading: "Stored answer", width: "w-30", phone: 2, cell: (row) => <KeyStatus status={row.status} /> },
+    {
+      heading: "Answer",
+      width: "w-42",
+      phone: 2,
+      cell: (row) => <KeyStatus status={row.status} repeats={row.repeats} />,
+    },
     { heading: "Refused", width: "w-20", right: true, cell: (row) => row.repeats.refused },
     { heading: "First seen", width: "w-28", right: true, phone: 4, cell: (row) => <Time at={row.createdAt} /> },
   ];

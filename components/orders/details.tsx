@@ -1,13 +1,17 @@
 import type { ReactNode } from "react";
 import { PrivacyNote } from "@/components/masking/privacy-note";
+import { address } from "@/components/ui/address";
 import { Identifier } from "@/components/ui/copy";
 import { formatDay } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
+import { useOwnZone } from "@/components/ui/list/use-zone";
 import { Facts, Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import type { OrderPage } from "@/lib/features/orders/order-view";
 import { formatMoney } from "@/lib/orders/money";
 import { providerLabel } from "@/lib/orders/wording";
+import { arrivalsAt } from "./arrivals";
+import { PaymentLink } from "./payment-link";
 
 const SETTLEMENTS = { card: "", partner: ", on the partner's account", hotel: ", payable at the hotel" };
 
@@ -22,6 +26,19 @@ function freeCancellation({ freeCancellationUntil: until, createdAt }: OrderPage
 
 function identifier(value: string | null, what: string): ReactNode {
   return value && <Identifier value={value} what={what} />;
+}
+
+function Hotel({ hotel }: { hotel: string }): ReactNode {
+  return (
+    <>
+      <Link href={address("/orders", { hotel })} className="link">
+        {hotel}
+      </Link>
+      <Link href={arrivalsAt(hotel, useOwnZone())} className="link block w-fit text-xs">
+        Who arrives tomorrow?
+      </Link>
+    </>
+  );
 }
 
 export function WatchedDetails({ booking, watched, privacy }: OrderPage): ReactNode {
@@ -48,7 +65,15 @@ export function WatchedDetails({ booking, watched, privacy }: OrderPage): ReactN
   );
 }
 
-export function Details({ booking, partner, privacy, checkoutKey, margin, payments }: OrderPage): ReactNode {
+export function Details({
+  booking,
+  partner,
+  privacy,
+  checkoutKey,
+  margin,
+  payments,
+  paymentLinks,
+}: OrderPage): ReactNode {
   const { guest, rooms, payment } = booking;
   const party = rooms.flatMap((room) => room.guests).map(({ firstName, lastName }) => `${firstName} ${lastName}`);
   const guestFacts = {
@@ -59,7 +84,7 @@ export function Details({ booking, partner, privacy, checkoutKey, margin, paymen
     Remark: booking.remark,
   };
   const stayFacts = {
-    Hotel: booking.hotel,
+    Hotel: booking.hotel && <Hotel hotel={booking.hotel} />,
     "Check-in": booking.checkIn && formatDay(booking.checkIn),
     "Check-out": booking.checkOut && formatDay(booking.checkOut),
     Rooms: booking.roomCount,
@@ -83,7 +108,12 @@ export function Details({ booking, partner, privacy, checkoutKey, margin, paymen
     ),
     "Partner's reference": identifier(booking.clientReference, "client reference"),
     "Supplier's reference": identifier(booking.supplierReference, "supplier's reference"),
-    [payments.length > 1 ? "First payment" : "Payment"]: identifier(payment.id, "payment id"),
+    [payments.length > 1 ? "First payment" : "Payment"]: payment.id && (
+      <>
+        {identifier(payment.id, "payment id")}
+        <PaymentLink links={paymentLinks} id={payment.id} />
+      </>
+    ),
     "Order id": identifier(booking.id, "order id"),
   };
   return (

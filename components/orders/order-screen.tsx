@@ -25,6 +25,7 @@ import type { Standing } from "@/lib/features/orders/standing";
 import { formatMoney } from "@/lib/orders/money";
 import { CAUSE_LABELS } from "@/lib/orders/wording";
 import { Details, WatchedDetails } from "./details";
+import { PaymentLink } from "./payment-link";
 import { Payments } from "./payments";
 import { Refunds } from "./refunds";
 import { ThreeViews } from "./three-views";
@@ -32,9 +33,9 @@ import { Timeline } from "./timeline";
 import { Voucher } from "./voucher";
 import { WatchedEvidence } from "./watched-evidence";
 
-function StandingFigure({ label, standing }: { label: string; standing: Standing }): ReactNode {
+function StandingFigure({ label, standing, link }: { label: string; standing: Standing; link?: ReactNode }): ReactNode {
   const { word, note, certain, heardAt } = standing;
-  const notes = (note || heardAt) && (
+  const notes = (note || heardAt || link) && (
     <>
       {note}
       {note && heardAt && " · "}
@@ -43,6 +44,7 @@ function StandingFigure({ label, standing }: { label: string; standing: Standing
           {note ? "last" : "Last"} heard <Time at={heardAt} />
         </>
       )}
+      {link}
     </>
   );
   return (
@@ -111,6 +113,8 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
     hotel,
     checkIn && checkOut && formatStay({ checkIn, checkOut }),
   ];
+  // Several payments each have their link below.
+  const [only, another] = order.paymentLinks;
   // Support asks about the guest first, and operations about the timeline.
   const related = <RelatedOrders orderId={booking.id} />;
   return (
@@ -128,7 +132,11 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
       </Verdict>
       <Figures className="grid-cols-2 max-md:*:last:col-span-2 md:grid-cols-4 md:*:last:col-span-2">
         <StandingFigure label="Room" standing={order.room} />
-        <StandingFigure label="Money" standing={order.money} />
+        <StandingFigure
+          label="Money"
+          standing={order.money}
+          link={only && !another && <PaymentLink links={[only]} id={only.id} />}
+        />
         <CaseFigure {...order} />
       </Figures>
       {order.abandoned && (
@@ -149,7 +157,7 @@ export function OrderScreen({ snapshot }: ScreenProps<"order">): ReactNode {
       <Refunds {...order} />
       <OrderFindings orderId={booking.id} />
       <ThreeViews {...order} />
-      {watched && <WatchedEvidence {...watched} />}
+      {watched && <WatchedEvidence {...watched} links={order.paymentLinks} />}
       <Voucher {...order} />
       {!order.may.act && related}
       <div className="grid grid-cols-1 items-start gap-4 lg:grid-cols-[minmax(0,1fr)_23rem]">

@@ -9,6 +9,7 @@ import type { PaymentLine } from "@/lib/features/orders/payment-lines";
 import type { Booking } from "@/lib/orders/booking-view";
 import { formatMoney } from "@/lib/orders/money";
 import { sentence } from "@/lib/orders/wording";
+import { PaymentLink } from "./payment-link";
 
 const ROW = "flex flex-wrap items-center gap-x-4 gap-y-1 px-4 py-2.5";
 const NAME = "text-faint md:w-32";
@@ -21,7 +22,17 @@ const STATUS_TONES: Partial<Record<PaymentLine["status"], ToneName>> = {
   none: "neutral",
 };
 
-function PaymentRow({ name, amount, status, word, id, failure, refunded, at }: PaymentLine): ReactNode {
+function PaymentRow({
+  name,
+  amount,
+  status,
+  word,
+  id,
+  failure,
+  refunded,
+  at,
+  link,
+}: PaymentLine & { link: ReactNode }): ReactNode {
   return (
     <li className={ROW}>
       <span className={NAME}>{name}</span>
@@ -30,6 +41,7 @@ function PaymentRow({ name, amount, status, word, id, failure, refunded, at }: P
         <Badge tone={TONES[STATUS_TONES[status] ?? "caution"]}>{word}</Badge>
       </span>
       {id && <Identifier value={id} what="payment id" />}
+      {link}
       {refunded.amount > 0 && <span className="text-soft">{formatMoney(refunded)} of it in refunds</span>}
       {failure && <span className="wrap-anywhere text-soft">{sentence(failure)}</span>}
       <Time at={at} className="ml-auto text-faint text-xs" />
@@ -70,13 +82,17 @@ function BalanceRow({ balance, balanceDueAt, balanceNextTryAt, state }: Booking)
 }
 
 /** One payment of the whole price needs no list. */
-export function Payments({ payments, booking }: OrderPage): ReactNode {
+export function Payments({ payments, paymentLinks, booking }: OrderPage): ReactNode {
   if (payments.length < 2 && !booking.deposit) return null;
   return (
     <Panel title="Payments" aside={`The price is ${formatMoney(booking.price)}`} flush>
       <ol className="divide-y">
         {payments.map((payment) => (
-          <PaymentRow key={payment.reference} {...payment} />
+          <PaymentRow
+            key={payment.reference}
+            {...payment}
+            link={<PaymentLink links={paymentLinks} id={payment.id} />}
+          />
         ))}
         {booking.balance.amount > 0 && <BalanceRow {...booking} />}
       </ol>

@@ -1,18 +1,22 @@
 import { BedDouble, CreditCard, Eye, Flag, GitCommitVertical, Info, UserRound } from "lucide-react";
 import type { ReactNode } from "react";
+import { changesIn } from "@/components/audit/entry-changes";
 import { actorOf, EntryTitle } from "@/components/audit/entry-title";
 import { factText } from "@/components/audit/entry-words";
 import { Badge } from "@/components/ui/badge";
+import { Changes } from "@/components/ui/changes";
 import { CodeBlock } from "@/components/ui/code-block";
 import { Identifier } from "@/components/ui/copy";
 import { camelWords, formatCount, formatDuration, sentenceCase } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
+import { useOwnZone } from "@/components/ui/list/use-zone";
 import { Facts, Panel } from "@/components/ui/page";
-import { formatExact } from "@/components/ui/time";
+import { formatExact, useNow } from "@/components/ui/time";
 import { TONES, type ToneName } from "@/components/ui/tone";
 import type { HistoryLine } from "@/lib/features/orders/history";
 import type { CallLine, Timeline as TimelineData } from "@/lib/features/orders/timeline";
 import { isPaymentStep } from "@/lib/orders/knowledge";
+import { isResting } from "@/lib/orders/states";
 import { providerLabel, STEP_LABELS } from "@/lib/orders/wording";
 import { TimelineItem } from "./timeline-item";
 
@@ -50,18 +54,22 @@ function CallDetails({ call }: { call: CallLine }): ReactNode {
   );
 }
 
-function CallItem({ call }: { call: CallLine }): ReactNode {
+function CallItem({ call, previousAt }: { call: CallLine; previousAt?: number }): ReactNode {
   const mark = call.step.startsWith("find") && call.outcome === "unknown" ? COULD_NOT_TELL : MARKS[call.outcome];
   const title = (
     <>
       {STEP_LABELS[call.step]}
       {mark && <Badge tone={TONES[mark[0]]}>{mark[1]}</Badge>}
       {call.late && <Badge tone={TONES.caution}>Answered late</Badge>}
-      {call.times > 1 && <Badge tone={TONES.neutral}>{formatCount(call.times)} times</Badge>}
+      {call.times > 1 && (
+        <Badge tone={TONES.neutral}>
+          {formatCount(call.times)} times in {formatDuration(call.sentAt - call.firstAt)}
+        </Badge>
+      )}
       <span className="text-faint text-xs">
         {call.payment && `${call.payment} · `}
         {providerLabel(call.provider)}
-        {call.endedAt && ` · ${formatDuration(call.endedAt - call.sentAt)}`}
+        {call.endedAt && ` · took ${formatDuration(call.endedAt - call.sentAt)}`}
       </span>
     </>
   );
@@ -71,7 +79,8 @@ function CallItem({ call }: { call: CallLine }): ReactNode {
       icon={isPaymentStep(call.step) ? <CreditCard /> : <BedDouble />}
       title={title}
       note={call.gist}
-      at={call.sentAt}
+      at={call.firstAt}
+      previousAt={previousAt}
     >
       <CallDetails call={call} />
     </TimelineItem>
@@ -96,25 +105,51 @@ function iconOf({ kind, role }: HistoryLine): ReactNode {
   return role && role !== "partner" ? <UserRound className="text-accent" /> : <Info />;
 }
 
-function EntryItem({ entry }: { entry: HistoryLine }): ReactNode {
+function SoFar({ since }: { since: number }): ReactNode {
+  return `for ${formatDuration(Math.max(1000, useNow() - since))} so far`;
+}
+
+interface EntryProps {
+  entry: HistoryLine;
+  previousAt?: number;
+  /** When the order left the state that this entry moved it to. */
+  leftAt?: number;
+}
+
+function EntryItem({ entry, previousAt, leftAt }: EntryProps): ReactNode {
+  const changes = entry.kind === "changed" ? changesIn(entry) : [];
+  const stay =
+    leftAt === undefined ? <SoFar since={entry.at} /> : leftAt > entry.at && `for ${formatDuration(leftAt - entry.at)}`;
   const title = (
     <>
-      {/* The row above already shows where the order came from. */}
-      <EntryTitle entry={{ ...entry, from: null }} />
+      <EntryTitle entry={entry} brief />
+      {entry.to && !isResting(entry.to) && stay && <span className="text-faint text-xs">{stay}</span>}
       {!entry.automatic && <span className="text-faint text-xs">by {actorOf(entry)}</span>}
     </>
   );
   return (
-    <TimelineItem id={entry.id} icon={iconOf(entry)} title={title} note={entry.text} at={entry.at}>
+    <TimelineItem
+      id={entry.id}
+      icon={iconOf(entry)}
+      title={title}
+      note={changes.length > 0 ? <Changes changes={changes} /> : entry.text}
+      at={entry.at}
+      previousAt={previousAt}
+    >
       <EntryDetails entry={entry} />
     </TimelineItem>
   );
 }
 
 export function Timeline({ orderId, items, cut }: TimelineData & { orderId: string }): ReactNode {
+  const zone = useOwnZone();
+  const times = items.map((item) => ("call" in item ? item.call.firstAt : item.entry.at));
+  const moves = items.flatMap((item) => ("entry" in item && item.entry.to ? item.entry : []));
+  const leftAt = new Map(moves.map(({ id }, index) => [id, moves[index + 1]?.at]));
   const aside = (
     <>
       {cut && "Only the latest is shown. "}
+      Times in {zone}.{" "}
       <Link href={`/audit?q=${orderId}`} className="link">
         History in Audit
       </Link>
@@ -123,11 +158,16 @@ export function Timeline({ orderId, items, cut }: TimelineData & { orderId: stri
   return (
     <Panel title="Timeline" aside={aside}>
       <ol className="-mx-1.5">
-        {items.map((item) =>
+        {items.map((item, index) =>
           "call" in item ? (
-            <CallItem key={item.call.id} call={item.call} />
+            <CallItem key={item.call.id} call={item.call} previousAt={times[index - 1]} />
           ) : (
-            <EntryItem key={item.entry.id} entry={item.entry} />
+            <EntryItem
+              key={item.entry.id}
+              entry={item.entry}
+              previousAt={times[index - 1]}
+              leftAt={leftAt.get(item.entry.id)}
+            />
           ),
         )}
       </ol>

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { PaymentLink } from "@/components/orders/payment-link";
 import { Badge } from "@/components/ui/badge";
 import { Identifier } from "@/components/ui/copy";
 import { formatStay } from "@/components/ui/format";
@@ -7,6 +8,7 @@ import { Facts, Panel } from "@/components/ui/page";
 import { Time } from "@/components/ui/time";
 import { TONES } from "@/components/ui/tone";
 import { LINK_LABELS, STATUS_LABELS } from "@/components/watch/wording";
+import type { OrderPage } from "@/lib/features/orders/order-view";
 import type { WatchedEvidence as Evidence } from "@/lib/features/orders/watched-view";
 import { formatMoney } from "@/lib/orders/money";
 import type { Cause } from "@/lib/orders/order";
@@ -80,7 +82,7 @@ function lines(items: { id: string; text: string }[], what: string): ReactNode {
   );
 }
 
-function PaymentCard({ payment, before }: { payment: Payment; before?: Payment }): ReactNode {
+function PaymentCard({ payment, before, link }: { payment: Payment; before?: Payment; link: ReactNode }): ReactNode {
   const { id, amount, status, marks, holdExpiresAt, refundsUntil, instalment } = payment;
   const refunds = payment.refunds.map((one) => ({
     id: one.id,
@@ -91,7 +93,12 @@ function PaymentCard({ payment, before }: { payment: Payment; before?: Payment }
     text: `${formatMoney(one.amount)}, ${DISPUTE_LABELS[one.status].toLowerCase()}`,
   }));
   const facts = {
-    Id: <Identifier value={id} what="payment id" />,
+    Id: (
+      <>
+        <Identifier value={id} what="payment id" />
+        {link}
+      </>
+    ),
     Kind: instalment && "Marked by the shop as a part of the price",
     Lapses: status === "held" && holdExpiresAt && <Time at={holdExpiresAt} />,
     Refunds: lines(refunds, "refund id") || (status === "captured" && (refundsUntil ? "None seen" : "Not read")),
@@ -151,7 +158,14 @@ function absence(noun: string, span: Span | null): ReactNode {
   );
 }
 
-export function WatchedEvidence({ shop, payments, bookings, coverage, hasSuggestion }: Evidence): ReactNode {
+export function WatchedEvidence({
+  shop,
+  payments,
+  bookings,
+  coverage,
+  hasSuggestion,
+  links,
+}: Evidence & { links: OrderPage["paymentLinks"] }): ReactNode {
   const suggestion = hasSuggestion && (
     <Link href="/watch/suggestions" className="link">
       A suggested link waits for a decision
@@ -173,7 +187,12 @@ export function WatchedEvidence({ shop, payments, bookings, coverage, hasSuggest
         </Side>
         <Side title="Payments" none={absence("payment", coverage.payments)}>
           {payments.map((payment, index) => (
-            <PaymentCard key={payment.provider + payment.id} payment={payment} before={payments[index - 1]} />
+            <PaymentCard
+              key={payment.provider + payment.id}
+              payment={payment}
+              before={payments[index - 1]}
+              link={<PaymentLink links={links} id={payment.id} />}
+            />
           ))}
         </Side>
         <Side title="Bookings" none={absence("booking", coverage.bookings)}>

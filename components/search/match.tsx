@@ -8,6 +8,7 @@ import { providerLabel } from "@/lib/orders/wording";
 const LABELS: Record<Exclude<Match, "exact">, string> = {
   former_name: "Former name",
   companion: "Companion's name",
+  metadata: "In metadata",
   partial: "Partial match",
 };
 

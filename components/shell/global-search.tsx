@@ -42,7 +42,7 @@ function SearchForm({ destinations, go }: SearchFormProps): ReactNode {
       <input
         type="text"
         aria-label="Search everything"
-        placeholder="Email, name, phone, reference, key or payment id"
+        placeholder="Email, name, phone, hotel, reference, key or payment id"
         enterKeyHint="search"
         autoComplete="off"
         spellCheck={false}

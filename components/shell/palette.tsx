@@ -1,10 +1,12 @@
-import { CornerDownLeft, KeyRound, type LucideIcon, ReceiptText, Search } from "lucide-react";
+import { BedDouble, CornerDownLeft, KeyRound, type LucideIcon, ReceiptText, Search } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { KeyStatus } from "@/components/keys/key-status";
+import { arrivalsAt } from "@/components/orders/arrivals";
 import { StateBadge } from "@/components/orders/state-badge";
 import { Matched, silenceText } from "@/components/search/match";
 import { address } from "@/components/ui/address";
 import { formatStay, plural } from "@/components/ui/format";
+import { useOwnZone } from "@/components/ui/list/use-zone";
 import { useLive } from "@/components/ui/live/use-live";
 import { Time } from "@/components/ui/time";
 import type { Found } from "@/lib/features/search/views";
@@ -12,7 +14,7 @@ import { formatMoney } from "@/lib/orders/money";
 import type { Destination } from "./destinations";
 
 const TYPING_PAUSE_MS = 100;
-const NOTHING: Found = { q: "", orders: [], moreOrders: false, keys: [], sent: false, silent: null };
+const NOTHING: Found = { q: "", orders: [], moreOrders: false, hotels: [], keys: [], sent: false, silent: null };
 
 interface Choice {
   href: string;
@@ -35,9 +37,10 @@ function useFound(q: string): Found {
   return q ? shown : NOTHING;
 }
 
-function summaryOf({ orders, keys, moreOrders, silent }: Found): string {
+function summaryOf({ orders, keys, hotels, moreOrders, silent }: Found): string {
   if (silent) return silenceText(silent);
   const counts = [
+    hotels.length > 0 && (hotels.length > 1 ? "Hotels" : "A hotel"),
     keys.length > 0 && plural(keys.length, "key"),
     orders.length > 0 && (moreOrders ? `More than ${orders.length} orders` : plural(orders.length, "order")),
   ];
@@ -45,14 +48,20 @@ function summaryOf({ orders, keys, moreOrders, silent }: Found): string {
   return `${counts.filter(Boolean).join(" and ") || "No order or key matches"}${isPartial ? ", matching only in part" : ""}`;
 }
 
-function choicesOf({ keys, orders }: Found): Choice[] {
+function choicesOf({ keys, orders, hotels }: Found, zone: string): Choice[] {
   return [
+    ...hotels.map((hotel) => ({
+      href: arrivalsAt(hotel, zone),
+      icon: BedDouble,
+      title: hotel,
+      detail: "Who arrives tomorrow",
+    })),
     ...keys.map((key) => ({
       href: `/keys/${key.id}`,
       icon: KeyRound,
       title: `${key.sender}'s key`,
       detail: key.route,
-      aside: <KeyStatus status={key.status} />,
+      aside: <KeyStatus status={key.status} repeats={key.repeats} />,
     })),
     ...orders.map(({ id, guest, price, stay, reference, number, state, createdAt, match }) => ({
       href: `/orders/${id}`,
@@ -81,6 +90,7 @@ interface PaletteProps {
 
 export default function Palette({ q, pages, go }: PaletteProps): ReactNode {
   const found = useFound(q);
+  const zone = useOwnZone();
   const detail = found.q === q ? summaryOf(found) : "Searching…";
   const choices: Choice[] = [
     ...(q ? [{ href: address("/search", { q }), icon: Search, title: `Search for “${q}”`, detail }] : []),
@@ -88,7 +98,7 @@ export default function Palette({ q, pages, go }: PaletteProps): ReactNode {
       ...{ href, icon, title: label },
       aside: <kbd className="font-sans text-faint text-xs max-md:hidden">g then {shortcut}</kbd>,
     })),
-    ...choicesOf(found),
+    ...choicesOf(found, zone),
   ];
   return (
     <>

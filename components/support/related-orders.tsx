@@ -17,6 +17,7 @@ import { TONES } from "@/components/ui/tone";
 import type { MoneyPosition } from "@/lib/features/orders/money-position";
 import type { Related, RelatedOrder } from "@/lib/features/support/views";
 import { formatMoney } from "@/lib/orders/money";
+import { DuplicateDecided } from "./duplicate-decision";
 import { replyTo } from "./reply";
 import { replayNote, troublesOf, WORDINGS } from "./wording";
 
@@ -43,7 +44,7 @@ function amountColumn(heading: string, part: keyof MoneyPosition): Column<Relate
   };
 }
 
-function columnsFor(orderId: string): Column<RelatedOrder>[] {
+function columnsFor(orderId: string, isDecided: boolean): Column<RelatedOrder>[] {
   return [
     {
       heading: "Order",
@@ -66,9 +67,9 @@ function columnsFor(orderId: string): Column<RelatedOrder>[] {
         <span className="grid justify-items-end gap-0.5 md:justify-items-start">
           <StateBadge state={row.state} />
           {row.probableDuplicate && (
-            <Badge tone={TONES.caution}>
+            <Badge tone={isDecided ? TONES.neutral : TONES.caution}>
               <CopyPlus className="size-3" />
-              Probable duplicate
+              {isDecided ? "Alike, and kept" : "Probable duplicate"}
             </Badge>
           )}
           {troublesOf(row).map((trouble) => (
@@ -140,7 +141,7 @@ function DuplicateWarning({ by, twin, resolved }: NonNullable<Related["duplicate
 export function RelatedOrders({ orderId }: { orderId: string }): ReactNode {
   const related = useLive({ view: "related", params: { id: orderId }, data: null, at: 0 });
   if (!related) return null;
-  const { orders, coverage } = related;
+  const { orders, coverage, duplicate, decision } = related;
   const { tone, answer, reason } = WORDINGS[related.verdict];
   const isShown = (order: RelatedOrder): boolean =>
     orders.length <= MOST_UNFOLDED || order.id === orderId || order.probableDuplicate || troublesOf(order).length > 0;
@@ -149,7 +150,7 @@ export function RelatedOrders({ orderId }: { orderId: string }): ReactNode {
     <div className="overflow-hidden rounded-lg border max-md:[&_td:has([data-empty])]:hidden max-md:[&_td:nth-child(n+5)]:col-start-2">
       <Table
         label={label}
-        columns={columnsFor(orderId)}
+        columns={columnsFor(orderId, duplicate?.resolved === true)}
         rows={rows}
         href={({ id }) => (id === orderId ? null : `/orders/${id}`)}
       />
@@ -163,7 +164,12 @@ export function RelatedOrders({ orderId }: { orderId: string }): ReactNode {
   }[coverage];
   return (
     <>
-      {related.duplicate && <DuplicateWarning {...related.duplicate} />}
+      {duplicate && !(duplicate.resolved && decision) && <DuplicateWarning {...duplicate} />}
+      {decision && (
+        <div className="order-first">
+          <DuplicateDecided {...decision} />
+        </div>
+      )}
       <Panel title="Was the guest charged twice?" aside={compared}>
         <div id="charges" className="grid grid-cols-1 gap-3">
           <Notice tone={tone}>

@@ -141,8 +141,9 @@ export const WORDINGS: Readonly<Record<ChargeVerdict, Wording>> = {
     reason: "The price is on a partner's account, and only that partner knows what it charged the guest.",
     opening: "We have made no charge. The company you booked with can tell you what it has charged you.",
   },
+  // Only an order that was refused or undone gets this answer.
   not_charged: {
-    tone: "good",
+    tone: "info",
     answer: "No, nothing was charged.",
     reason: "The bank may still show a hold that was released.",
     opening: "We have made no charge.",

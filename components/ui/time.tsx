@@ -1,6 +1,7 @@
 "use client";
 
 import { createContext, type ReactNode, use, useEffect, useMemo, useState } from "react";
+import { clockAt } from "@/lib/orders/zones";
 import { formatRelative } from "./format";
 import { useHydrated } from "./use-hydrated";
 
@@ -37,6 +38,20 @@ export function Time({ at, className = "" }: { at: number; className?: string })
   return (
     <time dateTime={new Date(at).toISOString()} title={title} className={`whitespace-nowrap tabular-nums ${className}`}>
       {formatRelative(at, now)}
+    </time>
+  );
+}
+
+/** The time of day, for rows whose day and zone are named above them. */
+export function ClockTime({ at, zone, className = "" }: { at: number; zone: string; className?: string }): ReactNode {
+  const now = useNow();
+  return (
+    <time
+      dateTime={new Date(at).toISOString()}
+      title={useHydrated() ? `${formatExact(at)}, ${formatRelative(at, now)}` : undefined}
+      className={`whitespace-nowrap tabular-nums ${className}`}
+    >
+      {clockAt(at, zone).slice(11)}
     </time>
   );
 }

@@ -142,7 +142,8 @@ export const BOOKING_ROUTES: Route[] = [
     async handle(c, { engine, db }): Promise<Response> {
       const order = await ownOrder(c, db);
       const { metadata } = parseBody(patchSchema, bodyOf(c));
-      const run = await engine.tell(order.id, { type: "metadata", metadata });
+      const { id, name } = c.get("partner");
+      const run = await engine.tell(order.id, { type: "metadata", metadata, actor: { type: "partner", id, name } });
       return json(bookingView(run?.order ?? order));
     },
   },

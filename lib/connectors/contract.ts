@@ -307,6 +307,8 @@ export interface PaymentProvider extends Provider, Omit<PaymentTraits, "canCreat
   payouts?: Payouts;
   /** Finds the payment behind the id of a charge or a refund, which `ids` picks out of text. Null if there is none. */
   trace?: { ids: RegExp; paymentOf(id: string, context: CallContext): Promise<Answer<string | null>> };
+  /** The payment's page in the provider's own dashboard. Null where a stand-in answers for the provider. */
+  dashboardUrl?(paymentId: string): string | null;
   /** The smallest amount that it takes, in our minor units. */
   unitOf(currency: string): number;
   /** Why this amount cannot be charged exactly, or null if it can. */

@@ -62,7 +62,7 @@ export type Fact =
   | { type: "duplicate"; of: Original | null }
   /** Takes the guest's details out of the order, unless it still needs them. */
   | { type: "erase"; entry: Pick<Entry, "actor" | "facts"> }
-  | { type: "metadata"; metadata: Record<string, string> };
+  | { type: "metadata"; metadata: Record<string, string>; actor: Actor };
 
 export interface DecisionContext {
   now: number;

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, type Page } from "@playwright/test";
 import { newId } from "../../lib/orders/ids";
+import { DAY_MS, dateOf, HOTELS, type Hotel, rateId } from "../../lib/sandbox/catalogue";
 import { openDialog, test, verdict } from "./support/desk";
 
 const rows = (page: Page) => page.locator("tbody tr");
@@ -50,6 +51,7 @@ test("filters live in the address, and a search that a filter hides offers a way
   await expect(rows(page)).toHaveCount(1);
 
   const day = new Date(order.createdAt).toLocaleDateString("sv", { timeZone: "Europe/London" });
+  await page.getByRole("button", { name: "Filters" }).click();
   await page.getByLabel("To", { exact: true }).fill(day);
   await expect(page).toHaveURL(new RegExp(`to=${day}&zone=Europe%2FLondon`));
   await expect(page.getByRole("columnheader", { name: "Placed (Europe/London)" })).toBeVisible();
@@ -62,6 +64,35 @@ test("filters live in the address, and a search that a filter hides offers a way
   await expect(page.getByText("No order matches")).toBeVisible();
   await page.getByRole("link", { name: "Search without filters" }).click();
   await expect(page.getByLabel("From", { exact: true })).toHaveValue("");
+});
+
+test("a hotel's name leads to tomorrow's arrivals, which can be sorted, saved and opened again", async ({
+  desk,
+  as,
+}) => {
+  const hotel = HOTELS.find(({ name }) => name === "Pension Notenblatt") as Hotel;
+  const today = new Date().toLocaleDateString("sv", { timeZone: "Europe/London" });
+  const stay = rateId(hotel, dateOf(Date.parse(today) + DAY_MS), 1);
+  const order = await desk.confirmedOrder({ ...named("Early", "Arrival"), rateId: stay, clientReference: "WEB-4711" });
+  const page = await as("support", "/");
+  await page.keyboard.press("/");
+  await page.keyboard.type("notenblatt");
+  await page.getByRole("link", { name: /Pension Notenblatt.*Who arrives tomorrow/ }).click();
+  await expect(rows(page)).toHaveText([new RegExp(`${order.reference}.*WEB-4711`)]);
+
+  await page.getByRole("link", { name: "Price", exact: true }).click();
+  await expect(page.getByLabel("Sort")).toHaveValue("-amount");
+  const shared = page.url();
+  await page.getByRole("button", { name: "Save view" }).click();
+  await page.getByLabel("Name").fill("Front desk");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("button", { name: "Remove view" })).toBeVisible();
+  await page.getByRole("link", { name: "Arriving tomorrow" }).click();
+  await expect(page).not.toHaveURL(/arrives/);
+  await page.getByRole("link", { name: "Front desk" }).click();
+  await expect(page).toHaveURL((url) =>
+    [...new URL(shared).searchParams].every(([name, value]) => url.searchParams.get(name) === value),
+  );
 });
 
 test("every list pages forwards and back without losing or repeating a row", async ({ desk, as }) => {

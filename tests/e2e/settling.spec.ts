@@ -61,7 +61,9 @@ test("a booking confirmed by phone is captured once, after a second person appro
 
   await page.goto(`/queue?q=${order.reference}`);
   await openCase(page, order); // 1
-  await expect(region(page, "Actions")).toContainText(/Recommended: Confirm\s*Inn has no look-up, so phone it/);
+  await expect(region(page, "Actions")).toContainText(
+    /Recommended: Capture €184.00 and confirm.*Inn has no look-up, so phone it/,
+  );
   const { dialog, submit } = await openDialog(page, "Confirm", "The hotel read it out");
   for (const text of [order.reference, "Test Guest", "Harbour Inn", "€1,840.00"])
     await expect(region(page, "Read out on the phone")).toContainText(text);
@@ -132,7 +134,7 @@ test("a booking that appears after a void is a new case, and is cancelled with i
   await expect(verdict(page)).toContainText(/Voided.*nobody has paid for/);
   await expect(page.getByText("€152.00 at risk")).toContainText("Free cancellation ends");
   await expect(region(page, "Hotelbeds")).toContainText("Nobody has paid for it");
-  await expect(region(page, "Actions")).toContainText("Recommended: Cancel booking");
+  await expect(region(page, "Actions")).toContainText(/Recommended: Cancel \S+, with €[\d.]+ at stake/);
   const { submit } = await openDialog(page, "Cancel booking", "The guest has gone elsewhere");
   await expect(submit).toHaveText(`Cancel ${late.id} for €152.00`);
   await submit.click(); // 2
@@ -218,7 +220,7 @@ test("a refund that failed is found by support, and replaced by operations", asy
 
   await ops.goto(`/queue?q=${order.reference}`);
   await openCase(ops, order); // 1, for operations
-  await expect(region(ops, "Actions")).toContainText("Recommended: Refund");
+  await expect(region(ops, "Actions")).toContainText("Recommended: Refund €");
   const second = await openDialog(ops, "Refund", "The first one failed");
   await expect(second.submit).toHaveText("Refund €120.00");
   await second.submit.click(); // 2

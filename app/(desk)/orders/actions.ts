@@ -30,3 +30,11 @@ export async function approve(input: ActionInput<"approve">): Answer<"approve"> 
 export async function decline(input: ActionInput<"decline">): Answer<"decline"> {
   return run("decline", input);
 }
+
+export async function saveView(input: ActionInput<"saveView">): Answer<"saveView"> {
+  return run("saveView", input);
+}
+
+export async function removeView(input: ActionInput<"removeView">): Answer<"removeView"> {
+  return run("removeView", input);
+}

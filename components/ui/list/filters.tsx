@@ -37,7 +37,7 @@ export function Filters({ params, children }: { params: Params; children: ReactN
       const values = [...new FormData(form.current ?? undefined)].map(([name, value]) => [name, String(value)]);
       const next: Params = { ...params, ...FIRST_PAGE, ...Object.fromEntries(values) };
       const usualZone = form.current?.querySelector<Control>("[name=zone]")?.dataset.usual;
-      if (!next.from && !next.to && next.zone === usualZone) next.zone = undefined;
+      if (!next.from && !next.to && !next.arrives && next.zone === usualZone) next.zone = undefined;
       written.current = address(path, next);
       startTransition(() => router.replace(written.current, { scroll: false }));
     }, delayMs);

@@ -8,7 +8,7 @@ export function useOwnZone(): string {
 }
 
 /** The one zone of a list's filter, rows and export. An address with days and no zone means UTC, whoever opens it. */
-export function useZone({ zone, from, to }: Params = {}): string {
+export function useZone({ zone, from, to, arrives }: Params = {}): string {
   const own = useOwnZone();
-  return zone ?? (from || to ? "UTC" : own);
+  return zone ?? (from || to || arrives ? "UTC" : own);
 }

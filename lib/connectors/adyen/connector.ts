@@ -4,9 +4,8 @@ import { modeByAddress } from "../address-mode";
 import { certificateFields, readClientCertificate } from "../client-certificate";
 import type { Connector, ModeClaim, PaymentProvider } from "../contract";
 import { limitFields } from "../limits";
+import { isTestSystem, TEST_URL } from "./addresses";
 import { createAdyen } from "./index";
-
-const TEST_URL = "https://checkout-test.adyen.com/v72";
 
 const fields = z.object({
   ADYEN_API_KEY: credential.optional(),
@@ -31,7 +30,7 @@ export const adyen: Connector<PaymentProvider> = {
   addressSetting: "ADYEN_BASE_URL",
   modeOf(given): ModeClaim {
     const address = parseFields(account, given).ADYEN_BASE_URL;
-    return modeByAddress("ADYEN_BASE_URL", address, ({ origin }) => origin === new URL(TEST_URL).origin);
+    return modeByAddress("ADYEN_BASE_URL", address, isTestSystem);
   },
   open(given): PaymentProvider {
     const settings = parseFields(account, given);

@@ -7,6 +7,7 @@ import { type ClientCertificate, checkCertificate } from "../client-certificate"
 import type { CallContext, PaymentProvider } from "../contract";
 import { checkAnswers } from "../health";
 import { exchange, startCall } from "../transport";
+import { customerAreaUrl } from "./addresses";
 import { adyenUnits, amountProblem, toAdyenAmount } from "./amounts";
 import { adyenEvents } from "./events";
 import { cardProblem, paymentBody, storedIdOf } from "./payment-request";
@@ -146,6 +147,7 @@ export function createAdyen(settings: AdyenSettings): PaymentProvider {
     events: adyenEvents(settings),
     report: settlementReport(settings.merchantAccount),
     payouts: adyenPayouts(settings.merchantAccount),
+    dashboardUrl: (id) => customerAreaUrl(settings.baseUrl, id),
     safeFields: SAFE_FIELDS,
     check: async () => [
       ...checkCertificate("adyen", settings.certificate),

@@ -3,7 +3,7 @@ import { credential, isLoopback, parseFields, providerUrl, timeoutMs } from "../
 import { certificateFields, readClientCertificate } from "../client-certificate";
 import type { Connector, ModeClaim, PaymentProvider } from "../contract";
 import { limitFields } from "../limits";
-import { createStripe } from "./index";
+import { createStripe, isLiveKey } from "./index";
 
 const fields = z.object({
   STRIPE_SECRET_KEY: z
@@ -25,7 +25,7 @@ export const stripe: Connector<PaymentProvider> = {
   addressSetting: "STRIPE_BASE_URL",
   modeOf(given): ModeClaim {
     const { STRIPE_SECRET_KEY: key, STRIPE_BASE_URL: url } = parseFields(account, given);
-    const mode = /^.k_live_/.test(key) ? "live" : "test";
+    const mode = isLiveKey(key) ? "live" : "test";
     if (mode === "live" && url && isLoopback(url)) {
       throw new Error("STRIPE_SECRET_KEY is a live key, but STRIPE_BASE_URL is on loopback, which counts as test.");
     }

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import type { Answer, Payment, ProviderRefund, RequestOf } from "../../orders/calls";
 import { required } from "../../orders/knowledge";
 import type { Money } from "../../orders/money";
+import { isLoopback } from "../../platform/setting-checks";
 import { answerOf, couldNotTell, refused, unknown } from "../answers";
 import { type ClientCertificate, checkCertificate } from "../client-certificate";
 import type { PaymentProvider } from "../contract";
@@ -31,6 +32,7 @@ import {
 const STRIPE_URL = "https://api.stripe.com";
 /** https://docs.stripe.com/rate-limits */
 const LIMITS = { live: { perSecond: 25, accountPerSecond: 100 }, test: { perSecond: 25, accountPerSecond: 25 } };
+const DASHBOARD_URL = "https://dashboard.stripe.com";
 /** The SDK's own default. */
 const TIMEOUT_MS = 80_000;
 /** Stripe keeps a key for at least 24 hours. An hour is left for clocks and slow requests. */
@@ -45,6 +47,10 @@ interface StripeSettings {
   certificate?: ClientCertificate;
   webhookSecret?: string;
   timeoutMs?: number;
+}
+
+export function isLiveKey(secretKey: string): boolean {
+  return /^.k_live_/.test(secretKey);
 }
 
 function paymentOf(answer: Answer<Intent>): Answer<Payment> {
@@ -203,7 +209,7 @@ export function createStripe(settings: StripeSettings): PaymentProvider {
     timeoutMs,
     replayMs: REPLAY_MS,
     resultWithinMs: null,
-    limits: baseUrl === STRIPE_URL ? LIMITS[/^.k_live_/.test(secretKey) ? "live" : "test"] : undefined,
+    limits: baseUrl === STRIPE_URL ? LIMITS[isLiveKey(secretKey) ? "live" : "test"] : undefined,
     unitOf,
     amountProblem,
     cardProblem,
@@ -211,6 +217,10 @@ export function createStripe(settings: StripeSettings): PaymentProvider {
     lists,
     payouts: stripePayouts(ask),
     trace: stripeTrace(ask),
+    dashboardUrl: (id) =>
+      isLoopback(baseUrl)
+        ? null
+        : `${DASHBOARD_URL}${isLiveKey(secretKey) ? "" : "/test"}/payments/${encodeURIComponent(id)}`,
     safeFields: SAFE_FIELDS,
     check: async () => [...checkCertificate("stripe", certificate), ...(await checkStripe(ask, webhookSecret))],
     operations: {

@@ -1,5 +1,6 @@
 import { mayUseNewKey } from "../../orders/actions/retry";
 import type { DecisionContext } from "../../orders/change";
+import { isHalted } from "../../orders/decision/interruptions";
 import type { Order } from "../../orders/order";
 import { openPayment } from "../../orders/payments/payments";
 import { isResting } from "../../orders/states";
@@ -17,7 +18,7 @@ export function groupOf(order: Order, context: DecisionContext): Group {
   const advice = recommend(order, context);
   if (!advice) return order.progress.task || order.state === "supplier_pending" ? "automatic" : "settled";
   if (meetsStoredError(order, context)) return "person";
-  if (advice.action === null) return advice.title ? "person" : "automatic";
+  if (advice.action === null) return isHalted(order) ? "person" : "automatic";
   if (advice.action === "check" && advice.cause !== "request_overdue") return "unanswered";
   if (advice.action !== "retry" || mayUseNewKey(order)) return "person";
   const step = order.progress.task?.step;

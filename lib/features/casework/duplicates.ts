@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { settledPosition } from "../../engine/store/history";
+import { saveListings } from "../../engine/store/order-listings";
 import { findOriginals, saveMarks } from "../../engine/store/order-marks";
 import { loadOrders } from "../../engine/store/orders";
 import type { Jobs } from "../../engine/worker";
@@ -12,6 +13,7 @@ import type { Transaction } from "../keyed-forms";
 /**
  * Finds orders that were placed twice, and costs a checkout no write. Whatever can make or end a duplicate is in
  * history, so workers follow that. They mark the orders that changed, and add a job for each that may repeat another.
+ * Having read those orders, they also write their rows for the list's filters.
  */
 
 const REVIEW_TASK = "review_duplicate";
@@ -45,6 +47,7 @@ function inTurn(
 
 async function mark(db: Database, transaction: Transaction, { lastOldId }: Marking, ids: string[]): Promise<void> {
   const orders = [...(await loadOrders(db, ids)).values()];
+  await saveListings(transaction, orders);
   const watched = orders.filter(({ watch }) => watch);
   const followers = await saveMarks(
     transaction,

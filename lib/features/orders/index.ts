@@ -1,3 +1,4 @@
+export { meetsStoredError } from "./advice/stuck";
 export {
   type CallOutline,
   ENTRY_ID,
@@ -13,7 +14,7 @@ export {
 export { type FoundOrder, foundOrder } from "./list-view";
 export { type MoneyPosition, type PaymentPosition, positionOf, positionOfPayment } from "./money-position";
 export { findOrders, idsByReference, referencesOf, requireOrder } from "./queries";
-export { meetsStoredError, recommend } from "./recommendation";
+export { recommend } from "./recommendation";
 export { type OrderSummary, summarise } from "./summary";
 export {
   countByHour,

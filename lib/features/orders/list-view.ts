@@ -1,203 +1,117 @@
-import { z } from "zod";
-import { settlementOf } from "../../orders/booking-view";
-import type { Money } from "../../orders/money";
+import { facetsOf } from "../../orders/listing";
+import { ifPriced } from "../../orders/money";
 import type { Order } from "../../orders/order";
-import { paymentsOf } from "../../orders/payments/payments";
 import type { Staff } from "../../orders/roles";
-import { MOVING_STATES, STATES, type State } from "../../orders/states";
-import { foreignPart, watchedPosition } from "../../orders/watch/standing";
-import { amountColumn, type Column, dayColumn, textColumn, timeColumn } from "../../platform/calls/csv";
-import { id, listInput, periodInput, periodOf } from "../../platform/calls/inputs";
+import type { State } from "../../orders/states";
 import type { Database } from "../../platform/database/database";
 import { type Page, toPage } from "../../platform/database/paging";
 import type { Count } from "../../platform/database/query";
-import type { Context } from "../context";
-import { inBatches, sheet } from "../export";
-import type { Export, Handler, Sheet } from "../feature";
+import type { Handler } from "../feature";
 import { maskFor } from "../masking/index";
 import {
   type DeskSearch,
+  type ListedFilter,
+  loadFacets,
   type Match,
   maySearchByGuest,
-  type OrderFilter,
   type Search,
-  searchOf,
 } from "../search/index";
-import { listPartners, namesOf } from "../staff/index";
-import { positionOf } from "./money-position";
-import { countOrders, findOrders } from "./queries";
-import { type OrderResult, resultsOf } from "./results";
+import { listPartners } from "../staff/index";
+import { filterOf, type OrderListInput, orderListInput } from "./list-filter";
+import { type ListingLag, listingLag } from "./listing-lag";
+import { countOrders, findPlacedOrders, needsListing } from "./queries";
+import { type SavedView, savedViewsOf } from "./saved-views";
 import { type OrderSummary, summarise } from "./summary";
 import { countByState } from "./totals";
 
-const input = listInput.extend({
-  state: z.enum([...STATES, "open", "held"], `must be open, held or one of ${STATES.join(", ")}`).optional(),
-  partner: id.optional(),
-  ...periodInput,
-});
-
 export interface FoundOrder extends OrderSummary {
+  /** The partner's own number for it. A watched order has `number` instead. */
+  clientReference: string | null;
+  supplier: string;
+  payments: string[];
   /** Null when nothing was searched for. */
   match: Match | null;
 }
 
 export function foundOrder(order: Order, staff: Staff, search: Search | undefined): FoundOrder {
-  return { ...summarise(order, maskFor(staff, order)), match: search?.matchOf(order) ?? null };
+  const mask = maskFor(staff, order);
+  const { supplier, payments } = facetsOf(order);
+  const { clientReference } = order.terms;
+  return {
+    ...summarise(order, mask),
+    clientReference: clientReference && !order.watch ? mask.identifier(clientReference) : null,
+    supplier,
+    payments,
+    match: search?.matchOf(order) ?? null,
+  };
+}
+
+/** Those that some order has. */
+type Choices = Record<"suppliers" | "payments" | "currencies", string[]>;
+
+async function choicesIn(db: Database): Promise<Choices> {
+  const facets = await loadFacets(db);
+  const distinct = (values: string[]): string[] => [...new Set(values)].filter(Boolean).sort();
+  return {
+    suppliers: distinct(facets.map(({ supplier }) => supplier)),
+    payments: distinct(facets.flatMap(({ payments }) => payments)),
+    currencies: distinct(facets.flatMap(({ currency }) => ifPriced({ amount: 0, currency })?.currency ?? [])),
+  };
 }
 
 export interface OrderList extends Page<FoundOrder> {
   counts: Record<State, number>;
   partners: { id: string; name: string }[];
+  choices: Choices;
+  views: SavedView[];
+  /** The names that the hotel filter, or else the search, matches. */
+  hotels: string[];
+  /** The search matched only those, so the rows are their orders. */
+  isByHotel: boolean;
+  /** The days that the filters on check-in come to. */
+  checkIn: NonNullable<ListedFilter["checkIn"]> | null;
+  problem: string | null;
+  lag: ListingLag;
   byGuest: boolean;
   silent: DeskSearch["silent"];
 }
 
-type Input = z.output<typeof input>;
-
-async function filterOf(context: Context, staff: Staff, params: Input): Promise<OrderFilter & { search?: DeskSearch }> {
-  const { q, state, partner, from, to, zone, ...cursor } = params;
-  const states = state === "open" || state === "held" ? MOVING_STATES : state && [state];
-  const held = state === "held" || undefined;
-  const search = await searchOf(context, staff, q);
-  return { search, ...cursor, states, held, partnerId: partner, ...periodOf({ from, to, zone }) };
-}
-
-export const orders: Handler<Input, OrderList> = {
+export const orders: Handler<OrderListInput, OrderList> = {
   permission: "read",
-  input,
+  input: orderListInput,
   async handle(context, staff, params): Promise<OrderList> {
     const { db } = context;
-    const [filter, counts, partners] = await Promise.all([
+    const [filter, counts, partners, choices, views] = await Promise.all([
       filterOf(context, staff, params),
       countByState(db),
       listPartners(db),
+      choicesIn(db),
+      savedViewsOf(db, staff),
     ]);
-    const { search } = filter;
-    const rows = (await findOrders(db, filter)).map((order) => foundOrder(order, staff, search));
+    const { search, hotels, isByHotel, problem, silent } = filter;
+    const found = problem ? [] : await findPlacedOrders(db, filter);
+    const page = toPage(
+      found.map(({ order, cursor }) => ({ id: cursor, order })),
+      filter,
+    );
+    const mayLack = needsListing(filter) || (search !== undefined && found.length === 0);
     return {
-      ...toPage(rows, filter),
-      counts,
-      partners,
+      ...page,
+      ...{ counts, partners, choices, views, isByHotel, problem, silent },
+      rows: page.rows.map(({ order }) => foundOrder(order, staff, search)),
+      hotels: hotels.map(({ name }) => name),
+      checkIn: filter.listed?.checkIn ?? null,
+      lag: mayLack ? await listingLag(db) : null,
       byGuest: maySearchByGuest(staff),
-      silent: search?.silent ?? null,
     };
   },
 };
 
-export const ordersCount: Handler<Input, Count> = {
+export const ordersCount: Handler<OrderListInput, Count> = {
   permission: "read",
-  input,
-  handle: async (context, staff, params) => countOrders(context.db, await filterOf(context, staff, params)),
-};
-
-interface OrderLine extends OrderSummary {
-  order: Order;
-  partner: string;
-  email: string | undefined;
-  clientReference: string | undefined;
-  figures: Figures;
-  result: OrderResult;
-}
-
-/** A watched order can have several of each record. An amount is null if none can be given in the row's currency. */
-interface Figures extends Record<"held" | "captured" | "refunded", Money | null> {
-  supplierReference: string | undefined;
-  paymentId: string | null | undefined;
-  paymentProvider: string | undefined;
-}
-
-function figuresOf(order: Order): Figures {
-  const { watch, seen, terms } = order;
-  if (!watch)
-    return {
-      ...positionOf(order),
-      supplierReference: seen.booking?.supplierReference,
-      paymentId: paymentsOf(order)
-        .flatMap((one) => one.seen.payment?.id ?? [])
-        .join(" "),
-      paymentProvider: terms.card?.provider,
-    };
-  const foreign = foreignPart(watch);
-  const { payments, bookings } = foreign;
-  const { held, captured, returned } = watchedPosition(foreign);
-  const isKnown = payments.length > 0 && payments.every(({ amount }) => amount.currency === terms.price.currency);
-  const shown = (money: Money | null): Money | null => (isKnown ? (money ?? { ...terms.price, amount: 0 }) : null);
-  const listed = (values: string[]): string => [...new Set(values)].join(" ");
-  return {
-    held: shown(held),
-    captured: shown(captured),
-    refunded: payments.some(({ refundsUntil }) => refundsUntil === null) ? null : shown(returned),
-    supplierReference: listed(bookings.map(({ id }) => id)),
-    paymentId: listed(payments.map(({ id }) => id)),
-    paymentProvider: listed(payments.map(({ provider }) => provider)),
-  };
-}
-
-async function orderLines(db: Database, staff: Staff, filter: OrderFilter): Promise<OrderLine[]> {
-  const found = await findOrders(db, filter);
-  const nameOf = await namesOf(
-    db,
-    found.map(({ partnerId }) => partnerId),
-  );
-  const results = await resultsOf(db, found);
-  return found.map((order, index) => {
-    const mask = maskFor(staff, order);
-    const personal = mask.value({
-      email: order.terms.guest.email || undefined,
-      clientReference: order.terms.clientReference,
-    });
-    const rest = {
-      order,
-      partner: order.watch ? "Another checkout" : nameOf(order.partnerId),
-      figures: figuresOf(order),
-      result: results[index] as OrderResult,
-    };
-    return Object.assign(summarise(order, mask), personal, rest);
-  });
-}
-
-const COLUMNS: Column<OrderLine>[] = [
-  textColumn("Order", (row) => row.id),
-  textColumn("Reference", (row) => row.reference),
-  textColumn("State", (row) => row.state),
-  timeColumn("Created", (row) => row.createdAt),
-  textColumn("Partner", (row) => row.partner),
-  textColumn("Client reference", (row) => row.clientReference),
-  textColumn("Guest", (row) => row.guest),
-  textColumn("Email", (row) => row.email),
-  textColumn("Hotel", (row) => row.stay?.hotel),
-  dayColumn("Check-in", (row) => row.stay?.checkIn),
-  dayColumn("Check-out", (row) => row.stay?.checkOut),
-  textColumn("Supplier", ({ order }) => order.terms.supplier),
-  textColumn("Supplier reference", (row) => row.figures.supplierReference),
-  textColumn("Payment", (row) => row.figures.paymentId),
-  textColumn("Currency", (row) => row.price?.currency),
-  amountColumn("Price", (row) => row.price),
-  amountColumn("Held", (row) => row.figures.held),
-  amountColumn("Captured", (row) => row.figures.captured),
-  amountColumn("Refunded", (row) => row.figures.refunded),
-  textColumn("Payment provider", (row) => row.figures.paymentProvider),
-  textColumn("Settlement", ({ order }) => (order.watch ? undefined : settlementOf(order))),
-  amountColumn("Balance", (row) => row.balance),
-  textColumn("Cost currency", (row) => row.result.cost?.currency),
-  amountColumn("Cost", (row) => row.result.cost),
-  amountColumn("Margin", (row) => row.result.margin),
-  timeColumn("Booked at", (row) => row.result.bookedAt),
-  timeColumn("Captured at", (row) => row.result.capturedAt),
-  timeColumn("Refunded at", (row) => row.result.refundedAt),
-  timeColumn("Cancelled at", (row) => row.result.cancelledAt),
-  amountColumn("Disputed", (row) => row.result.disputed),
-  amountColumn("Written off", (row) => row.result.writtenOff),
-];
-
-export const ordersExport: Export<Input> = {
-  permission: "read",
-  input,
-  async handle(context, staff, params): Promise<Sheet> {
+  input: orderListInput,
+  async handle(context, staff, params): Promise<Count> {
     const filter = await filterOf(context, staff, params);
-    return sheet(
-      COLUMNS,
-      inBatches((cursor) => orderLines(context.db, staff, { ...filter, ...cursor })),
-    );
+    return filter.problem ? { count: 0, more: false } : countOrders(context.db, filter);
   },
 };

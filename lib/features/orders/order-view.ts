@@ -19,6 +19,7 @@ import { namesOf } from "../staff/index";
 import { type HistoryLine, historyLine, latestNotes, pathOf, peopleIn } from "./history";
 import { type Choices, choicesOf } from "./offers";
 import { type PaymentLine, paymentLines } from "./payment-lines";
+import { type PaymentLink, paymentLinks } from "./payment-links";
 import { requireOrder } from "./queries";
 import { type Recommendation, recommendAll } from "./recommendation";
 import { moneyStanding, roomStanding, type Standing } from "./standing";
@@ -41,6 +42,7 @@ export interface OrderPage extends Choices {
   watched: WatchedEvidence | null;
   views: ThreeViews | null;
   payments: PaymentLine[];
+  paymentLinks: PaymentLink[];
   charged: Money;
   margin: Money | null;
   changeable: Changeable;
@@ -136,6 +138,7 @@ export const order: Handler<{ id: string }, OrderPage> = {
       watched: order.watch ? watchedEvidence(order, order.watch, mask) : null,
       views: order.watch ? null : threeViews(order, context),
       payments: paymentLines(order, mask),
+      paymentLinks: paymentLinks(engine.providers, order),
       charged: inPriceCurrency(order, captured(order)),
       margin: marginOf(order, booking.cost),
       changeable,

@@ -6,7 +6,17 @@ import { Prisma } from "../../platform/database/generated/client";
 import { byNewest } from "../../platform/database/paging";
 import { alongIndex } from "../../platform/database/planner";
 import { all, type Count, countRows, rowsOf } from "../../platform/database/query";
-import { allowedOrders, idBounds, idLimits, idsFrom, idsWithText, type OrderFilter } from "../search/index";
+import {
+  allowedOrders,
+  countListed,
+  cursorOf,
+  findListed,
+  idBounds,
+  idLimits,
+  idsFrom,
+  idsWithText,
+  type OrderFilter,
+} from "../search/index";
 
 const { sql } = Prisma;
 
@@ -51,14 +61,38 @@ async function idsMatching(db: Database, filter: OrderFilter): Promise<string[]>
   return rows.map((row) => row.id);
 }
 
+/** The orders' own indexes are never behind, so they answer whatever they can. */
+export function needsListing({ listed, search }: OrderFilter): boolean {
+  return listed !== undefined || search?.metadata !== undefined;
+}
+
+/** An order, and the cursor from which its list goes on. */
+export interface PlacedOrder {
+  order: Order;
+  cursor: string;
+}
+
+export async function findPlacedOrders(db: Database, filter: OrderFilter): Promise<PlacedOrder[]> {
+  const places = needsListing(filter)
+    ? (await findListed(db, filter, byNewest(filter).take)).map((row) => ({ id: row.id, cursor: cursorOf(row) }))
+    : (await idsMatching(db, filter)).map((id) => ({ id, cursor: id }));
+  const orders = await loadOrders(
+    db,
+    places.map(({ id }) => id),
+  );
+  return places.flatMap(({ id, cursor }) => {
+    const order = orders.get(id);
+    return order ? { order, cursor } : [];
+  });
+}
+
 export async function findOrders(db: Database, filter: OrderFilter): Promise<Order[]> {
-  const ids = await idsMatching(db, filter);
-  const orders = await loadOrders(db, ids);
-  return ids.flatMap((id) => orders.get(id) ?? []);
+  return (await findPlacedOrders(db, filter)).map(({ order }) => order);
 }
 
 export function countOrders(db: Database, filter: OrderFilter): Promise<Count> {
-  return countRows(db, (limit) => allowedOrders({ ...filter, before: undefined, after: undefined }, limit));
+  const whole = { ...filter, before: undefined, after: undefined };
+  return needsListing(whole) ? countListed(db, whole) : countRows(db, (limit) => allowedOrders(whole, limit));
 }
 
 export async function idsByReference({ prisma }: Database, references: string[]): Promise<Map<string, string>> {

@@ -1,6 +1,7 @@
 import type { Engine } from "../../engine/engine";
 import { SYSTEM_STREAM } from "../../engine/store/history";
 import { erasedKey } from "../../engine/store/keys";
+import { forgetListedMetadata } from "../../engine/store/order-listings";
 import { forgetMarks } from "../../engine/store/order-marks";
 import { loadOrders } from "../../engine/store/orders";
 import type { Entry } from "../../orders/change";
@@ -103,6 +104,7 @@ async function eraseRecords(db: Database, engine: Engine, orderId: string): Prom
   await prisma.$transaction([
     prisma.keyAttempt.updateMany({ where: { keyId: { in: keys.map(({ id }) => id) } }, data: BLANK_ATTEMPT }),
     forgetMarks(prisma, orderId),
+    forgetListedMetadata(prisma, orderId),
     prisma.call.updateMany({ where, data: { request: null, answer: null, salt: null } }),
     prisma.$executeRaw`
       UPDATE history SET text = NULL, salt = NULL WHERE stream = ${orderId} AND text IS NOT NULL

@@ -131,9 +131,19 @@ async function inTypedColumns(search: Search): Promise<number> {
   return erased;
 }
 
+async function inSavedViews({ db: { prisma }, guest }: Search): Promise<number> {
+  const named = (await prisma.savedView.findMany()).filter(({ name, params }) =>
+    [name, ...Object.values(params as Record<string, string>)].some(
+      (text) => guest.hasContact(text) || guest.hasName(text),
+    ),
+  );
+  return (await prisma.savedView.deleteMany({ where: { id: { in: named.map(({ id }) => id) } } })).count;
+}
+
 /** Erases each text or body that names the guest, and counts them. */
 export async function eraseMentions(search: Search): Promise<number> {
   let erased = 0;
-  for (const erase of [inHistory, inForms, inRefusedAttempts, inTypedColumns]) erased += await erase(search);
+  for (const erase of [inHistory, inForms, inRefusedAttempts, inTypedColumns, inSavedViews])
+    erased += await erase(search);
   return erased;
 }

@@ -6,7 +6,7 @@ import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
 import { all } from "../../platform/database/query";
 import { type Candidates, idsFrom, type Match, MOST_NAMED } from "./order-search";
-import { containing, holding, readings, squeezed } from "./spellings";
+import { containing, holding, readings, squeezed, wordsOf } from "./spellings";
 
 /** Spelt exactly as in `order_search_email_idx`, or the index is not used. */
 export const EMAIL = Prisma.sql`substring(text FROM '[^ ]+@[^ ]+')`;
@@ -56,13 +56,6 @@ function emailsIn(q: string): string[] {
 function phoneIn(q: string): string | undefined {
   const digits = phoneDigits(readings(q).find((text) => LIKE_A_PHONE.test(text)) ?? "");
   return digits.length >= ENDING_DIGITS ? digits : undefined;
-}
-
-function wordsOf(text: string): string[] {
-  return searchText(text)
-    .split(/[ ,]/)
-    .map((word) => word.replace(/^["“”<>]+|["“”<>]+$/g, ""))
-    .filter((word) => /[\p{L}\p{N}]/u.test(word));
 }
 
 function firstWith(db: Database, condition: Prisma.Sql): Promise<string[]> {

@@ -1,5 +1,9 @@
+export { loadFacets } from "./facets";
 export { EMAIL, findNeighbours, findOnceHeld } from "./guests";
+export { findHotels, type Hotel, MOST_HOTELS } from "./hotels";
 export { findKeysNamed, type KeyOutline, OUTLINE, referenceIn } from "./keys";
+export { cursorOf } from "./listing-order";
+export { countListed, findListed } from "./listings";
 export {
   allowedOrders,
   type Candidates,
@@ -9,6 +13,7 @@ export {
   idLimits,
   idsFrom,
   idsWithText,
+  type ListedFilter,
   type Match,
   type Matches,
   type OrderFilter,

@@ -5,10 +5,26 @@ import { Prisma } from "../../platform/database/generated/client";
 import { type Cursor, PAGE_SIZE } from "../../platform/database/paging";
 import { alongIndex, type Walk, type Walked, walk } from "../../platform/database/planner";
 import { all, any } from "../../platform/database/query";
+import type { Sort } from "./shared";
 
 const { sql } = Prisma;
 
+/** What only an order's listing can be filtered and sorted by. Both ends of a range are in it. */
+export interface ListedFilter {
+  supplier?: string;
+  payments?: string;
+  hotels?: number[];
+  /** Leaves out orders that have failed or lost their room. */
+  arrives?: true;
+  checkIn?: { from?: string; to?: string };
+  currency?: string;
+  /** Minor units of `currency`. */
+  amount?: { min?: number; max?: number };
+  sort?: Sort;
+}
+
 export interface OrderFilter extends Cursor {
+  listed?: ListedFilter;
   search?: Candidates;
   states?: readonly State[];
   held?: boolean;
@@ -162,10 +178,12 @@ export interface Candidates {
   ids: string[];
   /** A condition on a row's `text` and `order_id`. */
   text?: Prisma.Sql;
+  /** The digests of a metadata value that too many orders have to name them. Only the list of orders finds those. */
+  metadata?: number[];
 }
 
 /** `exact`: the text is the whole of an identifier, or of the lead guest's name, email or phone number. */
-export type Match = "exact" | "former_name" | "companion" | "partial";
+export type Match = "exact" | "former_name" | "companion" | "metadata" | "partial";
 
 /** The orders that a search matches, for a list of things that belong to orders. */
 export interface Matches {

@@ -10,6 +10,7 @@ import { all, any } from "../../platform/database/query";
 import type { Context } from "../context";
 import { byGuest, guestMatcher } from "./guests";
 import { findKeysNamed, referenceIn } from "./keys";
+import { byMetadata } from "./metadata";
 import { type Candidates, idsFrom, idsWithText, type Match, MOST_NAMED } from "./order-search";
 import {
   endingIn,
@@ -32,7 +33,7 @@ export interface Search extends Candidates {
 
 export interface Query {
   q: string;
-  /** Whether `q` may match guests' names, emails and phone numbers. */
+  /** Whether `q` may match guests' names, emails and phone numbers, and metadata, which is masked as they are. */
   byGuest: boolean;
   /** The payment that its provider says `q` is a charge or a refund of. */
   paymentId?: string;
@@ -87,10 +88,11 @@ async function inEach<Found>(texts: string[], find: (text: string) => Promise<Fo
 export async function searchFor(db: Database, query: Query): Promise<Search> {
   const { q, paymentId } = query;
   const whole = readings(q);
-  const [keys, identified, guest, alike] = await Promise.all([
+  const [keys, identified, guest, tagged, alike] = await Promise.all([
     findKeysNamed(db, q),
     inEach([...whole, ...(paymentId ? [paymentId] : [])], (text) => identifiedBy(db, text)),
     query.byGuest ? byGuest(db, q) : undefined,
+    query.byGuest ? byMetadata(db, q) : undefined,
     query.byGuest ? [] : inEach(whole, (text) => clientReferencesLike(db, text)),
   ]);
   const clientReferences = [...new Set([q, ...whole, ...alike])];
@@ -108,11 +110,21 @@ export async function searchFor(db: Database, query: Query): Promise<Search> {
   ];
   const matchOfGuest = query.byGuest ? guestMatcher(q) : (): Match => "partial";
   return {
-    ids: [...new Set([...exact, ...[...identified, ...mentioned].map(({ id }) => id), ...(guest?.ids ?? [])])],
+    ids: [
+      ...new Set([
+        ...exact,
+        ...[...identified, ...mentioned].map(({ id }) => id),
+        ...(guest?.ids ?? []),
+        ...(tagged?.ids ?? []),
+      ]),
+    ],
+    metadata: tagged?.metadata,
     text: referenced.length < MOST_NAMED ? guest?.text : any([guest?.text, ...clientReferences.map(referencedAs)]),
-    matchOf({ id, terms }): Match {
+    matchOf({ id, terms, metadata }): Match {
       const reference = searchText(terms.clientReference ?? "");
-      return exact.includes(id) || whole.some((text) => searchText(text) === reference) ? "exact" : matchOfGuest(terms);
+      if (exact.includes(id) || whole.some((text) => searchText(text) === reference)) return "exact";
+      const match = matchOfGuest(terms);
+      return match === "partial" && tagged?.isIn({ metadata }) ? "metadata" : match;
     },
   };
 }

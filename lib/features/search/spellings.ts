@@ -45,6 +45,13 @@ export function pieces(pasted: string): string[] {
     .slice(0, MOST_PIECES);
 }
 
+export function wordsOf(text: string): string[] {
+  return searchText(text)
+    .split(/[ ,]/)
+    .map((word) => word.replace(/^["“”<>]+|["“”<>]+$/g, ""))
+    .filter((word) => /[\p{L}\p{N}]/u.test(word));
+}
+
 const GAPS = ["-", "/", ".", "_", " "];
 const GAP = /[\p{Pd}−/._\s]+/u;
 

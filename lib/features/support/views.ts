@@ -23,6 +23,7 @@ import {
   isCharged,
   judgeCharges,
 } from "./charges";
+import { type DuplicateDecision, duplicateDecision } from "./duplicate-decision";
 
 const MOST_EACH_SIDE = 25;
 const MOST_REPEATS_COUNTED = 10_000;
@@ -55,6 +56,7 @@ export interface Related {
     /** A person has closed its case, and left both orders standing. */
     resolved: boolean;
   } | null;
+  decision: DuplicateDecision | null;
   mayEscalate: boolean;
 }
 
@@ -122,7 +124,8 @@ export const related: Handler<{ id: string }, Related | null> = {
     // The index ignores accents, and an order that shares only its client reference can be another guest's.
     const byEmail = found.filter((one) => one === order || (emailOf(order) !== "" && emailOf(one) === emailOf(order)));
     const guests = [...byEmail, ...(await counterpartsOf(db, byEmail))].sort(newestFirst);
-    const [held, repeatsOf] = await Promise.all([
+    const [decision, held, repeatsOf] = await Promise.all([
+      duplicateDecision(db, staff, order, found),
       findOnceHeld(
         db,
         guests.map(({ id }) => id),
@@ -135,7 +138,7 @@ export const related: Handler<{ id: string }, Related | null> = {
     ]);
     const all = guests.map((one) => ({ order: one, card: cardRecordOf(one, held.has(one.id), engine.now()) }));
     const duplicate = duplicateIn(order, found);
-    if (!duplicate && !needsExplaining(all)) return null;
+    if (!duplicate && !decision && !needsExplaining(all)) return null;
     const orders = all.map((charge) => {
       const { total, refused } = repeatsOf(charge.order.keyId);
       return {
@@ -160,6 +163,7 @@ export const related: Handler<{ id: string }, Related | null> = {
       orders,
       coverage: isErased ? "erased" : !emailOf(order) ? "no_email" : hasMore ? "nearest" : "all",
       duplicate,
+      decision,
       mayEscalate: may(staff.role, "check"),
     };
   },

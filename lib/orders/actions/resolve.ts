@@ -122,8 +122,9 @@ export function resolutionsFor(order: Order, cause: Cause): Resolution[] {
     case "void_blocked":
       if (task?.step === "cancel") return ["written_off", "handled_elsewhere"];
       return questionOf(order, cause) ? RESULTS : [];
-    case "escalated":
     case "probable_duplicate":
+      return ["as_intended", "handled_elsewhere"];
+    case "escalated":
     case "paid_unbooked":
     case "refund_failed":
     case "refund_overdue":

@@ -33,6 +33,7 @@ import type { AgreedBooking, Cause, Loss } from "../order";
 import { upFrontOf } from "../payments/payments";
 import type { Actor } from "../roles";
 import type { Draft } from "./draft";
+import { nameOf, particularsOf, recordChanges } from "./particulars";
 
 /** Every change to what is agreed goes through here, on behalf of a command that history names. */
 
@@ -262,8 +263,10 @@ function acceptChange(draft: Draft, field: Difference["field"], booking: Supplie
 /** Takes a booking as the order's, with all that follows from the ways in which it is not the one that was ordered. */
 export function acceptBooking(draft: Draft, booking: SupplierBooking): void {
   const changes = changesIn(draft.order, required(draft.agreed.booking, "quote"), booking);
+  const before = particularsOf(draft.order);
   for (const { field } of changes) acceptChange(draft, field, booking);
   agreeToBooking(draft, booking, booking.rooms?.live);
+  if (changes.length > 0) recordChanges(draft, before);
 }
 
 function acceptFee(draft: Draft, { finding, atRisk }: Difference, actor?: Actor): void {
@@ -283,6 +286,7 @@ function acceptWaiver(draft: Draft, { atRisk }: Difference): void {
 
 /** Makes the order say what the provider says, which may open the next case. */
 export function accept(draft: Draft, differences: Difference[], actor?: Actor): void {
+  const before = particularsOf(draft.order);
   for (const difference of differences) {
     const { field, cause } = difference;
     if (field === "status") acceptCancellation(draft, actor);
@@ -292,6 +296,9 @@ export function accept(draft: Draft, differences: Difference[], actor?: Actor): 
     else if (field === "fee") acceptFee(draft, difference, actor);
     else acceptChange(draft, field, required(draft.seen.booking, "booking"), actor);
   }
+  // The order keeps its own lead guest, beside the one that the supplier now names.
+  const holder = differences.some(({ field }) => field === "holder") && draft.seen.booking?.holder;
+  recordChanges(draft, before, actor, { ...particularsOf(draft.order), ...(holder && { holder: nameOf(holder) }) });
 }
 
 /** An order must not go on saying that it is confirmed once a person has dealt with the loss of its room. */

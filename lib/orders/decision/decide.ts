@@ -142,6 +142,9 @@ function applyFact(draft: Draft, fact: Fact): "proceed" | "record" | "none" {
     case "erase":
       return applyErasure(draft, fact.entry) ? "record" : "none";
     case "metadata":
+      // The entry is also what has the order listed under its new values. It holds none, since any could name a guest.
+      if (JSON.stringify(order.metadata) !== JSON.stringify(fact.metadata))
+        draft.record({ kind: "metadata", actor: fact.actor });
       order.metadata = fact.metadata;
       return "record";
   }

@@ -21,7 +21,7 @@ export function endAmendment(draft: Draft, state: "confirmed" | "cancelled", fai
   // Releasing a top-up takes another decision, by which time the amendment is forgotten.
   if (failure && progress.command?.keyId === amendment.keyId)
     progress.command.result = { ok: false, code: "refused", message: failure.detail };
-  draft.moveTo(state, { text: failure?.detail });
+  draft.moveTo(state, failure ? { text: failure.detail, facts: { refused: amendment.action } } : {});
   return true;
 }
 

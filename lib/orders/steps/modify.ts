@@ -3,6 +3,7 @@ import type { Modification, RequestOf, RoomGuest, SupplierBooking } from "../cal
 import { agreeToPrice } from "../decision/agreed";
 import { type Draft, type Move, ruleOut } from "../decision/draft";
 import { recheck, requote } from "../decision/look-ups";
+import { particularsOf, recordChanges } from "../decision/particulars";
 import { changesIn } from "../differences";
 import { accessTo, holderOf, isBookingGone, isCaptured, liveRoomCount, lookUpCovers, required } from "../knowledge";
 import { isWithin, type Money } from "../money";
@@ -96,6 +97,7 @@ export function completeModification(draft: Draft, task: Task, vouched = false):
   const { order, agreed, seen } = draft;
   const modification = modificationOf(order);
   const { holder, guests, remark = order.terms.remark, checkIn, checkOut, liveRooms } = askedFor(order);
+  const before = particularsOf(order);
   const costLimit = costLimitAfter(order, modification);
   const was = required(agreed.booking, "quote");
   const booking = required(seen.booking, "booking");
@@ -127,6 +129,7 @@ export function completeModification(draft: Draft, task: Task, vouched = false):
     const rooms = booking.rooms && { ...booking.rooms, live: liveRooms ?? booking.rooms.live };
     seen.booking = { ...booking, cost, stay, rooms, freeCancellationUntil: undefined, voucher, vouched };
   }
+  recordChanges(draft, before, modification.actor);
   endAmendment(draft, "confirmed", null);
   if (modification.price) settlePrice(draft, modification, modification.price);
   return true;

@@ -1,5 +1,6 @@
 import type { Payment, ProviderRefund, Stay, SupplierBooking } from "../calls";
 import type { Draft } from "../decision/draft";
+import { particularsOf, recordChanges } from "../decision/particulars";
 import { required } from "../knowledge";
 import type { Money } from "../money";
 import { NO_AMOUNT } from "../money";
@@ -127,6 +128,7 @@ function stayOf({ shop }: Watch, booking: WatchedBooking | undefined): Stay | nu
 /** Judges the evidence, and repeats in the order's own fields what lists and searches read. */
 function revise(draft: Draft, evidence: Evidence, guest: Observation["guest"] = {}): void {
   const { order, agreed, progress } = draft;
+  const before = order.watch === UNOBSERVED ? null : particularsOf(order);
   const watch = { ...evidence, ...judge(evidence) };
   const booking = watch.bookings.find(isLive) ?? watch.bookings[0];
   const price = priceOf(watch);
@@ -145,6 +147,7 @@ function revise(draft: Draft, evidence: Evidence, guest: Observation["guest"] = 
     stay || cost ? { cost: cost ?? { ...price, amount: 0 }, stay, rateIds: [], freeCancellationUntil: null } : null;
   recordNews(draft, watchOf(draft), watch);
   order.watch = watch;
+  if (before) recordChanges(draft, before, { type: "system" });
 }
 
 /** What history keeps of each record, and of the shop's word. A change to any of it is an entry. */

@@ -1,5 +1,6 @@
 import { CONTROLS } from "../../../lib/features/audit/controls";
 import { QUEUE_SORTS, QUEUE_TABS } from "../../../lib/features/queue/shared";
+import { SORTS } from "../../../lib/features/search/shared";
 import type { Role } from "../../../lib/orders/roles";
 import { STATES } from "../../../lib/orders/states";
 import type { Samples } from "./samples";
@@ -51,7 +52,16 @@ const IDENTIFIERS = words("{order} {reference} {key} {supplierReference} {paymen
 const GUESTS = words("{email} {rareName} {rareSurname} garcia maya+garcia bachi example.com ma nobody+qxzw");
 const STATE_FILTERS = each("state=", STATES);
 
+/** Common and rare, far from the first page, and with nothing that passes. Each is measured under every sort. */
+const LISTED = words(`state=confirmed supplier=hotelbeds payments=none&state=voided hotel={hotel} hotel=hotel
+  hotel={hotel}&arrives=tomorrow checkInTo={day} checkInFrom={day}&to={day} currency=EUR&min=200&max=300
+  currency=EUR&min=99999&checkInTo={day} state=held q=garcia q=bachi q=example.com&supplier=hotelbeds q=web q={hotel}`);
+
 const VIEWS = [
+  ...SORTS.flatMap((sort) => each(`orders?sort=${sort}&`, LISTED)),
+  ...each("ordersCount?", LISTED),
+  ...each("orders?after={order}", words(".18400.EUR&sort=-amount .0.hotelbeds&sort=supplier &supplier=hotelbeds")),
+  ...["search", "orders"].flatMap((view) => each(`${view}?q=`, words("{hotel} {basket} web"))),
   ...Object.entries(PAGES).map(([path, view]) => view + (/{\w+}/.exec(path)?.[0].replace("{", "?id={") ?? "")),
   ...words(
     "pulse overview?period=7d overview?period=30d orderFindings?orderId={stuck} linkSuggestions?findingId={finding}",

@@ -10,6 +10,8 @@ const IDLE = "No orders yet";
 const SAMPLES = `
   SELECT o.id AS "order", reference, key_id AS "keyId", supplier_reference AS "supplierReference", payment_id AS payment,
     client_reference AS "clientReference", partner_id AS partner, created_at::date::text AS day,
+    metadata ->> 'basket' AS basket,
+    (SELECT name FROM hotels JOIN order_listings ON hotel_id = hotels.id WHERE order_id = o.id) AS hotel,
     replace(supplier_reference, '-', ' ') AS "spacedReference",
     replace(o.id, 'ord', 'msg') AS delivery, guest ->> 'email' AS email, guest ->> 'lastName' AS "rareSurname",
     concat_ws(' ', guest ->> 'firstName', guest ->> 'lastName') AS "rareName",

@@ -131,6 +131,7 @@ export function toTemplate(rows: Rows, { installation, partnerIds }: Cast): Temp
         });
       }
       const copied = copy.orders?.[0] as Row;
+      copied.metadata = JSON.stringify({ basket: `b_${number}`, channel: pick(["web", "app"]) });
       rechain(copy.history ?? [], copied);
       // No provider knows a copy, so no worker should ask about it.
       copied.due_at &&= new Date(Date.now() + 365 * DAY_MS).toISOString();

@@ -77,7 +77,7 @@ async function fill({ url, db, installation, secret }: Populated, orders: number
   await copyOrders(url, orders, { installation, partnerIds });
   await administer(
     url,
-    "TRUNCATE order_marks",
+    "TRUNCATE order_marks, order_listings",
     `UPDATE order_marking SET position = (SELECT max(position) FROM history),
       (last_old_id, next_old_id) = (SELECT max(id), max(id) FROM orders)`,
     "ANALYZE",

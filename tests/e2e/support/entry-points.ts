@@ -57,7 +57,7 @@ export const ENTRY_POINTS = [
   each("file", OPS, "previewOrdersUpload importOrdersUpload providerFileUpload"),
   each("file", AUDITORS, "downloadCheckpoint downloadPack"),
 
-  each("action", STAFF, "changePassword"),
+  each("action", STAFF, "changePassword saveView removeView"),
   each("action", AUDITORS, "verifyAll drawPack"),
   each("action", CASEWORKERS, "act reveal note escalate"),
   each("action", OPS, "quoteChange approve decline takeCase snoozeCase wakeCase handOverCases resendDelivery"),

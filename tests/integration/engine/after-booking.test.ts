@@ -135,6 +135,7 @@ test("a booking whose intent lost its acknowledgement under a later write is sti
     if (!given[0].name?.startsWith("commit") || ++commits !== 4) return result;
     await rig.engine.tell((await rig.db.prisma.order.findFirstOrThrow()).id, {
       type: "metadata",
+      actor: { type: "system" },
       metadata: { a: "b" },
     });
     throw new Error("Connection terminated unexpectedly");

@@ -11,7 +11,7 @@ import { postJournals } from "../../../lib/features/finance/ledger/post";
 import { readBalances, readMonthTotals } from "../../../lib/features/finance/ledger/totals";
 import { rebuildLedger, verifyLedger } from "../../../lib/features/finance/ledger/verify";
 import { ledgerRows, orderPostings } from "../../../lib/features/finance/ledger/views";
-import { ordersExport } from "../../../lib/features/orders/list-view";
+import { ordersExport } from "../../../lib/features/orders/list-export";
 import { type ForeignRecord, saveRecords } from "../../../lib/features/watch/records";
 import { transfer } from "../../../lib/orders/accounts";
 import { createRig, HOUR, OLIVE, type Rig } from "../../support/rig";

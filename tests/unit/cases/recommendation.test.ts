@@ -167,6 +167,21 @@ test("every other cause points at Resolve", () => {
   expect(actions).toEqual(others.map((cause) => [cause, "resolve"]));
 });
 
+test("each recommendation names its choice, with the amount where money moves or is given up", () => {
+  const titleOf = (cause: Cause, name: string) => {
+    const [, , , state = "confirmed", parts = paid, supplier] =
+      ROWS.find((row) => row[0] === cause && row[1] === name) ?? [];
+    return recommend(order(state, parts, [cause]), contextOf(supplier))?.title;
+  };
+  expect(titleOf("booked_unpaid", "still held")).toBe("Capture €184.00");
+  expect(titleOf("refund_failed", "refundable")).toBe("Refund €50.00");
+  expect(titleOf("refund_failed", "disputed since")).toMatch(/^Pay the guest €[\d.]+ another way$/);
+  expect(titleOf("void_blocked", "a refusal")).toMatch(/cancel the booking, or write off €/);
+  expect(titleOf("billed_twice", "any")).toMatch(/to credit €[\d.]+, or write it off$/);
+  for (const [cause, name] of [...ROWS, ...CAUSES.map((one) => [one, "any"] as const)])
+    expect(titleOf(cause, name), cause).not.toMatch(/^(Resolve|Close the case|Refund|Accept)$/);
+});
+
 test("waiting says until when, and only an unproven absence is an override", () => {
   const stuck = order(PENDING, unknown, ["booking_unknown"]);
   expect(recommend(stuck, contextOf({ visibilityMs: 2 * HOUR }))?.until).toBe(NOW + HOUR);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { remedyFor } from "../../../lib/features/orders/remedies";
+import { remedyFor } from "../../../lib/features/orders/advice/remedies";
 
 const eur = (amount: number) => ({ amount, currency: "EUR" });
 const charge = (id: string, more = {}) => ({

@@ -1,8 +1,8 @@
-import { formatMoney } from "../../orders/money";
-import { isLive, keptOf, totalOf } from "../../orders/watch/sums";
-import { mayBeParts } from "../../orders/watch/twins";
-import type { Fault, FaultKind, Watch } from "../../orders/watch/watch";
-import { providerLabel } from "../../orders/wording";
+import { formatMoney } from "../../../orders/money";
+import { isLive, keptOf, totalOf } from "../../../orders/watch/sums";
+import { mayBeParts } from "../../../orders/watch/twins";
+import type { Fault, FaultKind, Watch } from "../../../orders/watch/watch";
+import { providerLabel } from "../../../orders/wording";
 
 /** What puts a watched order's fault right, in the shop or at the provider. It names no guest and no order number. */
 export interface Remedy {

@@ -7,8 +7,8 @@ import type { Clock } from "./clock";
 import { purposeOf } from "./traffic/endpoints";
 import type { Traffic } from "./traffic/traffic";
 
-/** The end of the time to send is left for opening a connection. */
-const CONNECT_WITHIN_MS = 1000;
+/** The end of the time to send is left for a turn that has been given to come, and for opening a connection. */
+const CONNECT_WITHIN_MS = 1200;
 
 type Intent = Omit<PendingCall, "seq" | "at" | "deadline">;
 

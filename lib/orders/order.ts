@@ -455,8 +455,8 @@ export interface Progress {
   cancelCutShort?: boolean;
   /** A case that closed while work went on. Any case that comes of that work takes its owner. */
   interruptedCase?: string;
-  /** A call at that step has been held back for the provider's rate since then, lately `by` it or by our own pacing. */
-  throttled?: { step: Step; since: number; by: "provider" | "us" };
+  /** A call at that step has been held back for the provider's rate since then, lately `by` it or by us, and so many `times` by it. */
+  throttled?: { step: Step; since: number; by: "provider" | "us"; times: number };
   /** How many times in a row its call was cut short because its process or module stopped, and the latest such step. */
   interruptions?: { count: number; step: Step; notBefore: number };
   /** The decision threw on this order. */

@@ -368,7 +368,7 @@ const progress: Shape<Omit<Progress, "task" | "unreadable"> & { task: StoredTask
   voidStopped: mark,
   cancelCutShort: mark,
   interruptedCase: text.optional(),
-  throttled: z.object({ step: z.enum(STEPS), since: number, by: z.enum(["provider", "us"]) }).optional(),
+  throttled: z.object({ step: z.enum(STEPS), since: number, by: z.enum(["provider", "us"]), times: number }).optional(),
   interruptions: z.object({ count: number, step: z.enum(STEPS), notBefore: number }).optional(),
   faulted: mark,
   ending: ending.nullable().default(null),

@@ -29,10 +29,10 @@ const COUNT_FLOOD_AFTER_MS = 250;
 
 /** So many seconds' worth of calls wait with their intent committed. The other orders wait with none. */
 const QUEUED_SECONDS: Readonly<Record<Purpose, number>> = {
-  finish: 1.5,
+  finish: 1.25,
   hold: 0.5,
   start: 0.5,
-  quote: 1.5,
+  quote: 1.25,
   list: Infinity,
 };
 const MOST_QUEUED = 256;

@@ -11,6 +11,8 @@ const ASK_DATABASE_AGAIN_MS = 250;
 export type Waited = "turn" | "late" | { quotaWaitMs: number };
 
 interface Waiter extends Wish {
+  /** Ends its wait. */
+  timer: NodeJS.Timeout;
   end(result: Waited): void;
 }
 
@@ -41,6 +43,7 @@ export class TurnQueue {
       const timer = setTimeout(giveUp, Math.max(0, patienceMs));
       const waiter: Waiter = {
         ...wish,
+        timer,
         end: (result) => {
           clearTimeout(timer);
           signal?.removeEventListener("abort", giveUp);
@@ -88,6 +91,8 @@ export class TurnQueue {
   }
 
   private async give(waiter: Waiter, at: number): Promise<void> {
+    // The turn is only a moment away, and nobody else can have it now.
+    clearTimeout(waiter.timer);
     this.waiters.delete(waiter);
     this.onRoom();
     if (at > this.now()) await pause(at - this.now());

@@ -1,5 +1,5 @@
 /** Few enough that a provider with a low limit throttles only a handful. */
-const FIRST_WIDTH = 8;
+const FIRST_WIDTH = 4;
 
 /** About as long as a 429 takes to come back. */
 const WIDEN_AFTER_MS = 200;
@@ -14,6 +14,7 @@ export class Ramp {
   private queue: (() => void)[] = [];
   private timer?: NodeJS.Timeout;
   private isClosed = false;
+  private wasThrottled = false;
 
   /** Null if the call may go at once. Either way it must `leave`. */
   enter(): Promise<void> | null {
@@ -28,7 +29,8 @@ export class Ramp {
   /** A call that was throttled lets no other follow it. */
   leave(wasThrottled: boolean): void {
     this.inFlight--;
-    if (!wasThrottled) this.letThrough();
+    if (wasThrottled) this.wasThrottled = true;
+    else this.letThrough();
   }
 
   /** Holds every call back until `work` ends, and then lets them all through to the limit that it has learnt. */
@@ -46,7 +48,8 @@ export class Ramp {
       // Answers that have arrived are read first.
       setImmediate(() => {
         this.timer = undefined;
-        if (!this.isClosed) this.width *= 2;
+        if (!this.isClosed && !this.wasThrottled) this.width *= 2;
+        this.wasThrottled = false;
         this.letThrough();
         if (this.queue.length > 0) this.widenLater();
       });

@@ -17,7 +17,7 @@ const schedule = z.object({
 
 const learntLimit = z.object({
   perSecond: z.number(),
-  /** The rate before the latest rise, which drew no 429. */
+  /** A rate that the provider has taken. Zero once it has throttled that too. */
   held: z.number(),
   since: time,
   raisedAt: time,

@@ -1,7 +1,7 @@
 import type { Answer } from "../calls";
 import type { PendingCall } from "../order";
 import type { Draft } from "./draft";
-import { STAYS_FRESH_MS, THROTTLED_FOR_MS, throttledWaitMs } from "./timing";
+import { backoffMs, STAYS_FRESH_MS, THROTTLED_FOR_MS } from "./timing";
 
 /**
  * A call that was throttled, or whose turn has not come, did nothing and is no failed attempt. The order waits with no
@@ -26,12 +26,13 @@ export function waitOutThrottling(draft: Draft, pendingCall: PendingCall, answer
   // A person is waiting for this check, and is better told that it could not be made.
   if (by === "provider" && command && !command.acting) return false;
 
-  const dueAt =
-    now +
-    (by === "us" ? Math.min(retryAfterMs, STAYS_FRESH_MS) : throttledWaitMs(now - since, context.jitter, retryAfterMs));
+  const times = (before?.times ?? 0) + (by === "provider" ? 1 : 0);
+  const waitMs =
+    by === "us" ? Math.min(retryAfterMs, STAYS_FRESH_MS) : Math.max(retryAfterMs, backoffMs(times, context.jitter));
+  const dueAt = now + waitMs;
   if (task && by === "provider") task.notBefore = dueAt;
   progress.pendingCall = null;
-  progress.throttled = { step, since, by };
+  progress.throttled = { step, since, by, times };
   draft.ended = { pendingCall, answer, endedAt: now, late: false };
   draft.waitUntil(dueAt);
   return true;

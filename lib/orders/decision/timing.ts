@@ -88,10 +88,6 @@ function widening(waitedMs: number, jitter: number, longestMs: number): number {
   return Math.round(Math.min(longestMs, Math.max(SECOND_MS, waitedMs / 2)) * (1 + jitter / 4));
 }
 
-export function throttledWaitMs(waitedMs: number, jitter: number, askedForMs: number): number {
-  return Math.max(askedForMs, widening(waitedMs, jitter, 45 * SECOND_MS));
-}
-
 /** At a supplier with a small quota each wait is longer than all before it together, so a day takes about ten look-ups. */
 export function sparingMs(usualMs: number, waitedMs: number, { hasSmallQuota }: SupplierTraits): number {
   return hasSmallQuota ? Math.max(usualMs, Math.min(12 * HOUR_MS, 5 * SECOND_MS + 3 * waitedMs)) : usualMs;

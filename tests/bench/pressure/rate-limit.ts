@@ -22,18 +22,23 @@ export function saleAtLimit(title: string, busy: number, env: Record<string, str
   return withStack(async (stack) => {
     const { control } = stack.sandbox;
     const servers = await Promise.all(times(3).map(() => stack.start({ env })));
+    // The first checkout at a new server takes a second.
+    for (const server of servers) await bookUntilDone(stack, server, `first-${server.pid}`);
+    await sleep(1100);
+    const before = (await control.requests()).length;
     await control.setFault({ provider: "stripe", kind: "rate_limit", limit: PER_SECOND });
     const startedAt = performance.now();
     await Promise.all(times(CHECKOUTS).map((index) => bookUntilDone(stack, servers[index % busy], `sale-${index}`)));
     const seconds = (performance.now() - startedAt) / 1000;
-    await checkBooks(stack, CHECKOUTS);
-    const calls = await control.requests({ provider: "stripe" });
+    await checkBooks(stack, CHECKOUTS + servers.length);
+    const all = (await control.requests()).slice(before);
+    const calls = all.filter(({ provider }) => provider === "stripe");
     const throttled = calls.filter(({ status }) => status === 429).length;
     report(
       title,
       `${figure(seconds)} s, ${figure(seconds / (CHECKOUTS / PER_SECOND))}× the least`,
       `${throttled} of ${calls.length} calls throttled`,
-      `${(await control.requests({ provider: "hotelbeds" })).length} supplier calls`,
+      `${all.length - calls.length} supplier calls`,
       `${await stack.db.prisma.case.count()} cases`,
     );
   });

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { countOrders } from "@/components/orders/count-orders";
 import { StateIcon } from "@/components/orders/state-badge";
 import { CountsDiagram } from "@/components/overview/state-diagram";
+import { TripNotice } from "@/components/providers/trip-notice";
 import { Attention } from "@/components/queue/attention";
 import { CaseTable } from "@/components/queue/case-table";
 import { PausedLine } from "@/components/queue/paused-line";
@@ -96,6 +97,9 @@ export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode
       <>
         <PageHeading title="Overview">There are no orders yet. Start in either way, or in both.</PageHeading>
         <PausedLine suppliers={overview.suppliers} />
+        {overview.trips.map((one) => (
+          <TripNotice key={one.name} {...one} />
+        ))}
         {watch && <WatchLine {...overview} />}
         <WaysIn {...overview} />
       </>
@@ -116,6 +120,9 @@ export function OverviewScreen({ snapshot }: ScreenProps<"overview">): ReactNode
         </Link>
       </PageTop>
       <PausedLine suppliers={overview.suppliers} />
+      {overview.trips.map((one) => (
+        <TripNotice key={one.name} {...one} />
+      ))}
       <Attention label="Incidents and approvals" {...{ incidents, approvals, orderless }} />
       {(urgent.length > 0 || cases.all === 0) && (
         <Panel title="Most urgent" aside={queueLink} flush>

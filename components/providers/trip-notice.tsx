@@ -7,14 +7,13 @@ import { tripText } from "./wording";
 interface TripNoticeProps {
   name: string;
   trip: NonNullable<ProviderStatus["traffic"]["trip"]>;
-  children?: ReactNode;
 }
 
-export function TripNotice({ name, trip, children }: TripNoticeProps): ReactNode {
+export function TripNotice({ name, trip }: TripNoticeProps): ReactNode {
   return (
     <Notice tone="bad">
       {tripText(name, trip)} Onceover began to turn new checkouts away <Time at={trip.since} />. It lets one through now
-      and then, and reopens by itself when that call is answered. Orders that have begun go on. {children}
+      and then, and reopens by itself when that call is answered. Orders that have begun go on.
     </Notice>
   );
 }

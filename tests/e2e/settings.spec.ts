@@ -125,3 +125,25 @@ test("the provider that failed its last call is marked", async ({ desk, as }) =>
   const supplier = page.getByRole("list", { name: "Providers" }).getByRole("listitem").filter({ hasText: "Hotelbeds" });
   await expect(supplier).toContainText("Failed its last call");
 });
+
+test("a provider that has tripped is named on the overview and its own page, until a trial is answered", async ({
+  desk,
+  as,
+}) => {
+  const trip = { reason: "failing", step: "price", since: Date.now(), trialAt: Date.now() };
+  const row = { revision: "tripped", state: { trip } };
+  const provider = "hotelbeds";
+  await desk.stack.db.prisma.providerTraffic.upsert({ where: { provider }, create: { provider, ...row }, update: row });
+  const page = await as("support", "/");
+  await expect(page.getByText("Hotelbeds gave no clear answer")).toBeVisible();
+  await page.goto("/providers");
+  const heading = page.getByRole("heading", { level: 1 });
+  await expect(heading).toContainText("New checkouts are being turned away at Hotelbeds.");
+  await expect(page.getByRole("button", { name: /Pause/ })).toHaveCount(0);
+
+  await expect(async () => {
+    await book(desk.server, desk.stack.partner.apiKey);
+    await page.reload();
+    expect(await heading.innerText()).toContain("New checkouts are accepted at every provider.");
+  }).toPass();
+});

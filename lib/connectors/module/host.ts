@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import type { Logger } from "pino";
-import { ModuleStopped, Thrown } from "./runner";
-import type { ModuleContext, Unsent } from "./types";
+import { ModuleStopped, Thrown, UNSTARTED } from "./runner";
+import type { ModuleContext } from "./types";
 
 /**
  * A module runs in a thread of its own, so that its stray errors, busy loops and leaks fail its calls and nothing else.
@@ -14,8 +14,6 @@ const START_WITHIN_MS = 1000;
 const PING_EVERY_MS = 1000;
 /** These are counted and not timed, so that a pause of the whole process is not taken for a busy loop. */
 const MOST_MISSED_PINGS = { loading: 60, loaded: 5 };
-
-const UNSTARTED: Unsent = { unsent: "try_later", detail: "The module was too busy to begin the call." };
 
 export interface ThreadData {
   url: string;

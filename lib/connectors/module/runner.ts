@@ -15,6 +15,8 @@ const TIMEOUT_MS = 60_000;
 const LAST_WORD_MS = 100;
 const LATE = Symbol("late");
 
+export const UNSTARTED: Unsent = { unsent: "try_later", detail: "The module was too busy to begin the call." };
+
 /** What a module threw in its own thread, as text. */
 export class Thrown extends Error {
   override toString(): string {
@@ -64,6 +66,8 @@ function answerOf<Result, Value>(name: string, result: unknown, reading: Reading
   const { schema, toValue, refusals } = reading;
   const unsent = parseNullAsAbsent(unsentResult, result).data;
   if (unsent?.unsent === "account_fault") return accountFault(unsent.detail ?? "The provider turns our account away.");
+  // That is no word from the provider about its rate.
+  if (result === UNSTARTED) return { outcome: "unsent", detail: String(UNSTARTED.detail) };
   if (unsent) return throttled(unsent.detail ?? "The call was not sent.");
   const refusalResult = refusals && z.strictObject({ refused: z.enum(refusals), detail, currentCost });
   const refusal = refusalResult && parseNullAsAbsent(refusalResult, result).data;

@@ -27,8 +27,8 @@ export interface Refusal {
 /** The call surely never ran, so it is sent again later. Any function may return this. */
 export interface Unsent {
   /**
-   * `try_later` counts as throttling, so many of them slow the calls down. `account_fault` is
-   * something that every order would meet, such as a dead key. It opens one incident.
+   * `try_later` counts as throttling, so many of them slow the calls down. `account_fault` is something that every
+   * order would meet, such as a dead key. It opens one incident.
    */
   unsent: "try_later" | "account_fault";
   detail?: string;

@@ -58,7 +58,6 @@ class Endpoint {
   sent: number[] = [];
   throttled: number[] = [];
   isCounting = false;
-  countedAt = 0;
 
   constructor(readonly name: Step) {}
 }
@@ -218,7 +217,7 @@ export class Gate {
   private notYet(endpoint: Endpoint): Failure {
     const ahead = Math.max(endpoint.parked.size, waitingCalls(this.shared.state, this.now(), endpoint.name));
     // This process wakes the order in its turn. The time is for when it has died, so it errs on the late side.
-    const retryAfterMs = Math.ceil(3 * SECOND_MS + 2 * ahead * spacingMs(this.rateAt(endpoint)));
+    const retryAfterMs = Math.ceil(5 * SECOND_MS + 3 * ahead * spacingMs(this.rateAt(endpoint)));
     return { outcome: "unsent", detail: "It is waiting for its turn at the provider.", throttled: "us", retryAfterMs };
   }
 
@@ -265,11 +264,10 @@ export class Gate {
     endpoint.silence.throttled(key);
     endpoint.throttled = [...endpoint.throttled.filter((at) => at > sentAt - SECOND_MS), sentAt];
     if (endpoint.isCounting) return;
-    const learnt = this.shared.state.learnt[group];
-    const isKnown = learnt && learntRate(this.shared.state, group, now) !== undefined;
-    // What left before the limit was learnt says nothing against it, unless this process counted it as accepted.
-    if (isKnown && ((wasPaced && sentAt > learnt.since) || sentAt <= endpoint.countedAt))
-      this.record((state) => lower(state, group, sentAt, this.now()));
+    const { perSecond } = this.limits;
+    // What left before the limit was learnt says nothing against it.
+    if (wasPaced && (perSecond || learntRate(this.shared.state, group, now)))
+      this.record((state) => lower(state, endpoint.name, perSecond, this.now()));
     else if (endpoint.throttled.length >= FLOOD) void endpoint.ramp.closeFor(() => this.countFlood(endpoint, sentAt));
   }
 
@@ -280,7 +278,7 @@ export class Gate {
     const inSecond = (times: number[]): number[] => times.filter((at) => at > sentAt - SECOND_MS);
     const sent = inSecond(endpoint.sent);
     const accepted = Math.max(0, sent.length - inSecond(endpoint.throttled).length);
-    Object.assign(endpoint, { countedAt: this.now(), throttled: [] });
+    endpoint.throttled = [];
     try {
       await this.shared.change((state) => {
         learnFromFlood(state, groupOf(name), accepted, this.now());

@@ -1,4 +1,6 @@
+import type { Step } from "../../orders/calls";
 import { MINUTE_MS, SECOND_MS } from "../../orders/durations";
+import { groupOf } from "./endpoints";
 import type { TrafficState } from "./state";
 
 /** A limit that is known only from 429s. It starts at what the provider took in one second, and then follows them. */
@@ -9,6 +11,9 @@ const SAME_FLOOD_MS = 2 * SECOND_MS;
 const TRY_FOR_MS = 2 * SECOND_MS;
 /** A rise that failed will probably fail again. A rate that fell below one that had held may have fallen too far. */
 const RISE_AFTER_MS = { failedRise: 20 * SECOND_MS, fall: 4 * SECOND_MS };
+/** A rate that is one too high draws a 429 about every second. */
+const RUN_GAP_MS = 1500;
+const RUN_LENGTH = 4;
 const FORGET_AFTER_MS = 5 * MINUTE_MS;
 
 type Learnt = TrafficState["learnt"][string];
@@ -23,44 +28,45 @@ export function learntRate(state: TrafficState, group: string, now: number): num
   return learnt && Math.max(1, learnt.perSecond);
 }
 
-export function learnFromFlood(state: TrafficState, group: string, accepted: number, now: number): void {
-  const known = learntOf(state, group, now);
-  if (!known)
-    state.learnt[group] = {
-      perSecond: accepted,
-      held: accepted,
-      since: now,
-      raisedAt: 0,
-      loweredAt: 0,
-      throttledAt: now,
-    };
-  else if (now < known.since + SAME_FLOOD_MS)
-    Object.assign(known, { perSecond: known.perSecond + accepted, held: known.perSecond + accepted });
+function begin(state: TrafficState, group: string, perSecond: number, now: number): void {
+  state.learnt[group] = { perSecond, held: perSecond, since: now, raisedAt: 0, riseAt: 0, throttledAt: now };
 }
 
-/** Each 429 is one request too many in a second. A rate that has held before is not given up for a single one. */
-export function lower(state: TrafficState, group: string, sentAt: number, now: number): void {
+export function learnFromFlood(state: TrafficState, group: string, accepted: number, now: number): void {
+  const known = learntOf(state, group, now);
+  if (!known) begin(state, group, accepted, now);
+  else if (now < known.since + SAME_FLOOD_MS) begin(state, group, known.perSecond + accepted, known.since);
+}
+
+/**
+ * A 429 at a known rate. It ends a rise at once. A rate that has held falls only after a run of them at one endpoint,
+ * since a delay on the way can bunch a few requests at any rate.
+ */
+export function lower(state: TrafficState, endpoint: Step, setRate: number | undefined, now: number): void {
+  const group = groupOf(endpoint);
+  if (setRate && !learntOf(state, group, now)) begin(state, group, setRate, now);
   const learnt = learntOf(state, group, now);
   if (!learnt) return;
-  const isAlone = now > learnt.throttledAt + TRY_FOR_MS;
-  const isOfFormerRate = sentAt < Math.max(learnt.loweredAt + SECOND_MS, learnt.since + SAME_FLOOD_MS);
   learnt.throttledAt = now;
-  if (learnt.perSecond <= learnt.held) {
-    if (isAlone || isOfFormerRate) return;
-    learnt.held = 0;
+  if (learnt.perSecond > learnt.held) {
+    Object.assign(learnt, { perSecond: learnt.held, raisedAt: 0, riseAt: now + RISE_AFTER_MS.failedRise });
+    return;
   }
-  learnt.perSecond = Math.max(1, learnt.perSecond - 1);
-  learnt.loweredAt = now;
+  const { run } = learnt;
+  if (!run || now > run.lastAt + RUN_GAP_MS) learnt.run = { endpoint, since: now, lastAt: now, count: 1 };
+  if (learnt.run !== run || run?.endpoint !== endpoint) return;
+  Object.assign(run, { lastAt: now, count: run.count + 1 });
+  const seconds = (now - run.since) / SECOND_MS;
+  if (run.count < RUN_LENGTH || seconds < 1.5) return;
+  const perSecond = Math.max(1, learnt.perSecond - Math.max(1, Math.floor((run.count - 1) / Math.ceil(seconds))));
+  Object.assign(learnt, { perSecond, held: perSecond, raisedAt: 0, riseAt: now + RISE_AFTER_MS.fall, run: undefined });
 }
 
 /** Only for a rate that calls are queueing behind. It rises faster while rises succeed. */
 export function tryFaster(state: TrafficState, group: string, now: number): void {
   const learnt = learntOf(state, group, now);
-  if (!learnt) return;
-  const { raisedAt, loweredAt, throttledAt } = learnt;
-  const riseAt = loweredAt + RISE_AFTER_MS[learnt.held > 0 ? "failedRise" : "fall"];
-  if (now < Math.max(raisedAt, throttledAt) + TRY_FOR_MS || (loweredAt > raisedAt && now < riseAt)) return;
+  if (!learnt || now < Math.max(learnt.riseAt, learnt.throttledAt + TRY_FOR_MS)) return;
   const held = Math.max(1, learnt.perSecond);
-  const step = Math.max(1, Math.floor(held / (raisedAt > loweredAt ? 4 : 10)));
-  Object.assign(learnt, { held, perSecond: held + step, raisedAt: now });
+  const step = Math.max(1, Math.floor(held / (learnt.raisedAt > 0 ? 4 : 10)));
+  Object.assign(learnt, { held, perSecond: held + step, raisedAt: now, riseAt: now + TRY_FOR_MS });
 }

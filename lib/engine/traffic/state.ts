@@ -17,12 +17,16 @@ const schedule = z.object({
 
 const learntLimit = z.object({
   perSecond: z.number(),
-  /** A rate that the provider has taken. Zero once it has throttled that too. */
+  /** The rate to go back to if a rise draws a 429. */
   held: z.number(),
   since: time,
+  /** Zero unless the latest change was a rise. */
   raisedAt: time,
-  loweredAt: time,
+  /** No rise is tried before then. */
+  riseAt: time,
   throttledAt: time,
+  /** The latest 429s that followed each other closely. */
+  run: z.object({ endpoint: z.enum(STEPS), since: time, lastAt: time, count: z.number() }).optional(),
 });
 
 const trip = z.object({

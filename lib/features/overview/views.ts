@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Mode } from "../../engine/store/installation";
+import type { Trip } from "../../engine/traffic/state";
 import { HOUR_MS } from "../../orders/durations";
 import type { Money } from "../../orders/money";
 import type { Cause } from "../../orders/order";
@@ -57,6 +58,8 @@ export interface Overview {
   /** Findings of reconciliation that have no order to carry a case. */
   orderless: number;
   suppliers: SupplierState[];
+  /** The providers at which new checkouts are being turned away. */
+  trips: { name: string; trip: Trip }[];
   counts: Record<State, number>;
   held: Total[];
   atRisk: Total[];
@@ -135,6 +138,7 @@ export const overview: Handler<z.output<typeof input>, Overview> = {
       orderless,
       scorecard,
       suppliers,
+      trips: [...(await context.engine.traffic.reports())].flatMap(([name, { trip }]) => (trip ? { name, trip } : [])),
       watch,
       isSandbox: context.sandbox !== null,
       mayAct: may(staff.role, "act"),

@@ -30,7 +30,7 @@ function minuteAt(limit: number, guess: number) {
     const turn = takeTurn(state, {}, { endpoint: "create_payment", purpose: "start" }, now, 0);
     if (!("at" in turn)) continue;
     if ((accepted.at(-limit) ?? 0) <= turn.at - 1000) accepted.push(turn.at);
-    else if (++throttled) lower(state, "checkout", turn.at, turn.at);
+    else if (++throttled) lower(state, "create_payment", undefined, turn.at);
   }
   return { used: accepted.length / (60 * limit), throttled: throttled / accepted.length };
 }
@@ -45,6 +45,15 @@ test.each([
   const { used, throttled } = minuteAt(limit, guess);
   expect(used).toBeGreaterThan(1 / 1.1);
   expect(throttled).toBeLessThan(0.05);
+});
+
+test("429s that a delay causes now and then lower nothing, but a run of them lowers even a rate that is set", () => {
+  const state = readState();
+  const after = (...seconds: number[]) => {
+    for (const second of seconds) lower(state, "capture", 5, START + second * 1000);
+    return learntRate(state, "checkout", START + 30_000);
+  };
+  expect([after(0, 0.2, 1, 5, 6, 10), after(20, 21, 22, 23)]).toEqual([5, 4]);
 });
 
 test("processes add up what they got through in one flood, and the limit is forgotten once 429s stop", () => {

@@ -12,7 +12,7 @@ import type { Export, Handler, Sheet } from "./feature";
 /** Checkouts share this process, and wait while a batch is written. */
 const BATCH_SIZE = 500;
 /** For rows that take a few microseconds each, where the queries for a smaller batch would cost more than its rows. */
-export const LIGHT_BATCH_SIZE = 2000;
+export const LIGHT_BATCH_SIZE = 1000;
 
 /** `batches` can also be `[rows]`, for a list that is always short. */
 export function sheet<Row>(columns: Column<Row>[], batches: AsyncIterable<Iterable<Row>> | Iterable<Row[]>): Sheet {

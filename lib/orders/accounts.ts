@@ -105,6 +105,7 @@ const MARGIN_ACCOUNTS = ["sales", "cost", "disputes", "write_offs"] as const;
 
 /** Before providers' fees. With a cost in another currency it has two parts, since no rate is known. */
 export function marginOf(postings: readonly Posting[]): Money[] {
-  const parts = MARGIN_ACCOUNTS.flatMap((account) => sumsIn(postings, account));
+  const parts: Money[] = [];
+  for (const account of MARGIN_ACCOUNTS) parts.push(...sumsIn(postings, account));
   return totalsOf(parts.map(({ amount, currency }) => ({ amount: -amount, currency })));
 }

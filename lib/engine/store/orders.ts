@@ -24,8 +24,10 @@ export interface StoredOrder {
 /** What `toOrder` needs of a row. */
 export type OrderFields = Pick<OrderRow, Exclude<keyof Order, "agreed" | "seen" | "watch">>;
 
-export const ORDER_FIELDS = Prisma.sql`id, partner_id AS "partnerId", reference, key_id AS "keyId", state, version,
-  created_at AS "createdAt", changed_at AS "changedAt", due_at AS "dueAt", terms, metadata, progress`;
+const PLAIN_FIELDS = Prisma.sql`id, partner_id AS "partnerId", reference, key_id AS "keyId", state, version,
+  created_at AS "createdAt", changed_at AS "changedAt", due_at AS "dueAt"`;
+
+export const ORDER_FIELDS = Prisma.sql`${PLAIN_FIELDS}, terms, metadata, progress`;
 
 const UNREADABLE = "unreadable";
 
@@ -91,4 +93,18 @@ export async function loadOrder(db: Database, id: string): Promise<Order | null>
 export async function loadOrders(db: Database, ids: string[]): Promise<Map<string, Order>> {
   const rows = await rowsOf<OrderFields>(db, Prisma.sql`SELECT ${ORDER_FIELDS} FROM orders WHERE id = ANY(${ids})`);
   return new Map(rows.map((row) => [row.id, toOrder(row)]));
+}
+
+type Documents = "terms" | "metadata" | "progress";
+type UnparsedOrder = Omit<OrderFields, Documents> & Record<Documents, string>;
+
+/** For a pass over many orders. Parsed one at a time, none lives long enough for the garbage collector to copy it. */
+export async function loadUnparsedOrders(db: Database, ids: string[]): Promise<Map<string, UnparsedOrder>> {
+  const query = Prisma.sql`SELECT ${PLAIN_FIELDS}, terms::text, metadata::text, progress::text FROM orders WHERE id = ANY(${ids})`;
+  return new Map((await rowsOf<UnparsedOrder>(db, query)).map((row) => [row.id, row]));
+}
+
+export function parseOrder(row: UnparsedOrder): Order {
+  const { terms, metadata, progress } = row;
+  return toOrder({ ...row, terms: JSON.parse(terms), metadata: JSON.parse(metadata), progress: JSON.parse(progress) });
 }

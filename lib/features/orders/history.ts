@@ -82,7 +82,7 @@ export function peopleIn({ actor, facts }: ShownEntry): string[] {
 
 /** Entries that 0.1.0 wrote for a Confirm hold the reference as it was typed. */
 export function hasTypedFact({ kind, facts }: ShownEntry): boolean {
-  return facts.includes('"supplierReference"') && (kind === "action" || facts.includes('"attested":true'));
+  return (kind === "action" || facts.includes('"attested":true')) && facts.includes('"supplierReference"');
 }
 
 /** As JSON. */

@@ -1,3 +1,4 @@
+import { loadUnparsedOrders, parseOrder } from "../../engine/store/orders";
 import { settlementOf } from "../../orders/booking-view";
 import type { Money } from "../../orders/money";
 import type { Order } from "../../orders/order";
@@ -7,20 +8,18 @@ import { foreignPart, watchedPosition } from "../../orders/watch/standing";
 import { amountColumn, type Column, dayColumn, textColumn, timeColumn } from "../../platform/calls/csv";
 import { RequestError } from "../../platform/calls/outcome";
 import type { Database } from "../../platform/database/database";
-import { inBatches, sheet } from "../export";
+import { completed, inBatches, sheet } from "../export";
 import type { Export, Sheet } from "../feature";
 import { maskFor } from "../masking/index";
-import type { OrderFilter } from "../search/index";
 import { namesOf } from "../staff/index";
 import { filterOf, type OrderListInput, orderListInput } from "./list-filter";
 import { positionOf } from "./money-position";
-import { findPlacedOrders } from "./queries";
-import { type OrderResult, resultsOf } from "./results";
+import { findPlaces } from "./queries";
+import { type OrderResult, resultsFor } from "./results";
 import { type OrderSummary, summarise } from "./summary";
 
 interface OrderLine extends OrderSummary {
   order: Order;
-  cursor: string;
   partner: string;
   email: string | undefined;
   clientReference: string | undefined;
@@ -38,14 +37,13 @@ interface Figures extends Record<"held" | "captured" | "refunded", Money | null>
 function figuresOf(order: Order): Figures {
   const { watch, seen, terms } = order;
   if (!watch)
-    return {
-      ...positionOf(order),
+    return Object.assign(positionOf(order), {
       supplierReference: seen.booking?.supplierReference,
       paymentId: paymentsOf(order)
         .flatMap((one) => one.seen.payment?.id ?? [])
         .join(" "),
       paymentProvider: terms.card?.provider,
-    };
+    });
   const foreign = foreignPart(watch);
   const { payments, bookings } = foreign;
   const { held, captured, returned } = watchedPosition(foreign);
@@ -62,29 +60,31 @@ function figuresOf(order: Order): Figures {
   };
 }
 
-async function orderLines(db: Database, staff: Staff, filter: OrderFilter): Promise<OrderLine[]> {
-  const placed = await findPlacedOrders(db, filter);
-  const found = placed.map(({ order }) => order);
+async function orderLines(db: Database, staff: Staff, places: { id: string }[]): Promise<Iterable<OrderLine>> {
+  const ids = places.map(({ id }) => id);
+  const [stored, resultOf] = await Promise.all([loadUnparsedOrders(db, ids), resultsFor(db, ids)]);
   const nameOf = await namesOf(
     db,
-    found.map(({ partnerId }) => partnerId),
+    [...stored.values()].map(({ partnerId }) => partnerId),
   );
-  const results = await resultsOf(db, found);
-  return placed.map(({ order, cursor }, index) => {
+  function lineOf(order: Order): OrderLine {
     const mask = maskFor(staff, order);
-    const personal = mask.value({
+    const { email, clientReference } = mask.value({
       email: order.terms.guest.email || undefined,
       clientReference: order.terms.clientReference,
     });
-    const rest = {
-      order,
-      cursor,
-      partner: order.watch ? "Another checkout" : nameOf(order.partnerId),
-      figures: figuresOf(order),
-      result: results[index] as OrderResult,
-    };
-    return Object.assign(summarise(order, mask), personal, rest);
-  });
+    const partner = order.watch ? "Another checkout" : nameOf(order.partnerId);
+    const rest = { order, email, clientReference, partner, figures: figuresOf(order), result: resultOf(order) };
+    return Object.assign(summarise(order, mask), rest);
+  }
+  return {
+    *[Symbol.iterator](): Iterator<OrderLine> {
+      for (const id of ids) {
+        const row = stored.get(id);
+        if (row) yield lineOf(parseOrder(row));
+      }
+    },
+  };
 }
 
 const COLUMNS: Column<OrderLine>[] = [
@@ -127,12 +127,13 @@ export const ordersExport: Export<OrderListInput> = {
   async handle(context, staff, params): Promise<Sheet> {
     const filter = await filterOf(context, staff, params);
     if (filter.problem) throw new RequestError("invalid", filter.problem);
+    const batches = inBatches(
+      (cursor) => findPlaces(context.db, { ...filter, ...cursor }),
+      (place) => place.cursor,
+    );
     return sheet(
       COLUMNS,
-      inBatches(
-        (cursor) => orderLines(context.db, staff, { ...filter, ...cursor }),
-        (row) => row.cursor,
-      ),
+      completed(batches, (places) => orderLines(context.db, staff, places)),
     );
   },
 };

@@ -36,7 +36,7 @@ export function positionOf(order: Order, wasHeld = false): MoneyPosition {
   const first = positionOfPayment(firstPayment(order), wasHeld);
   const further = furtherPayments(order).map((one) => positionOfPayment(one, one.wasHeld));
   const total = (part: keyof PaymentPosition): Money => ({
-    ...first[part],
+    currency: first[part].currency,
     amount: further.reduce((sum, one) => sum + one[part].amount, first[part].amount),
   });
   return {

@@ -72,10 +72,14 @@ export interface PlacedOrder {
   cursor: string;
 }
 
-export async function findPlacedOrders(db: Database, filter: OrderFilter): Promise<PlacedOrder[]> {
-  const places = needsListing(filter)
+export async function findPlaces(db: Database, filter: OrderFilter): Promise<{ id: string; cursor: string }[]> {
+  return needsListing(filter)
     ? (await findListed(db, filter, byNewest(filter).take)).map((row) => ({ id: row.id, cursor: cursorOf(row) }))
     : (await idsMatching(db, filter)).map((id) => ({ id, cursor: id }));
+}
+
+export async function findPlacedOrders(db: Database, filter: OrderFilter): Promise<PlacedOrder[]> {
+  const places = await findPlaces(db, filter);
   const orders = await loadOrders(
     db,
     places.map(({ id }) => id),

@@ -40,18 +40,18 @@ function resultOf(order: Order, journals: PostedJournal[]): OrderResult {
   const sole = ([first = { amount: 0, currency }, second]: Money[]): Money | null => (second ? null : first);
   const inPrice = (sums: Money[]): Money | null => (sums.every((one) => one.currency === currency) ? sole(sums) : null);
   const lacks = (kind: string): boolean => records?.every((record) => record.kind !== kind) ?? false;
-  return {
+  const dates = watch ? watchedDates(watch) : ownDates(order, journals);
+  return Object.assign(dates, {
     cost: lacks("booking") ? null : sole(sumsIn(position, "cost")),
     margin: lacks("booking") || lacks("payment") ? null : inPrice(marginOf(position)),
     disputed: lacks("payment") ? null : inPrice(sumsIn(position, "disputes")),
     writtenOff: watch ? null : inPrice(sumsIn(position, "write_offs")),
-    ...(watch ? watchedDates(watch) : ownDates(order, journals)),
-  };
+  });
 }
 
-export async function resultsOf(db: Database, orders: Order[]): Promise<OrderResult[]> {
-  const journals = new Map(orders.map(({ id }) => [id, [] as PostedJournal[]]));
-  for (const journal of await loadOrderJournals(db, [...journals.keys()]))
-    journals.get(journal.orderId ?? "")?.push(journal);
-  return orders.map((order) => resultOf(order, journals.get(order.id) ?? []));
+/** Reads those orders' journals, and gives the result of any of them. */
+export async function resultsFor(db: Database, orderIds: string[]): Promise<(order: Order) => OrderResult> {
+  const journals = new Map(orderIds.map((id) => [id, [] as PostedJournal[]]));
+  for (const journal of await loadOrderJournals(db, orderIds)) journals.get(journal.orderId ?? "")?.push(journal);
+  return (order) => resultOf(order, journals.get(order.id) ?? []);
 }

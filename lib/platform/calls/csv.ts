@@ -98,7 +98,18 @@ export function csvWriter<Row>(
     headings: `\ufeff${headings.join(",")}\r\n`,
     lines(rows): string {
       let text = "";
-      for (const row of rows) text += `${columns.map(({ cell }) => field(cell(row, clock))).join(",")}\r\n`;
+      const cells: Maybe<string | number>[] = columns.map(() => "");
+      const fields = columns.map(() => "");
+      for (const row of rows) {
+        for (let index = 0; index < columns.length; index++) {
+          const cell = (columns[index] as Column<Row>).cell(row, clock);
+          // Most cells of a sorted list repeat the one above.
+          if (cell === cells[index]) continue;
+          cells[index] = cell;
+          fields[index] = field(cell);
+        }
+        text += `${fields.join(",")}\r\n`;
+      }
       return text;
     },
   };

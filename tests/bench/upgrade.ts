@@ -10,6 +10,7 @@ import { migrate, readMigrations } from "../../lib/platform/database/migrate";
 import { MIGRATIONS_FOLDER } from "../../lib/server/paths";
 import type { Saved } from "../integration/saved/saved";
 import { createDatabase } from "../support/database";
+import { countOldScores } from "./support/populate";
 import { timed, withCluster } from "./wide/site";
 
 /** The tables that grow with orders, and the column of each that names its order. */
@@ -136,7 +137,10 @@ export function run({ orders }: { orders: number }) {
     const markedMs = await timed(async () => {
       while (await markOldOrders(db));
     });
-    console.log(`  marking them for the search for duplicates: ${seconds(markedMs)}, paced at 1,000 a second`);
+    console.log(
+      `  marking them for lists and the search for duplicates: ${seconds(markedMs)}, paced at 1,000 a second`,
+    );
+    console.log(`  counting them for the scorecard: ${seconds(await timed(() => countOldScores(db)))}`);
     const [woken, last] = [await one("count(*) FROM orders WHERE due_at IS NOT NULL"), "max(due_at) - now()"];
     const left = await one(`greatest(0, extract(epoch FROM ${last}))::int FROM orders`);
     console.log(`  looking once at each live order: ${woken} orders, paced at 100 a second, the last due in ${left} s`);

@@ -67,6 +67,10 @@ async function administer(url: string, ...statements: string[]) {
 /** A worker would do this meanwhile, and disturb what is being measured. */
 async function markOld(db: Database) {
   while (await markOldOrders(db));
+  await countOldScores(db);
+}
+
+export async function countOldScores(db: Database) {
   const engine = { providers: { suppliers: new Map([["hotelbeds", { replayMs: null }]]) } };
   while (await countScores({ db, engine } as unknown as EngineContext));
 }

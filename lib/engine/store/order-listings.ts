@@ -33,13 +33,20 @@ export function dayNumber(day: string | undefined): number {
   return day && /^\d{4}-\d\d-\d\d$/.test(day) ? Number(day.replaceAll("-", "")) : 0;
 }
 
+/** The columns are named, so that one which a later release adds gets its default. */
+function rowsInto(table: string, columns: string, json: string): string {
+  return `${table} AS old (${columns}) SELECT ${columns} FROM json_populate_recordset(NULL::${table}, ${json}::json)`;
+}
+
+const FACETS = "id, partner_id, state, supplier, payments, currency, has_stay, arrives";
+
 const SAVE = `
   WITH new_facets AS (
-    INSERT INTO order_facets SELECT * FROM json_populate_recordset(NULL::order_facets, $1::json) ON CONFLICT DO NOTHING
+    INSERT INTO ${rowsInto("order_facets", FACETS, "$1")} ON CONFLICT DO NOTHING
   ), new_hotels AS (
-    INSERT INTO hotels SELECT * FROM json_populate_recordset(NULL::hotels, $2::json) ON CONFLICT DO NOTHING
+    INSERT INTO ${rowsInto("hotels", "id, name, text", "$2")} ON CONFLICT DO NOTHING
   )
-  INSERT INTO order_listings AS old SELECT * FROM json_populate_recordset(NULL::order_listings, $3::json)
+  INSERT INTO ${rowsInto("order_listings", "order_id, facets_id, hotel_id, amount, check_in, metadata", "$3")}
   ON CONFLICT (order_id) DO UPDATE SET (facets_id, hotel_id, amount, check_in, metadata) =
     (excluded.facets_id, excluded.hotel_id, excluded.amount, excluded.check_in, excluded.metadata)
   WHERE old IS DISTINCT FROM excluded`;

@@ -46,7 +46,7 @@ function Recommended({ id, order: { may, offers }, recommendation, button, other
         <h2 className="font-semibold text-base">
           Recommended{title !== "Wait" && !button && !may.act ? " for operations" : ""}: {title}
         </h2>
-        {action && <ActionPurpose action={action} className="text-xs" />}
+        {action && action !== "resolve" && <ActionPurpose action={action} className="text-xs" />}
         <p id={effect ? undefined : id} className="wrap-anywhere">
           {why}
         </p>

@@ -9,7 +9,7 @@ export function KeyStatus({ status, repeats }: Pick<KeyRow, "status" | "repeats"
     return (
       <span className="inline-flex flex-wrap items-center gap-x-1.5">
         <Badge tone={TONES.caution}>409 Refused</Badge>{" "}
-        <span className="text-faint text-xs">first {status ?? "is running"}</span>
+        <span className="text-faint text-xs">first: {status ?? "running"}</span>
       </span>
     );
   if (status === null) return <Badge tone={TONES.info}>Running</Badge>;

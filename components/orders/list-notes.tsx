@@ -45,7 +45,7 @@ function explanations({ arrives, sort, currency }: Params, { checkIn, choices }:
   const isMixed = sort?.endsWith("amount") && !currency && choices.currencies.length > 1;
   return [
     arrives &&
-      `Check-in ${days.length > 1 ? "from" : "on"} ${days.join(" to ")}, less orders that failed or lost their room.`,
+      `Check-in ${days.length > 1 ? "from" : "on"} ${days.join(" to ")}. Orders that failed or lost their room are left out.`,
     isMixed && "Each currency is sorted by itself.",
   ].flatMap((text) => text || []);
 }

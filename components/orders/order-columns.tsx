@@ -14,7 +14,8 @@ import { formatMoney } from "@/lib/orders/money";
 import { providerLabel } from "@/lib/orders/wording";
 
 type OrderColumn = Omit<Column<FoundOrder>, "sort"> & {
-  /** What a first click on its heading sorts by. */ sort?: Sort;
+  /** What a first click on its heading sorts by. */
+  sort?: Sort;
 };
 
 const BELOW = "block truncate text-faint text-xs";
@@ -22,7 +23,7 @@ const BELOW = "block truncate text-faint text-xs";
 const COLUMNS: OrderColumn[] = [
   {
     heading: "Order",
-    width: "w-40",
+    width: "w-44",
     phone: 3,
     cell: (row) => (
       <span className="font-mono text-xs max-md:text-soft">
@@ -37,7 +38,7 @@ const COLUMNS: OrderColumn[] = [
   },
   {
     heading: "State",
-    width: "w-42",
+    width: "w-43",
     phone: 4,
     cell: (row) => (
       <span className="inline-flex items-center gap-1.5 align-middle">
@@ -64,17 +65,12 @@ const COLUMNS: OrderColumn[] = [
     sort: "hotel",
     spare: true,
     phone: 5,
-    cell: (row) => <span className="text-soft">{row.stay?.hotel || "–"}</span>,
-  },
-  {
-    heading: "Supplier",
-    sort: "supplier",
-    width: "w-28",
-    spare: true,
-    cell: ({ supplier, payments }) => (
+    cell: ({ stay, supplier }) => (
       <>
-        <span className="text-soft">{providerLabel(supplier) || "–"}</span>
-        {payments.length > 0 && <span className={BELOW}>Card: {payments.map(providerLabel).join(", ")}</span>}
+        <span title={stay?.hotel} className="text-soft">
+          {stay?.hotel || "–"}
+        </span>
+        <span className={`${BELOW} max-md:hidden`}>{providerLabel(supplier)}</span>
       </>
     ),
   },
@@ -94,14 +90,16 @@ const COLUMNS: OrderColumn[] = [
   {
     heading: "Price",
     sort: "-amount",
-    width: "w-28",
+    width: "w-32",
     right: true,
     phone: 2,
     cell: (row) => (
       <>
         <span className="font-medium">{row.price ? formatMoney(row.price) : "–"}</span>
-        {(row.atHotel || row.balance) && (
+        {row.atHotel || row.balance ? (
           <span className={BELOW}>{row.balance ? `${formatMoney(row.balance)} to pay` : "At the hotel"}</span>
+        ) : (
+          <span className={`${BELOW} max-md:hidden`}>{row.payments.map(providerLabel).join(", ")}</span>
         )}
       </>
     ),
@@ -118,7 +116,7 @@ function placedColumn(zone: string | undefined): OrderColumn {
     );
   return {
     heading: zone ? `Placed (${zone})` : "Placed",
-    width: zone ? "w-46" : "w-26",
+    width: zone ? "w-46" : "w-28",
     right: true,
     sort: "-placed",
     cell,

@@ -4,6 +4,7 @@ import type { Params } from "@/components/ui/address";
 import { Button } from "@/components/ui/button";
 import { ExportButton } from "@/components/ui/list/export-button";
 import { DateFilter, Filters, PeriodFilter, SearchBox, SelectFilter } from "@/components/ui/list/filters";
+import { useHydrated } from "@/components/ui/use-hydrated";
 import type { OrderList } from "@/lib/features/orders/list-view";
 import { NEWEST_FIRST, NO_PROVIDER, type Sort } from "@/lib/features/search/shared";
 import { providerLabel } from "@/lib/orders/wording";
@@ -75,7 +76,7 @@ function AmountFilter({ name, label, params }: { name: string; label: string; pa
       inputMode="decimal"
       maxLength={30}
       autoComplete="off"
-      className="control w-22 min-w-0 tabular-nums max-md:flex-1"
+      className="control w-22 min-w-0 tabular-nums max-md:flex-1 max-md:basis-20"
     />
   );
 }
@@ -104,13 +105,7 @@ function Folded({ params, list: { partners, choices } }: Props): ReactNode {
           options={options("supplier", choices.suppliers)}
           params={params}
         />
-        <SelectFilter
-          name="payments"
-          label="Payment provider"
-          any="Any payment provider"
-          options={payments}
-          params={params}
-        />
+        <SelectFilter name="payments" label="Payment provider" any="Any payment" options={payments} params={params} />
       </Group>
       <Group label="Price">
         <SelectFilter
@@ -138,9 +133,11 @@ export function OrderFilters({ params, list }: Props): ReactNode {
   const id = useId();
   const inUse = FOLDED.filter((name) => params[name]).length;
   const [chosen, setChosen] = useState<boolean>();
-  const isOpen = chosen ?? inUse > 0;
+  // On a phone they would push the rows off the screen, so there they stay folded until they are asked for.
+  const isPhone = useHydrated() && !matchMedia("(width >= 48rem)").matches;
+  const isOpen = chosen ?? (inUse > 0 && !isPhone);
   const searchable = list.byGuest
-    ? "Guest, email, phone, hotel, reference, payment id or metadata"
+    ? "Guest, hotel, reference, payment id or metadata"
     : "Hotel, reference, key, payment or booking id";
   return (
     <Filters params={params}>
@@ -162,7 +159,7 @@ export function OrderFilters({ params, list }: Props): ReactNode {
       <div
         id={id}
         onChangeCapture={() => setChosen(true)}
-        className={`basis-full flex-wrap gap-x-6 gap-y-2 ${isOpen ? "flex" : "hidden"}`}
+        className={`basis-full flex-wrap gap-x-6 gap-y-2 ${chosen ? "flex" : isOpen ? "hidden md:flex" : "hidden"}`}
       >
         <Folded params={params} list={list} />
       </div>

@@ -3,7 +3,7 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { removeView, saveView } from "@/app/(desk)/orders/actions";
 import { address, type Params } from "@/components/ui/address";
-import { Button } from "@/components/ui/button";
+import { Button, buttonClass } from "@/components/ui/button";
 import { CopyButton } from "@/components/ui/copy";
 import { TextField } from "@/components/ui/form/fields";
 import { FormDialog } from "@/components/ui/form/form-dialog";
@@ -101,14 +101,26 @@ export function SavedViews({ params, views }: { params: Params; views: SavedView
         </nav>
         {isFiltered && (
           <div className="flex gap-2">
-            <Button
-              disabled={!hydrated}
-              aria-disabled={remover.pending}
-              onClick={() => (current ? remover.submit({ id: current.id }) : setSaving(true))}
-            >
-              {current ? <X /> : <BookmarkPlus />}
-              {current ? "Remove view" : "Save view"}
-            </Button>
+            <Link href="/orders" scroll={false} className={buttonClass("quiet")}>
+              Clear
+            </Link>
+            {/* Keyed apart, so that the focus which a closing dialog gives back never lands on Remove. */}
+            {current ? (
+              <Button
+                key="remove"
+                disabled={!hydrated}
+                aria-disabled={remover.pending}
+                onClick={() => remover.submit({ id: current.id })}
+              >
+                <X />
+                Remove view
+              </Button>
+            ) : (
+              <Button key="save" disabled={!hydrated} onClick={() => setSaving(true)}>
+                <BookmarkPlus />
+                Save view
+              </Button>
+            )}
             <CopyButton text={(hydrated ? location.origin : "") + address("/orders", filters)} what="link" labelled />
           </div>
         )}

@@ -17,7 +17,7 @@ export function Changes({ changes }: { changes: OldAndNew[] }): ReactNode {
           <span className="wrap-anywhere">
             <del className="text-soft">{was || "None"}</del>{" "}
             <ArrowRight role="img" aria-label="to" className="inline size-3 align-[-1px] text-faint" />{" "}
-            <ins className="font-medium text-ink no-underline">{now || "None"}</ins>
+            <ins className="inline-block font-medium text-ink no-underline">{now || "None"}</ins>
           </span>
         </span>
       ))}

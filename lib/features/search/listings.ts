@@ -29,6 +29,8 @@ const COLUMNS = sql`order_id, facets_id, hotel_id, check_in, amount`;
 const REACHES = [12, 150];
 /** So many rows are sorted sooner than every hotel is asked for its share of them. */
 const MOST_SORTED = 30_000;
+/** So many listings are found by their ids sooner than the table is read. */
+const MOST_LOOKED_UP = 20_000;
 
 /** The rows that are read to see which facets are common. */
 const HEAD = 40;
@@ -155,7 +157,7 @@ function matching(listing: Listing, { ids, text, metadata }: Candidates, limit?:
   const passes = all([ofFacets(listing), ofHotels(listing), rangesOf(listing)]);
   const withText = text && sql`SELECT order_id FROM order_search WHERE ${text}`;
   const ways = [
-    sql`order_id = ANY(${ids}::text[])`,
+    sql`order_id = ANY(ARRAY(SELECT unnest(${ids}::text[])))`,
     ...(withText ? [limit ? sql`order_id IN (${withText})` : sql`order_id = ANY(ARRAY(${withText}))`] : []),
     ...(metadata ? [sql`metadata && ${metadata}::bigint[]`] : []),
   ];
@@ -224,7 +226,22 @@ export async function findListed(db: Database, filter: OrderFilter, take: number
   return walked || rowsOf(db, sorted(listing, matching(listing, search), take));
 }
 
+/** A term that few orders have, as their ids. The planner would join even those to a pass over every listing. */
+async function namedIfFew(db: Database, search: Candidates): Promise<Candidates> {
+  if (!search.text) return search;
+  const found = await rowsOf<{ id: string }>(
+    db,
+    sql`WITH found AS MATERIALIZED (SELECT order_id FROM order_search WHERE ${search.text})
+      SELECT order_id AS id FROM found LIMIT ${MOST_LOOKED_UP}`,
+  );
+  if (found.length === MOST_LOOKED_UP) return search;
+  return { ids: [...search.ids, ...found.map(({ id }) => id)], metadata: search.metadata };
+}
+
 export async function countListed(db: Database, filter: OrderFilter): Promise<Count> {
-  const listing = await openListing(db, filter);
-  return countRows(db, (limit) => (filter.search ? matching(listing, filter.search, limit) : allowed(listing)));
+  const [listing, search] = await Promise.all([
+    openListing(db, filter),
+    filter.search && namedIfFew(db, filter.search),
+  ]);
+  return countRows(db, (limit) => (search ? matching(listing, search, limit) : allowed(listing)));
 }

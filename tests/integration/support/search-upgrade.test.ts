@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { markOrders } from "../../../lib/features/casework/duplicates";
+import { orders as orderList } from "../../../lib/features/orders/list-view";
 import { search } from "../../../lib/features/search/views";
 import { openSession } from "../../../lib/platform/database/database";
 import { migrate, readMigrations } from "../../../lib/platform/database/migrate";
@@ -18,7 +20,7 @@ const FORMER = [
   "किरण शर्मा",
 ];
 
-test("an order that 0.1.0 stored is found by its phone number and its former names", async () => {
+test("an order that 0.1.0 stored is found by its phone number and its former names, and by the list's filters", async () => {
   const { sql, orders } = new Map(readAllSaved()).get("0.1.0") ?? expect.fail();
   const { id } = orders.find(({ state }) => state === "confirmed") ?? expect.fail();
   const db = await createDatabase({ empty: true });
@@ -38,4 +40,8 @@ test("an order that 0.1.0 stored is found by its phone number and its former nam
     (await readAs(rig, "support", search, { q })).orders.map((one) => [one.id, one.match]);
   expect(await matches("07700 900123")).toEqual([[id, "exact"]]);
   for (const name of FORMER) expect(await matches(name), name).toEqual([[id, "former_name"]]);
+
+  await markOrders(db);
+  const listed = await readAs(rig, "support", orderList, { supplier: "hotelbeds", sort: "checkIn" });
+  expect([listed.lag, listed.rows.length]).toEqual([null, Math.min(50, await db.prisma.order.count())]);
 });

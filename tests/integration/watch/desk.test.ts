@@ -90,6 +90,11 @@ test("lists, exports and search show a watched order by its number, with its rea
   ] as const)
     for (const q of texts) expect((await rig.ask(role, orders, { q })).rows, q).toMatchObject([{ id, match: "exact" }]);
 
+  await markOrders(rig.db);
+  const [{ stay } = {}] = (await rig.ask("ops", orders, {})).rows;
+  const filters = { supplier: "hotelbeds", payments: "stripe", hotel: stay?.hotel, checkInFrom: stay?.checkIn };
+  expect((await rig.ask("ops", orders, { ...filters, sort: "amount" })).rows).toMatchObject([{ id }]);
+
   expect((await rig.request("GET", `/v1/bookings/${id}`)).status).toBe(404);
   expect((await rig.request("GET", "/v1/bookings?state=watched")).status).toBe(400);
   expect((await (await rig.request("GET", "/v1/bookings")).json()).data).toEqual([]);

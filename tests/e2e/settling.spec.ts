@@ -62,7 +62,7 @@ test("a booking confirmed by phone is captured once, after a second person appro
   await page.goto(`/queue?q=${order.reference}`);
   await openCase(page, order); // 1
   await expect(region(page, "Actions")).toContainText(
-    /Recommended: Capture €184.00 and confirm.*Inn has no look-up, so phone it/,
+    /Recommended: Capture €1,840.00 and confirm.*Inn has no look-up, so phone it/,
   );
   const { dialog, submit } = await openDialog(page, "Confirm", "The hotel read it out");
   for (const text of [order.reference, "Test Guest", "Harbour Inn", "€1,840.00"])

@@ -243,5 +243,7 @@ export async function countListed(db: Database, filter: OrderFilter): Promise<Co
     openListing(db, filter),
     filter.search && namedIfFew(db, filter.search),
   ]);
-  return countRows(db, (limit) => (search ? matching(listing, search, limit) : allowed(listing)));
+  return countRows(db, (limit) =>
+    search ? sql`SELECT FROM (${matching(listing, search, limit)}) AS matches` : allowed(listing),
+  );
 }

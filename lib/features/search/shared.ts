@@ -1,7 +1,7 @@
 /** The payment provider of an order that has none. */
 export const NO_PROVIDER = "none";
 
-export const SORT_KEYS = ["placed", "checkIn", "amount", "hotel", "supplier", "payments"] as const;
+const SORT_KEYS = ["placed", "checkIn", "amount", "hotel", "supplier", "payments"] as const;
 
 export type SortKey = (typeof SORT_KEYS)[number];
 

@@ -139,6 +139,8 @@ describe.each(PROVIDERS)("at %s", (provider) => {
   test("after a lapsed hold, a new card pays for the room", async () => {
     const sale = await sell(provider, () => ({ rateId: "sandbox-on-request-unanswered" }));
     await sale.rig.control.expireHold(sale.order.reference);
+    // If the hotel's answer outran the provider's event, the capture would be tried and fail.
+    await sale.quiet();
     await sale.post(`/v1/sandbox/bookings/${sale.order.id}/hotel-answer`, { confirms: true });
     await sale.pass(MINUTE, 2);
     expect(await sale.rig.openCases(sale.order)).toMatchObject([{ cause: "booked_unpaid" }]);

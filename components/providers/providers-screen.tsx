@@ -31,7 +31,7 @@ function ProviderFigures({ recent, inFlight, timeoutMs, traffic }: ProviderStatu
       </Figure>
       <Figure
         label="Typical call"
-        note={`${recent ? `95% within ${formatDuration(recent.slowMs)}. ` : ""}Given up after ${formatDuration(timeoutMs)}`}
+        note={`${recent ? `95% within ${formatDuration(recent.slowMs)}. ` : ""}Given up after ${timeoutMs / 1000} s`}
       >
         {recent ? formatDuration(recent.medianMs) : "Not known"}
       </Figure>

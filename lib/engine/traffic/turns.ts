@@ -12,7 +12,7 @@ import type { TrafficState } from "./state";
 const SPREAD_OVER_MS = 1040;
 
 /** How far ahead each may take a turn. That is what puts finishing first across processes. */
-const AHEAD_MS: Readonly<Record<Purpose, number>> = { finish: 400, hold: 250, start: 150, quote: 150, list: 0 };
+const AHEAD_MS: Readonly<Record<Purpose, number>> = { finish: 400, hold: 325, start: 250, quote: 250, list: 0 };
 
 /** The load is an average over about this long. */
 const LOAD_OVER_MS = 10 * SECOND_MS;

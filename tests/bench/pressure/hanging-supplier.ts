@@ -22,7 +22,7 @@ function startWithBoth(stack: Stack, env = {}) {
 function compare(title: string, quiet: Answer[], pressed: Answer[]) {
   const [before, after] = [quiet, pressed].map((answers) => answers.map(({ tookMs }) => tookMs));
   const ratio = `${figure(quantile(after, 0.5) / quantile(before, 0.5))}× the usual median`;
-  report(`${title}, quiet server`, ...tally(quiet), latency(before));
+  report(`${title}, Hotelbeds well`, ...tally(quiet), latency(before));
   report(`${title}, Hotelbeds hanging`, ...tally(pressed), latency(after), ratio);
 }
 
@@ -35,7 +35,8 @@ function checkouts() {
     const healthy = async (perSecond: number, seconds: number) =>
       Promise.all(await steadily(perSecond, seconds, () => sendAt("rapid")));
     await healthy(100, 2);
-    const quiet = await healthy(20, 5);
+    const [sold, quiet] = await Promise.all([steadily(150, 5, () => sendAt("hotelbeds")), healthy(20, 5)]);
+    await Promise.all(sold);
     await control.setFault({ provider: "hotelbeds", operation: "book", kind: "hang_before" });
     const [stuck, pressed] = await Promise.all([steadily(150, 20, () => sendAt("hotelbeds")), healthy(20, 20)]);
     compare("Rapid", quiet, pressed);

@@ -10,12 +10,12 @@ const START = 1_000_000;
 
 test("on a limit that endpoints share, finishing gets a turn while starting and lists must wait", () => {
   const state = readState();
-  const turn = (endpoint, purpose) => takeTurn(state, { accountPerSecond: 5 }, { endpoint, purpose }, START, 0);
+  const turn = (endpoint, purpose) => takeTurn(state, { accountPerSecond: 4 }, { endpoint, purpose }, START, 0);
   expect(turn("create_payment", "start")).toEqual({ at: START });
   expect([turn("find_payment", "list"), turn("create_payment", "start"), turn("capture", "finish")]).toEqual([
-    { askAgainAt: START + 208 },
-    { askAgainAt: START + 133 },
-    { at: START + 208 },
+    { askAgainAt: START + 260 },
+    { askAgainAt: START + 135 },
+    { at: START + 260 },
   ]);
 });
 

@@ -17,7 +17,7 @@ export const ESCALATE_AFTER_MS = 5 * MINUTE_MS;
 export const STAYS_FRESH_MS = MINUTE_MS;
 
 /** Throttling that lasts this long is an outage. */
-export const THROTTLED_FOR_MS = ESCALATE_AFTER_MS;
+export const THROTTLED_FOR_MS = 5 * MINUTE_MS;
 
 /** Nothing is held before pricing, and the guest has long left, so the checkout can fail without a person. */
 export const PRICE_GIVE_UP_MS = 15 * MINUTE_MS;

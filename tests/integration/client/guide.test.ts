@@ -39,11 +39,13 @@ async function storefront(options: RigOptions = {}) {
   };
 }
 
-test("the manual shows each example as it is run", () => {
+test("the manual shows each example as it is run, or links to it", () => {
   const read = (...path: string[]) => readFileSync(join(ROOT, "docs", ...path), "utf8");
   const manual = read("integration.md") + read("suppliers.md") + read("payment-modules.md");
   const names = readdirSync(join(ROOT, "docs/examples"));
-  expect([names.length, names.filter((name) => !manual.includes(read("examples", name)))]).toEqual([17, []]);
+  const shown = [...manual.matchAll(/^```[jt]s\n(.*?)^```/gms)].map(([, code]) => code);
+  const unlinked = names.filter((name) => !manual.includes(`](examples/${name})`));
+  expect([names.length, shown.sort()]).toEqual([17, unlinked.map((name) => read("examples", name)).sort()]);
 });
 
 test("the first example books once, however often it is run", async () => {

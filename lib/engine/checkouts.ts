@@ -30,6 +30,7 @@ export class Checkouts {
   private readonly underWay = new Set<Checkout>();
   private readonly places: Places;
   private readonly hasChoice: boolean;
+  private latestAt = 0;
 
   constructor({ suppliers, payments }: Providers) {
     this.hasChoice = suppliers.size > 1 || payments.size > 1;
@@ -44,6 +45,7 @@ export class Checkouts {
     this.places.take(holder);
     const checkout = { keyId, holder, supplier, payments, route, since, hasPlace: true };
     this.underWay.add(checkout);
+    this.latestAt = since;
     return () => {
       this.underWay.delete(checkout);
       this.free(checkout);
@@ -64,6 +66,10 @@ export class Checkouts {
       keyIds.push(...onRoute.map(({ keyId }) => keyId));
     }
     return keyIds;
+  }
+
+  hasBegunSince(at: number): boolean {
+    return this.latestAt >= at;
   }
 
   private free(checkout: Checkout): void {

@@ -5,6 +5,7 @@ import type { Instruction } from "../orders/actions/index";
 import type { Answer, Modification, Quote, RequestOf, ValueOf } from "../orders/calls";
 import type { Change, CommandContext, DecisionContext, Fact } from "../orders/change";
 import { SEND_WITHIN_MS } from "../orders/decision/timing";
+import { SECOND_MS } from "../orders/durations";
 import { newId, orderIdFor } from "../orders/ids";
 import { accessTo, required, withProvider } from "../orders/knowledge";
 import type { Money } from "../orders/money";
@@ -156,6 +157,7 @@ export class Engine {
         runner: this.runner,
         lease: this.lease,
         now: this.now,
+        isSelling: () => this.checkouts.hasBegunSince(this.now() - SECOND_MS),
       });
   }
 

@@ -1,22 +1,13 @@
 import { EventEmitter } from "node:events";
-import {
-  Logger as JobLogger,
-  makeWorkerUtils,
-  run,
-  type TaskList,
-  type WorkerEvents,
-  type WorkerUtils,
-} from "graphile-worker";
+import { Logger as JobLogger, makeWorkerUtils, run, type TaskList, type WorkerEvents } from "graphile-worker";
 import type { Logger } from "pino";
 import { z } from "zod";
-import { MINUTE_MS } from "../orders/durations";
-import type { Database } from "../platform/database/database";
 import { pause, repeat, waitAtMost } from "../platform/repeat";
-import { forgetProcesses, type Lease, lapsedProcesses } from "./lease";
 import type { Runner } from "./runner";
 import { noteScheduleRan, openSchedule } from "./schedule";
 import { foldTallies } from "./store/tallies";
 import { TIDY_EVERY_MS, tidyUnderWay } from "./store/under-way";
+import { ADVANCE_TASK, createSweep, SWEEP_EVERY_MS, type SweepOptions } from "./sweep";
 
 /** Background work that a feature adds, with graphile-worker's crontab lines for what is scheduled. */
 export interface Jobs {
@@ -34,11 +25,8 @@ const HOLD_SLOT_MS = 250;
 const RESTART_AFTER_MS = 1000;
 const CHECK_CLOCK_EVERY_MS = 100;
 
-interface WorkerOptions {
-  db: Database;
+interface WorkerOptions extends SweepOptions {
   runner: Runner;
-  lease: Lease;
-  now(): number;
   log: Logger;
   jobs: Jobs[];
   /** Whether this worker queues what the crontab lines name. It runs what another has queued either way. */
@@ -68,7 +56,7 @@ function engineJobs({ db, runner }: WorkerOptions): Jobs {
 
 /** Runs jobs and the sweep until the returned function is called. */
 export async function startWorker(options: WorkerOptions): Promise<() => Promise<void>> {
-  const { db, lease, log, now } = options;
+  const { db, lease, log } = options;
   const all = [engineJobs(options), ...options.jobs];
   const logger = new JobLogger(
     () => (level, message) => log[level === "error" ? "warn" : "debug"](message.split("\n")[0]),
@@ -131,7 +119,7 @@ export async function startWorker(options: WorkerOptions): Promise<() => Promise
 
   const supervised = supervise((await startRunner()).ended);
   await lease.renew();
-  const stopSweep = repeat("sweep", SWEEP_EVERY_MS, log, createSweep(db, utils, lease, now));
+  const stopSweep = repeat("sweep", SWEEP_EVERY_MS, log, createSweep(options, utils));
   const loops = all.flatMap(({ loops = [] }) =>
     loops.map(({ name, everyMs, work }) =>
       repeat(name, everyMs, log, async () => (lease.clock.problem ? undefined : work())),
@@ -141,67 +129,5 @@ export async function startWorker(options: WorkerOptions): Promise<() => Promise
     stopping.abort();
     await Promise.all([stopSweep(), ...loops.map((stop) => stop()), supervised]);
     await utils.release();
-  };
-}
-
-const ADVANCE_TASK = "advance_order";
-
-/** With the lease, this bounds a takeover. It is also how late a look-up or a resend can be. */
-const SWEEP_EVERY_MS = 250;
-
-/** An order with a call in flight is due within this. Every live booking is due at some later time, and is not read. */
-const LONGEST_CALL_MS = 11 * MINUTE_MS;
-
-const ORDERS_PER_SWEEP = 1000;
-
-/** A job that has not moved its order by then is taken to be lost, and is added again. */
-const REQUEUE_AFTER_MS = 2000;
-
-/**
- * Turns every overdue or ownerless order into a job. The order's own row is the truth, so a job that is lost,
- * repeated or late does no harm.
- */
-function createSweep(db: Database, jobs: WorkerUtils, lease: Lease, now: () => number): () => Promise<void> {
-  let queuedAt = new Map<string, number>();
-  const select = { id: true, revision: true } as const;
-
-  async function ownerless(): Promise<{ id: string; revision: string }[]> {
-    const lapsed = await lapsedProcesses(db, lease);
-    if (lapsed.length === 0) return [];
-    const ids = lapsed.map(({ id }) => id);
-    // graphile-worker would keep a dead worker's jobs locked for four hours.
-    await jobs.forceUnlockWorkers(lapsed.flatMap(({ workerPool }) => workerPool ?? []));
-    const dueAt = { lte: new Date(now() + LONGEST_CALL_MS) };
-    const orders = await db.prisma.order.findMany({ where: { dueAt, owner: { in: ids } }, select });
-    if (orders.length === 0) await forgetProcesses(db, ids);
-    return orders;
-  }
-
-  return async () => {
-    const orphans = await ownerless();
-    const where = { dueAt: { lte: new Date(now()) } };
-    const overdue = await db.prisma.order.findMany({
-      where,
-      orderBy: { dueAt: "asc" },
-      take: ORDERS_PER_SWEEP,
-      select,
-    });
-    const found = new Map(
-      [
-        ...overdue.map((order) => ({ ...order, priority: 0 })),
-        ...orphans.map((order) => ({ ...order, priority: -1 })),
-      ].map((order) => [order.id, order]),
-    );
-    const at = performance.now();
-    const recent = new Map([...queuedAt].filter(([, since]) => at - since < REQUEUE_AFTER_MS));
-    const fresh = [...found.values()].filter(({ revision }) => !recent.has(revision));
-    if (fresh.length > 0) {
-      await jobs.addJobs(
-        fresh.map(({ id, priority }) => ({ identifier: ADVANCE_TASK, payload: { id }, jobKey: id, priority })),
-        true,
-      );
-    }
-    for (const { revision } of fresh) recent.set(revision, at);
-    queuedAt = recent;
   };
 }

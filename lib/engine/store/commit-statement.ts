@@ -382,7 +382,8 @@ export function commitQuery(writes: Rows[]): { name: string; text: string; value
   const parts = NAMES.map((name) => ({ name, part: PARTS[name], rows: rowsOf(name, writes) }));
   const groups = new Set(parts.filter(({ rows }) => rows.length > 0).map(({ part }) => part.group));
   const included = parts.filter(({ part }) => groups.has(part.group));
-  const name = `commit ${[...groups].sort()}`;
+  // PostgreSQL tells names apart by their first 63 characters, so each part gets one.
+  const name = `commit ${parts.map(({ part }) => Number(groups.has(part.group))).join("")}`;
   const text = statements.get(name) ?? statementFor(included.map((one) => one.name));
   statements.set(name, text);
   const values: Buffer[] = [];

@@ -8,7 +8,7 @@ groups:
         for: 2m
         labels: { severity: page }
         annotations:
-          summary: "{{ $labels.instance }} does not answer scrapes."
+          summary: '{{ or $labels.instance "Onceover" }} does not answer scrapes.'
           runbook_url: runbooks.md#onceoverdown
 
       - alert: OnceoverDatabaseAway
@@ -148,7 +148,7 @@ groups:
 
       - alert: OnceoverScheduleStopped
         expr: max by (job) (onceover_schedule_age_seconds) > 300
-        for: 1m
+        for: 2m
         labels: { severity: page }
         annotations:
           summary: "Scheduled work, Slack alerts included, last ran {{ $value | humanizeDuration }} ago."

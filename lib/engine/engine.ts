@@ -17,7 +17,7 @@ import { UNOBSERVED, UNOBSERVED_TERMS } from "../orders/watch/observe";
 import type { Observation } from "../orders/watch/watch";
 import type { Database } from "../platform/database/database";
 import { Witness } from "../platform/database/witness";
-import { waitAtMost } from "../platform/repeat";
+import { repeat, waitAtMost } from "../platform/repeat";
 import { createPauseReader } from "./admission";
 import { Caller } from "./caller";
 import { callsOf } from "./calls-in-flight";
@@ -38,6 +38,7 @@ import { Lease } from "./lease";
 import { type Advancing, askableOf, PARTNER_ACCOUNT, paymentTraits, Runner, supplierTraits } from "./runner";
 import type { Installation } from "./store/installation";
 import { createKeyStore, type NewKey } from "./store/keys";
+import { TIDY_EVERY_MS } from "./store/under-way";
 import { Traffic } from "./traffic/traffic";
 import { type Jobs, startWorker } from "./worker";
 
@@ -104,6 +105,7 @@ export class Engine {
   private readonly caller: Caller;
   private readonly runner: Runner;
   private stopWorker?: () => Promise<void>;
+  private stopCheckingBloat?: () => Promise<void>;
   private observe: StartOptions["observe"];
   private accepting = true;
 
@@ -148,6 +150,7 @@ export class Engine {
     this.observe = observe;
     await this.lease.take();
     await this.traffic.start();
+    this.stopCheckingBloat = repeat("check for bloat", TIDY_EVERY_MS, log, () => this.runner.checkBloat());
     if (worker)
       this.stopWorker = await startWorker({
         db,
@@ -169,7 +172,7 @@ export class Engine {
     await waitAtMost(FINISH_CALLS_MS, this.runner.drained());
     this.runner.abandon();
     this.keys.stopWaiting();
-    await this.traffic.stop();
+    await Promise.all([this.traffic.stop(), this.stopCheckingBloat?.()]);
     await this.lease.giveUp();
   }
 

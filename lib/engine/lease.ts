@@ -132,9 +132,16 @@ export async function clockOffsets({ pool }: Database): Promise<number[]> {
   return rows.map(({ ms }) => ms);
 }
 
+/** The last beat of a process that stopped in good order. */
+const RESIGNED = new Date(0);
+
 /** Ends the lease now, so that the next sweep hands over whatever the process still owns. */
 async function resign({ prisma }: Database, id: string): Promise<void> {
-  await prisma.process.updateMany({ where: { id }, data: { beatAt: new Date(0) } });
+  await prisma.process.updateMany({ where: { id }, data: { beatAt: RESIGNED } });
+}
+
+export async function hasResigned({ prisma }: Database, id: string): Promise<boolean> {
+  return (await prisma.process.count({ where: { id, beatAt: RESIGNED } })) > 0;
 }
 
 export async function isAlive({ pool }: Database, id: string): Promise<boolean> {

@@ -8,10 +8,11 @@ import { FinalRefusal } from "../orders/problems";
 import type { Database } from "../platform/database/database";
 import { pause } from "../platform/repeat";
 import type { Caller } from "./caller";
-import { isAlive } from "./lease";
+import { hasResigned, isAlive } from "./lease";
 import { type Commit, createCommit, prepareSetAside, prepareWrite, type Write } from "./store/commit";
 import { isKeyTaken, type NewKey } from "./store/keys";
 import { loadOpenCases, loadStoredOrder, type StoredOrder } from "./store/orders";
+import { isUnderWayBloated } from "./store/under-way";
 
 /** Someone is waiting for a first commit, and can safely ask again. */
 const REQUEST_PATIENCE_MS = 1000;
@@ -45,6 +46,7 @@ export class Runner {
   private readonly runs = new Set<Promise<void>>();
   private readonly abandoning = new AbortController();
   private revisions = 0;
+  private isBloated = false;
 
   constructor(private readonly options: RunnerOptions) {
     this.commit = createCommit(options.db);
@@ -52,6 +54,11 @@ export class Runner {
 
   get running(): number {
     return this.runs.size;
+  }
+
+  /** Decides which table new checkouts start in. The heartbeat reports a database that is away. */
+  async checkBloat(): Promise<void> {
+    this.isBloated = await isUnderWayBloated(this.options.db).catch(() => this.isBloated);
   }
 
   /** Null if another request has created this order first. */
@@ -73,10 +80,10 @@ export class Runner {
 
   advance(orderId: string): Promise<Advancing | null> {
     const { db, processId } = this.options;
-    return this.tell(orderId, async ({ owner }) => ({
-      type: "due",
-      ownerGone: owner !== null && owner !== processId && !(await isAlive(db, owner)),
-    }));
+    return this.tell(orderId, async ({ owner }) => {
+      const ownerGone = owner !== null && owner !== processId && !(await isAlive(db, owner));
+      return { type: "due", ownerGone, ownerResigned: ownerGone && (await hasResigned(db, owner)) };
+    });
   }
 
   async drained(): Promise<void> {
@@ -159,7 +166,7 @@ export class Runner {
     const owner = change.call ? processId : change.order.progress.pendingCall ? (before?.owner ?? null) : null;
     const revision = this.nextRevision();
     if (change.call) change.call.revision = revision;
-    return prepareWrite(change, { before, revision, owner, now: context.now, key });
+    return prepareWrite(change, { before, revision, owner, now: context.now, key, isBloated: this.isBloated });
   }
 
   /** True if the write is in the database. Otherwise what is there instead. */

@@ -25,7 +25,7 @@ export type Fact =
   | { type: "placed"; actor: Actor }
   | { type: "answered"; pendingCall: PendingCall; answer: Answer<unknown> }
   /** The order's due time has come, or the process that owned it is gone, or it is about to have its turn at a provider. */
-  | { type: "due"; ownerGone: boolean; isTurn?: true }
+  | { type: "due"; ownerGone: boolean; ownerResigned?: boolean; isTurn?: true }
   /** A provider says that something changed. What changed is found out by asking, but `disputes` are known at once. */
   | { type: "hint"; about: "payment" | "booking"; disputes?: string[] }
   /** What a provider with no look-up says of the order's payment, in a signed event. */

@@ -34,5 +34,5 @@ export async function runProgram(program) {
  */
 function failUncaught(error) {
   const { name, stack } = error instanceof Error ? error : { name: "error", stack: "" };
-  fail(`An unexpected ${name} was not caught. ${(String(stack).match(/^ {4}at .+$/gm) ?? []).join("\n")}`);
+  fail(`An unexpected ${name} was not caught. ${(String(stack).match(/^ {4}at .+:\d+:\d+\)?$/gm) ?? []).join("\n")}`);
 }

@@ -32,13 +32,23 @@ export async function checkSupplier(
   return { ...report, supplierReference: trial.booking?.supplierReference ?? null };
 }
 
+/** A server gets a copy of each result from the module's thread, so one that is not plain data must fail here too. */
+function asInThread(module: object): object {
+  const read = (_: object, name: string): unknown => {
+    const member = Reflect.get(module, name);
+    if (typeof member !== "function") return member;
+    return async (...given: unknown[]) => structuredClone(await member.apply(module, given));
+  };
+  return new Proxy({}, { get: read });
+}
+
 /** The same for a module's exports, from its author's own tests. */
 export function checkModule(
   module: SupplierModule,
   options: TrialOptions & Watching & Omit<SupplierModuleSettings, "name">,
 ): Promise<Conformance> {
   return checkSupplier(
-    createModuleSupplier(asSupplierModule({ default: module }), { ...options, name: "module" }),
+    createModuleSupplier(asSupplierModule({ default: asInThread(module) }), { ...options, name: "module" }),
     options,
   );
 }
@@ -48,6 +58,9 @@ export function checkPaymentModule(
   module: PaymentModule,
   options: PaymentTrialOptions & Watching & Omit<ModuleSettings, "name">,
 ): Promise<Report> {
-  const provider = createModulePayments(asPaymentModule({ default: module }), { ...options, name: "module" });
+  const provider = createModulePayments(asPaymentModule({ default: asInThread(module) }), {
+    ...options,
+    name: "module",
+  });
   return runChecks(new PaymentTrial(provider, options, undefined, options.signal), PAYMENT_CHECKS, options);
 }

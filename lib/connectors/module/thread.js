@@ -27,7 +27,8 @@ const running = new Map();
 function describe(error) {
   try {
     const { name, stack } = error instanceof Error ? error : { name: typeof error, stack: "" };
-    return { text: String(error), name: String(name), stack: String(stack) };
+    // The name is logged, and some libraries put a provider's own words there.
+    return { text: String(error), name: /^\w+$/.test(name) ? String(name) : "Error", stack: String(stack) };
   } catch {
     return { text: "something that has no text", name: typeof error, stack: "" };
   }

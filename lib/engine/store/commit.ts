@@ -42,6 +42,8 @@ interface WriteContext {
   now: number;
   /** A key record to create in the same commit. */
   key?: NewKey;
+  /** Keeps a new order out of `orders_under_way`. */
+  isBloated?: boolean;
 }
 
 /**
@@ -90,7 +92,7 @@ export function prepareWrite(change: Change, context: WriteContext): Write {
     owner,
     held: terms.card !== null && (isHeld(order) || furtherPayments(order).some(isHeld)),
     head: { seq, hash },
-    underWay: staysUnderWay(before, order),
+    underWay: staysUnderWay(before, order, context.isBloated),
   };
   const own = orderRow(before, after);
   const added = before ? undefined : [withFixedColumns(own, order)];

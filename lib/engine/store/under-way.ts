@@ -9,10 +9,12 @@ import type { StoredOrder } from "./orders";
  * one unless it names an id or a reference. So a look-up that is made for each of many rows says `ONLY orders`.
  */
 
-export function staysUnderWay(before: StoredOrder | null, { state, progress, terms, metadata }: Order): boolean {
+export function staysUnderWay(before: StoredOrder | null, order: Order, isBloated = false): boolean {
+  const { state, progress, terms, metadata } = order;
   if (progress.pendingCall === null || !PASSING_STATES.includes(state)) return false;
+  if (!before) return !isBloated;
   // A step there writes neither of these.
-  return !before || (before.underWay && before.order.terms === terms && before.order.metadata === metadata);
+  return before.underWay && before.order.terms === terms && before.order.metadata === metadata;
 }
 
 export const TIDY_EVERY_MS = 2000;
@@ -32,4 +34,16 @@ export async function tidyUnderWay({ pool }: Database): Promise<void> {
   // Giving pages back locks the table for a moment, on replicas too, so it waits until a rush is over.
   const isMostlyEmpty = bytes > SMALL_BYTES + orders * BYTES_PER_ORDER;
   await pool.query(`VACUUM (SKIP_LOCKED, TRUNCATE ${isMostlyEmpty}) orders_under_way`);
+}
+
+/** Several times what a sale leaves between two vacuums. */
+export const BLOATED = { bytes: 128 * 1024 * 1024 };
+
+/**
+ * No vacuum frees anything while a snapshot is open, as a dump's is, and each checkout then leaves 16 kB for every reader to
+ * pass over. Past a limit, checkouts start in `orders` itself until the table has shrunk.
+ */
+export async function isUnderWayBloated({ pool }: Database): Promise<boolean> {
+  const { rowCount } = await pool.query("SELECT WHERE pg_relation_size('orders_under_way') > $1", [BLOATED.bytes]);
+  return rowCount === 1;
 }

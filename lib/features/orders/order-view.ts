@@ -3,6 +3,7 @@ import { isAlive } from "../../engine/lease";
 import type { Action } from "../../orders/actions/index";
 import { captured, inPriceCurrency, marginOf } from "../../orders/balance";
 import { type Booking, bookingView } from "../../orders/booking-view";
+import { isHalted } from "../../orders/decision/interruptions";
 import type { Money } from "../../orders/money";
 import type { OpenCase, Order, Refund } from "../../orders/order";
 import { may } from "../../orders/roles";
@@ -127,7 +128,8 @@ export const order: Handler<{ id: string }, OrderPage> = {
       verdict: verdict(order, context),
       room: roomStanding(order, context),
       money: moneyStanding(order),
-      dueAt: order.dueAt,
+      // A halted order wakes, but checks nothing.
+      dueAt: isHalted(order) ? null : order.dueAt,
       cases,
       running: command && {
         action: command.action,

@@ -43,7 +43,9 @@ async function weigh({ db, engine }: FollowUpContext, doubt: Restore): Promise<v
   const runs = await findRuns(db, { where: { id: { in: doubt.runIds } } });
   const { missing } = await findLost(db, doubt, 0);
   const where = { id: doubt.id, sign: "doubt" };
-  if (missing > 0) {
+  // A crash is often followed by a failover, whose own incident lists the same records.
+  const later = { sign: { not: "doubt" }, noticedAt: { gt: doubt.noticedAt } };
+  if (missing > 0 && !(await db.prisma.restore.findFirst({ where: later }))) {
     await db.prisma.restore.updateMany({ where, data: { sign: "providers", compareAt: new Date(engine.now()) } });
   } else if (!doubt.compareAt && !runs.some(({ working }) => working)) {
     await db.prisma.restore.updateMany({ where, data: { dispelled: true } });

@@ -155,7 +155,7 @@ function canAskAbout({ order, agreed, context }: Draft, topic: "payment" | "book
   return topic === "payment" ? canFindPayment(order, context) : context.supplier.canFind && agreed.booking !== null;
 }
 
-function wake(draft: Draft, { ownerGone, isTurn }: Extract<Fact, { type: "due" }>): boolean {
+function wake(draft: Draft, { ownerGone, ownerResigned, isTurn }: Extract<Fact, { type: "due" }>): boolean {
   const { order, seen, progress, now } = draft;
   const { pendingCall } = progress;
   const isEarly = pendingCall ? ownerGone : isTurn && progress.throttled?.by === "us";
@@ -165,7 +165,8 @@ function wake(draft: Draft, { ownerGone, isTurn }: Extract<Fact, { type: "due" }
       ? "The process making this call stopped before it recorded an answer."
       : "No answer was recorded by the deadline.";
     applyAnswer(draft, pendingCall, { outcome: "unknown", detail });
-    if (ownerGone) noteInterruption(draft, pendingCall);
+    // A process that was told to stop was not killed by this order.
+    if (ownerGone && !ownerResigned) noteInterruption(draft, pendingCall);
   }
   if (pendingCall || !isStillFresh(draft)) draft.forgetFreshness();
   // A hold lapses with no event that we can count on.

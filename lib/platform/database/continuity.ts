@@ -127,13 +127,17 @@ function earlier(one: Date, other: Date | null): Date {
   return other && other < one ? other : one;
 }
 
-/** Each process testifies to the same restore in its own time. The first on record after the loss is that one. */
+/**
+ * Each process testifies to the same restore in its own time. The first on record after the loss is that one. A person
+ * may give any earlier time, and means the latest that is still open.
+ */
 async function addTestimony(transaction: Prisma.TransactionClient, told: Testimony): Promise<Restore | null> {
   const noticedAt = { gt: told.lostUntil ?? told.keptUntil ?? undefined };
-  const where = told.sign === "declared" ? { noticedAt, closedAt: null } : { noticedAt };
-  const known = await transaction.restore.findFirst({ where, orderBy: { noticedAt: "asc" } });
+  const isDeclared = told.sign === "declared";
+  const where = isDeclared ? { noticedAt, closedAt: null, dispelled: false } : { noticedAt };
+  const known = await transaction.restore.findFirst({ where, orderBy: { noticedAt: isDeclared ? "desc" : "asc" } });
   if (!known || known.closedAt) return known;
-  const isNews = known.sign === "doubt" || told.sign === "declared";
+  const isNews = known.sign === "doubt" || isDeclared;
   const data = {
     sign: known.sign === "doubt" ? told.sign : undefined,
     keptUntil: earlier(known.keptUntil, told.keptUntil),
@@ -181,7 +185,8 @@ async function examine<Result>(
 /** Leaves a new mark under that id, having checked that the database still has the one that is remembered. */
 export async function checkContinuity(db: Database, id: string, remembered: Mark | null): Promise<Continuity> {
   if (remembered?.id === id) {
-    const { rows } = await db.pool.query<{ at: Date; restoredAt: Date | null }>(RENEW, [id, new Date(remembered.at)]);
+    // The next heartbeat waits for this, so it must not queue behind reports.
+    const { rows } = await db.hot.query<{ at: Date; restoredAt: Date | null }>(RENEW, [id, new Date(remembered.at)]);
     const [row] = rows;
     if (row) return { mark: { id, at: row.at.getTime() }, restoredAt: row.restoredAt?.getTime() ?? null };
   }

@@ -5,8 +5,11 @@ import { Prisma, type PrismaClient } from "./generated/client";
 const { sql } = Prisma;
 
 export const PLANNER_SETTINGS = {
-  /** A checkout's statements are planned once, perhaps while the tables are empty, and must still use their indexes. */
-  prepared: "SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan",
+  /**
+   * A checkout's statements are planned once, perhaps while the tables are empty, and must still use their indexes. A pass
+   * over a table of one row then looks dear enough to compile.
+   */
+  prepared: "SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan",
   /**
    * For joins of a million rows, which otherwise spill to disk. They keep few rows, where the planner expects too many
    * to share between cores, and what follows finds its pages in memory.

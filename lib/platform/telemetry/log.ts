@@ -59,9 +59,9 @@ function withoutData(message: unknown): unknown {
   return plain.slice(0, quoted) + HIDDEN + (cause ? `: ${cause}` : "");
 }
 
-/** A stack starts by repeating its message. */
+/** A stack starts by repeating its message, whose own lines can start as a frame does. */
 function framesOf(stack: unknown): string {
-  return (String(stack).match(/^ {4}at .+$/gm) ?? []).join("\n");
+  return (String(stack).match(/^ {4}at .+:\d+:\d+\)?$/gm) ?? []).join("\n");
 }
 
 /** An error's other fields are left out: the driver's quote the row, and a provider's the request. */

@@ -1,7 +1,7 @@
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { isAlive, LEASE_MS, Lease, lapsedProcesses } from "../../../lib/engine/lease";
-import { closeDatabase, openDatabase } from "../../../lib/platform/database/database";
+import { hasResigned, isAlive, LEASE_MS, Lease, lapsedProcesses } from "../../../lib/engine/lease";
+import { closeDatabase, openDatabase, POOL_SIZE } from "../../../lib/platform/database/database";
 import { fileDatabase } from "../../support/file-database";
 
 const db = await fileDatabase();
@@ -51,4 +51,18 @@ test("the first process back after an outage gives the others time to connect ag
   expect(await lapsed()).toEqual([other.id]);
   await first.silence(2000);
   expect(await lapsed()).toEqual([]);
+});
+
+test("reports that take every connection of theirs do not hold up the heartbeat", async () => {
+  const { own, lease } = await join();
+  const taken = await Promise.all(Array.from({ length: POOL_SIZE }, () => own.pool.connect()));
+  const renewed = lease.renew().finally(() => taken.map((client) => client.release()));
+  await expect(renewed).resolves.toBeUndefined();
+});
+
+test("a process that was told to stop is told from one that fell silent", async () => {
+  const [stopped, silent] = [await join(), await join()];
+  await stopped.lease.take();
+  await Promise.all([stopped.lease.giveUp(), silent.silence(60_000)]);
+  expect([await hasResigned(db, stopped.id), await hasResigned(db, silent.id)]).toEqual([true, false]);
 });

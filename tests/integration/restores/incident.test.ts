@@ -124,6 +124,20 @@ test("a loss between two heartbeats becomes an incident on the providers' word",
   ]);
 });
 
+test("a crash and the failover after it are one incident", async () => {
+  const rig = await createRig();
+  const desk = deskOf(rig);
+  const restore = await backUpEmpty(rig.db);
+  await rig.place();
+  await restore();
+  await desk.noticed();
+  const { keptUntil } = await rig.db.prisma.restore.findFirstOrThrow();
+  const times = { noticedAt: keptUntil, keptUntil, compareAt: keptUntil };
+  await rig.db.prisma.restore.create({ data: { id: "rst_0", sign: "doubt", ...times } });
+  await desk.work();
+  expect(await openRestores(rig.db)).toMatchObject([{ sign: "behind" }]);
+});
+
 test("the comparison reaches back to a backup that is older than a week", async () => {
   const rig = await createRig();
   const restore = await backUpEmpty(rig.db);

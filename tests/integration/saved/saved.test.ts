@@ -60,6 +60,8 @@ describe.for(readAllSaved())("a database saved by release %s", ([, saved]) => {
   test("is whole once migrated: its rows are there, history verifies, people sign in and keys replay", async () => {
     const rig = await open(saved);
     expect(rig.counts).toMatchObject(saved.counts);
+    const statistics = "SELECT FROM pg_stats WHERE tablename = 'orders' AND attname = 'id' AND inherited";
+    expect((await rig.db.pool.query(statistics)).rowCount).toBe(1);
     const { kept, recounted } = await keptAndRecounted(rig.db);
     expect(kept).toEqual(recounted);
     expect(await rig.verify()).toMatchObject({ ok: true, held: [1] });

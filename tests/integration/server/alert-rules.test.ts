@@ -87,7 +87,8 @@ const CASES: Record<string, { fires: Series[]; quiet: Series[] }> = {
   },
   OnceoverScheduleStopped: {
     fires: [{ schedule_age_seconds: rises(60) }],
-    quiet: [{ schedule_age_seconds: stays(70) }],
+    // After a long stop, the first minute of the schedule is up to a minute away.
+    quiet: [{ schedule_age_seconds: stays(70) }, { schedule_age_seconds: "_x29 1800 1860" }],
   },
   OnceoverClockWrong: {
     fires: [{ clock_offset_seconds: stays(3600) }, { clock_offset_seconds: stays(-31) }],

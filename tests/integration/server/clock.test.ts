@@ -57,7 +57,7 @@ test("a schedule that was left in the future is brought back, and its age is the
 
   await openInstallation(db, "test");
   await db.pool.query("UPDATE installation SET schedule_ran_at = now() - interval '1 hour'");
-  expect(await scheduleAgeSeconds(db)).toBeGreaterThanOrEqual(3600);
+  expect(await scheduleAgeSeconds(db)).toBeGreaterThan(3599);
   await noteScheduleRan(db);
   expect(await scheduleAgeSeconds(db)).toBeLessThan(60);
 });

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { openInstallation } from "../../../lib/engine/store/installation";
+import { declareRestore } from "../../../lib/platform/database/continuity";
 import type { Database } from "../../../lib/platform/database/database";
 import { Witness } from "../../../lib/platform/database/witness";
 import { openStorage } from "../../../lib/server/storage";
@@ -132,6 +133,14 @@ test("onceover restored makes orders cautious and opens one incident, however of
   expect(JSON.parse(second?.stdout ?? "")).toMatchObject({ id, path: `/restores/${id}` });
   expect(await db.prisma.restore.findMany()).toMatchObject([{ sign: "declared", keptUntil: new Date("2026-01-02") }]);
   expect(await beat()).toEqual(Array(3).fill(expect.any(Number)));
+});
+
+test("a declared restore is not taken for a restart that proved harmless before it", async () => {
+  const { db } = await running();
+  const past = { noticedAt: new Date("2026-02-01"), keptUntil: new Date("2026-02-01") };
+  await db.prisma.restore.create({ data: { id: "rst_0", sign: "doubt", dispelled: true, ...past } });
+  await declareRestore(db, new Date("2026-01-01"));
+  expect(await signsIn(db)).toEqual(["doubt", "declared"]);
 });
 
 test("on a real server a restart is nothing, and a new timeline and a copied folder are incidents", async () => {

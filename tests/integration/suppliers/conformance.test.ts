@@ -41,6 +41,12 @@ test("a module passes with every function, or with two, and then its booking is 
   expect(least.leftOver).toEqual([expect.stringContaining("INN-2")]);
 });
 
+test("a result that could not leave the module's thread fails", async () => {
+  const { module } = createInn();
+  const price = async (request) => new Proxy(await module.price(request), {});
+  expect(await checkModule({ ...module, price }, TRIAL)).toMatchObject({ passed: false, supplierReference: null });
+});
+
 test("a booking that the look-up still shows is not called cleaned up", async () => {
   const { leftOver } = await checkModule({ ...createInn().module, cancel: () => ({ fee: null }) }, TRIAL);
   expect(leftOver).toEqual([expect.stringContaining("INN-1")]);

@@ -4,11 +4,14 @@ import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { hostModule } from "../../../lib/connectors/module/host";
 import { asSupplierModule, createModuleSupplier, SUPPLIER_MEMBERS } from "../../../lib/connectors/module/supplier";
+import { order as orderPage } from "../../../lib/features/orders/order-view";
 import { createLog } from "../../../lib/platform/telemetry/log";
 import { MODULE_THREAD_FILE } from "../../../lib/server/paths";
 import { temporaryFolder } from "../../support/folders";
+import { createRig, MINUTE } from "../../support/rig";
 import { book, createStack } from "../../support/stack";
 import { NAMED, uncaughtIn, withUncaughtErrors } from "../../support/uncaught";
+import { readAs } from "../support/desk";
 import { eur, STAY } from "./support";
 
 /** A booking's remark says how it misbehaves. One that says `wait` is answered once another says `go`. */
@@ -17,11 +20,12 @@ writeFileSync(
   path,
   `const never = new Promise(() => {});
   const waiting = [];
-  const error = () => new Error("No room for ${NAMED}");
+  const error = () => new Error("No room\\n    at the hotel of ${NAMED}");
   const ways = {
     rejection: () => void Promise.reject(error()),
     lateRejection: () => (setTimeout(() => Promise.reject(error())), never),
     timer: () => (setTimeout(() => { throw error(); }), never),
+    named: () => void Promise.reject(Object.assign(error(), { name: "Fault of ${NAMED}" })),
     exit: () => process.exit(3),
     timedExit: () => (setTimeout(() => process.exit(3)), never),
     loop() { for (;;); },
@@ -57,10 +61,11 @@ test("a module's stray error or exit fails its own call and no other, and the lo
     const detail = expect.stringMatching(/^The module's book threw Error: (No room|process.exit\(3\))/);
     expect(await send(way), way).toEqual({ outcome: "unknown", detail });
   }
+  await send("named");
   await send("go");
 
   expect(await bystander).toMatchObject({ outcome: "succeeded", value: { supplierReference: "INN-1" } });
-  expect(lines.map((line) => JSON.parse(line).stack)).toEqual(Array(4).fill(expect.stringContaining("inn.mjs")));
+  expect(lines.map((line) => JSON.parse(line).stack)).toEqual(Array(5).fill(expect.stringContaining("inn.mjs")));
   expect(lines.join()).not.toContain(NAMED);
 });
 
@@ -71,6 +76,13 @@ test("a module in a busy loop is stopped and loaded again, and a call that it ne
     { outcome: "unsent" },
   ]);
   await expect.poll(() => send("plain")).toMatchObject({ outcome: "succeeded" });
+});
+
+test("the page of a halted order promises no automatic check", async () => {
+  const price = async () => ({ outcome: "unknown", detail: "It was stopped.", interrupted: true }) as const;
+  const rig = await createRig({ supplier: (own) => ({ ...own, operations: { ...own.operations, price } }) });
+  const { id } = await rig.pass(await rig.place(), 4 * MINUTE, 8);
+  expect(await readAs(rig, "ops", orderPage, { id })).toMatchObject({ cases: [{ cause: "crash_loop" }], dueAt: null });
 });
 
 test("a server with no dashboard outlives a module's stray error and its own, and names no guest", async () => {

@@ -73,6 +73,13 @@ test("orders that shared the process are taken up at once the first time, and th
   expect([waitWith(0.1), waitWith(0.9)]).toEqual([1000, 9000]);
 });
 
+test("restarts halt no order, however many come during its calls", () => {
+  const restart: Step = (run) => run.tell({ type: "due", ownerGone: true, ownerResigned: true });
+  const run = interrupt(start(), "capture", 4, restart);
+  passes(DAYS)(run);
+  shows({ state: "confirmed", cases: [], rooms: 1, guestPays: 184 })(run);
+});
+
 test("an answer clears an order, so interruptions of different steps do not add up", () => {
   const run = interrupt(interrupt(start(), "price", 3), "capture", 3);
   passes(DAYS)(run);

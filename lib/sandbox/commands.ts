@@ -33,26 +33,42 @@ const PAYMENT_OPERATIONS = [
 const IGNORABLE: unknown[] = ["modify", "capture", "release", "refund"];
 
 const FAULT_KINDS = [
+  // The provider's own refusal. For a modification at Adyen: `received`, then an event that it failed.
   "refuse",
+  // 401.
   "dead_key",
+  // Stripe stores this under the key, and still reads, releases and refunds.
   "account_disabled",
+  // 503.
   "down",
+  // 429, with a `Retry-After` of `ms` or one second.
   "throttle",
+  // 429 past `limit` requests in any second to one operation.
   "rate_limit",
+  // 403 past `limit` requests in any day.
   "quota",
+  // In each of these pairs the first takes no effect, and the second does. A dropped connection:
   "drop_request",
   "drop_response",
+  // A 500 that is not stored under the key:
   "error_before",
   "error_after",
+  // A 500 that is replayed for the key:
   "stored_error_before",
   "stored_error_after",
+  // Shaped like a refusal, in words that no document has:
   "unfamiliar_error_before",
   "unfamiliar_error_after",
+  // Answered as if it had worked, with no effect and no event.
   "ignore",
+  // Takes effect, and answers 200 with something that is not JSON.
   "garbage",
+  // No answer until released. The first takes effect then, and the second at once.
   "hang_before",
   "hang_after",
+  // Takes effect and answers after `ms`.
   "delay",
+  // Look-ups miss the booking for `ms`.
   "late",
 ] as const;
 

@@ -46,13 +46,20 @@ export interface KnownDispute extends Omit<Dispute, "status"> {
 
 export const FIRST_DISPUTE = "dispute";
 
+function showsDispute({ seen: { payment } }: Pick<OrderPayment, "seen">): boolean {
+  return Boolean(payment?.disputed || payment?.disputes?.length);
+}
+
 /** Of all the order's payments, oldest first. */
 export function disputesOf(order: Order): KnownDispute[] {
-  const { payment, namedDisputes = [] } = order.seen;
-  if (!order.progress.further && !payment?.disputed && !payment?.disputes && namedDisputes.length === 0) return [];
+  const { namedDisputes = [] } = order.seen;
+  if (namedDisputes.length === 0 && !showsDispute(order) && !furtherPayments(order).some(showsDispute)) return [];
   const { terms, createdAt } = order;
-  const payments = paymentsOf(order).flatMap(({ seen }) => seen.payment ?? []);
-  const read = payments.flatMap(({ disputes = [] }) => disputes);
+  const payments = paymentsOf(order)
+    .map(({ seen }) => seen.payment)
+    .filter((payment) => payment !== null);
+  const read: Dispute[] = [];
+  for (const { disputes = [] } of payments) read.push(...disputes);
   if (payments.length > 1) read.sort((left, right) => left.openedAt - right.openedAt);
   const unread = namedDisputes.filter(
     (id) => !read.some((one, index) => one.id === id || (id === FIRST_DISPUTE && index === 0)),
@@ -60,9 +67,10 @@ export function disputesOf(order: Order): KnownDispute[] {
   const silent = payments.find(({ disputed, disputes }) => disputed && !disputes?.length);
   if (silent && unread.length === 0) unread.push(read.length === 0 ? FIRST_DISPUTE : `${FIRST_DISPUTE}:${silent.id}`);
   const guess = { amount: terms.price, status: "unread", openedAt: createdAt, evidenceDueAt: null } as const;
+  // The spread comes last, since V8 is slow to add to an object that began as one.
   return [...read, ...unread.map((id) => ({ id, ...guess }))].map((dispute, index) => ({
-    ...dispute,
     finding: index === 0 ? FIRST_DISPUTE : dispute.id,
+    ...dispute,
   }));
 }
 
@@ -119,8 +127,12 @@ export function balanceOf(order: Order): number {
     0,
   );
   const lacking = Math.max(0, agreedLater(order) - paid);
-  // A capture can fail after the cancellation, which has left the guest no more to pay than their share of its fee.
-  return order.state === "cancelled" ? Math.min(lacking, Math.max(0, agreedToPay(order))) : lacking;
+  if (order.state !== "cancelled" || lacking === 0) return lacking;
+  // A capture can fail after the cancellation. That has left the guest no more to pay than their share of its fee, and
+  // the payments that stand count towards it.
+  const standing = furtherPayments(order).some(failedCapture) ? paymentsOf(order) : [];
+  const held = standing.reduce((total, payment) => total + Math.max(0, keptOn(order, payment)), 0);
+  return Math.min(lacking, Math.max(0, agreedToPay(order) - held));
 }
 
 /** What the guest should end up paying through us. */

@@ -214,7 +214,9 @@ function waiver(order: Order): Difference[] {
 
 /** A confirmed order's capture has failed, and nobody has settled the price another way. */
 export function isLeftUnpaid(order: Order): boolean {
-  return order.state === "confirmed" && isCaptureLost(order) && agreedToKeep(order) > Math.max(0, keptAtMost(order));
+  if (order.state !== "confirmed" || !isCaptureLost(order) || agreedToKeep(order) <= 0) return false;
+  // What a dispute has taken is not the capture's to bring.
+  return missingMoney(order).rest > 0;
 }
 
 function isCaptureLost(order: Order): boolean {

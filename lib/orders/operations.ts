@@ -75,10 +75,11 @@ export function isHoldInDoubt({ seen: { operations = [], payment } }: Paying): b
   const hasComeBack = operations.some(({ reversedAs }) => reversedAs);
   const releases = operations.filter(({ step }) => step === "release");
   if (payment?.status === "held") return hasComeBack || releases.length > 0;
+  // A provider fails the release of a payment that it does not have. A person may mean only that none was made.
   return (
-    hasComeBack &&
+    (hasComeBack || releases.some(({ vouched }) => vouched)) &&
     payment?.status === "released" &&
-    releases.every((one) => one.precautionary || one.status === "failed")
+    releases.every((one) => (hasComeBack && one.precautionary) || one.status === "failed")
   );
 }
 

@@ -20,7 +20,14 @@ import {
   unsettledPaymentStep,
 } from "./knowledge";
 import { formatMoney } from "./money";
-import { awaitedOperation, awaitedResults, isHoldInDoubt, mayBeCaptured, resultDueAt } from "./operations";
+import {
+  awaitedOperation,
+  awaitedResults,
+  failedCapture,
+  isHoldInDoubt,
+  mayBeCaptured,
+  resultDueAt,
+} from "./operations";
 import type { Cause, EndingCode, Order, SeenBooking, Task } from "./order";
 import { furtherPaymentOf, isReplaced, openPayment, paymentsOf, upFrontOf } from "./payments/payments";
 import { chargesText, furtherLines } from "./payments/standing";
@@ -50,7 +57,7 @@ export function verdict(order: Order, context: DecisionContext): string {
     givingUp?.actor.type === "partner" && !ending && "The partner has asked to cancel it.",
     hold(order, context.now),
     mayHaveLeftHold(order) &&
-      "The hold could not be released after the capture failed. If any of it remains, it lapses by itself.",
+      `${paymentsOf(order).some(failedCapture) ? "The hold could not be released after the capture failed" : "A hold may have been made, and was not released"}. If any of it remains, it lapses by itself.`,
     ...furtherLines(order, context.now),
     ...unconfirmed(order, context),
     ...news(order),
@@ -213,6 +220,11 @@ function confirmed(order: Order): string {
   return `${room} and charged ${amount}${isOnce ? ", once" : ""}.`;
 }
 
+/** Another card can have paid while the checkout still waits for something else. */
+function bookedSoFar(order: Order): string {
+  return captured(order) > 0 ? `Booked. ${payment(order)}.` : "Booked, not yet charged.";
+}
+
 const RATE_TROUBLES: Readonly<Partial<Record<EndingCode, string>>> = {
   price_changed: "costs more than the order allows",
   currency_mismatch: "is billed in a currency that the order does not allow",
@@ -231,7 +243,7 @@ function standing(order: Order, context: DecisionContext): string {
     case "priced":
     case "pending_reconciliation":
       if (order.progress.amendment) return "Booked. A change is under way.";
-      if (order.progress.further) return "Booked, not yet charged.";
+      if (order.progress.further) return bookedSoFar(order);
       if (order.terms.atHotel) return "Booking the room, which is to be paid at the hotel.";
       return ending ? "The card was declined, and the payment is being closed." : AUTHORISING;
     case "payment_action_required":
@@ -243,7 +255,7 @@ function standing(order: Order, context: DecisionContext): string {
       return `On request: ${providerLabel(context.supplier.name)} has not confirmed the room yet. Nothing is charged.`;
     case "supplier_booked":
     case "payment_captured":
-      return unsettledPaymentStep(order) ? BEING_CHARGED : "Booked, not yet charged.";
+      return unsettledPaymentStep(order) ? BEING_CHARGED : bookedSoFar(order);
     case "confirmed":
       return confirmed(order);
     case "price_failed":

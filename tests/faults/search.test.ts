@@ -1,30 +1,21 @@
 import { expect, test } from "vitest";
 import { TRANSITIONS } from "../../lib/orders/states";
 import { digestedDecision } from "./search/digest";
+import {
+  BY_EVENT,
+  modelsOf,
+  PAYERS,
+  type Payer,
+  pairingsOf,
+  paymentsOf,
+  SEARCHES,
+  type Search,
+} from "./search/pairings";
 import { searchRestores, searchSaleRestores } from "./search/restores";
 import { openingOf, SALES, type Sale } from "./search/sales";
 import { OPENINGS, type Opening, search } from "./search/search";
 import { HOUR, PAYMENTS, SUPPLIERS } from "./search/world";
-import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
-
-type Payer = keyof typeof PAYMENTS | "account";
-type Search = [opening: keyof typeof OPENINGS, by: Payer, supplier: keyof typeof SUPPLIERS];
-
-const PAYERS = [...Object.keys(PAYMENTS), "account"] as Payer[];
-const BY_EVENT = "card with results by event";
-
-function openingsOf(by: Payer, supplier: Search[2]): Search[0][] {
-  return [
-    ...(["checkout", "cancel"] as const),
-    ...(SUPPLIERS[supplier].canModify ? (["modify"] as const) : []),
-    ...(by === "account" || by === "card" ? [] : (["3-D Secure", "a void of an unanswered capture"] as const)),
-    ...(by === BY_EVENT ? (["a second capture"] as const) : []),
-  ];
-}
-
-const SEARCHES = (Object.keys(SUPPLIERS) as Search[2][]).flatMap((supplier) =>
-  PAYERS.flatMap((by) => openingsOf(by, supplier).map((opening): Search => [opening, by, supplier])),
-);
+import { isInPart, LONG, PARTS, report, TIME_LIMIT_MS } from "./support/scale";
 
 /** The quick form gives these two faults and the rest one, so that each provider and each opening has its turn. */
 const DEEPER: Search[] = [
@@ -45,19 +36,14 @@ function faultsIn(one: Search) {
   return (isDeeper ? 2 : 1) + (LONG ? 1 : 0);
 }
 
-const paymentsOf = (by: Payer) => PAYMENTS[by === "account" ? "card" : by];
-const modelsOf = (by: Payer, traits: Search[2]) => ({ supplier: SUPPLIERS[traits], payments: paymentsOf(by) });
-
 function run(name: string, opening: Opening, by: Payer, traits: Search[2], faults: number) {
   const { decide, digest } = digestedDecision();
-  const result = search(modelsOf(by, traits), opening, by === "account", faults, decide);
+  // Each search starts at a part of its own, so that no part gets the same first fault of them all.
+  let place = `${name}${by}${traits}`.length * 37;
+  // Only the quick form's digests are compared.
+  const decision = LONG ? undefined : decide;
+  const result = search(modelsOf(by, traits), opening, by === "account", faults, decision, () => isInPart(place++));
   return { ...result, line: `${digest()} ${result.stories} stories: ${name}, by ${by}, ${traits}\n` };
-}
-
-function pairingsOf({ suits = () => true }: Sale) {
-  return PAYERS.flatMap((by) => (Object.keys(SUPPLIERS) as Search[2][]).map((traits) => [by, traits] as const)).filter(
-    ([by, traits]) => suits(modelsOf(by, traits), by === "account"),
-  );
 }
 
 /** Two of a sale's pairings, far apart in the list, which move along from one sale to the next. */
@@ -77,11 +63,13 @@ test(
       ),
     ];
     const table = Object.entries(TRANSITIONS).flatMap(([from, targets]) => targets.map((to) => `${from} > ${to}`));
+    const reached = new Set(results.flatMap(({ transitions }) => [...transitions]));
 
-    expect(new Set(results.flatMap(({ transitions }) => [...transitions]))).toEqual(new Set(table));
+    if (PARTS === 1) expect(reached).toEqual(new Set(table));
+    else expect(table).toEqual(expect.arrayContaining([...reached]));
     // A change that means to decide otherwise records that with --update. Any other must leave the file alone.
     if (!LONG) await expect(results.map(({ line }) => line).join("")).toMatchFileSnapshot("search/decisions.txt");
-    report(`search: ${results.reduce((sum, { stories }) => sum + stories, 0)} stories, ${table.length} transitions`);
+    report(`search: ${results.reduce((sum, { stories }) => sum + stories, 0)} stories, ${reached.size} transitions`);
   },
   TIME_LIMIT_MS,
 );
@@ -94,7 +82,7 @@ test.runIf(LONG).each(Object.entries<Sale>(SALES).map(([name, sale], index) => [
       ([by, traits]) => run(name, openingOf(sale), by, traits, deeper.includes([by, traits].join()) ? 2 : 1).stories,
     );
 
-    expect(Math.max(...counts)).toBeGreaterThan(100);
+    expect(Math.max(...counts)).toBeGreaterThan(PARTS === 1 ? 100 : 0);
     report(`${name}: ${counts.reduce((sum, stories) => sum + stories)} stories`);
   },
   TIME_LIMIT_MS,
@@ -113,7 +101,7 @@ const RESTORES = RESTORED_SUPPLIERS.flatMap(([name, supplier], index) =>
   ),
 );
 
-test.each(RESTORES)(
+test.each(RESTORES.filter((_, index) => isInPart(index)))(
   "no restore books, charges or refunds twice (supplier: %s; paid by %s)",
   (name, by, supplier) => {
     const stories = searchRestores({ supplier, payments: paymentsOf(by) }, by === "account", LONG ? 1 : 6);
@@ -131,7 +119,7 @@ const SALE_RESTORES = RESTORED_SUPPLIERS.flatMap(([name, supplier], index) =>
     .map(([by, payments]) => [name, by, { supplier, payments }] as const),
 );
 
-test.each(SALE_RESTORES)(
+test.each(SALE_RESTORES.filter((_, index) => isInPart(RESTORES.length + index)))(
   "no restore repeats a balance, a top-up or a booking at a moved price (supplier: %s; paid by %s)",
   (name, by, models) => {
     const stories = searchSaleRestores(models, LONG ? 1 : 4);

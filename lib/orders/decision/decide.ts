@@ -57,14 +57,15 @@ export function decide(before: Order, fact: Fact, context: DecisionContext): Cha
   const isHeldUp = progress.throttled?.by === "us" || isWaitingItsTurn(draft);
   const finished = progress.pendingCall || isHeldUp ? null : finishCommand(draft);
   if (finished) replies.push(commandReply(finished.keyId, finished.result));
-  if (isResting(order.state) && !isResting(before.state) && !before.progress.amendment) answerCheckout(draft);
+  if (isResting(order.state)) answerCheckout(draft);
   answerPartner(draft);
   return { order, entries: draft.entries, ended: draft.ended, call: draft.call, cases, replies };
 }
 
 function answerCheckout(draft: Draft): void {
+  if (!draft.owesCheckoutReply) return;
+  draft.owesCheckoutReply = false;
   const reply = checkoutReply(draft.order);
-  if (draft.replies.some(({ keyId }) => keyId === reply.keyId)) return;
   draft.replies.push(reply);
   draft.answerFollowers(reply);
 }

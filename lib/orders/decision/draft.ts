@@ -17,7 +17,7 @@ import type {
 } from "../order";
 import type { OrderPayment } from "../payments/payments";
 import type { Actor } from "../roles";
-import { type State, TRANSITIONS } from "../states";
+import { isResting, type State, TRANSITIONS } from "../states";
 import { backoffMs, LOOK_UP_OVERDUE_MS, nextWatchMs, SEND_WITHIN_MS, sparingMs } from "./timing";
 
 /** `again`: the order changed, so look at it afresh. `parked`: it waits for an answer, a time or news. */
@@ -38,6 +38,8 @@ export class Draft {
   call: PendingCall | null = null;
   /** An amendment that this decision finished, and why if it failed. */
   amended: { amendment: Amendment; failure: Ending | null } | null = null;
+  /** The checkout had not ended before this decision, which has not answered it yet. */
+  owesCheckoutReply: boolean;
 
   constructor(
     before: Order,
@@ -61,6 +63,7 @@ export class Draft {
     this.order.seen = this.seen;
     this.order.progress = progress;
     this.now = context.now;
+    this.owesCheckoutReply = !isResting(before.state) && !before.progress.amendment;
   }
 
   /** By default an entry belongs to whoever's command is being carried out. */

@@ -11,12 +11,14 @@ import { balanceTries, isBalanceDue, nextBalanceTry } from "./schedule";
 
 /** The verdict's words on an order that has, or is to have, several payments. */
 
+const LIST = new Intl.ListFormat("en-GB");
+
 /** Such as "a deposit of €50.00 and a balance of €134.00". */
 export function chargesText(order: Order): string {
   const parts = paymentsOf(order)
     .filter(isCaptured)
     .map((one) => `a ${PURPOSE_LABELS[one.purpose]} of ${formatMoney(inPriceCurrency(order, capturedOn(one)))}`);
-  return new Intl.ListFormat("en-GB").format(parts);
+  return LIST.format(parts);
 }
 
 const UNDER_WAY: Readonly<Partial<Record<PaymentStatus, string>>> = {

@@ -1,4 +1,4 @@
-import { inPriceCurrency, owedToGuest } from "../balance";
+import { agreedToKeep, inPriceCurrency, kept } from "../balance";
 import type { Modification, RequestOf, RoomGuest, SupplierBooking } from "../calls";
 import { agreeToPrice } from "../decision/agreed";
 import { type Draft, type Move, ruleOut } from "../decision/draft";
@@ -140,7 +140,8 @@ function settlePrice(draft: Draft, { actor, keyId, operation }: Change, price: M
   const { order } = draft;
   const was = order.terms.price.amount;
   if (price.amount === was) return;
-  const overpaid = Math.min(agreeToPrice(draft, price), owedToGuest(order).amount);
+  // A refund made elsewhere counts towards it. Sending more would agree to that refund, with no loss recorded.
+  const overpaid = Math.min(agreeToPrice(draft, price), kept(order) - Math.max(0, agreedToKeep(order)));
   draft.record({ kind: "price", actor, keyId, facts: { was, ...price } });
   if (overpaid > 0) requestRefund(draft, inPriceCurrency(order, overpaid), operation);
 }

@@ -229,18 +229,23 @@ function requests(run: Story): Happening[] {
     .map((one) => [`partner: ${JSON.stringify(one)}`, (r) => r.command(one, "partner")]);
 }
 
+const OUTAGE_ENDS: Happening = ["the outage ends early", (r) => endOutage(r.world)];
+const DAY_LATER: Happening = ["a day passes", (r) => void Object.assign(r, { now: r.now + 25 * HOUR })];
+
+/** By kind, so that a story which needs only one happening need not list the rest. */
+export const HAPPENINGS = {
+  call: (run) => (run.order.progress.pendingCall ? callFaults(run) : []),
+  time: ({ order: { progress, state }, world }) => [
+    ...(!progress.pendingCall && (progress.task || !isResting(state)) ? [DAY_LATER] : []),
+    ...(world.down.length > 0 ? [OUTAGE_ENDS] : []),
+  ],
+  news: paymentNews,
+  events: eventFaults,
+  supplier: supplierChanges,
+  staff: (run) => instructions(run).map((one) => [`staff: ${JSON.stringify(one)}`, (r) => r.command(one)]),
+  partner: (run) => (run.isOfAgency ? requests(run) : []),
+} satisfies Record<string, (run: Story) => Happening[]>;
+
 export function happenings(run: Story): Happening[] {
-  const { pendingCall } = run.order.progress;
-  const commands = instructions(run).map((one): Happening => [`staff: ${JSON.stringify(one)}`, (r) => r.command(one)]);
-  const outageEnds: Happening = ["the outage ends early", (r) => endOutage(r.world)];
-  const dayLater: Happening = ["a day passes", (r) => void Object.assign(r, { now: r.now + 25 * HOUR })];
-  return [
-    ...(pendingCall ? callFaults(run) : run.order.progress.task || !isResting(run.order.state) ? [dayLater] : []),
-    ...(run.world.down.length > 0 ? [outageEnds] : []),
-    ...paymentNews(run),
-    ...eventFaults(run),
-    ...supplierChanges(run),
-    ...commands,
-    ...(run.isOfAgency ? requests(run) : []),
-  ];
+  return Object.values(HAPPENINGS).flatMap((kind): Happening[] => kind(run));
 }

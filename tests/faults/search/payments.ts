@@ -167,7 +167,11 @@ export function executePayment(till: Till, call: PendingCall, twist: Twist): Ans
       return capture(till, twist);
     case "release":
       if (hasEvents(payments)) return accept(till, "release", !JSON.parse(call.request).paymentId, twist);
-      if (twist === "captured elsewhere" && book.payment === "held") book.payment = "captured";
+      if (twist === "captured elsewhere" && book.payment === "held") {
+        book.payment = "captured";
+        // An excess that we did not charge must have a case, and is not held against our next capture.
+        world.chargeable = Math.max(world.chargeable, totalOf(world, chargedOn));
+      }
       if (!book.payment) return ok({ ...snapshot(book), status: "released" });
       return move(book, ["new", "declined", "action_required", "held"], "released");
     case "refund":

@@ -8,6 +8,7 @@ import { newOrder } from "../../../lib/orders/new-order";
 import type { Order, Terms } from "../../../lib/orders/order";
 import { paymentsOf } from "../../../lib/orders/payments/payments";
 import { isResting } from "../../../lib/orders/states";
+import type { Happening } from "./happenings";
 import { bankDecides, hasEvents, type Till } from "./payments";
 import { type Models, serve } from "./serve";
 import {
@@ -38,6 +39,7 @@ export class Story {
   order: Order;
   world: World = copyOf(EMPTY_WORLD);
   now = START;
+  jitter = 0.5;
   story: string[] = [];
   replies: Reply[] = [];
   /** Keys of commands that were given. */
@@ -55,13 +57,15 @@ export class Story {
   lostRequests = 0;
   /** Waits since anything was done to the order from outside. */
   waits = 0;
+  /** Spent within a minute of being throttled, when nothing is rechecked. That is a stated limit. */
+  throttledMs = 0;
   /** Nothing has happened that could call for a person. */
   isCalm = false;
   /** Its partner may do at any moment all that an agency does, and its rate may move. */
   isOfAgency = false;
 
   constructor(
-    readonly setting: Setting,
+    public setting: Setting,
     onAccount = false,
   ) {
     const guest = { firstName: "Test", lastName: "Guest", email: "guest@example.com" };
@@ -118,11 +122,11 @@ export class Story {
     return this;
   }
 
-  fork(happening: string) {
+  fork(happening?: string) {
     const { world, story, replies, asked } = this;
     const copy = {
       world: copyOf(world),
-      story: [...story, `* ${happening}`],
+      story: happening ? [...story, `* ${happening}`] : [...story],
       replies: [...replies],
       asked: [...asked],
       waits: 0,
@@ -130,12 +134,19 @@ export class Story {
     return Object.assign(Object.create(Story.prototype) as Story, this, copy);
   }
 
+  undergo([name, apply, needsNoPerson = false]: Happening) {
+    this.story.push(`* ${name}`);
+    this.waits = 0;
+    this.isCalm &&= needsNoPerson;
+    apply(this);
+  }
+
   get context() {
     const { now, restoredAt, setting } = this;
     const isRecent = restoredAt !== null && now < restoredAt + RETRIES_AFTER_RESTORE_MS;
     return {
       now,
-      jitter: 0.5,
+      jitter: this.jitter,
       supplier: setting.supplier,
       payments: setting.payments,
       restoredAt: isRecent ? restoredAt : null,
@@ -152,7 +163,10 @@ export class Story {
     if (!change) return;
     this.judge(fact, change);
     this.order = change.order;
-    this.replies.push(...change.replies);
+    for (const reply of change.replies) {
+      if (this.replies.some(({ keyId }) => keyId === reply.keyId)) this.wrong("A key was answered twice");
+      this.replies.push(reply);
+    }
     for (const { kind, from, to, facts } of change.entries) {
       if (kind === "override") this.overrides = [...this.overrides, facts?.action];
       if (from) this.setting.transitions.add(`${from} > ${to}`);
@@ -162,9 +176,12 @@ export class Story {
     );
   }
 
+  private wrong(what: string) {
+    this.wrongs = [...this.wrongs, what];
+  }
+
   private judge(fact: Fact, { order: after, call }: Change) {
     const { agreed, seen, progress } = this.order;
-    const wrong = (what: string) => Object.assign(this, { wrongs: [...this.wrongs, what] });
     const isCommanded =
       fact.type === "command" ||
       progress.amendment ||
@@ -176,20 +193,20 @@ export class Story {
     const isOfGuest = call?.step === "authorise" && !call.request.includes("guestAbsent");
     const needsCard = call?.step === "authenticate" || (isOfGuest && !this.setting.payments.canCreate);
     if (/_B\d/.test(call?.key ?? "") && this.now < (after.terms.balanceDueAt ?? Infinity))
-      wrong("A balance was tried before its date");
+      this.wrong("A balance was tried before its date");
     if (after.terms.atHotel && call && isPaymentStep(call.step))
-      wrong("A payment for a stay that is paid at the hotel");
+      this.wrong("A payment for a stay that is paid at the hotel");
     const isUnwanted = progress.givingUp || this.now >= (after.terms.expiresAt ?? Infinity);
     if (call?.step === "book" && isUnwanted && !after.progress.task?.unknownOutcome)
-      wrong("A booking started after the checkout was given up");
-    if (needsCard && !after.progress.browserData) wrong("What the browser gave was dropped before it was used");
+      this.wrong("A booking started after the checkout was given up");
+    if (needsCard && !after.progress.browserData) this.wrong("What the browser gave was dropped before it was used");
     // A refund that was counted twice after a restore is put right by its replay.
     const isRecounted = after.progress.refunds.length < progress.refunds.length;
-    if (seen.booking && !isSame && !isCommanded && !isRecounted) wrong("What was agreed changed with no command");
-    if ([progress.command?.action, fact.type === "command" && fact.command.action].includes("retry"))
+    if (seen.booking && !isSame && !isCommanded && !isRecounted) this.wrong("What was agreed changed with no command");
+    if (progress.command?.action === "retry" || (fact.type === "command" && fact.command.action === "retry"))
       this.askedAt = this.now;
     if (call?.step === "book" && this.now > this.askedAt + HOUR)
-      wrong("A booking started by itself, over an hour late");
+      this.wrong("A booking started by itself, over an hour late");
     if (call?.step !== "capture" || !this.setting.supplier.canFind || after.seen.booking?.attested) return;
     if (after.state === "cancelled") return;
     const own = live(this.world).find(
@@ -198,8 +215,8 @@ export class Story {
     const { cost, stay } = after.agreed.booking ?? {};
     const differs =
       own?.status !== "confirmed" || own.cost.amount !== cost?.amount || (stay && own.stay?.checkIn !== stay.checkIn);
-    if (differs && this.now > (own?.alteredAt ?? Infinity) + 200)
-      wrong("A delayed capture for a booking that has changed");
+    if (differs && this.now > (own?.alteredAt ?? Infinity) + 200 + this.throttledMs)
+      this.wrong("A delayed capture for a booking that has changed");
   }
 
   command(instruction: Instruction, by: "partner" | "staff" = "staff") {
@@ -266,7 +283,9 @@ export class Story {
   wait(until = 0) {
     const end = Math.max(until, this.order.dueAt ?? 0, this.now + 500 * 8 ** Math.min(this.waits, 6));
     if (this.newsAt <= end && this.newsAt <= Math.max(this.now, this.order.dueAt ?? Infinity)) return this.hearNews();
+    const [before, { throttled }] = [this.now, this.order.progress];
     this.now = Math.min(end, this.newsAt);
+    if (throttled && this.now < throttled.since + 60_000) this.throttledMs += this.now - before;
     this.waits += 1;
     this.tell({ type: "due", ownerGone: false });
   }

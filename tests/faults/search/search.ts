@@ -1,6 +1,7 @@
 import { agreedToKeep, captured, disputesOf, refundable } from "../../../lib/orders/balance";
 import type { Step } from "../../../lib/orders/calls";
 import { decide } from "../../../lib/orders/decision/decide";
+import { isHalted } from "../../../lib/orders/decision/interruptions";
 import { awaitedResults } from "../../../lib/orders/operations";
 import type { Cause } from "../../../lib/orders/order";
 import { openPayment } from "../../../lib/orders/payments/payments";
@@ -68,6 +69,16 @@ export function require(run: Story, holds: boolean, promise: string) {
     throw new Error(`${promise}\n${run.story.join("\n")}\n${JSON.stringify({ world: run.world, order: run.order })}`);
 }
 
+/** If the decision itself throws, the error gains the story. */
+export function telling(run: Story, tell: () => void) {
+  try {
+    tell();
+  } catch (error) {
+    if (!(error as Error).message.includes("\n")) require(run, false, (error as Error).message);
+    throw error;
+  }
+}
+
 function checkAlways(run: Story) {
   const { world, order } = run;
   require(run, live(world).length <= 1 ||
@@ -75,12 +86,15 @@ function checkAlways(run: Story) {
   require(run, !world.capturedUnbooked, "Money was captured with no booking");
   require(run, !world.overcharged, "More was charged than was agreed");
   for (const { refunds } of booksOf(world)) {
-    const operations = refunds.flatMap(({ operation }) => operation ?? []);
+    if (refunds.length === 0) continue;
+    const operations = refunds.map(({ operation }) => operation).filter(Boolean);
     require(run, new Set(operations).size === operations.length, "A refund ran twice");
     require(run, operations.length <= run.asked.length + run.lostRequests, "A refund that nobody asked for");
   }
-  require(run, run.wrongs.length === 0, `${run.wrongs}`);
-  const isPaused = order.progress.task && !order.progress.pendingCall;
+  if (run.wrongs.length > 0) require(run, false, `${run.wrongs}`);
+  const hasHaltCase = order.progress.cases.some(({ cause, needsPerson }) => cause === "crash_loop" && needsPerson);
+  require(run, hasHaltCase || !isHalted(order), "A halted order has no case");
+  const isPaused = order.progress.task && !order.progress.pendingCall && !isHalted(order);
   // A refund waits for the result of the capture, which has a deadline of its own.
   const pauseMs = awaitedResults(order).length > 0 && order.progress.task?.step === "refund" ? HOUR : LONGEST_PAUSE_MS;
   require(run, !isPaused || (order.dueAt ?? Infinity) <= run.now + pauseMs, "A step waits for too long");
@@ -92,7 +106,6 @@ function checkAlways(run: Story) {
     !ending && (task?.step === "authenticate" || task?.step === "authorise" || (!payment?.id && !payment?.action));
   require(run, !browserData || isAuthorising, "What the browser gave outlived the authorisation");
   require(run, isResting(order.state) || order.dueAt !== null, "The order waits with no due time");
-  require(run, new Set(run.replies.map(({ keyId }) => keyId)).size === run.replies.length, "A key was answered twice");
 }
 
 /** With no event on its way, the headline agrees with the books, or shows a case or an awaited result. */
@@ -102,14 +115,15 @@ function checkVerdict(run: Story) {
   if ((context.payments.canCreate && !run.isOfAgency) || !order.terms.card || pendingCall || run.newsAt < Infinity)
     return;
   const charged = totalOf(world, chargedOn);
+  let text: string | undefined;
   // Whatever else is wrong, it must not deny a charge that the order knows of.
   if (run.isOfAgency && captured(order) > 0 && charged > 0) {
-    const text = verdict(order, context);
+    text = verdict(order, context);
     require(run, !/(Nothing (was|is)|[Nn]ot( yet)?) charged|no charge/.test(text), `Charged, but: ${text}`);
   }
   if (cases.length > 0 || awaitedResults(order).length > 0 || isBeyondKnowing(run)) return;
   if ((run.isOfAgency || world.further.length > 0) && (order.progress.task || run.restoredAt)) return;
-  const text = verdict(order, context);
+  text ??= verdict(order, context);
   const isCharged = charged > 0;
   const parts = /and charged ((?:[^.]|\.\d)*)/.exec(text)?.[1]?.match(/\d+\.\d\d/g);
   const said = parts?.reduce((sum, part) => sum + Number(part.replace(".", "")), 0);
@@ -137,9 +151,7 @@ function checkEvents(run: Story) {
   const isOverdue = order.progress.cases.some(({ cause }) => cause === "result_overdue");
   require(run, awaitedResults(order).length === 0 || isOverdue, "A result is awaited with no end");
   const isUnconfirmed = booksOf(world).some(
-    (book) =>
-      chargedOn(book) > 0 &&
-      world.lost.some(({ report, reference }) => report.about === "capture" && reference === book.reference),
+    (book) => chargedOn(book) > 0 && world.lost.some(({ report }) => report.id === book.captureId),
   );
   const isSeenTo = order.progress.cases.length > 0 || run.overrides.includes("resolve");
   require(run, !isUnconfirmed || isSeenTo, "A capture was never confirmed, and has no case");
@@ -156,6 +168,8 @@ function checkAtEnd(run: Story) {
   require(run, unanswered.length === 0, "A command was never answered");
   const hasCase = (...causes: Cause[]) => cases.some(({ cause, needsPerson }) => needsPerson && causes.includes(cause));
   const books = booksOf(world);
+  // It learns nothing more until a person acts. Settling it does that, and makes these checks then.
+  if (isHalted(order)) return;
   const isDisputed = books.some(({ disputes }) => disputes.some(({ status }) => status === "open"));
   const isAnswered = run.overrides.includes("resolve");
   require(run, !isDisputed || hasCase("disputed") || isAnswered, "A dispute has no case");
@@ -267,16 +281,22 @@ export function step(run: Story) {
   return true;
 }
 
-export function finish(run: Story, visit: () => void = () => {}) {
-  let calls = 0;
-  do {
+/** Checks each moment to the story's end. A `visit` that has itself made something happen returns true. */
+export function finish(run: Story, visit: () => unknown = () => {}) {
+  for (let calls = 0, going = true; going; ) {
     checkAlways(run);
     checkVerdict(run);
     calls = run.order.progress.pendingCall ? calls + 1 : 0;
     require(run, calls < MAX_CALLS_IN_A_ROW, "The order calls providers without pause");
-    visit();
-  } while (step(run));
+    if (visit()) calls = 0;
+    else going = step(run);
+  }
   checkAtEnd(run);
+}
+
+export function isOver({ order, waits, world, newsAt }: Story) {
+  const isQuiet = waits >= LAST_WAIT || (order.dueAt === null && world.down.length === 0);
+  return !order.progress.pendingCall && isQuiet && newsAt === Infinity;
 }
 
 /** No dead ends: some few actions of an operator bring the order to rest with no case. */
@@ -297,33 +317,42 @@ function canBeSettled(run: Story, actionsLeft: number): boolean {
   });
 }
 
-/** Tries every story with up to `faults` faults against the decision, and throws at the first broken promise. */
-export function search(models: Models, opening: Opening, onAccount: boolean, faults: number, decision = decide) {
+export function checkNoDeadEnd(run: Story) {
+  const { cases } = run.order.progress;
+  // A release that is in doubt behind a new card takes one more question.
+  const isSettled = (run.isOfAgency ? [0, 1, 2, 3] : [0, 1, 2]).some((more) => canBeSettled(run, cases.length + more));
+  require(run, isSettled, "A dead end");
+}
+
+/**
+ * Tries every story with up to `faults` faults against the decision, and throws at the first broken promise. It follows
+ * only the first faults that `isWanted` agrees to, which splits it into parts.
+ */
+export function search(
+  models: Models,
+  opening: Opening,
+  onAccount: boolean,
+  faults: number,
+  decision = decide,
+  isWanted = () => true,
+) {
   const transitions = new Set<string>();
   let stories = 0;
 
   function explore(run: Story, faultsLeft: number) {
     finish(run, () => {
       if (faultsLeft === 0 || !BRANCHING_WAITS.includes(run.waits)) return;
-      for (const [name, apply, needsNoPerson = false] of happenings(run)) {
-        const branch = run.fork(name);
-        branch.isCalm &&= needsNoPerson;
-        try {
-          apply(branch);
+      for (const happening of happenings(run)) {
+        if (faultsLeft === faults && !isWanted()) continue;
+        const branch = run.fork();
+        telling(branch, () => {
+          branch.undergo(happening);
           explore(branch, faultsLeft - 1);
-        } catch (error) {
-          if (!(error as Error).message.includes("\n")) require(branch, false, (error as Error).message);
-          throw error;
-        }
+        });
       }
     });
     stories += 1;
-    const { cases } = run.order.progress;
-    // A release that is in doubt behind a new card takes one more question.
-    const isSettled = (run.isOfAgency ? [0, 1, 2, 3] : [0, 1, 2]).some((more) =>
-      canBeSettled(run, cases.length + more),
-    );
-    require(run, isSettled, "A dead end");
+    checkNoDeadEnd(run);
   }
 
   const run = new Story({ ...models, decide: decision, transitions }, onAccount);

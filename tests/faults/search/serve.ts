@@ -154,7 +154,7 @@ export function serve(world: World, call: PendingCall, now: number, models: Mode
   const { payments, supplier } = models;
   const isDown = world.down.includes(call.step);
   if (isDown && world.accountFault !== "stored")
-    return world.accountFault ? ACCOUNT_FAULT : { outcome: "unsent", detail: "down" };
+    return world.accountFault ? ACCOUNT_FAULT : (world.strain ?? { outcome: "unsent", detail: "down" });
   const isPayment = isPaymentStep(call.step);
   // A payment provider keeps a key for a little longer than is counted on.
   const keptMs =

@@ -39,7 +39,7 @@ export interface World extends PaymentBook {
   further: PaymentBook[];
   /** What the guest has agreed to pay for the stay that we have booked, in minor units. */
   price: number;
-  /** The first price, and each rise for a change that the supplier has made. */
+  /** The first price, and each rise for a change that the supplier has made. A capture made elsewhere can push it up. */
   chargeable: number;
   /** We captured beyond that. */
   overcharged: boolean;
@@ -74,6 +74,8 @@ export interface World extends PaymentBook {
   down: string[];
   /** The outage is a fault in our own account, which the provider may store under the key. */
   accountFault: "turned away" | "stored" | null;
+  /** Or the steps that are down are throttled, or kill whatever sends them, and this is their answer. */
+  strain: Answer<unknown> | null;
   /** We captured at a moment when there was no booking. */
   capturedUnbooked: boolean;
 }
@@ -139,6 +141,7 @@ export const EMPTY_WORLD: World = {
   stored: {},
   down: [],
   accountFault: null,
+  strain: null,
   capturedUnbooked: false,
 };
 
@@ -161,7 +164,7 @@ export function copies<Item>(items: Item[]) {
 }
 
 export function endOutage(world: World) {
-  Object.assign(world, { down: [], accountFault: null });
+  Object.assign(world, { down: [], accountFault: null, strain: null });
 }
 
 export function live(world: World) {

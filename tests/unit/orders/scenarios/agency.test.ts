@@ -1,6 +1,6 @@
 import { expect } from "vitest";
-import { LONGER } from "../../../faults/search/happenings";
-import { failCapture, refundInDashboard } from "../../../faults/search/news";
+import { LONGER, SHORTER } from "../../../faults/search/happenings";
+import { dispute, failCapture, failRefund, refundInDashboard } from "../../../faults/search/news";
 import { DEPOSIT, settle } from "../../../faults/search/sales";
 import { START } from "../../../faults/search/world";
 import {
@@ -40,10 +40,10 @@ const furtherCaptureFails: Step = (run) => {
 const isLostInRestore =
   (downtimeMs: number, call: Step = () => {}): Step =>
   (run) => {
-    const backup = run.order;
+    const backup = { order: run.order, replies: [...run.replies] };
     call(run);
     answerCalls(run);
-    Object.assign(run, { order: backup, now: run.now + downtimeMs, restoredAt: run.now + downtimeMs });
+    Object.assign(run, backup, { now: run.now + downtimeMs, restoredAt: run.now + downtimeMs });
   };
 
 const restarts: Step = (run) => {
@@ -52,6 +52,28 @@ const restarts: Step = (run) => {
 };
 
 scenarios({
+  "a checkout that another card has paid for is not called uncharged while it is being given up": [
+    bookedUnpaid,
+    (run) => {
+      run.command(collect, "partner");
+      answerCalls(run, "capture");
+      run.command({ action: "cancel" }, "partner");
+      answerCalls(run, "quote_cancellation");
+    },
+    shows({ state: "pending_reconciliation", guestPays: 184, headline: /^Booked. Charged €184.00/ }),
+  ],
+  "a cheaper change sends nothing that has gone back in the provider's dashboard, though a further refund there failed":
+    [
+      checkout,
+      (run) => {
+        refundInDashboard(run, 0);
+        refundInDashboard(run, 0);
+        failRefund(run, false);
+        answerCalls(run);
+      },
+      partner(SHORTER),
+      shows({ guestPays: 84, checkOut: "2027-03-21", cases: ["refund_failed"] }),
+    ],
   "a new card confirms the order, though the first hold cannot be released, and nothing more can be collected": [
     bookedUnpaid,
     outage("release"),
@@ -180,6 +202,26 @@ scenarios(
       checkout,
       partner(LONGER, ["authorise", "pending"]),
       shows({ guestPays: 60, money: "Being charged" }),
+    ],
+    "a guest who has paid their share of a cancellation owes no more when a refunded capture fails": [
+      ...balanceIsPaid,
+      staff({ action: "cancel", refund: euros(150) }),
+      eventsCome,
+      furtherCaptureFails,
+      eventsCome,
+      shows({ state: "cancelled", balance: 0 }),
+    ],
+    "a failed deposit's hold has a case when all that is missing was lost in a dispute": [
+      ...balanceIsPaid,
+      staff({ action: "refund", amount: euros(100) }),
+      eventsCome,
+      (run) => {
+        failCapture(run, false);
+        dispute(run, ["open", "lost"], euros(50), 1);
+        failRefund(run, false, 1);
+      },
+      eventsCome,
+      shows({ card: "held", cases: ["hold_left", "dispute_lost"] }),
     ],
     "a hold that a balance's failed capture may have left is told of": [
       ...balanceIsPaid,

@@ -85,3 +85,24 @@ test("an answer clears an order, so interruptions of different steps do not add 
   passes(DAYS)(run);
   shows({ state: "confirmed", cases: [], rooms: 1, guestPays: 184 })(run);
 });
+
+test("a checkout that is confirmed during such a pause, and was given up, is answered once", () => {
+  const [supplier, payments] = [SUPPLIERS["look-up with a window"], PAYMENTS["card with results by event"]];
+  const run = new Story({ decide, transitions: new Set(), supplier, payments }).start();
+  answerCalls(run, "book");
+  run.world.feeApplies = true;
+  const booked = run.serve();
+  run.command({ action: "cancel" }, "partner");
+  run.answer(booked);
+  answerCalls(run, "quote_cancellation");
+  ownerDies(run);
+  reach(run, "capture");
+  const [pendingCall, answer] = [run.pendingCall, run.serve()];
+  ownerDies(run);
+  run.tell({ type: "answered", pendingCall, answer });
+  shows({ state: "confirmed" })(run);
+
+  passes(HOURS)(run);
+  shows({ state: "cancelled" })(run);
+  expect(run.replies.map(({ keyId }) => keyId)).toEqual(["checkout", "key0"]);
+});

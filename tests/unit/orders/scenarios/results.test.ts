@@ -210,6 +210,13 @@ scenarios(
       passes(2 * HOURS),
       shows({ state: "confirmed", checkOut: STAY.checkOut }),
     ],
+    "a person's word that a release did not go through is no proof that nothing is held": [
+      unanswered("authorise"),
+      passes(MINUTES),
+      staff({ action: "void" }, ["release", "stored error"]),
+      staff({ action: "resolve", cause: "void_blocked", resolution: "result_failed" }),
+      shows({ state: "voided", card: "held", headline: /^Voided\. .*A hold may have been made, and was not released/ }),
+    ],
   },
   "room by room",
   "card with no replay or look-up",

@@ -120,18 +120,22 @@ function refundedByFailure(order: Order, payment: OrderPayment): number {
 }
 
 /** What further payments have yet to bring, whether or not it is due. */
-export function balanceOf(order: Order): number {
+export function lackingOf(order: Order): number {
   const paid = furtherPayments(order).reduce(
     (total, payment) =>
       total + Math.max(0, capturedOn(payment) + refundedByFailure(order, payment) - (payment.replaces ?? 0)),
     0,
   );
   const lacking = Math.max(0, agreedLater(order) - paid);
-  if (order.state !== "cancelled" || lacking === 0) return lacking;
-  // A capture can fail after the cancellation. That has left the guest no more to pay than their share of its fee, and
-  // the payments that stand count towards it.
-  const standing = furtherPayments(order).some(failedCapture) ? paymentsOf(order) : [];
-  const held = standing.reduce((total, payment) => total + Math.max(0, keptOn(order, payment)), 0);
+  // A capture can fail after the cancellation, which has left the guest no more to pay than their share of its fee.
+  return order.state === "cancelled" ? Math.min(lacking, Math.max(0, agreedToPay(order))) : lacking;
+}
+
+/** The same, except that the payments which stand count towards a fee when another's capture has failed. */
+export function balanceOf(order: Order): number {
+  const lacking = lackingOf(order);
+  if (lacking === 0 || order.state !== "cancelled" || !furtherPayments(order).some(failedCapture)) return lacking;
+  const held = paymentsOf(order).reduce((total, payment) => total + Math.max(0, keptOn(order, payment)), 0);
   return Math.min(lacking, Math.max(0, agreedToPay(order) - held));
 }
 

@@ -29,7 +29,7 @@ import {
   resultDueAt,
 } from "./operations";
 import type { Cause, EndingCode, Order, SeenBooking, Task } from "./order";
-import { furtherPaymentOf, isReplaced, openPayment, paymentsOf, upFrontOf } from "./payments/payments";
+import { furtherPaymentOf, furtherPayments, isReplaced, openPayment, paymentsOf, upFrontOf } from "./payments/payments";
 import { chargesText, furtherLines } from "./payments/standing";
 import { isResting } from "./states";
 import { type BookingStatus, bookingStatus, paymentStatus } from "./status";
@@ -136,8 +136,10 @@ function unknownBooking(order: Order, task: Task, context: DecisionContext): str
   return `Too early to tell whether the room is booked.${left}`;
 }
 
-function unpaidBooking(order: Order, task: Task): string | null {
+function unpaidBooking(order: Order, task: Task, context: DecisionContext): string | null {
   if (!task.unknownOutcome && unsettledPaymentStep(order)) return BEING_CHARGED;
+  if (!task.unknownOutcome && furtherPayments(order).some(isCaptured))
+    return `${standing(order, context)} The checkout's own payment has not been captured.`;
   if (bookingDifferences(order).length > 0)
     return task.unknownOutcome
       ? "The card may or may not have been charged."
@@ -165,7 +167,7 @@ function stuckStep(order: Order, task: Task, context: DecisionContext): string {
   const fault = openCase(order, "account_fault");
   if (fault) return `${room}Cannot ${step}, because of a fault in our account at ${providerLabel(fault.provider)}.`;
   if (task.step === "book") return unknownBooking(order, task, context);
-  const unpaid = task.step === "capture" && isFirst && unpaidBooking(order, task);
+  const unpaid = task.step === "capture" && isFirst && unpaidBooking(order, task, context);
   if (task.step === "authorise" && isFirst && !task.unknownOutcome && isTooLateToBook(order, context.now))
     return tooLate(order, context);
   if (isBlockedByFee(order)) return "Still booked: cancelling costs more than was allowed.";

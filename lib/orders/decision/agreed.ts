@@ -6,6 +6,7 @@ import {
   disputesOf,
   inPriceCurrency,
   kept,
+  lackingOf,
   paidElsewhere,
   reductionTo,
   shareOfFee,
@@ -86,7 +87,7 @@ export function agreeToKeep(draft: Draft, amount: number): void {
 
 /** Takes up to that much off what is still to be charged, and gives how much. */
 export function forgoBalance({ order, agreed }: Draft, upTo: number): number {
-  const amount = Math.min(upTo, balanceOf(order));
+  const amount = Math.min(upTo, lackingOf(order));
   if (amount <= 0) return 0;
   Object.assign(agreed, { keep: agreedToPay(order) - amount, later: agreedLater(order) - amount });
   return amount;
@@ -168,9 +169,10 @@ export function endStay(draft: Draft, fee: Money | null, actor?: Actor): void {
   // A higher cost is lost only in the share that the supplier keeps.
   if (fee && cost > 0) recoverLoss(draft, "cost", (lost) => Math.floor(lost * (1 - fee.amount / cost)), actor);
   // What the card has not covered of the guest's share is set against what they paid another way, and then stays owed.
-  const uncovered = Math.max(0, (fee ? shareOfFee(order, fee) : 0) - Math.max(0, agreedToKeep(order)));
+  const lacking = lackingOf(order);
+  const uncovered = Math.max(0, (fee ? shareOfFee(order, fee) : 0) - Math.max(0, agreedToPay(order) - lacking));
   const due = paidElsewhere(order) - uncovered;
-  forgoBalance(draft, balanceOf(order) - Math.max(0, -due));
+  forgoBalance(draft, lacking - Math.max(0, -due));
   if (due <= 0) return;
   const text = "The guest paid another way and has no room, so any refund must go back that way.";
   draft.raise("refund_owed", inPriceCurrency(order, due), text);

@@ -211,6 +211,27 @@ scenarios(
       eventsCome,
       shows({ state: "cancelled", balance: 0 }),
     ],
+    "a balance that failed before the hotel cancelled leaves the whole deposit owed": [
+      ...balanceIsPaid,
+      furtherCaptureFails,
+      eventsCome,
+      hotelCancels,
+      staff({ action: "check" }),
+      partner({ action: "refund", amount: euros(50) }),
+      eventsCome,
+      shows({ state: "cancelled", cases: ["paid_unbooked"], atRisk: [10], losses: [] }),
+    ],
+    "a paid balance is told of while the deposit's second capture is stuck": [
+      ...balanceIsPaid,
+      (run) => failCapture(run, false),
+      eventsCome,
+      outage("find"),
+      staff({ action: "retry" }),
+      passes(HOURS),
+      shows({
+        headline: /^Booked, and charged a balance of €124.00. The checkout's own payment has not been captured/,
+      }),
+    ],
     "a failed deposit's hold has a case when all that is missing was lost in a dispute": [
       ...balanceIsPaid,
       staff({ action: "refund", amount: euros(100) }),

@@ -273,6 +273,8 @@ export interface Supplier
   extends Provider,
     Omit<SupplierTraits, "canFind" | "canCancel" | "canModify" | "hasSmallQuota"> {
   operations: { [S in "price" | "book"]: Operation<S> } & { [S in keyof SupplierCalls]?: Operation<S> };
+  /** An order's `price` step sends it no request, since it checks the price when it books. */
+  pricesLocally?: true;
   /** It turns a second booking under one reference away, although it does not replay the first. */
   refusesRepeats?: true;
   /** It shows a booking only given the guest's details, so nothing can be asked about an order that has been erased. */

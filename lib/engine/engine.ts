@@ -234,11 +234,12 @@ export class Engine {
   ): Promise<KeyOutcome> {
     return this.keys.once({ scope: partner.id, route: CHECKOUT_ROUTE, ...request }, async (key) => {
       const { terms, metadata, browserData } = await read();
-      const accepting = this.traffic.accept(terms.supplier, terms.card?.provider);
+      const reference = referenceFor(this.installation, partner.id, key.key);
+      const { supplier, card } = terms;
+      const accepting = this.traffic.accept({ reference, partnerId: partner.id, supplier, payments: card?.provider });
       if (accepting) await accepting;
       this.admit();
       const createdAt = this.now();
-      const reference = referenceFor(this.installation, partner.id, key.key);
       const order = newOrder(
         {
           id: orderIdFor(reference, createdAt),

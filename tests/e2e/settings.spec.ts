@@ -130,7 +130,7 @@ test("a provider that has tripped is named on the overview and its own page, unt
   desk,
   as,
 }) => {
-  const trip = { reason: "failing", step: "price", since: Date.now(), trialAt: Date.now() };
+  const trip = { reason: "failing", step: "price", since: Date.now(), trials: {} };
   const row = { revision: "tripped", state: { trip } };
   const provider = "hotelbeds";
   await desk.stack.db.prisma.providerTraffic.upsert({ where: { provider }, create: { provider, ...row }, update: row });

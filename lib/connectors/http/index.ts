@@ -130,6 +130,7 @@ export function createHttpSupplier(settings: HttpSupplierSettings): Supplier {
     timeoutMs,
     replayMs: REPLAY_MS,
     visibilityMs,
+    pricesLocally: true,
     check: async () => [
       ...checkCertificate(name, settings.certificate),
       ...(await checkLookUp(supplier, `SUPPLIER_${name.toUpperCase()}`)),

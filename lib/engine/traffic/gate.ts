@@ -12,8 +12,9 @@ import {
   tripOf,
   WAITING_COUNTS_MS,
   waitingCalls,
+  withdrawCheckout,
 } from "./acceptance";
-import { CHECKOUT_STEPS, endpointOf, groupOf, type Purpose } from "./endpoints";
+import { CHECKOUT_STEPS, endpointOf, groupOf, type Purpose, purposeOf } from "./endpoints";
 import { learnFromFlood, learntRate, lower, tryFaster } from "./learning";
 import { TurnQueue } from "./queue";
 import { Ramp } from "./ramp";
@@ -75,6 +76,7 @@ interface GateOptions {
 export class Gate {
   readonly shared: SharedState;
   readonly capacity: Capacity;
+  readonly pricesLocally: boolean;
   private readonly limits: Limits;
   private readonly now: () => number;
   private readonly queue: TurnQueue;
@@ -85,7 +87,9 @@ export class Gate {
     this.shared = shared;
     this.now = now;
     this.limits = provider.limits ?? {};
-    this.capacity = { limits: this.limits, steps: CHECKOUT_STEPS.filter((step) => step in provider.operations) };
+    this.pricesLocally = "pricesLocally" in provider;
+    const steps = CHECKOUT_STEPS.filter((step) => step in provider.operations);
+    this.capacity = { limits: this.limits, steps, requests: steps.length - Number(this.pricesLocally) };
     this.queue = new TurnQueue(shared, this.limits, now, () => queueMicrotask(() => this.wakeParked()));
   }
 
@@ -143,12 +147,16 @@ export class Gate {
     return checkoutSpacingMs(state, this.capacity, now) > 0;
   }
 
-  objection(): Objection | null {
-    return objectionTo(this.shared.state, this.capacity, this.now());
+  objection(partner: string): Objection | null {
+    return objectionTo(this.shared.state, this.capacity, partner, this.now());
   }
 
-  accept(): Promise<Objection | null> {
-    return this.shared.change((state) => acceptCheckout(state, this.capacity, this.now()));
+  accept(partner: string): Promise<Objection | null> {
+    return this.shared.change((state) => acceptCheckout(state, this.capacity, partner, this.now()));
+  }
+
+  withdraw(): void {
+    this.record((state) => withdrawCheckout(state, this.capacity, this.now()));
   }
 
   /** Tells the other processes what this one has seen. It writes nothing while nothing waits or fails. */
@@ -170,8 +178,10 @@ export class Gate {
       if (calls.length > 0) state.waiting[processId] = { at: now, calls: Object.fromEntries(calls) };
       for (const [name, count] of calls) {
         const learnt = learntRate(state, groupOf(name), now) ?? Infinity;
+        // Calls also queue when this process is slow, and then nothing has shown that the rate holds.
+        const isUsedUp = (state.schedules[name]?.nextAt ?? 0) > now;
         // A call that a rise gets throttled loses a second, which a shorter queue would not make up.
-        if (count > 2 * learnt && learnt < (this.limits.perSecond ?? Infinity)) tryFaster(state, groupOf(name), now);
+        if (isUsedUp && count > 2 * learnt) tryFaster(state, groupOf(name), this.limits.perSecond, now);
       }
     });
     for (const { silence } of failing) silence.reset();
@@ -207,7 +217,8 @@ export class Gate {
     wasWoken: boolean,
   ): Promise<Failure | null> {
     if (!wasWoken && !this.hasRoom(endpoint, purpose)) return this.notYet(endpoint);
-    const waited = await this.queue.wait({ endpoint: endpoint.name, purpose }, patienceMs, signal);
+    const isLocal = this.pricesLocally && endpoint.name === "price" && purpose !== "quote";
+    const waited = await this.queue.wait({ endpoint: endpoint.name, purpose, isLocal }, patienceMs, signal);
     if (waited === "turn") return null;
     if (waited === "late") return this.notYet(endpoint);
     const detail = "It was not sent, because too little of the day's quota is left.";
@@ -231,7 +242,8 @@ export class Gate {
   private wakeParked(): void {
     for (const endpoint of this.endpoints.values()) {
       for (const [key, orderId] of endpoint.parked) {
-        if (!this.hasRoom(endpoint, "start")) break;
+        // With less room than a new call gets, new calls would keep passing it.
+        if (!this.hasRoom(endpoint, purposeOf(endpoint.name))) break;
         endpoint.parked.delete(key);
         endpoint.woken.add(key);
         // If this fails, the order's own due time brings it back.
@@ -278,10 +290,11 @@ export class Gate {
     const inSecond = (times: number[]): number[] => times.filter((at) => at > sentAt - SECOND_MS);
     const sent = inSecond(endpoint.sent);
     const accepted = Math.max(0, sent.length - inSecond(endpoint.throttled).length);
-    endpoint.throttled = [];
+    // Late 429s can make another flood, which must not count the same calls again.
+    [endpoint.sent, endpoint.throttled] = [[], []];
     try {
       await this.shared.change((state) => {
-        learnFromFlood(state, groupOf(name), accepted, this.now());
+        learnFromFlood(state, name, accepted, this.now());
         holdBack(state, name, sentAt + spacingMs(1));
       });
     } finally {

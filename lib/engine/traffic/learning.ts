@@ -3,24 +3,34 @@ import { MINUTE_MS, SECOND_MS } from "../../orders/durations";
 import { groupOf } from "./endpoints";
 import type { TrafficState } from "./state";
 
-/** A limit that is known only from 429s. It starts at what the provider took in one second, and then follows them. */
+/** A limit that is known only from 429s. It starts from what the provider took in one second, and then follows them. */
 
 /** Processes that met the same flood add up what each of them got through. */
 const SAME_FLOOD_MS = 2 * SECOND_MS;
+/** A burst can get twice the limit through, and a guess that is too low costs less than one that is too high. */
+const GUESS_SHARE = 0.7;
 /** Long enough for a provider that counts by the second to object. */
 const TRY_FOR_MS = 2 * SECOND_MS;
-/** A rise that failed will probably fail again. A rate that fell below one that had held may have fallen too far. */
-const RISE_AFTER_MS = { failedRise: 20 * SECOND_MS, fall: 4 * SECOND_MS };
+/** A small rise that failed will probably fail again. Any other fall may have gone too far. */
+const RISE_AFTER_MS = { atLimit: 20 * SECOND_MS, unsure: 4 * SECOND_MS };
 /** A rate that is one too high draws a 429 about every second. */
 const RUN_GAP_MS = 1500;
-const RUN_LENGTH = 4;
-const FORGET_AFTER_MS = 5 * MINUTE_MS;
+/** The least run that is believed. A rate is new for a while, since a provider that allows bursts is slow to object. */
+const RUNS = { newRate: { length: 3, seconds: 0.9 }, oldRate: { length: 4, seconds: 1.5 } };
+const NEW_FOR_MS = 8 * SECOND_MS;
+/** Turns that were given at the earlier rate are still being used. */
+const SETTLE_MS = 400;
+/** While calls queue behind a true limit, the rises that fail renew it sooner. */
+const FORGET_AFTER_MS = MINUTE_MS;
+/** A flood that let nothing through was a pause, and shows no rate. */
+const FORGET_PAUSE_AFTER_MS = 3 * SECOND_MS;
 
 type Learnt = TrafficState["learnt"][string];
 
 function learntOf({ learnt }: TrafficState, group: string, now: number): Learnt | undefined {
   const one = learnt[group];
-  return one && now < one.throttledAt + FORGET_AFTER_MS ? one : undefined;
+  const keptMs = one?.accepted === 0 ? FORGET_PAUSE_AFTER_MS : FORGET_AFTER_MS;
+  return one && now < one.throttledAt + keptMs ? one : undefined;
 }
 
 export function learntRate(state: TrafficState, group: string, now: number): number | undefined {
@@ -28,14 +38,26 @@ export function learntRate(state: TrafficState, group: string, now: number): num
   return learnt && Math.max(1, learnt.perSecond);
 }
 
-function begin(state: TrafficState, group: string, perSecond: number, now: number): void {
-  state.learnt[group] = { perSecond, held: perSecond, since: now, raisedAt: 0, riseAt: 0, throttledAt: now };
+function begin(state: TrafficState, endpoint: Step, perSecond: number, now: number): Learnt {
+  const times = { since: now, riseAt: 0, fellAt: 0, throttledAt: now };
+  const learnt: Learnt = { endpoint, perSecond, held: perSecond, base: perSecond, ...times, runs: {} };
+  state.learnt[groupOf(endpoint)] = learnt;
+  return learnt;
 }
 
-export function learnFromFlood(state: TrafficState, group: string, accepted: number, now: number): void {
-  const known = learntOf(state, group, now);
-  if (!known) begin(state, group, accepted, now);
-  else if (now < known.since + SAME_FLOOD_MS) begin(state, group, known.perSecond + accepted, known.since);
+export function learnFromFlood(state: TrafficState, endpoint: Step, accepted: number, now: number): void {
+  const known = learntOf(state, groupOf(endpoint), now);
+  if (known && (known.endpoint !== endpoint || now >= known.since + SAME_FLOOD_MS)) return;
+  const inAll = accepted + (known?.accepted ?? 0);
+  begin(state, endpoint, Math.round(inAll * GUESS_SHARE), known?.since ?? now).accepted = inAll;
+}
+
+const smallStep = (perSecond: number): number => Math.max(1, Math.floor(perSecond / 10));
+
+function fallTo(learnt: Learnt, perSecond: number, isAtLimit: boolean, now: number): void {
+  const riseAt = now + (isAtLimit ? RISE_AFTER_MS.atLimit : RISE_AFTER_MS.unsure);
+  Object.assign(learnt, { perSecond, held: perSecond, base: perSecond, fellAt: now, riseAt });
+  learnt.runs = {};
 }
 
 /**
@@ -43,30 +65,38 @@ export function learnFromFlood(state: TrafficState, group: string, accepted: num
  * since a delay on the way can bunch a few requests at any rate.
  */
 export function lower(state: TrafficState, endpoint: Step, setRate: number | undefined, now: number): void {
-  const group = groupOf(endpoint);
-  if (setRate && !learntOf(state, group, now)) begin(state, group, setRate, now);
-  const learnt = learntOf(state, group, now);
+  const learnt = learntOf(state, groupOf(endpoint), now) ?? (setRate && begin(state, endpoint, setRate, now));
   if (!learnt) return;
   learnt.throttledAt = now;
-  if (learnt.perSecond > learnt.held) {
-    Object.assign(learnt, { perSecond: learnt.held, raisedAt: 0, riseAt: now + RISE_AFTER_MS.failedRise });
-    return;
-  }
-  const { run } = learnt;
-  if (!run || now > run.lastAt + RUN_GAP_MS) learnt.run = { endpoint, since: now, lastAt: now, count: 1 };
-  if (learnt.run !== run || run?.endpoint !== endpoint) return;
-  Object.assign(run, { lastAt: now, count: run.count + 1 });
-  const seconds = (now - run.since) / SECOND_MS;
-  if (run.count < RUN_LENGTH || seconds < 1.5) return;
-  const perSecond = Math.max(1, learnt.perSecond - Math.max(1, Math.floor((run.count - 1) / Math.ceil(seconds))));
-  Object.assign(learnt, { perSecond, held: perSecond, raisedAt: 0, riseAt: now + RISE_AFTER_MS.fall, run: undefined });
+  const rise = learnt.perSecond - learnt.held;
+  if (rise > 0) fallTo(learnt, learnt.held, rise <= smallStep(learnt.held), now);
+  if (now < learnt.fellAt + SETTLE_MS) return;
+  const before = learnt.runs[endpoint];
+  const { since, count } = before && now <= before.lastAt + RUN_GAP_MS ? before : { since: now, count: 0 };
+  learnt.runs[endpoint] = { since, lastAt: now, count: count + 1 };
+  const seconds = (now - since) / SECOND_MS;
+  const isNew = !setRate && now < Math.max(learnt.since, learnt.fellAt) + NEW_FOR_MS;
+  const least = isNew ? RUNS.newRate : RUNS.oldRate;
+  if (count + 1 < least.length || seconds < least.seconds) return;
+  const excess = Math.min(Math.floor(learnt.perSecond / 2), Math.max(1, Math.floor(count / seconds)));
+  fallTo(learnt, learnt.perSecond - excess, isNew && excess === 1, now);
 }
 
-/** Only for a rate that calls are queueing behind. It rises faster while rises succeed. */
-export function tryFaster(state: TrafficState, group: string, now: number): void {
+/**
+ * Only for a rate that calls are queueing behind. It rises faster while rises succeed. Once it has passed any limit that
+ * could have drawn the last 429, that was a blip.
+ */
+export function tryFaster(state: TrafficState, group: string, setRate: number | undefined, now: number): void {
   const learnt = learntOf(state, group, now);
-  if (!learnt || now < Math.max(learnt.riseAt, learnt.throttledAt + TRY_FOR_MS)) return;
+  if (!learnt || learnt.perSecond >= (setRate ?? Infinity)) return;
+  if (now < Math.max(learnt.riseAt, learnt.throttledAt + TRY_FOR_MS)) return;
   const held = Math.max(1, learnt.perSecond);
-  const step = Math.max(1, Math.floor(held / (learnt.raisedAt > 0 ? 4 : 10)));
-  Object.assign(learnt, { held, perSecond: held + step, raisedAt: now, riseAt: now + TRY_FOR_MS });
+  if (held > 2 * learnt.base + 2) {
+    delete state.learnt[group];
+    // It was reckoned at the slower rate.
+    state.acceptedUntil = 0;
+    return;
+  }
+  const step = Math.max(smallStep(held), held > learnt.base ? Math.floor(held / 4) : 0);
+  Object.assign(learnt, { held, perSecond: held + step, riseAt: now + TRY_FOR_MS });
 }

@@ -16,28 +16,32 @@ const schedule = z.object({
 });
 
 const learntLimit = z.object({
+  /** Where it was first met and when, and how many requests got through in that second. */
+  endpoint: z.enum(STEPS),
+  since: time,
+  accepted: z.number().optional(),
   perSecond: z.number(),
   /** The rate to go back to if a rise draws a 429. */
   held: z.number(),
-  since: time,
-  /** Zero unless the latest change was a rise. */
-  raisedAt: time,
+  /** The rate before the present series of rises. */
+  base: z.number(),
   /** No rise is tried before then. */
   riseAt: time,
+  fellAt: time,
   throttledAt: time,
-  /** The latest 429s that followed each other closely. */
-  run: z.object({ endpoint: z.enum(STEPS), since: time, lastAt: time, count: z.number() }).optional(),
+  /** By endpoint: the latest 429s that followed each other closely. */
+  runs: z.record(z.string(), z.object({ since: time, lastAt: time, count: z.number() })),
 });
+
+const counts = z.record(z.string(), z.number());
 
 const trip = z.object({
   reason: z.enum(["account_fault", "failing"]),
   step: z.enum(STEPS),
   since: time,
-  /** When the next checkout is let through, to see whether it has recovered. */
-  trialAt: time,
+  /** By partner: when its next checkout is let through, to see whether the provider has recovered. */
+  trials: counts,
 });
-
-const counts = z.record(z.string(), z.number());
 
 const trafficState = z.object({
   /** By endpoint, and under `account` for the limit on all of them together. */
@@ -47,8 +51,8 @@ const trafficState = z.object({
   acceptedUntil: time.default(0),
   /** Requests by the hour, for a daily quota. */
   used: counts.default(() => ({})),
-  /** Requests that accepted checkouts have yet to make. */
-  promised: z.object({ requests: z.number(), until: time }).optional(),
+  /** By the minute of their acceptance: requests that checkouts have yet to make. */
+  promised: counts.default(() => ({})),
   /** By process, then by endpoint: the calls that wait for a turn. */
   waiting: z.record(z.string(), z.object({ at: time, calls: counts })).default(() => ({})),
   trip: trip.optional(),

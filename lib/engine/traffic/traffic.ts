@@ -8,7 +8,7 @@ import { accountFaultOf } from "../../orders/knowledge";
 import { TurnedAway } from "../../orders/problems";
 import type { Database } from "../../platform/database/database";
 import { repeat } from "../../platform/repeat";
-import { type Objection, objectionTo, tripOf, waitingCalls } from "./acceptance";
+import { fullness, type Objection, tripOf, waitingCalls } from "./acceptance";
 import { CHECKOUT_STEPS } from "./endpoints";
 import { Gate } from "./gate";
 import { quotaUsed } from "./quota";
@@ -39,6 +39,13 @@ interface TrafficOptions {
   onShared(): Promise<void>;
 }
 
+interface Applicant {
+  reference: string;
+  partnerId: string;
+  supplier: string;
+  payments?: string;
+}
+
 /** One provider's traffic, over all processes. */
 export interface TrafficReport {
   limits: Limits;
@@ -57,6 +64,8 @@ export interface TrafficReport {
 /** Paces the calls to every provider, and turns new checkouts away from one that is failing or full. */
 export class Traffic {
   private readonly gates = new Map<string, Gate>();
+  /** By reference: the checkouts that were lately accepted, so that copies of one request count once. */
+  private readonly accepted = new Map<string, Promise<void>>();
   private stopSharing?: () => Promise<void>;
 
   constructor(private readonly options: TrafficOptions) {
@@ -85,6 +94,7 @@ export class Traffic {
 
   /** Reads what the other processes have learnt, and tells them what this one has. */
   async share(): Promise<void> {
+    this.accepted.clear();
     const gates = [...this.gates].map(([name, gate]) => ({ name, gate, revision: gate.shared.revision }));
     const states = await loadStates(this.options.db);
     for (const { name, gate, revision } of gates) gate.shared.adopt(states.get(name), revision);
@@ -108,9 +118,16 @@ export class Traffic {
   }
 
   /** Rejects unless a new checkout may use these providers. Null if there is nothing to ask. */
-  accept(supplier: string, payments: string | undefined): Promise<void> | null {
+  accept({ reference, partnerId, supplier, payments }: Applicant): Promise<void> | null {
     if (!this.gateOf(supplier).mustAsk() && !(payments && this.gateOf(payments).mustAsk())) return null;
-    return this.acceptAt(payments ? [supplier, payments] : [supplier]);
+    const accepting =
+      this.accepted.get(reference) ??
+      this.acceptAt(payments ? [supplier, payments] : [supplier], partnerId).catch((error) => {
+        this.accepted.delete(reference);
+        throw error;
+      });
+    this.accepted.set(reference, accepting);
+    return accepting;
   }
 
   /** One page of a list, or any other read that is for no order. */
@@ -134,7 +151,6 @@ export class Traffic {
         const state = states.get(name)?.state ?? readState();
         const { limits } = capacity;
         const rate = rateOf(state, limits, "price", now);
-        const reason = objectionTo({ ...state, trip: undefined }, capacity, now)?.reason;
         const report: TrafficReport = {
           limits,
           learntPerSecond: rate < (limits.perSecond ?? Infinity) ? rate : null,
@@ -142,18 +158,22 @@ export class Traffic {
           waiting: waitingCalls(state, now),
           quotaUsed: limits.perDay ? quotaUsed(state, now) : null,
           trip: tripOf(state, now),
-          full: reason === "busy" || reason === "quota" ? reason : null,
+          full: fullness(state, capacity, now)?.reason ?? null,
         };
         return [name, report];
       }),
     );
   }
 
-  private async acceptAt(providers: string[]): Promise<void> {
+  private async acceptAt(providers: string[], partner: string): Promise<void> {
     // A checkout that one provider is known to refuse must not use up a place, or the trial, at the other.
     for (const name of providers)
-      if (!this.gateOf(name).shared.isChanging) refuseFor(name, this.gateOf(name).objection());
-    for (const name of providers) refuseFor(name, await this.gateOf(name).accept());
+      if (!this.gateOf(name).shared.isChanging) refuseFor(name, this.gateOf(name).objection(partner));
+    for (const [index, name] of providers.entries()) {
+      const objection = await this.gateOf(name).accept(partner);
+      if (objection) for (const earlier of providers.slice(0, index)) this.gateOf(earlier).withdraw();
+      refuseFor(name, objection);
+    }
   }
 }
 

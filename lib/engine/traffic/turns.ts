@@ -24,6 +24,8 @@ export interface Wish {
   purpose: Purpose;
   /** A further request of a call that has begun. No quota refuses it. */
   continues?: true;
+  /** It sends no request, so it uses no quota. It still waits, or cards would be held faster than rooms can be booked. */
+  isLocal?: boolean;
 }
 
 export type Turn = { at: number } | { askAgainAt: number } | { quotaWaitMs: number };
@@ -55,7 +57,7 @@ function move(state: TrafficState, name: string, nextAt: number, now: number): v
 /** `jitter`, from 0 to 1, keeps one process from always asking first. */
 export function takeTurn(state: TrafficState, limits: Limits, wish: Wish, now: number, jitter: number): Turn {
   const { endpoint, purpose, continues } = wish;
-  const { perDay, accountPerSecond } = limits;
+  const { perDay, accountPerSecond } = wish.isLocal ? ({} as Limits) : limits;
   const waitMs = perDay && !continues ? quotaWaitMs(state, perDay, quotaUseOf(wish), 1, now) : 0;
   if (waitMs > 0) return { quotaWaitMs: waitMs };
 

@@ -9,21 +9,23 @@ import { type SupplierState, supplierStates } from "../queue/index";
 /** Calls are indexed by order, so the latest orders are a sample that costs the same at any size. */
 const ORDERS_SAMPLED = 200;
 
-/** A call that only waited for its turn never reached the provider, and says nothing of it. */
+/** A step that sent no request says nothing of the provider: it waited for a turn or for quota, or was priced here. */
 const RECENT_CALLS = `
   WITH recent AS (
     SELECT provider, ended_at, outcome IN ('succeeded', 'refused') AS answered,
       extract(epoch FROM ended_at - sent_at) * 1000 AS ms,
-      CASE WHEN outcome = 'unsent' THEN convert_from(answer, 'UTF8')::json ->> 'throttled' END AS throttled_by
-    FROM calls WHERE order_id = ANY (ARRAY(SELECT id FROM orders ORDER BY id DESC LIMIT ${ORDERS_SAMPLED})))
+      CASE WHEN outcome = 'unsent' THEN convert_from(answer, 'UTF8')::json END AS unsent
+    FROM calls WHERE NOT (step = 'price' AND provider = ANY ($1)) AND order_id = ANY (ARRAY(SELECT id FROM orders ORDER BY id DESC LIMIT ${ORDERS_SAMPLED})))
   SELECT provider, count(*)::int AS calls, count(*) FILTER (WHERE answered)::int AS answered,
-    count(throttled_by)::int AS throttled,
+    count(unsent -> 'throttled')::int AS throttled,
     (extract(epoch FROM max(ended_at)) * 1000)::float8 AS "lastAt",
     (array_agg(answered ORDER BY ended_at DESC))[1] AS "lastAnswered",
-    (array_agg(throttled_by IS NOT NULL ORDER BY ended_at DESC))[1] AS "lastThrottled",
+    (array_agg(unsent -> 'throttled' IS NOT NULL ORDER BY ended_at DESC))[1] AS "lastThrottled",
     (percentile_disc(0.5) WITHIN GROUP (ORDER BY ms))::int AS "medianMs",
     (percentile_disc(0.95) WITHIN GROUP (ORDER BY ms))::int AS "slowMs"
-  FROM recent WHERE throttled_by IS DISTINCT FROM 'us' GROUP BY provider`;
+  FROM recent WHERE unsent IS NULL OR unsent ->> 'throttled' = 'provider'
+    OR coalesce(unsent -> 'evidence', unsent -> 'accountFault') IS NOT NULL
+  GROUP BY provider`;
 
 interface RecentCalls {
   provider: string;
@@ -66,8 +68,9 @@ function supplierCaveat({ replayMs, operations, visibilityMs }: Supplier): strin
 export async function providerStatuses(context: EngineContext, { role }: Staff): Promise<ProviderStatus[]> {
   const { db, engine } = context;
   const { payments, suppliers } = engine.providers;
+  const pricedHere = [...suppliers.values()].flatMap(({ name, pricesLocally }) => (pricesLocally ? name : []));
   const [{ rows }, states, reports, underWay] = await Promise.all([
-    db.pool.query<RecentCalls>(RECENT_CALLS),
+    db.pool.query<RecentCalls>(RECENT_CALLS, [pricedHere]),
     supplierStates(context),
     engine.traffic.reports(),
     callsInFlight(db).then(sumCalls),

@@ -1,11 +1,13 @@
 import { pino } from "pino";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { createHttpSupplier } from "../../../lib/connectors/http/index";
 import { MOST_AT_ONCE } from "../../../lib/engine/admission";
 import { createEngine } from "../../../lib/engine/engine";
 import { readPartnerBody } from "../../../lib/engine/keys";
 import { ORDERS_TO_TRIP } from "../../../lib/engine/traffic/silence";
 import { ListReader } from "../../../lib/features/list-reader";
 import { providerStatuses } from "../../../lib/features/providers/status";
+import { serveLoopback } from "../../support/loopback";
 import { createRig, HOUR, MINUTE, NOTHING, OLIVE, PAID_ONCE, type Rig, SECOND } from "../../support/rig";
 import { byAdyen } from "../connectors/adyen-support";
 
@@ -14,6 +16,12 @@ const NO_ORDER = { id: "ord_none" };
 
 const many = <Result>(count: number, work: (index: number) => Promise<Result>) =>
   Promise.all(Array.from({ length: count }, (_, index) => work(index)));
+const applying = (reference: string, supplier = "hotelbeds") => ({
+  reference,
+  partnerId: "",
+  supplier,
+  payments: "stripe",
+});
 const totals = async ({ control }: Rig) => (await control.books(undefined, 1)).totals;
 const statusOf = async (rig: Rig, name: string, engine = rig.engine) =>
   (await providerStatuses({ db: rig.db, engine }, OLIVE)).find((one) => one.name === name);
@@ -78,7 +86,7 @@ test("a burst at an unknown limit is stopped by its first 429s, and the other pr
 test("when the wait would be too long, a checkout is refused with nothing stored or held", async () => {
   const stopped = Date.now();
   const rig = await createRig({ limits: { stripe: { perSecond: 1 } }, given: { clock: () => stopped } });
-  await many(44, () => rig.engine.traffic.accept("hotelbeds", "stripe") ?? Promise.resolve());
+  await many(44, async (index) => rig.engine.traffic.accept(applying(`R${index}`)));
 
   expect(await refusal(await rig.book({ key: "k" }))).toEqual([
     503,
@@ -90,6 +98,16 @@ test("when the wait would be too long, a checkout is refused with nothing stored
   expect((await rig.book({ body: byAdyen() })).status).toBe(201);
   await rig.pass(NO_ORDER, MINUTE);
   expect(await rig.books(await rig.place({}, "k"))).toEqual(PAID_ONCE);
+});
+
+test("copies of one request, and checkouts that the other provider turns away, use up none of a quota", async () => {
+  const stopped = Date.now();
+  const limits = { stripe: { perSecond: 1 }, hotelbeds: { perDay: 200 } };
+  const { traffic } = (await createRig({ limits, given: { clock: () => stopped } })).engine;
+  await many(100, async () => traffic.accept(applying("SAME")));
+  await many(70, async (index) => traffic.accept(applying(`R${index}`))?.catch(() => {}));
+
+  await many(30, async (index) => traffic.accept({ ...applying(`S${index}`), payments: "adyen" }));
 });
 
 test("an order that waits for its turn has no call pending, so a crash leaves nothing unknown", async () => {
@@ -133,6 +151,19 @@ test("a day of look-ups for one unknown booking leaves most of a small quota, an
   expect((await rig.book()).status).toBe(201);
 });
 
+test("a step that sent no request is no answer from the supplier, and uses none of its quota", async () => {
+  const wire = await serveLoopback(() => ({ status: 500, body: {} }));
+  const supplier = () => createHttpSupplier({ name: "hotelbeds", baseUrl: wire.url, apiKey: "secret-key" });
+  const rig = await createRig({ supplier, limits: { hotelbeds: { perDay: 3 } } });
+  await rig.pass(await rig.place(), 2 * HOUR, 6);
+
+  expect(wire.received).toHaveLength(3);
+  expect(await statusOf(rig, "hotelbeds")).toMatchObject({
+    recent: { calls: 3, answered: 0 },
+    traffic: { quotaUsed: 3 },
+  });
+});
+
 test("a supplier that hangs trips in every process, frees its places, still gets its finishing calls, and recovers", async () => {
   vi.spyOn(MOST_AT_ONCE, "checkouts", "get").mockReturnValue(16);
   const rig = await createRig({ timeoutMs: 2 * MINUTE });
@@ -148,8 +179,8 @@ test("a supplier that hangs trips in every process, frees its places, still gets
   expect(new Set(await hanging)).toEqual(new Set(["booking_in_progress"]));
   expect(await refusal(await rig.book())).toEqual([503, "unavailable", true, expect.stringMatching(/failing/)]);
   await other.traffic.share();
-  await expect(other.traffic.accept("hotelbeds", "stripe")).rejects.toThrow(/failing/);
-  await other.traffic.accept("rapid", "stripe");
+  await expect(other.traffic.accept(applying("A"))).rejects.toThrow(/failing/);
+  await other.traffic.accept(applying("B", "rapid"));
   expect(await rig.act(earlier, { action: "cancel" })).toMatchObject({ ok: true });
   expect((await statusOf(rig, "hotelbeds", other))?.traffic.trip).toMatchObject({ reason: "failing", step: "book" });
 

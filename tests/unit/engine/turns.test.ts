@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { createHotelbeds } from "../../../lib/connectors/hotelbeds/index";
 import { readLimits, withLimits } from "../../../lib/connectors/limits";
 import { createStripe } from "../../../lib/connectors/stripe/index";
+import { acceptCheckout, startTrip } from "../../../lib/engine/traffic/acceptance";
 import { learnFromFlood, learntRate, lower, tryFaster } from "../../../lib/engine/traffic/learning";
 import { readState } from "../../../lib/engine/traffic/state";
 import { takeTurn } from "../../../lib/engine/traffic/turns";
@@ -19,33 +20,83 @@ test("on a limit that endpoints share, finishing gets a turn while starting and 
   ]);
 });
 
-/** Keeps a queue at a provider that takes `limit` in any second, starting from a first guess. */
-function minuteAt(limit: number, guess: number) {
+/** Each says whether the provider takes a request at that time. */
+const LIMITERS = {
+  "any second"(limit: number) {
+    const taken: number[] = [];
+    return (at: number) => (taken.at(-limit) ?? 0) <= at - 1000 && taken.push(at) > 0;
+  },
+  "each second"(limit: number) {
+    const taken: number[] = [];
+    return (at: number) => (taken.at(-limit) ?? 0) < at - (at % 1000) && taken.push(at) > 0;
+  },
+  bucket(limit: number) {
+    let fullAt = 0;
+    return (at: number) => {
+      if (fullAt > at + 1000 - 1000 / limit) return false;
+      fullAt = Math.max(fullAt, at) + 1000 / limit;
+      return true;
+    };
+  },
+};
+
+/** Keeps a queue for 40 seconds, after a flood in which `guess` got through. */
+function saleAt(takes: (at: number) => boolean, guess: number) {
   const state = readState();
-  learnFromFlood(state, "checkout", guess, START);
-  const accepted: number[] = [];
-  let throttled = 0;
-  for (let now = START; now < START + 60_000; now += 5) {
-    if (now % 1000 === 0) tryFaster(state, "checkout", now);
+  learnFromFlood(state, "create_payment", guess, START);
+  let [accepted, throttled] = [0, 0];
+  for (let now = START; now < START + 40_000; now += 5) {
+    if (now % 1000 === 0) tryFaster(state, "checkout", undefined, now);
+    if (!learntRate(state, "checkout", now)) return { forgottenAfterMs: now - START };
     const turn = takeTurn(state, {}, { endpoint: "create_payment", purpose: "start" }, now, 0);
     if (!("at" in turn)) continue;
-    if ((accepted.at(-limit) ?? 0) <= turn.at - 1000) accepted.push(turn.at);
+    if (takes(turn.at)) accepted++;
     else if (++throttled) lower(state, "create_payment", undefined, turn.at);
   }
-  return { used: accepted.length / (60 * limit), throttled: throttled / accepted.length };
+  return { perSecond: accepted / 40, throttled: throttled / (accepted + throttled) };
 }
 
+// A provider that allows a burst lets twice its limit through.
+const GUESSES = [
+  [5, 5],
+  [5, 4],
+  [5, 10],
+  [25, 25],
+  [25, 50],
+];
+
+test.each(Object.keys(LIMITERS).flatMap((kind) => GUESSES.map(([limit, guess]) => [limit, kind, guess] as const)))(
+  "a limit of %i (%s), after %i got through, is used with few 429s",
+  (limit, kind, guess) => {
+    const { perSecond, throttled } = saleAt(LIMITERS[kind](limit), guess);
+    expect(perSecond).toBeGreaterThan(limit / 1.1);
+    expect(throttled).toBeLessThan(guess > limit ? 0.06 : 0.05);
+  },
+);
+
 test.each([
-  [5, 5, 0.05],
-  [5, 3, 0.05],
-  [25, 18, 0.05],
-  // A provider that allows a burst makes the first guess too high, which costs more 429s in the first minute.
-  [5, 10, 0.1],
-  [25, 50, 0.1],
-])("a limit of %i a second, first taken for %i, is used with few 429s", (limit, guess, mostThrottled) => {
-  const { used, throttled } = minuteAt(limit, guess);
-  expect(used).toBeGreaterThan(1 / 1.1);
-  expect(throttled).toBeLessThan(mostThrottled);
+  [0, 4],
+  [3, 15],
+  [25, 15],
+])("a blip that let %i through slows a sale for under %i seconds", (accepted, seconds) => {
+  expect(saleAt(() => true, accepted).forgottenAfterMs).toBeLessThan(seconds * 1000);
+});
+
+test("what declined checkouts never used of a quota lapses, however steadily others come", () => {
+  const state = readState();
+  const capacity = { limits: { perDay: 1000 }, steps: ["price", "book"], requests: 2 } as const;
+  for (let minute = 0; minute < 700; minute++) {
+    const now = START + minute * 60_000;
+    expect(acceptCheckout(state, capacity, "partner", now)).toBeNull();
+    takeTurn(state, capacity.limits, { endpoint: "price", purpose: "start" }, now, 0);
+  }
+});
+
+test("a partner whose trials all fail uses up no other partner's, and is asked back soon", () => {
+  const state = readState();
+  startTrip(state, "failing", "price", START);
+  const trial = (partner) => acceptCheckout(state, { limits: {}, steps: [], requests: 0 }, partner, START + 200_000);
+  expect(["noisy", "noisy", "quiet"].map(trial)).toEqual([null, { reason: "failing", waitMs: 5000 }, null]);
 });
 
 test("429s that a delay causes now and then lower nothing, but a run of them lowers even a rate that is set", () => {
@@ -59,8 +110,9 @@ test("429s that a delay causes now and then lower nothing, but a run of them low
 
 test("processes add up what they got through in one flood, and the limit is forgotten once 429s stop", () => {
   const state = readState();
-  for (const accepted of [3, 0, 2]) learnFromFlood(state, "checkout", accepted, START);
-  expect([START, START + 600_000].map((now) => learntRate(state, "checkout", now))).toEqual([5, undefined]);
+  for (const accepted of [3, 0, 2]) learnFromFlood(state, "create_payment", accepted, START);
+  learnFromFlood(state, "capture", 5, START);
+  expect([START, START + 600_000].map((now) => learntRate(state, "checkout", now))).toEqual([4, undefined]);
 });
 
 test("published limits hold only at the provider's own address, and a setting replaces them", () => {

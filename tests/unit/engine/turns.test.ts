@@ -95,7 +95,8 @@ test("what declined checkouts never used of a quota lapses, however steadily oth
 test("a partner whose trials all fail uses up no other partner's, and is asked back soon", () => {
   const state = readState();
   startTrip(state, "failing", "price", START);
-  const trial = (partner) => acceptCheckout(state, { limits: {}, steps: [], requests: 0 }, partner, START + 200_000);
+  const trial = (partner) =>
+    acceptCheckout(state, { limits: {}, steps: ["price"], requests: 1 }, partner, START + 200_000);
   expect(["noisy", "noisy", "quiet"].map(trial)).toEqual([null, { reason: "failing", waitMs: 5000 }, null]);
 });
 

@@ -86,8 +86,7 @@ export function StartBatch({ params, matching, capturable, leading, children }: 
         <div className={`min-w-36 flex-1 text-soft ${leading ? "max-md:basis-full" : ""}`}>
           {children}
           <p className={`text-xs ${leading ? "" : "max-md:hidden"}`}>
-            Checking asks each order's providers, where they have a look-up, settles those that it can, and gives you a
-            plan for the rest.
+            Checking looks each order up where it can, settles some, and plans the rest.
           </p>
         </div>
         <select

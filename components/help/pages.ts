@@ -52,6 +52,7 @@ export const PAGE_HELP: Readonly<Record<string, PageHelp>> = {
     purpose: "Every checkout, whatever became of it.",
     tips: [
       "Search by whatever the caller has: a name, an email, a reference or a payment's id.",
+      "To see who arrives at a hotel, type its name in the box for a hotel, and choose the day below.",
       "Filters are in the address, so a colleague who opens your link sees the same list.",
     ],
     words: ["Order", "Stuck", "Reference", "Client reference", "On request", "Partner", "Supplier"],

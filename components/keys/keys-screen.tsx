@@ -22,10 +22,12 @@ import type { KeyList, KeyRow } from "@/lib/features/keys/list-view";
 import { providerLabel, STEP_LABELS } from "@/lib/orders/wording";
 import { KeyStatus } from "./key-status";
 
-/** A route ends in what it does: `bookings`, `cancel`, `void`. */
+const PURPOSES: Record<string, string> = { bookings: "Checkout", take: "Claim" };
+
+/** A route ends in what it does: `bookings`, `cancel`, `void`. A claim or a snooze has a second key for its history. */
 function purposeOf({ route }: KeyRow): string {
-  const last = route.slice(route.lastIndexOf("/") + 1);
-  return last === "bookings" ? "Checkout" : sentenceCase(last);
+  const last = route.replace(/\/history$/, "").replace(/.*\//, "");
+  return PURPOSES[last] ?? sentenceCase(last);
 }
 
 const COLUMNS: Column<KeyList["rows"][number]>[] = [

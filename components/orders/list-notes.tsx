@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { address, type Params } from "@/components/ui/address";
 import { formatDay } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
+import { FIRST_PAGE } from "@/components/ui/list/pager";
 import { useOwnZone } from "@/components/ui/list/use-zone";
 import { Notice } from "@/components/ui/notice";
 import type { OrderList } from "@/lib/features/orders/list-view";
@@ -40,6 +41,24 @@ function Hotels({ hotels, isByHotel }: OrderList): ReactNode {
   );
 }
 
+function AlikeHotels({ params, alike }: { params: Params; alike: string[] }): ReactNode {
+  return (
+    <p className="flex flex-wrap gap-x-3 px-1 text-soft">
+      Left out, with a similar name:
+      {alike.slice(0, MOST_HOTELS_OFFERED).map((hotel) => (
+        <Link
+          key={hotel}
+          href={address("/orders", { ...params, ...FIRST_PAGE, q: params.hotel && params.q, hotel })}
+          className="link wrap-anywhere"
+        >
+          {hotel}
+        </Link>
+      ))}
+      {alike.length > MOST_HOTELS_OFFERED && "and others"}
+    </p>
+  );
+}
+
 function explanations({ arrives, sort, currency }: Params, { checkIn, choices }: OrderList): string[] {
   const days = [...new Set([checkIn?.from, checkIn?.to])].flatMap((day) => (day ? formatDay(day) : []));
   const isMixed = sort?.endsWith("amount") && !currency && choices.currencies.length > 1;
@@ -52,11 +71,12 @@ function explanations({ arrives, sort, currency }: Params, { checkIn, choices }:
 
 /** What the reader must know to trust the rows below. */
 export function ListNotes({ params, list }: { params: Params; list: OrderList }): ReactNode {
-  const said = explanations(params, list).join(" ");
+  const said = !list.problem && explanations(params, list).join(" ");
   return (
     <>
       {list.lag && <Notice tone="caution">{LAGS[list.lag]}</Notice>}
       {params.q && !params.hotel && list.hotels.length > 0 && <Hotels {...list} />}
+      {(params.hotel || list.isByHotel) && list.alike.length > 0 && <AlikeHotels params={params} alike={list.alike} />}
       {said && <p className="-mb-2 px-1 text-soft">{said}</p>}
     </>
   );

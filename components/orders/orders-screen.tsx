@@ -60,11 +60,20 @@ export function OrdersScreen({ snapshot }: ScreenProps<"orders">): ReactNode {
     <Empty icon={SlidersHorizontal} title="These filters cannot be applied yet">
       {list.problem}
     </Empty>
+  ) : params.hotel && list.hotels.length === 0 ? (
+    <NoMatch title={`No hotel matches “${params.hotel}”`} params={params}>
+      Only hotels that have an order are known. Check the spelling, or type part of the name.
+    </NoMatch>
   ) : countOrders(list.counts) > 0 ? (
-    <NoMatch title={params.q ? `No order matches “${params.q}”` : "No orders here"} params={params}>
+    <NoMatch
+      title={params.q ? `No order matches “${params.q}”` : params.arrives ? "No arrivals" : "No orders here"}
+      params={params}
+    >
       {params.q
         ? `A reference, key, id or phone number has to be whole. ${list.byGuest ? "So has a metadata value. A name, email or hotel can be any part." : "Your role cannot search by guest or by metadata."}`
-        : "None fits this state and these filters right now."}
+        : params.arrives
+          ? "Of the orders that fit the other filters, none checks in then."
+          : "None fits this state and these filters right now."}
       {params.q && (
         <Link href={address("/keys", { q: params.q })} className="link mt-1 block">
           Look it up as an idempotency key

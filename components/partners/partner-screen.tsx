@@ -88,7 +88,7 @@ export function PartnerScreen({ snapshot }: ScreenProps<"partner">): ReactNode {
           Its orders
         </Link>
       </PageHeading>
-      <div className="grid grid-cols-1 gap-4 xl:grid-cols-2">
+      <div className="grid grid-cols-1 gap-4 2xl:grid-cols-2">
         <Panel
           title="On account"
           aside={

@@ -19,7 +19,7 @@ function ProviderFigures({ recent, inFlight, timeoutMs, traffic }: ProviderStatu
   const lastCall = recent && (
     <>
       Last called <Time at={recent.lastAt} />
-      {recent.throttled > 0 && `. It throttled ${formatCount(recent.throttled)}`}
+      {recent.throttled > 0 && `. Throttled: ${formatCount(recent.throttled)}`}
     </>
   );
   const quota = quotaUsed !== null && `. ${formatCount(quotaUsed)} of ${formatCount(limits.perDay ?? 0)} a day used`;

@@ -56,7 +56,7 @@ function tabsFor({ counts, tab: current }: Queue, params: Params): Tab[] {
   }));
 }
 
-function emptyFor({ folded, counts, tab }: Queue, params: Params): ReactNode {
+function emptyFor({ folded, counts, tab, byGuest }: Queue, params: Params): ReactNode {
   if (counts.all === 0 && !params.q) return null;
   if (folded && counts[tab] > 0) {
     return (
@@ -68,7 +68,8 @@ function emptyFor({ folded, counts, tab }: Queue, params: Params): ReactNode {
   if (isNarrowed(params)) {
     return (
       <NoMatch title="No open case matches" params={params}>
-        It may have been settled. Its order keeps the whole story.
+        {params.q && !byGuest && "Your role cannot search by guest or by metadata. "}
+        The case may have been settled. Its order keeps the whole story.
       </NoMatch>
     );
   }

@@ -42,11 +42,11 @@ function MatchChart({ summary }: { summary: Summary }): ReactNode {
 function Totals({ summary: { totals, tolerance } }: { summary: Summary }): ReactNode {
   return (
     <Panel title="Totals" aside={Number(tolerance) > 0 && `Differences up to ${tolerance} count as matched`}>
-      <table aria-label="Totals by currency" className="w-full text-right tabular-nums">
+      <table aria-label="Totals by currency" className="w-full text-right tabular-nums max-sm:text-xs">
         <thead className="text-faint text-xs">
           <tr className="*:pb-1.5 *:font-medium">
             <th className="text-left">Currency</th>
-            <th>Rows</th>
+            <th className="max-sm:hidden">Rows</th>
             <th>Their total</th>
             <th>Our total</th>
             <th>In question</th>
@@ -58,7 +58,7 @@ function Totals({ summary: { totals, tolerance } }: { summary: Summary }): React
               <th scope="row" className="text-left font-medium">
                 {currency}
               </th>
-              <td>{formatCount(rows)}</td>
+              <td className="max-sm:hidden">{formatCount(rows)}</td>
               <td>{formatMoney({ amount: theirs, currency })}</td>
               <td>{ours === undefined ? "Not recorded" : formatMoney({ amount: ours, currency })}</td>
               <td className={inQuestion ? "font-medium" : "text-faint"}>

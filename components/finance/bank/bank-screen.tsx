@@ -108,7 +108,7 @@ export function BankScreen({ snapshot }: ScreenProps<"bank">): ReactNode {
     <Button onClick={() => setChosen({ line, step })}>{label}</Button>
   );
   const steps: Column<LineRow> = {
-    ...{ heading: "Action", width: "w-56", right: true, phone: 6 },
+    ...{ heading: "Action", width: "w-56", right: true, phone: 4 },
     cell: (line) => (
       <div className="flex justify-end gap-2">
         {line.state === "open" && button(line, "match", "Match")}

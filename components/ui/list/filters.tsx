@@ -122,7 +122,7 @@ export function SelectFilter({
 
 export function DateFilter({ name, label, params }: FilterProps): ReactNode {
   return (
-    <label className="control flex min-w-0 items-center gap-1.5 max-md:flex-1 max-md:px-2">
+    <label className="control flex min-w-0 items-center gap-1.5 max-md:flex-1 max-md:basis-2/5 max-md:px-2">
       <span className="text-faint text-xs">{label}</span>
       <input
         type="date"

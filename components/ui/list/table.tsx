@@ -71,7 +71,7 @@ function TableRow<Row>({ row, columns, href, tick }: RowProps<Row>): ReactNode {
   return (
     <tr
       onClick={followRow}
-      className={`border-t has-focus-visible:bg-accent/8 has-focus-visible:shadow-[inset_3px_0_var(--color-accent)] max-md:grid max-md:grid-cols-[minmax(0,1fr)_auto] max-md:gap-x-3 max-md:gap-y-1 max-md:px-3 max-md:py-2.5 max-md:first:border-t-0 ${href ? "cursor-pointer hover:bg-sunken" : ""} ${tick ? "relative has-checked:bg-accent/8 max-md:pl-10" : ""}`}
+      className={`border-t has-focus-visible:bg-accent/8 has-focus-visible:shadow-[inset_3px_0_var(--color-accent)] max-md:grid max-md:grid-cols-[minmax(0,1fr)_fit-content(65%)] max-md:gap-x-3 max-md:gap-y-1 max-md:px-3 max-md:py-2.5 max-md:first:border-t-0 ${href ? "cursor-pointer hover:bg-sunken" : ""} ${tick ? "relative has-checked:bg-accent/8 max-md:pl-10" : ""}`}
     >
       {tick}
       {columns.map((column, index) => (

@@ -50,6 +50,8 @@ export interface ListFilter extends OrderFilter {
   search?: DeskSearch;
   /** Those that the hotel filter, or else the search, names. */
   hotels: Hotel[];
+  /** Left out, since one has that very name. Two suppliers can name one hotel differently. */
+  alike: Hotel[];
   /** The search named only hotels, so their orders are listed. */
   isByHotel: boolean;
   silent: DeskSearch["silent"];
@@ -75,6 +77,7 @@ function amountOf({ currency, min, max }: OrderListInput): ListedFilter["amount"
   if (!currency) return "Choose a currency for the price, since amounts in different ones cannot be compared.";
   const [least, most] = [min, max].map((typed) => (typed ? readAmount(typed, currency) : undefined));
   if (least === null || most === null) return `The price ${amountRule(currency)}.`;
+  if (least && most && least.amount > most.amount) return "The lowest price is above the highest.";
   return { min: least?.amount, max: most?.amount };
 }
 
@@ -87,27 +90,31 @@ export async function filterOf(context: Context, staff: Staff, params: OrderList
   const { db, engine } = context;
   const { q, state, partner, before, after, hotel, supplier, payments, currency, sort } = params;
   const named = hotel || q;
-  const [search, hotels] = await Promise.all([searchOf(context, staff, q), named ? findHotels(db, named) : []]);
+  const [search, found] = await Promise.all([searchOf(context, staff, q), named ? findHotels(db, named) : []]);
+  const hotels = found[0]?.isExact ? found.slice(0, 1) : found;
   const isByHotel = !hotel && search !== undefined && (await namesOnlyHotels(db, search, hotels));
   const amount = amountOf(params);
+  const checkIn = checkInOf(params, engine.now());
   const listed: ListedFilter = {
-    ...{ supplier, payments, currency },
+    ...{ supplier, payments, currency, checkIn },
     hotels: hotel || isByHotel ? hotels.map((one) => one.id) : undefined,
     arrives: params.arrives && true,
-    checkIn: checkInOf(params, engine.now()),
     amount: typeof amount === "string" ? undefined : amount,
     sort: sort === NEWEST_FIRST ? undefined : sort,
   };
   const tooMany =
     hotel && hotels.length > MOST_HOTELS && `More than ${MOST_HOTELS} hotels match. Type more of the name.`;
+  const noDay =
+    checkIn?.from && checkIn.to && checkIn.from > checkIn.to && "No day fits all of the filters on check-in.";
   return {
     ...{ before, after, hotels, isByHotel, ...periodOf(params) },
+    alike: found.slice(hotels.length),
     search: isByHotel ? undefined : search,
     silent: search?.silent ?? null,
     states: state === "open" || state === "held" ? MOVING_STATES : state && [state],
     held: state === "held" || undefined,
     partnerId: partner,
     listed: Object.values(listed).some(Boolean) ? listed : undefined,
-    problem: typeof amount === "string" ? amount : tooMany || null,
+    problem: typeof amount === "string" ? amount : tooMany || noDay || null,
   };
 }

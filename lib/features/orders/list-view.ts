@@ -66,6 +66,8 @@ export interface OrderList extends Page<FoundOrder> {
   views: SavedView[];
   /** The names that the hotel filter, or else the search, matches. */
   hotels: string[];
+  /** Other hotels whose names have the same words. */
+  alike: string[];
   /** The search matched only those, so the rows are their orders. */
   isByHotel: boolean;
   /** The days that the filters on check-in come to. */
@@ -94,12 +96,14 @@ export const orders: Handler<OrderListInput, OrderList> = {
       found.map(({ order, cursor }) => ({ id: cursor, order })),
       filter,
     );
-    const mayLack = needsListing(filter) || (search !== undefined && found.length === 0);
+    const rows = page.rows.map(({ order }) => foundOrder(order, staff, search));
+    const isByMetadata = rows.some(({ match }) => match === "metadata");
+    const mayLack = needsListing(filter) || isByMetadata || (search !== undefined && rows.length === 0);
     return {
       ...page,
-      ...{ counts, partners, choices, views, isByHotel, problem, silent },
-      rows: page.rows.map(({ order }) => foundOrder(order, staff, search)),
+      ...{ counts, partners, choices, views, isByHotel, problem, silent, rows },
       hotels: hotels.map(({ name }) => name),
+      alike: filter.alike.map(({ name }) => name),
       checkIn: filter.listed?.checkIn ?? null,
       lag: mayLack ? await listingLag(db) : null,
       byGuest: maySearchByGuest(staff),

@@ -108,6 +108,17 @@ export function fromOrigins({ cause, provider, except = [], orderIds }: CaseFilt
   ]);
 }
 
+/** The listing's id is renamed, so that `order_id` is the case's. */
+function foundBy({ ids, text, metadata }: Search): Prisma.Sql {
+  return any([
+    ids.length > 0 && sql`order_id = ANY(${ids})`,
+    text,
+    metadata &&
+      sql`(SELECT metadata && ${metadata}::bigint[] FROM (SELECT order_id AS listed_id, metadata FROM order_listings) AS listed
+        WHERE listed_id = order_id)`,
+  ]);
+}
+
 export function matching(filter: CaseFilter): Prisma.Sql {
   const { tab, orderIds, search, bookedAndHeld } = filter;
   return all([
@@ -115,7 +126,7 @@ export function matching(filter: CaseFilter): Prisma.Sql {
     onTab(tab, filter),
     fromOrigins(filter),
     orderIds && sql`order_id = ANY(${orderIds})`,
-    search && any([search.ids.length > 0 && sql`order_id = ANY(${search.ids})`, search.text]),
+    search && foundBy(search),
     bookedAndHeld && sql`(SELECT held AND supplier_reference IS NOT NULL FROM orders WHERE orders.id = order_id)`,
   ]);
 }

@@ -12,7 +12,7 @@ import { inBatches, sheet } from "../export";
 import type { Export, Handler } from "../feature";
 import { sumHeldIn, type Total } from "../orders/index";
 import { countOrderlessFindings } from "../reconciliation/index";
-import type { DeskSearch } from "../search/index";
+import { type DeskSearch, maySearchByGuest } from "../search/index";
 import { countOpenCases, countOrdersMatching, type OpenCaseCounts, type OrderCount } from "./case-counts";
 import { type SupplierState, supplierStates } from "./pauses";
 import { type CaseFilter, findIncidents, findOpenCases, type Incident } from "./queries";
@@ -61,6 +61,7 @@ export interface Queue extends Page<CaseRow> {
   batches: BatchSummary[];
   suppliers: SupplierState[];
   silent: DeskSearch["silent"];
+  byGuest: boolean;
   mayAct: boolean;
   me: string;
 }
@@ -95,6 +96,7 @@ export const queue: Handler<Input, Queue> = {
       ...parts,
       unmet,
       silent,
+      byGuest: maySearchByGuest(staff),
       me: staff.id,
       tab: filter.tab,
       folded: folds(input),

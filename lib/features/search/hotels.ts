@@ -11,16 +11,18 @@ const MOST_WORDS = 8;
 export interface Hotel {
   id: number;
   name: string;
+  /** The text is its whole name. */
+  isExact: boolean;
 }
 
-/** The hotel with that very name, or else those whose name has each word: up to one more than `MOST_HOTELS`. */
+/** Those whose name has each word, and first the one with that very name: up to one more than `MOST_HOTELS`. */
 export async function findHotels(db: Database, typed: string): Promise<Hotel[]> {
   const [whole, words] = [hotelText(typed), wordsOf(typed).slice(0, MOST_WORDS)];
   if (whole === NO_HOTEL || words.length === 0) return [];
-  const found = await rowsOf<Hotel & { text: string }>(
+  return rowsOf<Hotel>(
     db,
-    Prisma.sql`SELECT id::float8, name, text FROM hotels WHERE text = ${whole} OR ${all(words.map(containing))}
+    Prisma.sql`SELECT id::float8, name, text = ${whole} AS "isExact" FROM hotels
+      WHERE text = ${whole} OR ${all(words.map(containing))}
       ORDER BY text <> ${whole}, text LIMIT ${MOST_HOTELS + 1}`,
   );
-  return found.slice(0, found[0]?.text === whole ? 1 : undefined).map(({ id, name }) => ({ id, name }));
 }

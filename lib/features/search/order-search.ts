@@ -178,7 +178,7 @@ export interface Candidates {
   ids: string[];
   /** A condition on a row's `text` and `order_id`. */
   text?: Prisma.Sql;
-  /** The digests of a metadata value that too many orders have to name them. Only the list of orders finds those. */
+  /** The digests of a metadata value that too many orders have to name them. Only orders and cases are found by it. */
   metadata?: number[];
 }
 

@@ -63,6 +63,11 @@ export class Scene {
     return this.order(stay, 1, { rateId: rateId(...stay, behaviour), ...more });
   }
 
+  bookForTomorrow(hotel: Hotel): Promise<void> {
+    const stay: Stay = [hotel, dateOf(Date.now() + DAY_MS), 2];
+    return this.order(stay, 1, { rateId: rateId(...stay) });
+  }
+
   /** A stay that is weeks away, sold with room for its cost to move. */
   sell(behaviour: RateBehaviour, more: Partial<CheckoutRequest> = {}): Promise<void> {
     const stay: Stay = [pick(this.hotels), dateOf(Date.now() + pick([30, 44, 61]) * DAY_MS), 4];

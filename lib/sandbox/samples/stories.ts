@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { CheckoutRequest } from "../../orders/requests";
 import type { CardId } from "../adyen/cards";
+import { HOTELS } from "../catalogue";
 import type { Scene } from "./scene";
 
 export interface Story {
@@ -21,7 +22,9 @@ function story(placed: number | number[], tell: (scene: Scene) => Promise<void>)
 
 /** What nobody had to look at. */
 const ORDINARY = [
-  story(170, (scene) => scene.book()),
+  story(170 - HOTELS.length, (scene) => scene.book()),
+  // Whichever hotel a newcomer asks about, somebody arrives there tomorrow.
+  ...HOTELS.map((hotel) => story(1, (scene) => scene.bookForTomorrow(hotel))),
   story(24, (scene) => scene.book("non_refundable")),
   story(9, (scene) => scene.book("ok", { paymentMethod: "pm_card_visa_chargeDeclined" })),
   story(5, (scene) => scene.book("ok", { paymentMethod: "pm_card_visa_chargeDeclinedInsufficientFunds" })),

@@ -6,6 +6,7 @@ import { ordersExport } from "../../../lib/features/orders/list-export";
 import { type FoundOrder, orders, ordersCount } from "../../../lib/features/orders/list-view";
 import { removeView, saveView } from "../../../lib/features/orders/saved-views";
 import { runErasure } from "../../../lib/features/privacy/erasure";
+import { queue } from "../../../lib/features/queue/views";
 import { SORTS } from "../../../lib/features/search/shared";
 import { search } from "../../../lib/features/search/views";
 import type { Role } from "../../../lib/orders/roles";
@@ -121,8 +122,26 @@ test("every sort pages through every order both ways, and filters, counts and th
     ),
   );
 
-  for (const params of [{ min: "100" }, { currency: "JPY", max: "1.5" }]) {
-    expect(await list(rig, params)).toMatchObject({ rows: [], problem: expect.stringMatching(/currency|JPY/) });
+  expect(await list(rig, { hotel: "alba" })).toMatchObject({ hotels: ["Alba"], alike: ["alba mar"] });
+  expect((await readAs(rig, "ops", search, { q: "alba" })).hotels).toEqual(["Alba", "alba mar"]);
+
+  // Too many orders have this value for the search to name them.
+  const open = { cause: "disputed", provider: "stripe", amount: 1, currency: "EUR", needsPerson: true };
+  await rig.db.prisma.case.createMany({
+    data: [all[1]?.id, "ord_other"].map((id) => ({ ...open, id, orderId: id, openedAt: new Date() })) as never,
+  });
+  expect((await readAs(rig, "ops", queue, { q: "web" })).matching.cases).toBe(1);
+
+  for (const params of [
+    { min: "100" },
+    { currency: "JPY", max: "1.5" },
+    { currency: "EUR", min: "500", max: "100" },
+    { arrives: "today", checkInFrom: "2099-01-01" },
+  ]) {
+    expect(await list(rig, params)).toMatchObject({
+      rows: [],
+      problem: expect.stringMatching(/currency|JPY|lowest|No day/),
+    });
     expect(await attemptAs(rig, "ops", ordersExport, params)).toMatchObject({ problem: "invalid" });
   }
   expect(await attemptAs(rig, "ops", orders, { sort: "amount", after: "x.y" })).toMatchObject({ problem: "invalid" });

@@ -3,16 +3,15 @@ import { createApi } from "../../../lib/api/app";
 import type { Providers } from "../../../lib/connectors/contract";
 import { createEngine } from "../../../lib/engine/engine";
 import { openInstallation } from "../../../lib/engine/store/installation";
-import { duplicateJobs } from "../../../lib/features/casework/duplicates";
-import { ledgerJobs } from "../../../lib/features/finance/ledger/catch-up";
 import { addPartner, createAuthenticator } from "../../../lib/features/partners/partners";
 import { openDatabase } from "../../../lib/platform/database/database";
 import { migrate, readMigrations } from "../../../lib/platform/database/migrate";
 import { apiListener, listen } from "../../../lib/platform/http/server";
+import { FEATURES } from "../../../lib/server/features";
 import { MIGRATIONS_FOLDER } from "../../../lib/server/paths";
 import { providers as shared } from "./providers";
 
-/** The real server, API, engine, worker, search for duplicates, ledger and store. Only the adapters are replaced. */
+/** The real server, API, engine, store and worker, with all that features do in the background. Only the adapters are replaced. */
 
 const succeeded = async <Value>(value: Promise<Value>) => ({ outcome: "succeeded" as const, value: await value });
 const unused = () => Promise.reject(new Error("A checkout that succeeds makes no such call"));
@@ -48,8 +47,11 @@ const providers: Providers = {
 const url = process.env.DATABASE_URL as string;
 await migrate(url, readMigrations(MIGRATIONS_FOLDER));
 const [db, log] = [openDatabase(url), pino({ level: "warn" }, process.stderr)];
-const engine = createEngine({ db, providers, installation: await openInstallation(db, "sandbox"), log });
-await engine.start({ worker: true, jobs: [duplicateJobs({ db, engine }), ledgerJobs({ db })] });
+const installation = await openInstallation(db, "sandbox");
+const engine = createEngine({ db, providers, installation, log });
+const settings = { publicUrl: "", dataDir: process.env.DATA_DIR as string, alertUrl: null, oidc: null };
+const context = { settings, db, engine, providers, installation, log, secret: "bench", sandbox: null, demoAccess: null };
+await engine.start({ worker: true, schedule: false, jobs: FEATURES.flatMap((feature) => feature.jobs?.(context) ?? []) });
 const { apiKey } = await addPartner(db, { name: `Storefront ${process.pid}` });
 const api = apiListener(
   createApi({

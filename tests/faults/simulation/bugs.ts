@@ -37,8 +37,11 @@ function rewriting(...edits: [sound: string | RegExp, flawed: string][]): Bug {
 }
 
 function rewritingProgress(path: string, value: string): Bug {
-  return rewriting(["progress = r.progress", `progress = jsonb_set(r.progress::jsonb, '${path}', ${value})::json`]);
+  return rewriting([/r\."progress"/g, `jsonb_set(r.progress::jsonb, '${path}', ${value})::json`]);
 }
+
+/** In every statement that changes an order. */
+const DUE_AT = /r\."dueAt"(?=, r\."changedAt")/g;
 
 /**
  * Mistakes that other systems have shipped, each with the point that it breaks and the trouble that brings it out.
@@ -174,8 +177,8 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
   ],
   "a confirmed booking that is never looked at again": [
     rewriting([
-      `due_at = r."dueAt"`,
-      `due_at = CASE WHEN r.state <> 'confirmed' OR r.owner IS NOT NULL THEN r."dueAt" END`,
+      DUE_AT,
+      `CASE WHEN r.state <> 'confirmed' OR r.owner IS NOT NULL THEN r."dueAt" END`,
     ]),
     /^3: the booking's \w+ is not as agreed/,
     {},
@@ -197,8 +200,8 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
   ],
   "a pause as long as the provider asks": [
     rewriting([
-      `due_at = r."dueAt"`,
-      `due_at = CASE WHEN r.owner IS NULL AND r.progress #>> '{task,lastFailure,detail}' LIKE '%429%' THEN r."dueAt" + interval '3 years' ELSE r."dueAt" END`,
+      DUE_AT,
+      `CASE WHEN r.owner IS NULL AND r.progress #>> '{task,lastFailure,detail}' LIKE '%429%' THEN r."dueAt" + interval '3 years' ELSE r."dueAt" END`,
     ]),
     /^4: a step waits with no end/,
     { capture: "throttled" },
@@ -211,7 +214,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
   // History's primary key would stop most stale writes by itself, so it is disarmed too.
   "no version check": [
     rewriting(
-      [" AND o.revision = r.expected", " AND r.expected IS NOT NULL"],
+      [/ AND o.revision = r.expected/g, " AND r.expected IS NOT NULL"],
       [/INSERT INTO history.*?USING \(revision\)/s, "$& ON CONFLICT DO NOTHING"],
     ),
     /^[1-5]:/,

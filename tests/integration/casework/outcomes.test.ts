@@ -215,7 +215,7 @@ test("an order confirmed by phone is told how it can be cancelled", async () => 
   expect(await send(rig, order, { action: "cancel", amount: "184" })).toMatchObject({ code: "refused" });
   expect((await page(rig, order)).recommendations[0]).toMatchObject({
     action: "resolve",
-    why: expect.stringMatching(/phone it.*then Refund/),
+    why: expect.stringMatching(/do that on the call.*then Refund/),
   });
   await send(rig, order, { action: "resolve", cause: "look_up_failing", resolution: "booking_gone" });
   await send(rig, order, { action: "refund", amount: "184" });

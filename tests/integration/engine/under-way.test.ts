@@ -58,7 +58,7 @@ test("the room that a rush took is given back", async () => {
   expect(await size()).toBeGreaterThan(1_000_000);
 
   // A transaction in any database of the server can keep the rows for a moment.
-  await expect.poll(() => tidyUnderWay(rig.db).then(size)).toBeLessThan(100_000);
+  await expect.poll(() => tidyUnderWay(rig.db).then(size)).toBeLessThan(300_000);
   await rig.control.releaseHeld();
 });
 

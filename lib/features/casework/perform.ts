@@ -52,7 +52,7 @@ export async function perform(context: EngineContext, request: Request): Promise
   const { orderId, instruction, seenVersion } = request;
   if (instruction.action === "check") {
     // A check would otherwise wait behind the call of a process that is gone, for as long as no worker runs.
-    await engine.advance(orderId);
+    if ((await loadOrder(db, orderId))?.progress.pendingCall) await engine.advance(orderId);
     return engine.act(request);
   }
   const [order, thresholds, asked] = await Promise.all([

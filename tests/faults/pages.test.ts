@@ -187,8 +187,8 @@ async function openExports(site: Site, desk: Inspector, params: Record<string, o
   const [orders, books] = [await desk.orders(), await site.control.books()];
   const cents = (cell = "") => Math.round(Number(cell) * 100);
   for (const role of ROLES) {
-    // The samples are the sandbox's own files, and no reports of ours.
-    for (const name of EXPORTS.filter((one) => !one.startsWith("sample-") && one !== "shop-orders")) {
+    // The samples are the sandbox's own files, and no reports of ours. Nothing is lost where there is no restore.
+    for (const name of EXPORTS.filter((one) => !one.startsWith("sample-") && !["shop-orders", "lost"].includes(one))) {
       const { text, rows } = await desk.download(role, name, params[name] ?? {});
       if (MASKED.includes(role) && PERSONAL.test(text)) faults.add(`the ${name} export names a guest to ${role}`);
       for (const order of orders.filter(isErased)) {

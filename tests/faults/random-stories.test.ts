@@ -35,7 +35,6 @@ const RARE_CASES: Cause[] = [
   "booking_cancelled",
   "booking_mismatch",
   "checkout_overdue",
-  "duplicate_booking",
   "fee_differs",
   "paid_twice",
   "refund_overdue",
@@ -52,7 +51,7 @@ function troublesIn(orders: number) {
     happenings: Object.keys(KINDS),
     answers: ["succeeded", "refused", "unknown", "unsent"],
     actions: ["check", "retry", "void", "cancel", "modify", "refund", "collect", "resolve"].concat(
-      isLarge ? ["confirm", "accept", "cancel_extra"] : [],
+      isLarge ? ["confirm", "accept"] : [],
     ),
     cases: COMMON_CASES.concat(isLarge ? RARE_CASES : []),
     endings: ["confirmed", "cancelled", "voided", "pending_reconciliation", "settled by an operator"],

@@ -108,7 +108,9 @@ async function checkMigrations(session: pg.Client, url: string): Promise<Check> 
     const beside = newer.length > 0 ? ` It can run with a newer build's: ${newer.join(", ")}.` : "";
     return ok("migrations", `All ${migrations.length} are applied.${beside}`);
   }
-  const detail = `Not yet applied: ${pending.map(({ name }) => name).join(", ")}.`;
+  // A release's whole list would bury whether the upgrade is breaking.
+  const more = pending.length > 1 ? ` and ${pending.length - 1} more` : "";
+  const detail = `Not yet applied: ${pending[0]?.name}${more}.`;
   const reason = pending.map(breakingReason).find(Boolean);
   if (!reason) return failure("migrations", `${detail} Compatible.`, "Back up, then restart one process at a time.");
   const running = await runningProcesses(session, url);

@@ -95,12 +95,15 @@ test("it tells a database that is behind this build from one that is ahead, whic
   onTestFinished(db.drop);
   const options = { env: { DATABASE_URL: db.url } };
   const newest = "migration_name = (SELECT max(migration_name) FROM _prisma_migrations)";
-  await db.pool.query(`UPDATE _prisma_migrations SET finished_at = NULL WHERE ${newest}`);
-  expect((await doctor(options, "--sandbox")).migrations).toMatchObject(saying("failure", "Not yet applied"));
+  await db.pool.query(`UPDATE _prisma_migrations SET finished_at = NULL WHERE migration_name IN
+    (SELECT migration_name FROM _prisma_migrations ORDER BY 1 DESC LIMIT 3)`);
+  expect((await doctor(options, "--sandbox")).migrations).toMatchObject({
+    status: "failure",
+    detail: expect.stringMatching(/^Not yet applied: \w+ and 2 more\. /),
+  });
 
-  await db.pool.query(
-    `UPDATE _prisma_migrations SET finished_at = now(), migration_name = 'z', logs = NULL WHERE ${newest}`,
-  );
+  await db.pool.query("UPDATE _prisma_migrations SET finished_at = now()");
+  await db.pool.query(`UPDATE _prisma_migrations SET migration_name = 'z', logs = NULL WHERE ${newest}`);
   expect((await doctor(options, "--sandbox")).migrations).toMatchObject(saying("failure", "newer than this build"));
   await expect(startOnceover({ ...options, args: ["--sandbox"] })).rejects.toThrow("newer than this build");
 });

@@ -56,12 +56,13 @@ test("a release saves an order in every state that one can be left in", () => {
   expect(STATES.filter((state) => !states.includes(state))).toEqual(["payment_captured", "watched"]);
 });
 
-describe.for(readAllSaved())("a database saved by release %s", ([, saved]) => {
+describe.for(readAllSaved())("a database saved by release %s", ([release, saved]) => {
   test("is whole once migrated: its rows are there, history verifies, people sign in and keys replay", async () => {
     const rig = await open(saved);
     expect(rig.counts).toMatchObject(saved.counts);
     const statistics = "SELECT FROM pg_stats WHERE tablename = 'orders' AND attname = 'id' AND inherited";
-    expect((await rig.db.pool.query(statistics)).rowCount).toBe(1);
+    // A dump holds no statistics, so only the upgrade that gives `orders` its child table gathers them.
+    if (release === "0.1.0") expect((await rig.db.pool.query(statistics)).rowCount).toBe(1);
     const { kept, recounted } = await keptAndRecounted(rig.db);
     expect(kept).toEqual(recounted);
     expect(await rig.verify()).toMatchObject({ ok: true, held: [1] });

@@ -67,7 +67,7 @@ function Actions(restore: RestoreView): ReactNode {
       <Button aria-disabled={pending || isComparing} onClick={() => isComparing || submit({ id })}>
         Compare again
       </Button>
-      <Button look="primary" onClick={() => setSeen(missing)}>
+      <Button look={isComparing ? undefined : "primary"} onClick={() => setSeen(missing)}>
         Close incident
       </Button>
       {problem}

@@ -10,10 +10,11 @@ function unreadRuns({ runs }: RestoreView): RestoreView["runs"] {
 export function restoreVerdict(restore: RestoreView): string {
   const { missing, found, runs, isComparing, unlisted, nextComparisonAt } = restore;
   const isPartial = unlisted.length > 0 || unreadRuns(restore).length > 0;
-  const rest = isComparing ? " Their lists are being read." : isPartial ? " Not every provider could be checked." : "";
+  const rest = isComparing ? " Not every list is read yet." : isPartial ? " Not every provider could be checked." : "";
   if (missing > 0)
     return `${plural(missing, "record")} at providers ${missing === 1 ? "has" : "have"} no order.${rest}`;
-  if (isComparing) return "Providers' lists are being read. Nothing is known to be missing yet.";
+  if (isComparing)
+    return "A worker has yet to finish reading the providers' lists. Nothing is known to be missing yet.";
   if (!runs.some(({ summary }) => summary))
     return "What was lost is not known. No comparison with a provider is on record.";
   const soFar = nextComparisonAt ? " so far" : "";

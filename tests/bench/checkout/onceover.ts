@@ -50,8 +50,22 @@ const [db, log] = [openDatabase(url), pino({ level: "warn" }, process.stderr)];
 const installation = await openInstallation(db, "sandbox");
 const engine = createEngine({ db, providers, installation, log });
 const settings = { publicUrl: "", dataDir: process.env.DATA_DIR as string, alertUrl: null, oidc: null };
-const context = { settings, db, engine, providers, installation, log, secret: "bench", sandbox: null, demoAccess: null };
-await engine.start({ worker: true, schedule: false, jobs: FEATURES.flatMap((feature) => feature.jobs?.(context) ?? []) });
+const context = {
+  settings,
+  db,
+  engine,
+  providers,
+  installation,
+  log,
+  secret: "bench",
+  sandbox: null,
+  demoAccess: null,
+};
+await engine.start({
+  worker: true,
+  schedule: false,
+  jobs: FEATURES.flatMap((feature) => feature.jobs?.(context) ?? []),
+});
 const { apiKey } = await addPartner(db, { name: `Storefront ${process.pid}` });
 const api = apiListener(
   createApi({

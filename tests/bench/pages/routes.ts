@@ -2,7 +2,7 @@ import { CONTROLS } from "../../../lib/features/audit/controls";
 import { QUEUE_SORTS, QUEUE_TABS } from "../../../lib/features/queue/shared";
 import { SORTS } from "../../../lib/features/search/shared";
 import type { Role } from "../../../lib/orders/roles";
-import { STATES } from "../../../lib/orders/states";
+import { CHECKOUT_STATES, STATES } from "../../../lib/orders/states";
 import type { Samples } from "./samples";
 
 export interface Route {
@@ -114,7 +114,7 @@ const AUDITORS_VIEWS = each("orders?q=", [...IDENTIFIERS, "nobody"]);
 const API = [
   ...words("bookings bookings/{order} bookings/{order}/transitions webhook-endpoints"),
   ...each("bookings?", [
-    ...STATE_FILTERS,
+    ...each("state=", CHECKOUT_STATES),
     ...words(`limit=100 cursor={order} clientReference={clientReference} idempotencyKey={key} createdFrom={day}
       createdTo={day} createdFrom={day}&createdTo={day} state=cancelled&cursor={order}`),
   ]),

@@ -176,10 +176,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     {},
   ],
   "a confirmed booking that is never looked at again": [
-    rewriting([
-      DUE_AT,
-      `CASE WHEN r.state <> 'confirmed' OR r.owner IS NOT NULL THEN r."dueAt" END`,
-    ]),
+    rewriting([DUE_AT, `CASE WHEN r.state <> 'confirmed' OR r.owner IS NOT NULL THEN r."dueAt" END`]),
     /^3: the booking's \w+ is not as agreed/,
     {},
   ],

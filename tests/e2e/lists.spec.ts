@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, type Page } from "@playwright/test";
 import { newId } from "../../lib/orders/ids";
 import { DAY_MS, dateOf, HOTELS, type Hotel, rateId } from "../../lib/sandbox/catalogue";
+import { hearFromSupplier } from "../support/outage";
 import { openDialog, test, verdict } from "./support/desk";
 
 const rows = (page: Page) => page.locator("tbody tr");
@@ -97,6 +98,7 @@ test("a hotel's name leads to tomorrow's arrivals, which can be sorted, saved an
 
 test("every list pages forwards and back without losing or repeating a row", async ({ desk, as }) => {
   await Promise.all(Array.from({ length: 55 }, () => desk.stuckOrder()));
+  await hearFromSupplier(desk.stack, desk.server);
   const page = await as("auditor", "/orders");
   const { prisma } = desk.stack.db;
   // Orders from earlier tests can still move between the counting and the paging.

@@ -1,9 +1,16 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Booking } from "../../lib/orders/booking-view";
 import { book, type Stack } from "./stack";
 
 const AT_ONCE = 25;
 const DEADLINE = "'{task,unknownOutcome,deadline}'";
+
+/** A supplier that fails many bookings in a row trips. This gets one clear answer from it, and leaves no hold or case. */
+export async function hearFromSupplier({ partner }: Stack, server: { url: string }) {
+  const request = { key: randomUUID(), body: { rateId: "sandbox-sold-out-at-booking" } };
+  while ((await book(server, partner.apiKey, request)).status === 503) await sleep(200);
+}
 
 /** Places orders that get stuck. `server` must run no worker, so that they stay as they are. */
 export async function placeStuck(stack: Stack, server: { url: string }, count: number, body: object) {
@@ -15,6 +22,7 @@ export async function placeStuck(stack: Stack, server: { url: string }, count: n
     const where = { id: { in: wave.map(({ id }) => id) }, owner: { not: null } };
     while ((await stack.db.prisma.order.count({ where })) > 0) await sleep(20);
     orders.push(...wave);
+    if (count > AT_ONCE) await hearFromSupplier(stack, server);
   }
   return orders;
 }

@@ -159,15 +159,18 @@ test("workers sign one checkpoint as soon as enough is unsigned, and none before
     await Promise.all([loop?.work(), loop?.work()]);
     return rig.db.prisma.checkpoint.count();
   };
+  // A database that is used again does not start its positions at one.
   await rig.place();
-  expect(await signedAfterTurn()).toBe(0);
+  await sealHistory(rig.auditContext);
+  await rig.place();
+  expect(await signedAfterTurn()).toBe(1);
   await rig.db.pool.query(
     `SELECT setval(pg_get_serial_sequence('history', 'position'), max(position) + ${ENOUGH_ENTRIES}) FROM history`,
   );
   await rig.place();
-  expect(await signedAfterTurn()).toBe(1);
+  expect(await signedAfterTurn()).toBe(2);
   await rig.place();
-  expect(await signedAfterTurn()).toBe(1);
+  expect(await signedAfterTurn()).toBe(2);
 });
 
 test("the tree is that of RFC 9162, and every leaf has a path to its root", () => {

@@ -6,7 +6,7 @@ import { forgetProcesses, type Lease, lapsedProcesses } from "./lease";
 
 export const ADVANCE_TASK = "advance_order";
 
-/** With the lease, this bounds a takeover. It is also how late a look-up or a resend can be. */
+/** With the lease, this bounds a takeover. With no backlog, it is also how late a look-up or a resend can be. */
 export const SWEEP_EVERY_MS = 250;
 
 /** An order with a call in flight is due within this. Every live booking is due at some later time, and is not read. */
@@ -18,7 +18,10 @@ const ORDERS_CONSIDERED = 5000;
 /** For each supplier. Thousands of stuck orders' look-ups would otherwise fill a process that is also selling. */
 export const WAITING_ORDERS_BESIDE_CHECKOUTS = 25;
 
-/** Suppliers take turns, and so do their checkouts and their other orders, so no backlog holds up the rest. */
+/**
+ * Suppliers take turns, and so do their checkouts and their other orders. Only the longest overdue are considered, so a
+ * backlog larger than that still holds up the rest.
+ */
 const OVERDUE = `
   SELECT id, revision, (NOT passing)::int AS priority FROM (
     SELECT *, row_number() OVER (PARTITION BY supplier, passing ORDER BY due_at) AS turn FROM (

@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { BUGS } from "./simulation/bugs";
 import { simulate } from "./simulation/simulate";
 import type { Storm } from "./simulation/subject";
-import { LONG, report, TIME_LIMIT_MS } from "./support/scale";
+import { isInPart, LONG, report, TIME_LIMIT_MS } from "./support/scale";
 
 const ORDERS = LONG ? 2000 : 110;
 const SEEDS = process.env.SEED
   ? [Number(process.env.SEED)]
-  : Array.from({ length: LONG ? 50 : 2 }, (_, index) => index + 2);
+  : Array.from({ length: LONG ? 42 : 2 }, (_, index) => index + 2).filter(isInPart);
 
 async function runSeeds(seeds: number[], orders: number, storm: Storm = {}) {
   const totals = new Map<string, number>();

@@ -10,7 +10,7 @@ const [, part = "1", parts = "1"] = /^(\d+)\/(\d+)$/.exec(process.env.PART ?? ""
 if (process.env.PART && !(LONG && `${part}/${parts}` === process.env.PART && +part >= 1 && +part <= +parts))
   throw new Error("PART splits a long form, and is written like 3/20.");
 
-/** `PART=3/20` runs the third of twenty parts of the long forms that need no database. */
+/** `PART=3/20` runs the third of twenty parts of the search, the restores, the random stories and the simulation. */
 export const [PART, PARTS] = [Number(part), Number(parts)];
 
 export function isInPart(index: number) {

@@ -226,7 +226,8 @@ function resolveFinding(draft: Draft, { cause, finding, atRisk }: OpenCase, reso
     agreeToKeep(draft, Math.max(kept(order), agreedToKeep(order)));
     return;
   }
-  if (cause === "look_up_failing") Object.assign(progress, { hints: {}, watchedSince: null });
+  // A watch for a late booking goes on, since nobody can vouch for what has yet to show.
+  if (cause === "look_up_failing") progress.hints = {};
   if (resolution === "booking_gone") draft.seen.booking = { ...required(draft.seen.booking, "booking"), absent: true };
   progress.resolved = [...progress.resolved, finding];
   progress.flags = progress.flags.filter((flag) => flag.finding !== finding);

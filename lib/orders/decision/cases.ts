@@ -180,6 +180,10 @@ export function overdueFinding(id: string): string {
   return `overdue:${id}`;
 }
 
+export function askingFinding(since: number | undefined): string {
+  return `asking:${since}`;
+}
+
 function causeOf(order: Order, task: Task, context: DecisionContext): Cause {
   const { step, unknownOutcome } = task;
   const { amendment, voidStopped } = order.progress;
@@ -286,7 +290,7 @@ function unansweredLookUp(
     : (hints.payment === undefined ? supplier : payments).name;
   const atRisk =
     (hints.payment === undefined && order.state !== "confirmed" && liveBookings(order)[0]?.cost) || order.terms.price;
-  return [{ cause: "look_up_failing", finding: `asking:${askingSince}`, provider, atRisk }];
+  return [{ cause: "look_up_failing", finding: askingFinding(askingSince), provider, atRisk }];
 }
 
 function undecided(order: Order, context: DecisionContext): Omit<CaseDetails, "needsPerson">[] {

@@ -8,7 +8,7 @@ import { freshnessOf, paymentFreshness, paymentsToAsk } from "../payments/paymen
 import { balanceTimes } from "../payments/schedule";
 import type { Readiness } from "../steps/index";
 import { lookUpWatched } from "../watch/plan";
-import { overdueFinding } from "./cases";
+import { askingFinding, overdueFinding } from "./cases";
 import { askAgainTimes, type Draft, type Move, recordFailedAttempt } from "./draft";
 import {
   COMPARE_BEFORE_MS,
@@ -141,7 +141,8 @@ export function rest(draft: Draft): Move {
   const { hints } = progress;
   const stayBegun = (checkInAt(order) ?? order.createdAt + FURTHEST_CHECK_IN_MS) + WATCH_PAST_CHECK_IN_MS;
   const mayAskSupplier = now < stayBegun && context.supplier.canFind;
-  if (!context.supplier.canFind) delete hints.booking;
+  const isExcused = !mayAskSupplier && progress.resolved.includes(askingFinding(progress.askingSince));
+  if (!context.supplier.canFind || isExcused) delete hints.booking;
   if (!context.payments.canFind) delete hints.payment;
   const compareAt = mayAskSupplier ? nextComparison(order) : null;
   if (compareAt !== null && compareAt <= now) {

@@ -200,6 +200,11 @@ function applySuccess(
   if (!draft.order.watch) clearHint(draft, pendingCall);
   // A replay describes the booking as it was made, and the hotel may have cancelled since.
   if (pendingCall.step === "book" && evidence?.replayed) progress.fresh.booking = "stale";
+  // So may the answer to a change that was sent again, and it has just replaced what a look-up showed.
+  if (pendingCall.step === "modify" && (evidence?.replayed || task?.unknownOutcome)) {
+    progress.fresh.booking = "stale";
+    progress.hints.booking ??= draft.now;
+  }
   // The process was paused between the answer and this moment.
   if (draft.now > pendingCall.deadline) draft.forgetFreshness();
   if (!task) return;

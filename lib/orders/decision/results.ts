@@ -99,7 +99,10 @@ function operationOf(known: PaymentOperation[], report: Result, step: PaymentOpe
   // A reversal may bear an id of its own, and must not pass for another attempt while the first stands.
   const alike = known.filter((one) => one.step === step && sameMoney(one.amount, amount));
   const taken =
-    known.find((one) => one.id === id || one.reversedAs === id) ?? alike.find((one) => one.status !== "failed");
+    known.find((one) => one.id === id || one.reversedAs === id) ??
+    alike.find((one) => one.status !== "failed") ??
+    // A person may have seen the failure first. Left on their word, it would give way to the success that it undid.
+    alike.findLast((one) => one.vouched && one.id !== UNANSWERED);
   return { ...heard, id: taken?.id ?? UNMATCHED, reversedAs: id };
 }
 
@@ -166,6 +169,7 @@ function refundMeant(order: Order, own: OrderPayment, { id, result, amount }: Re
     unnamed.find((refund) => refundStanding(order, refund) === "unknown") ??
     made.findLast(({ status }) => status === "succeeded") ??
     made.findLast(({ status }) => status === "pending") ??
+    made.findLast(({ vouched }) => vouched) ??
     unnamed.findLast(({ vouched, reversedAs }) => (reversedAs ? result !== "reversed" : vouched))
   );
 }

@@ -22,7 +22,7 @@ const LAST_WAIT = 9;
 const BRANCHING_WAITS = [0, 1, 4, 8];
 
 /** The last wait of a story reaches at least this far, which is past the last look-up before check-in. */
-const EVE_OF_STAY = Date.parse(STAY.checkIn) - 20 * HOUR;
+const eveOfStay = ({ order }: Story) => Date.parse((order.agreed.booking?.stay ?? STAY).checkIn) - 20 * HOUR;
 
 const LONGEST_PAUSE_MS = 7 * 60_000;
 
@@ -276,7 +276,7 @@ export function step(run: Story) {
       for (const refund of booksOf(run.world).flatMap(({ refunds }) => refunds))
         if (refund.status === "pending" && !run.world.refundsHang) refund.status = "succeeded";
     }
-    run.wait(run.waits === LAST_WAIT - 1 ? EVE_OF_STAY : 0);
+    run.wait(run.waits === LAST_WAIT - 1 ? eveOfStay(run) : 0);
   }
   return true;
 }

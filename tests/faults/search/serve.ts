@@ -96,7 +96,7 @@ function executeAtSupplier(world: World, call: PendingCall, now: number, supplie
     case "quote_cancellation":
       return ok({ fee });
     case "quote_modification":
-      return ok({ cost: costOf(costAfter(request.changes) ?? COST, twist) });
+      return ok({ cost: costOf(costAfter(request.changes) ?? booking?.cost ?? COST, twist) });
     case "cancel":
       if (!booking) return REFUSAL;
       if (booking.status === "cancelled") return WRONG_STATE;

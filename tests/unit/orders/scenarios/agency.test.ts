@@ -13,6 +13,7 @@ import {
   HOURS,
   hotelCancels,
   isTwisted,
+  neverArrives,
   outage,
   outageEnds,
   partner,
@@ -22,6 +23,7 @@ import {
   shows,
   sold,
   staff,
+  stay,
   supplierSets,
 } from "./steps";
 
@@ -264,4 +266,23 @@ scenarios(
   },
   "look-up without a window",
   "card with results by event",
+);
+
+scenarios(
+  {
+    "a change's replayed answer does not hide what the supplier has altered since": [
+      checkout,
+      (run) => {
+        run.command(LONGER, "partner");
+        answerCalls(run, "modify");
+        run.serve();
+        supplierSets({ stay: stay("2027-03-21", "2027-03-22") })(run);
+        neverArrives(run);
+        answerCalls(run);
+      },
+      passes(HOURS),
+      shows({ state: "confirmed", guestPays: 184, cases: expect.arrayContaining(["booking_changed"]) }),
+    ],
+  },
+  "replays",
 );

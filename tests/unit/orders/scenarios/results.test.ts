@@ -71,7 +71,25 @@ scenarios(
       newestFirst,
       shows({ state: "pending_reconciliation", guestPays: 0, headline: /^(?!.*and charged)/ }),
     ],
-    "so does a refund's": [
+    "and though a person saw it before either event came": [
+      checkout,
+      (run) => failCapture(run, true),
+      passes(2 * DAYS),
+      staff({ action: "resolve", cause: "result_overdue", resolution: "result_failed" }),
+      newestFirst,
+      shows({ guestPays: 0, cases: ["capture_failed"], headline: /^(?!.*and charged)/ }),
+    ],
+    "the same holds for a refund": [
+      checkout,
+      inOrder,
+      staff({ action: "refund", amount: euros(10) }),
+      (run) => failRefund(run, true),
+      passes(2 * DAYS),
+      staff({ action: "resolve", cause: "result_overdue", resolution: "result_failed" }),
+      newestFirst,
+      shows({ guestPays: 184, cases: ["refund_failed"], headline: /^(?!.*has been refunded)/ }),
+    ],
+    "a refund's failure counts though it comes first": [
       checkout,
       inOrder,
       staff({ action: "refund", amount: euros(100) }, ["refund", "stored error after running"]),

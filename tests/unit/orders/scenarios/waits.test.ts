@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import {
   books,
   checkNow,
@@ -110,7 +111,31 @@ scenarios({
     checkNow,
     shows({ cases: [] }),
   ],
-  "so is a booking that its look-up no longer shows": [
+  "closing that case does not end the watch for a late booking": [
+    checkoutWhere("book", (run) => {
+      run.serve("late");
+      neverArrives(run);
+    }),
+    outage("find"),
+    staff({ action: "void" }),
+    passes(2 * HOURS),
+    staff({ action: "resolve", cause: "look_up_failing", resolution: "handled_elsewhere" }),
+    passes(DAYS),
+    shows({ state: "voided", rooms: 1, cases: [] }),
+    outageEnds,
+    passes(DAYS),
+    shows({ cases: ["booked_after_void"] }),
+  ],
+  "but the stay does": [
+    checkoutWhere("book", neverArrives),
+    outage("find"),
+    staff({ action: "void" }),
+    passes(2 * HOURS),
+    staff({ action: "resolve", cause: "look_up_failing", resolution: "handled_elsewhere" }),
+    passes(21 * DAYS),
+    ({ order }) => expect([order.dueAt, order.progress.cases]).toEqual([null, []]),
+  ],
+  "a booking that its look-up no longer shows is a case too": [
     checkout,
     supplierSets({ visibleAt: Infinity }),
     passes(17 * DAYS),

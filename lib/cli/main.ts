@@ -8,6 +8,7 @@ import { addRestoreCommands } from "../features/restores/commands";
 import { addStaffCommands } from "../features/staff/commands";
 import { addWatchCommands } from "../features/watch/commands";
 import { withLifetime } from "../platform/lifetime";
+import { fail } from "./bootstrap/run.js";
 
 // Each command's code is loaded only when it runs, so that none waits for another's dependencies.
 
@@ -69,6 +70,5 @@ addRestoreCommands(commandLine);
 addFinanceCommands(commandLine);
 addAuditCommands(commandLine);
 
-await program.parseAsync();
 // Next leaves timers running. The write waits until earlier output has gone down any pipe.
-process.stdout.write("", () => process.exit(0));
+program.parseAsync().then(() => process.stdout.write("", () => process.exit(0)), fail);

@@ -53,4 +53,5 @@ test("finance imports a supplier's statement and the bank's, queries a bill and 
   await page.goto("/finance/suppliers");
   await page.getByRole("link", { name: /\D5\.00$/ }).click();
   await expect(page.getByRole("row", { name: reference })).toContainText("5.00");
+  await stack.close();
 });

@@ -50,7 +50,6 @@ test("a new installation with no worker says so, and its pages outlive the datab
     await comeBack();
     await expect(verdict(page)).toHaveText("Orders");
     await expect(page.getByRole("navigation", { name: "Main" })).toBeVisible();
-    await page.context().close();
   } finally {
     await stack.close();
   }

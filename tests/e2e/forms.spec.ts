@@ -123,7 +123,6 @@ test("a download that fails leads back to its page, or through the sign-in", asy
   await expect(page.getByText("Your sign-in had ended, so nothing was downloaded.")).toBeVisible();
   await signIn(page, desk.accounts.ops);
   await expect(page).toHaveURL("/orders?state=confirmed");
-  await page.context().close();
 });
 
 test("a double click turns a switch once, and a webhook's dialog follows it out of a filtered list", async ({
@@ -163,7 +162,6 @@ test("a double click turns a switch once, and a webhook's dialog follows it out 
   await expect(page.getByRole("dialog")).toContainText("Delivered");
 
   receiver.close();
-  await page.context().close();
 });
 
 test("Cancel does not offer to refund while a dispute holds the money", async ({ desk, as }) => {

@@ -96,5 +96,4 @@ test("a newcomer passes 3-D Secure with doubled events, and resends the webhook 
 
   await fetch(`${endpoints}/${endpoint.id}`, { method: "DELETE", headers });
   receiver.close();
-  await page.context().close();
 });

@@ -113,7 +113,6 @@ test("a month-end statement is uploaded, previewed, settled group by group and s
   await expect(verdict(page)).toContainText("No finding is open.");
   expect([await openCases(), await stack.db.prisma.case.count()]).toEqual([0, 17]);
   expect(await stack.sandbox.control.requests()).toHaveLength(calls);
-  await page.context().close();
   await stack.close();
 });
 
@@ -161,7 +160,6 @@ test("an ambiguous file is asked about, the answer is kept, and a row is linked 
   await interactive(page);
   await page.getByRole("button", { name: "Compare now with Stripe payments" }).click();
   await expect(verdict(page)).toContainText("1 of 1 row matched.");
-  await page.context().close();
   await stack.close();
 });
 
@@ -200,7 +198,6 @@ test("the preview asks about unclear words and lines, and shows what would be mi
   expect(await stack.db.prisma.finding.count()).toBe(0);
   await page.getByRole("button", { name: "Import 6 rows" }).click();
   await expect(page.getByRole("link", { name: "Missing at the supplier 1" })).toBeVisible();
-  await page.context().close();
   await stack.close();
 });
 
@@ -240,7 +237,6 @@ test("a group's decision says what it leaves and can be undone, and an incomplet
   await undoing.submit.click();
   await expect(verdict(page)).toContainText("3 findings are open.");
   expect(await openCases()).toBe(3);
-  await page.context().close();
   await stack.close();
 });
 

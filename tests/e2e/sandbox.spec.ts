@@ -60,5 +60,4 @@ test("a newcomer breaks the supplier, orders twice under one key, and finds one 
   await expect(page.getByRole("list", { name: "States so far" })).toContainText(/Awaiting guest.*Confirmed$/);
   // This server was started as `npm start` does it.
   expect(await import("onceover/client")).toHaveProperty("createClient");
-  await page.context().close();
 });

@@ -12,9 +12,7 @@ import { BOOKED_AND_CHARGED_ONCE, createDesk, type Desk, openAs, openDialog, tes
 
 let own: Desk | undefined;
 
-test.afterEach(async ({ browser, spareContexts }) => {
-  const used = browser.contexts().filter((context) => !spareContexts.includes(context));
-  if (own) await Promise.all(used.map((context) => context.close()));
+test.afterEach(async () => {
   await own?.stack.close();
   own = undefined;
 });

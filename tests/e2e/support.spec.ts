@@ -206,7 +206,6 @@ test("an export that fails part-way is a failed download, not a shorter file", a
     const started = page.waitForEvent("download");
     await page.getByRole("link", { name: "Export CSV" }).click();
     expect(await (await started).failure()).not.toBeNull();
-    await page.context().close();
   } finally {
     await stack.close();
   }

@@ -39,7 +39,6 @@ test("a scan finds another shop's double charge, which can be refunded once an a
     await submit.click();
     await expect(verdict(page)).toContainText("No fault was found.");
     expect(await refunds()).toEqual([paymentId]);
-    await page.context().close();
   } finally {
     await desk.stack.close();
   }

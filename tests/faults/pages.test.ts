@@ -54,24 +54,30 @@ beforeEach(() => {
   for (const record of [faults, met, versions]) record.clear();
 });
 
+/** The quick form shows each order to one role of each kind, and the roles take turns. */
+function rolesAt(turn: number): readonly Role[] {
+  const kinds = [MASKED, ROLES.filter((role) => !MASKED.includes(role))];
+  return LONG ? ROLES : kinds.map((roles) => roles[turn % roles.length] as Role);
+}
+
 /** Until `isSettled`, only the orders that have moved are opened, and by one role. */
 async function openPages(
   site: Site,
   desk: Inspector,
   isSettled: boolean,
   wanted = (_: Order) => true,
-  roles: readonly Role[] = isSettled ? ROLES : ["support"],
+  rolesFor = isSettled ? rolesAt : (): readonly Role[] => ["support"],
 ) {
   const [orders, books] = [await desk.orders(), await site.control.books()];
   expect(orders).toHaveLength(await site.db.prisma.order.count());
-  for (const order of orders.filter(wanted)) {
+  for (const [turn, order] of orders.filter(wanted).entries()) {
     const truth = truthOf(order, books, site.agreements.get(order.reference));
     const version = JSON.stringify([order.version, order.progress.pendingCall?.step, order.progress.task?.step, truth]);
     if (!isSettled && versions.get(order.id) === version) continue;
     versions.set(order.id, version);
     const family = underEmailOf(order, orders);
     const charges = family.map((one) => truthOf(one, books).captures);
-    for (const role of roles) {
+    for (const role of rolesFor(turn)) {
       const { all, top, reply, line, listed } = await desk.pageOf(role, order);
       const add = (found: string[], text: string | null) => {
         for (const fault of found) faults.add(`${order.state} ${order.reference}: ${fault} in: ${text}`);
@@ -245,7 +251,7 @@ test(
   "the orders that agencies sell keep the promise, and their pages and replies say only what the books show",
   async () => {
     const atEnd = (site: Site, engine: Engine) =>
-      openPages(site, inspectorOf(site, engine), true, undefined, ["support"]);
+      openPages(site, inspectorOf(site, engine), true, undefined, () => ["support"]);
     const { violations } = await simulate(
       SEED,
       LONG ? 300 : 36,

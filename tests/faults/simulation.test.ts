@@ -50,17 +50,18 @@ const passed = new Set<string>();
 
 test.each(Object.entries(BUGS))(
   "the checker catches %s, where the real engine passes",
-  async (_, [bug, broken, trouble, firstSeed = 1]) => {
+  async (_, [bug, broken, trouble, first = { seed: 1 }]) => {
     const storm = { secondShare: 0, ...trouble };
-    let [seed, violations] = [firstSeed - 3, [] as string[]];
-    // Small worlds, until one shows it. Seeds that three divides have no window to misjudge, so they are passed over.
-    while (seed < firstSeed + 90 && !violations.some((line) => broken.test(line))) {
-      seed += 3;
-      ({ violations } = await simulate(seed, 20, storm, bug));
+    let { seed, orders = 4 } = first;
+    let { violations } = await simulate(seed, orders, storm, bug);
+    // More worlds, until one shows it. Seeds that three divides have no window to misjudge, so they are passed over.
+    while (seed < first.seed + 90 && !violations.some((line) => broken.test(line))) {
+      [seed, orders] = [seed + 3, 20];
+      ({ violations } = await simulate(seed, orders, storm, bug));
     }
     expect(violations).toContainEqual(expect.stringMatching(broken));
-    const world = JSON.stringify([seed, storm]);
-    if (!passed.has(world)) expect((await simulate(seed, 20, storm)).violations).toEqual([]);
+    const world = JSON.stringify([seed, orders, storm]);
+    if (!passed.has(world)) expect((await simulate(seed, orders, storm)).violations).toEqual([]);
     passed.add(world);
   },
   TIME_LIMIT_MS,

@@ -1,3 +1,4 @@
+import { copyFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Plugin } from "vitest/config";
 import { compile, generateClient, make, ROOT } from "../../lib/cli/bootstrap/build.js";
@@ -34,22 +35,31 @@ export function compiledModules(): Plugin {
 }
 
 const PROGRAM = "dist/tests/program";
-export const QUICK_PROGRAM = join(ROOT, PROGRAM, "program.js");
+const LAUNCHER = "tests/support/program.cjs";
+export const QUICK_PROGRAM = join(ROOT, PROGRAM, "program.cjs");
 
-/** The command line with its packages inside, since finding and reading their files is over a quarter of a start. */
+/** The command line as one script with its packages inside, since finding and reading their files is over a quarter of a start. */
 export async function bundleQuickProgram(): Promise<void> {
   await generateClient();
-  const entryPoint = "tests/support/program.ts";
-  await make(PROGRAM, ["lib", entryPoint, THIS_FILE], () =>
-    compile([entryPoint], join(ROOT, PROGRAM), {
-      splitting: true,
-      sourcemap: false,
-      packages: "bundle",
-      // The first three find their own files by path. The others are CommonJS, whose exports a bundled `import()` loses.
-      external: ["next", "esbuild", "@node-rs/argon2", "@opentelemetry/*", "jschardet"],
-      banner: {
-        js: 'import { createRequire as requireAt } from "node:module"; const require = requireAt(import.meta.url);',
+  await make(PROGRAM, ["lib", LAUNCHER, THIS_FILE], async () => {
+    await compile([], join(ROOT, PROGRAM), {
+      stdin: {
+        contents: 'import { runProgram } from "./bootstrap/launch.js"; runProgram(() => import("./main"));',
+        resolveDir: join(ROOT, "lib/cli"),
       },
-    }),
-  );
+      entryNames: "bundle",
+      outExtension: { ".js": ".cjs" },
+      format: "cjs",
+      sourcemap: false,
+      minifyWhitespace: true,
+      lineLimit: 200,
+      packages: "bundle",
+      // These find their own files by path.
+      external: ["next", "esbuild", "@node-rs/argon2", "@opentelemetry/*"],
+      supported: { "dynamic-import": false },
+      define: { "import.meta.url": "ownUrl" },
+      banner: { js: '"use strict"; const ownUrl = require("node:url").pathToFileURL(__filename).href;' },
+    });
+    copyFileSync(join(ROOT, LAUNCHER), QUICK_PROGRAM);
+  });
 }

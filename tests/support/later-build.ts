@@ -1,5 +1,5 @@
 import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { ROOT } from "../../lib/cli/bootstrap/build.js";
 import { QUICK_PROGRAM } from "./compiled";
 import { temporaryFolder } from "./folders";
@@ -8,7 +8,7 @@ import { temporaryFolder } from "./folders";
 export function buildWith(migrations: string[]): string {
   const root = temporaryFolder();
   const program = relative(ROOT, QUICK_PROGRAM);
-  const filter = (path: string) => !path.endsWith(".snapshot");
+  const filter = (path: string) => !/\.(snapshot|cache)/.test(basename(path));
   for (const part of ["package.json", "prisma/migrations", dirname(program)])
     cpSync(join(ROOT, part), join(root, part), { recursive: true, filter });
   symlinkSync(join(ROOT, "node_modules"), join(root, "node_modules"));

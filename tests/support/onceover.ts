@@ -21,6 +21,9 @@ export const SHORT_LIVED = [
   "--initial-old-space-size=128",
   "--no-memory-reducer",
   "--single-threaded-gc",
+  "--no-flush-bytecode",
+  // A dashboard sets this as it starts, and V8 refuses bytecode that was saved under other flags.
+  "--heap-growing-percent=100",
 ];
 /** The benchmarks start their servers here too, and must get them as users do. */
 const isTest = "VITEST" in process.env || "TEST_WORKER_INDEX" in process.env;

@@ -130,7 +130,7 @@ async function emptied(context: BrowserContext): Promise<BrowserContext> {
 type Cookies = Awaited<ReturnType<ReturnType<Page["context"]>["cookies"]>>;
 
 export const test = base.extend<
-  { as: (role: Role, path: string, server?: Onceover) => Promise<Page>; sandboxServer: Onceover },
+  { as: (role: Role, path: string, server?: Onceover) => Promise<Page>; sandboxServer: Onceover; tidy: unknown },
   { desk: Desk; cookies: Map<Role, Cookies>; spareContexts: BrowserContext[] }
 >({
   desk: [
@@ -143,6 +143,14 @@ export const test = base.extend<
   ],
   cookies: [({ browserName: _ }, use) => use(new Map()), { scope: "worker" }],
   spareContexts: [({ browserName: _ }, use) => use([]), { scope: "worker" }],
+  /** A page that a test left open would go on refreshing beside every later one. */
+  tidy: [
+    async ({ browser, spareContexts }, use) => {
+      await use(null);
+      for (const context of browser.contexts()) if (!spareContexts.includes(context)) await context.close();
+    },
+    { auto: true },
+  ],
   /** As `npm start` gives it, but with no sample orders. */
   sandboxServer: async ({ browserName: _ }, use) => {
     const server = await startOnceover({ dashboard: true, asShipped: true });

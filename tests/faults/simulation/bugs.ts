@@ -45,9 +45,9 @@ const DUE_AT = /r\."dueAt"(?=, r\."changedAt")/g;
 
 /**
  * Mistakes that other systems have shipped, each with the point that it breaks and the trouble that brings it out.
- * One that few worlds show also has the seed to try first.
+ * Then comes the world to try first, unless that is four orders on seed 1.
  */
-export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
+export const BUGS: Record<string, [Bug, RegExp, Storm, first?: { seed: number; orders?: number }]> = {
   "a balance that is charged, read as lapsed and charged again": [
     {
       async call({ step, request, context, send }) {
@@ -58,7 +58,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     },
     /^1: more was charged than was agreed/,
     { isOfAgency: true },
-    7,
+    { seed: 7, orders: 20 },
   ],
   "a top-up that is kept after its change is refused": [
     {
@@ -73,6 +73,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     },
     /^1: more was charged than was agreed/,
     { isOfAgency: true, modify: "refused" },
+    { seed: 10 },
   ],
   "an accepted capture taken as made": [
     misreading(["capture"], (answer) =>
@@ -91,7 +92,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     ),
     /^3: a \w+ order does not account for a live booking/,
     { secondShare: 1 },
-    55,
+    { seed: 55, orders: 20 },
   ],
   "a fresh key for every retry": [
     {
@@ -112,22 +113,25 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     misreading(["book"], (answer) => (answer.outcome === "unknown" ? { outcome: "unsent", detail: "" } : answer)),
     /^1: more than one live booking/,
     { book: "late" },
+    { seed: 7 },
   ],
   "a failed look-up taken as empty": [
     misreading(["find"], (answer) => (answer.outcome === "succeeded" ? answer : { outcome: "succeeded", value: [] })),
     /^1: more than one live booking/,
     { book: "lost answer", find: "lost request" },
-    13,
+    { seed: 13, orders: 20 },
   ],
   "absence trusted too soon": [
     claiming({ visibilityMs: -3_600_000 }),
     /^1: more than one live booking/,
     { book: "late" },
+    { seed: 7 },
   ],
   "a supplier assumed to deduplicate": [
     claiming({ replayMs: 1e12 }),
     /^1: more than one live booking/,
     { book: "late" },
+    { seed: 7 },
   ],
   "capture before booking": [
     {
@@ -165,8 +169,9 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     },
     /^3: a hold outlives its order/,
     {},
+    { seed: 7 },
   ],
-  "an open dispute read as won": [readingDisputes("open"), /^3: a dispute has no case/, {}, 25],
+  "an open dispute read as won": [readingDisputes("open"), /^3: a dispute has no case/, {}, { seed: 25, orders: 20 }],
   "a cost that follows the supplier's record": [
     rewritingProgress(
       "{quote,cost}",
@@ -174,13 +179,20 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     ),
     /^2: what was agreed changed with no command/,
     {},
+    { seed: 4 },
   ],
   "a confirmed booking that is never looked at again": [
     rewriting([DUE_AT, `CASE WHEN r.state <> 'confirmed' OR r.owner IS NOT NULL THEN r."dueAt" END`]),
     /^3: the booking's \w+ is not as agreed/,
     {},
+    { seed: 4 },
   ],
-  "a lost dispute read as won": [readingDisputes("lost"), /^3: we have lost money that no command recorded/, {}, 52],
+  "a lost dispute read as won": [
+    readingDisputes("lost"),
+    /^3: we have lost money that no command recorded/,
+    {},
+    { seed: 52, orders: 20 },
+  ],
   "an unfamiliar error taken as a refusal": [
     misreading(["book"], (answer) =>
       answer.evidence?.body?.includes("PRODUCT_ERROR")
@@ -207,6 +219,7 @@ export const BUGS: Record<string, [Bug, RegExp, Storm, firstSeed?: number]> = {
     rewriting(["DELETE FROM reservations WHERE", "$& false AND"]),
     /^3: the account has \d+ reserved/,
     {},
+    { seed: 4 },
   ],
   // History's primary key would stop most stale writes by itself, so it is disarmed too.
   "no version check": [

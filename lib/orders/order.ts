@@ -443,8 +443,10 @@ export interface Progress {
   asked?: string[];
   /** A look-up is owed, which must start after this time. */
   hints: { payment?: number; booking?: number };
-  /** Since when any has been owed. */
+  /** Since when any has been owed that is not excused. */
   askingSince?: number;
+  /** When a person closed the case about one that is still owed. */
+  excused?: { payment?: number; booking?: number };
   /** When the booking was last due to be compared with the supplier's record. */
   comparedAt?: number;
   /** When a person last told the checkout to go on. */

@@ -12,8 +12,9 @@ const SEEDS = process.env.SEED
 async function runSeeds(seeds: number[], orders: number, storm: Storm = {}) {
   const totals = new Map<string, number>();
   for (const seed of seeds) {
-    const { violations, counts } = await simulate(seed, orders, storm);
-    expect(violations, `SEED=${seed}`).toEqual([]);
+    const { violations, stories, counts } = await simulate(seed, orders, storm);
+    // A long run goes on, since it is dear to start again for each of a few faults.
+    expect.soft(violations, [`SEED=${seed}`, ...stories].join("\n\n")).toEqual([]);
     for (const [name, count] of Object.entries(counts)) totals.set(name, (totals.get(name) ?? 0) + count);
     report(`seed ${seed}: ${orders} orders`);
   }

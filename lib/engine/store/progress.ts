@@ -363,6 +363,7 @@ const progress: Shape<Omit<Progress, "task" | "unreadable"> & { task: StoredTask
   asked: z.array(text).optional(),
   hints: z.object({ payment: number.optional(), booking: number.optional() }),
   askingSince: number.optional(),
+  excused: z.object({ payment: number.optional(), booking: number.optional() }).optional(),
   comparedAt: number.optional(),
   goAheadAt: number.optional(),
   voidStopped: mark,

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { agreedToKeep, balanceOf, failedElsewhere, inPriceCurrency, kept, keptAtMost } from "../balance";
 import { acceptIfCancelled, agreeToKeep, forgoBalance, recordLoss } from "../decision/agreed";
 import type { Draft } from "../decision/draft";
+import { excuseLookUps } from "../decision/owed-look-ups";
 import { questionOf, vouchForResult } from "../decision/results";
 import { differences } from "../differences";
 import { isBookingGone, isHeld, openCase, partlyCancelled, required } from "../knowledge";
@@ -226,8 +227,7 @@ function resolveFinding(draft: Draft, { cause, finding, atRisk }: OpenCase, reso
     agreeToKeep(draft, Math.max(kept(order), agreedToKeep(order)));
     return;
   }
-  // A watch for a late booking goes on, since nobody can vouch for what has yet to show.
-  if (cause === "look_up_failing") progress.hints = {};
+  if (cause === "look_up_failing") excuseLookUps(draft);
   if (resolution === "booking_gone") draft.seen.booking = { ...required(draft.seen.booking, "booking"), absent: true };
   progress.resolved = [...progress.resolved, finding];
   progress.flags = progress.flags.filter((flag) => flag.finding !== finding);

@@ -73,6 +73,17 @@ export function recoverLoss(draft: Draft, kind: Loss["kind"], upTo: (lost: numbe
   return amount;
 }
 
+/** Only money that went out unpaid for leaves us less than nothing. That loss ends if its refund fails, or its capture shows. */
+export function recoverOverpayment(draft: Draft): void {
+  const { order, agreed } = draft;
+  if ((agreed.keep ?? 0) >= 0) return;
+  const back = Math.min(0, kept(order)) - agreedToKeep(order);
+  if (back <= 0) return;
+  agreeToKeep(draft, agreedToKeep(order) + back);
+  const rest = back - recoverLoss(draft, "refund", () => back);
+  recoverLoss(draft, "dispute", () => rest);
+}
+
 function concedeDisputes({ order, progress }: Draft): void {
   const lost = disputesOf(order).flatMap(({ status, finding }) => (status === "lost" ? lostFinding(finding) : []));
   if (lost.length > 0) progress.resolved = [...new Set([...progress.resolved, ...lost])];

@@ -22,6 +22,7 @@ import { largestAtRisk } from "../stakes";
 import { isResting } from "../states";
 import type { Draft } from "./draft";
 import { isHalted } from "./interruptions";
+import { unexcusedTopic } from "./owed-look-ups";
 import { resultFinding } from "./results";
 import {
   ACT_BEFORE_LAPSE_MS,
@@ -180,10 +181,6 @@ export function overdueFinding(id: string): string {
   return `overdue:${id}`;
 }
 
-export function askingFinding(since: number | undefined): string {
-  return `asking:${since}`;
-}
-
 function causeOf(order: Order, task: Task, context: DecisionContext): Cause {
   const { step, unknownOutcome } = task;
   const { amendment, voidStopped } = order.progress;
@@ -281,16 +278,16 @@ function unansweredLookUp(
   order: Order,
   { now, payments, supplier, askable }: DecisionContext,
 ): Omit<CaseDetails, "needsPerson">[] {
-  const { askingSince = now, hints, task } = order.progress;
+  const { askingSince = now, task } = order.progress;
   if (now < askingSince + LOOK_UP_OVERDUE_MS || task || !isResting(order.state)) return [];
+  const isAboutRoom = unexcusedTopic(order.progress) !== "payment";
   const provider = order.watch
-    ? ((hints.payment === undefined
+    ? ((isAboutRoom
         ? order.terms.supplier || askable?.suppliers.keys().next().value
         : order.watch.payments[0]?.provider) ?? "")
-    : (hints.payment === undefined ? supplier : payments).name;
-  const atRisk =
-    (hints.payment === undefined && order.state !== "confirmed" && liveBookings(order)[0]?.cost) || order.terms.price;
-  return [{ cause: "look_up_failing", finding: askingFinding(askingSince), provider, atRisk }];
+    : (isAboutRoom ? supplier : payments).name;
+  const atRisk = (isAboutRoom && order.state !== "confirmed" && liveBookings(order)[0]?.cost) || order.terms.price;
+  return [{ cause: "look_up_failing", finding: `asking:${askingSince}`, provider, atRisk }];
 }
 
 function undecided(order: Order, context: DecisionContext): Omit<CaseDetails, "needsPerson">[] {

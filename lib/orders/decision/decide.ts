@@ -14,7 +14,7 @@ import { holdTopUp } from "../steps/modify";
 import { undoCheckout } from "../steps/undo";
 import { observe } from "../watch/observe";
 import { restWatched } from "../watch/plan";
-import { agreeToStay } from "./agreed";
+import { agreeToStay, recoverOverpayment } from "./agreed";
 import { faultOf, keepCase, reviewCases } from "./cases";
 import { admitCommand, finishCommand, runCommand } from "./commands";
 import { Draft, type Move } from "./draft";
@@ -22,6 +22,7 @@ import { applyErasure, keepErased } from "./erasure";
 import { applyAcceptance, applyComparison, applyDuplicate, applyFlags, applyReopening, applyReport } from "./findings";
 import { allowOneMoreTry, holdBack, isWaitingItsTurn, noteAnswer, noteInterruption } from "./interruptions";
 import { lookUp, rest } from "./look-ups";
+import { noteOwedLookUps } from "./owed-look-ups";
 import { answerPartner, applyPartnerCommand } from "./partner-requests";
 import { advanceTask, applyAnswer, applyLateAnswer, settleTask } from "./protocol";
 import { assumeLostAttempt, noteRecreated } from "./restore";
@@ -43,9 +44,9 @@ export function decide(before: Order, fact: Fact, context: DecisionContext): Cha
   if (effect === "none") return null;
   noteRecreated(draft);
   agreeToStay(draft);
+  recoverOverpayment(draft);
   if (effect === "proceed" && !progress.pendingCall && !holdBack(draft)) proceed(draft);
-  const isAsking = progress.hints.payment !== undefined || progress.hints.booking !== undefined;
-  progress.askingSince = isAsking ? (progress.askingSince ?? draft.now) : undefined;
+  noteOwedLookUps(draft);
   if (progress.pendingCall) order.dueAt = progress.pendingCall.deadline + RECORD_WITHIN_MS;
   else wakeAtExpiry(draft);
   keepErased(draft);
@@ -248,9 +249,10 @@ function plan(draft: Draft): Move {
   if (waitingRefund) return draft.begin("refund", waitingRefund);
   if (refund) return draft.begin("refund", { key: refund.id, subject: refund.id });
   const paying = progress.further || order.terms.upFront ? continuePayments(draft) : null;
-  if (paying) return paying;
-  if (isResting(order.state)) return rest(draft);
-  return progress.ending ? undoCheckout(draft) : continueCheckout(draft);
+  if (!isResting(order.state)) return paying ?? (progress.ending ? undoCheckout(draft) : continueCheckout(draft));
+  if (!paying) return rest(draft);
+  // A payment can wait for days, and the booking must still be looked up meanwhile.
+  return paying === "parked" && !progress.pendingCall ? rest(draft, order.dueAt) : paying;
 }
 
 function commandReply(keyId: string, result: CommandResult): Reply {

@@ -18,7 +18,7 @@ import type {
 import type { OrderPayment } from "../payments/payments";
 import type { Actor } from "../roles";
 import { isResting, type State, TRANSITIONS } from "../states";
-import { backoffMs, LOOK_UP_OVERDUE_MS, nextWatchMs, SEND_WITHIN_MS, sparingMs } from "./timing";
+import { backoffMs, SEND_WITHIN_MS } from "./timing";
 
 /** `again`: the order changed, so look at it afresh. `parked`: it waits for an answer, a time or news. */
 export type Move = "again" | "parked";
@@ -154,15 +154,6 @@ export class Draft {
     this.progress.asked = undefined;
     this.progress.looksFirst = true;
   }
-}
-
-/** When an order at rest should next try the look-ups that it still owes. */
-export function askAgainTimes({ progress: { hints, askingSince }, now, context }: Draft): number[] {
-  if (hints.booking === undefined && hints.payment === undefined) return [];
-  const since = askingSince ?? now;
-  const usualMs = nextWatchMs(now - since, context.jitter);
-  const waitMs = hints.booking === undefined ? usualMs : sparingMs(usualMs, now - since, context.supplier);
-  return [now + waitMs, since + LOOK_UP_OVERDUE_MS].filter((time) => time > now);
 }
 
 export function recordFailedAttempt(

@@ -8,8 +8,9 @@ import { freshnessOf, paymentFreshness, paymentsToAsk } from "../payments/paymen
 import { balanceTimes } from "../payments/schedule";
 import type { Readiness } from "../steps/index";
 import { lookUpWatched } from "../watch/plan";
-import { askingFinding, overdueFinding } from "./cases";
-import { askAgainTimes, type Draft, type Move, recordFailedAttempt } from "./draft";
+import { overdueFinding } from "./cases";
+import { type Draft, type Move, recordFailedAttempt } from "./draft";
+import { askAgainTimes, dropExcused } from "./owed-look-ups";
 import {
   COMPARE_BEFORE_MS,
   COMPARE_SPREAD_MS,
@@ -136,13 +137,14 @@ function paymentWaits({ order, progress, now, context }: Draft): number[] {
   return [...pending.map(({ at }) => nextWatchMs(now - at, context.jitter)), ...(isOpen ? [FOLLOW_EVERY_MS] : [])];
 }
 
-export function rest(draft: Draft): Move {
+/** `wakeAt` is when something else that the order waits for is due. */
+export function rest(draft: Draft, wakeAt: number | null = null): Move {
   const { order, progress, now, context } = draft;
   const { hints } = progress;
   const stayBegun = (checkInAt(order) ?? order.createdAt + FURTHEST_CHECK_IN_MS) + WATCH_PAST_CHECK_IN_MS;
   const mayAskSupplier = now < stayBegun && context.supplier.canFind;
-  const isExcused = !mayAskSupplier && progress.resolved.includes(askingFinding(progress.askingSince));
-  if (!context.supplier.canFind || isExcused) delete hints.booking;
+  dropExcused(draft, mayAskSupplier);
+  if (!context.supplier.canFind) delete hints.booking;
   if (!context.payments.canFind) delete hints.payment;
   const compareAt = mayAskSupplier ? nextComparison(order) : null;
   if (compareAt !== null && compareAt <= now) {
@@ -159,6 +161,7 @@ export function rest(draft: Draft): Move {
   }
   const times = [...waits.booking, ...waits.payment].map((waitMs) => now + waitMs);
   if (compareAt !== null) times.push(compareAt);
+  if (wakeAt !== null) times.push(wakeAt);
   for (const { since } of awaitedResults(order)) {
     if (resultDueAt(since, context) > now) times.push(resultDueAt(since, context));
   }

@@ -166,8 +166,9 @@ function refundMeant(order: Order, own: OrderPayment, { id, result, amount }: Re
   const made = result === "reversed" ? alike : [];
   return (
     refunds.find((refund) => refund.providerId === id || refund.reversedAs === id) ??
-    unnamed.find((refund) => refundStanding(order, refund) === "unknown") ??
+    // One whose outcome is unknown may never have been made, so it is left to its own result or to a person.
     made.findLast(({ status }) => status === "succeeded") ??
+    unnamed.find((refund) => refundStanding(order, refund) === "unknown") ??
     made.findLast(({ status }) => status === "pending") ??
     made.findLast(({ vouched }) => vouched) ??
     unnamed.findLast(({ vouched, reversedAs }) => (reversedAs ? result !== "reversed" : vouched))
@@ -181,6 +182,12 @@ function learnRefundResult(draft: Draft, own: OrderPayment, report: Result): voi
   // A reversal may bear an id of its own, so it leaves the refund to be named by its answer or its result.
   const providerId = refund.providerId ?? (result === "reversed" ? null : id);
   const status = result === "succeeded" ? result : "failed";
+  // A reversal under an id of its own was taken for this refund's. Now that this has its own, that was another's.
+  if (result === "reversed" && known?.reversedAs && known.reversedAs !== id) {
+    updateRefund(draft, { ...known, reversedAs: id });
+    learnRefundResult(draft, own, { ...report, id: known.reversedAs });
+    return;
+  }
   if (known && !known.vouched && (known.status === "failed" || known.status === status)) {
     if (providerId !== known.providerId) updateRefund(draft, { ...known, providerId });
     return;

@@ -44,6 +44,9 @@ export const FOLLOW_EVERY_MS = 6 * HOUR_MS;
 /** A look-up that is owed for this long is a case. */
 export const LOOK_UP_OVERDUE_MS = HOUR_MS;
 
+/** Once a person has closed that case, the payment provider is still asked for this long. */
+export const ASK_ON_FOR_MS = 120 * DAY_MS;
+
 /** A card refund settles within days, unless the account lacks the funds. */
 export const REFUND_OVERDUE_MS = 7 * DAY_MS;
 

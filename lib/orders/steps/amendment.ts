@@ -49,6 +49,7 @@ export function verifyAttested(draft: Draft, task: Task): Readiness | null {
   // The look-up is overdue from now on, which gives a person a case on which to record the supplier's word.
   const { progress, now } = draft;
   progress.hints.booking ??= now;
+  progress.excused &&= { payment: progress.excused.payment };
   progress.askingSince = Math.min(progress.askingSince ?? now, now - LOOK_UP_OVERDUE_MS);
   const detail =
     "The booking stands on a person's word, and the supplier does not show it as this order's. Staff must settle this with the supplier, and record its answer on the order's case.";

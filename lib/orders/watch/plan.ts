@@ -1,6 +1,7 @@
 import type { RequestOf } from "../calls";
 import type { DecisionContext } from "../change";
-import { askAgainTimes, type Draft, type Move } from "../decision/draft";
+import type { Draft, Move } from "../decision/draft";
+import { askAgainTimes } from "../decision/owed-look-ups";
 import { FOLLOW_EVERY_MS } from "../decision/timing";
 import type { Order } from "../order";
 import { findingOf, LAPSING_WITHIN_MS, LEAD_MS } from "./faults";

@@ -189,7 +189,10 @@ export class Story {
       (progress.command && progress.command.action !== "check");
     // A stay that the quote left out is first told by the booking.
     const isCompleted = !agreed.booking?.stay && agreed.booking?.cost === after.agreed.booking?.cost;
-    const isSame = (agreed.booking === after.agreed.booking || isCompleted) && agreed.keep === after.agreed.keep;
+    // Below zero it is only a loss of ours, which ends by itself if the money comes back.
+    const [was = 1, is = 1] = [agreed.keep, after.agreed.keep];
+    const isSamePrice = agreed.keep === after.agreed.keep || (was < is && is <= 0);
+    const isSame = (agreed.booking === after.agreed.booking || isCompleted) && isSamePrice;
     const isOfGuest = call?.step === "authorise" && !call.request.includes("guestAbsent");
     const needsCard = call?.step === "authenticate" || (isOfGuest && !this.setting.payments.canCreate);
     if (/_B\d/.test(call?.key ?? "") && this.now < (after.terms.balanceDueAt ?? Infinity))

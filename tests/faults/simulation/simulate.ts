@@ -12,6 +12,7 @@ import { furtherPayments } from "../../../lib/orders/payments/payments";
 import { orderReferenceOf } from "../../../lib/sandbox/references";
 import { type Call, CHECK_IN, HOUR, MINUTE, openSite, type Site, tapProviders, type Wiretap } from "../support/site";
 import { Random } from "./random";
+import { storiesOf } from "./story";
 import { type Storm, Subject, type Weather } from "./subject";
 
 const ROUNDS = 14;
@@ -204,8 +205,9 @@ export async function simulate(seed: number, orders: number, storm: Storm = {}, 
     const counts = { "provider calls": calls, ...(await (storm.isOfAgency ? salesOf : countsOf)(site)) };
     const violations = [...holds, ...(await site.check()), ...(await neglectedEvents(site))];
     const trace = await traceOf(site, subjects);
+    const stories = await storiesOf(site, violations);
     await visitor.atEnd?.(site, engines[0] as Engine, pass);
-    return { violations, trace, counts };
+    return { violations, stories, trace, counts };
   } finally {
     jitter.mockRestore();
     await site.close();

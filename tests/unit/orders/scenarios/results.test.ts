@@ -97,6 +97,44 @@ scenarios(
       newestFirst,
       shows({ cases: ["refund_failed"], atRisk: [100], guestPays: 184 }),
     ],
+    "of two alike refunds that fail, neither failure is lost to the other": [
+      checkout,
+      inOrder,
+      staff({ action: "refund", amount: euros(50) }),
+      inOrder,
+      (run) => {
+        failRefund(run, true);
+        const late = run.world.events.splice(0);
+        staff({ action: "refund", amount: euros(50) })(run);
+        inOrder(run);
+        run.deliver(late);
+      },
+      (run) => failRefund(run, false),
+      inOrder,
+      shows({ cases: ["refund_failed"], atRisk: [100], guestPays: 184 }),
+    ],
+    "a failure is not put down to an alike refund that may never have been made": [
+      checkout,
+      inOrder,
+      staff({ action: "refund", amount: euros(50) }),
+      inOrder,
+      staff({ action: "refund", amount: euros(50) }, ["refund", "stored error"]),
+      (run) => failRefund(run, true),
+      inOrder,
+      ({ order }) => expect(order.progress.refunds.map(({ status }) => status)).toEqual(["failed", "requested"]),
+    ],
+    "a refund of money that never came is no loss once it has failed too": [
+      checkout,
+      (run) => failCapture(run, true),
+      neverCome,
+      passes(2 * HOURS),
+      staff({ action: "cancel" }),
+      staff({ action: "resolve", cause: "result_overdue", resolution: "result_failed" }),
+      staff({ action: "accept", cause: "charge_differs" }),
+      shows({ losses: ["refund 184"] }),
+      inOrder,
+      shows({ state: "cancelled", guestPays: 0, losses: [] }),
+    ],
     "a second capture that is stuck does not hold up a cancellation, and is never sent after it": [
       ...captureFailed,
       outage("capture"),

@@ -1,5 +1,7 @@
 import { expect } from "vitest";
+import { refundInDashboard } from "../../../faults/search/news";
 import {
+  answerCalls,
   books,
   checkNow,
   checkout,
@@ -15,6 +17,7 @@ import {
   outage,
   outageEnds,
   passes,
+  type Step,
   scenarios,
   shows,
   staff,
@@ -22,6 +25,17 @@ import {
 } from "./steps";
 
 const toldToWaitADay = is({ outcome: "unsent", detail: "429", retryAfterMs: DAYS });
+
+const refundUnread: Step[] = [
+  checkout,
+  outage("find_payment"),
+  (run) => {
+    refundInDashboard(run, 0);
+    answerCalls(run);
+  },
+  passes(2 * HOURS),
+  staff({ action: "resolve", cause: "look_up_failing", resolution: "handled_elsewhere" }),
+];
 
 scenarios({
   "with no window, booking again is off until the call's deadline, and not recommended for ten minutes more": [
@@ -133,6 +147,25 @@ scenarios({
     passes(2 * HOURS),
     staff({ action: "resolve", cause: "look_up_failing", resolution: "handled_elsewhere" }),
     passes(21 * DAYS),
+    ({ order }) => expect([order.dueAt, order.progress.cases]).toEqual([null, []]),
+  ],
+  "closing it does not lose what an event told of the payment": [
+    ...refundUnread,
+    passes(DAYS),
+    shows({ cases: [] }),
+    outageEnds,
+    passes(DAYS),
+    shows({ cases: ["refunded_elsewhere"] }),
+  ],
+  "nor does it excuse the other provider": [
+    ...refundUnread,
+    outage("find_payment", "find"),
+    passes(17 * DAYS),
+    shows({ cases: ["look_up_failing"], headline: /supplier has not confirmed this when asked/i }),
+  ],
+  "a payment that can never be asked about is let go in the end": [
+    ...refundUnread,
+    passes(121 * DAYS),
     ({ order }) => expect([order.dueAt, order.progress.cases]).toEqual([null, []]),
   ],
   "a booking that its look-up no longer shows is a case too": [

@@ -1,0 +1,21 @@
+import { orderReferenceOf } from "../../../lib/sandbox/references";
+import type { Site } from "../support/site";
+
+const MOST_STORIES = 3;
+
+/** What happened to the first few orders that broke the promise, since the run's database is about to go. */
+export async function storiesOf({ db, control }: Site, violations: string[]): Promise<string[]> {
+  const references = [...new Set(violations.flatMap((line) => /\((\w+)\)$/.exec(line)?.[1] ?? []))];
+  const stories: string[] = [];
+  for (const reference of references.slice(0, MOST_STORIES)) {
+    const { rows } = await db.pool.query(
+      `SELECT concat_ws(' ', at, kind, to_state, facts) AS line FROM history h
+       JOIN orders o ON o.id = h.stream WHERE o.reference = $1 ORDER BY seq`,
+      [reference],
+    );
+    const { bookings, payments } = await control.books();
+    const records = [...bookings, ...payments].filter((one) => orderReferenceOf(one.reference) === reference);
+    stories.push([reference, ...rows.map(({ line }) => line), ...records.map((one) => JSON.stringify(one))].join("\n"));
+  }
+  return stories;
+}

@@ -68,9 +68,13 @@ export async function eraseWatched(db: Database, { id, reference, watch }: Order
 /** Anything that is about to be stored under an order's key. */
 type Keyed = Partial<Record<"key" | "number" | "email" | "name", string | null>> & { guest?: object };
 
+export async function isAnyErased(client: Prisma.TransactionClient): Promise<boolean> {
+  return (await client.watchedOrder.findFirst({ where: { erased: true }, select: { key: true } })) !== null;
+}
+
 /** Takes erased guests, and the numbers that named them, out of rows before any is stored. */
 export async function removeErased(client: Prisma.TransactionClient, rows: Keyed[]): Promise<void> {
-  if (!(await client.watchedOrder.findFirst({ where: { erased: true }, select: { key: true } }))) return;
+  if (!(await isAnyErased(client))) return;
   const installation = (await client.installation.findFirstOrThrow()) as Installation;
   const keyed = rows.filter(({ key }) => key);
   const keys = keyed.flatMap(({ key }) => [String(key), erasedKeyOf(watchedReference(installation, String(key)))]);

@@ -20,6 +20,25 @@ const COMMON_NAME = { orders: 3, share: 0.05, bookings: 5000 };
 
 const STANDS = sql`status IN ('held', 'captured', 'confirmed', 'pending')`;
 
+type Remembered<Found> = (db: Database, name: string, find: () => Promise<Found>) => Promise<Found>;
+
+/** For what is found by reading thousands of records. A name holds how far scans have read, so it lasts until they read further. */
+function remembered<Found>(): Remembered<Found> {
+  const all = new WeakMap<Database, Map<string, Promise<Found>>>();
+  return (db, name, find) => {
+    const known = all.get(db) ?? new Map<string, Promise<Found>>();
+    all.set(db, known);
+    if (known.size > MOST_REMEMBERED) known.clear();
+    const finding = known.get(name) ?? find();
+    known.set(name, finding);
+    finding.catch(() => known.delete(name));
+    return finding;
+  };
+}
+
+const usualPrices = remembered<PerCost>();
+const namesInCommon = remembered<string[]>();
+
 interface Nearby extends Omit<Candidate, "isSuggested">, Figures {
   key: string | null;
   suggestedKey: string | null;
@@ -93,7 +112,12 @@ async function candidatesOf(db: Database, keys: string[], all: Evidence[]): Prom
     ofOrders.length > 0 ? keys.filter((_, index) => isStray[index]) : [],
     (some) => sql`key = ANY(${some}::text[])`,
   );
-  const common = strays.length + ofOrders.length > 0 ? await commonNames(db) : [];
+  const readUntil = Math.max(...all.map(({ coverage }) => coverage.bookings?.until ?? 0));
+  const findCommon = (): Promise<string[]> => commonNames(db);
+  const common =
+    strays.length + ofOrders.length === 0
+      ? []
+      : await (readUntil > 0 ? namesInCommon(db, `${readUntil}`, findCommon) : findCommon());
   return keys.map((key, index) => {
     const isRejected = (one: Nearby): boolean =>
       one.rejectedKeys.includes(key) ||
@@ -143,21 +167,11 @@ async function usualPerCost(db: Database, price: string, until: number): Promise
   return new Map(found.map(({ currency, perCost }) => [currency, perCost]));
 }
 
-/** Finding them can read the whole table, so they are kept until a scan has read further. */
-const usualPrices = new WeakMap<Database, Map<string, Promise<PerCost>>>();
-
 async function usualPriceFor(db: Database, said: Evidence): Promise<Evidence["usualPrice"]> {
   const [currencies, until] = [needsUsualPrice(said), said.coverage.payments?.until];
   if (!currencies || !until) return undefined;
   const [currency, ofCost] = currencies;
-  const known = usualPrices.get(db) ?? new Map<string, Promise<PerCost>>();
-  usualPrices.set(db, known);
-  if (known.size > MOST_REMEMBERED) known.clear();
-  const name = `${currency} ${until}`;
-  const finding = known.get(name) ?? usualPerCost(db, currency, until);
-  known.set(name, finding);
-  finding.catch(() => known.delete(name));
-  const perCost = (await finding).get(ofCost);
+  const perCost = (await usualPrices(db, `${currency} ${until}`, () => usualPerCost(db, currency, until))).get(ofCost);
   return perCost ? { currency, perCost } : undefined;
 }
 

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { createClient } from "../../../lib/client/index";
 import { addPartner } from "../../../lib/features/partners/partners";
 import { importOrders, previewOrders } from "../../../lib/features/watch/import/import";
+import { SHARED_FROM_BYTES } from "../../../lib/features/watch/import/staging";
 import { type ForeignRecord, saveRecords } from "../../../lib/features/watch/records";
 import { openSession } from "../../../lib/platform/database/database";
 import { temporaryFolder } from "../../support/folders";
@@ -88,6 +89,24 @@ test("a file finds wrong amounts and missing orders in the time that it covers, 
   expect((await watchedCases(rig)).toSorted()).toEqual(["1001 order_differs 1000", "lost no_order 5500"]);
   expect(await rig.db.prisma.historyEntry.count({ where: { kind: "orders_imported" } })).toBe(2);
   expect(await rig.control.requests()).toEqual([]);
+});
+
+test("a file that is large enough to be stored in two parts gives what a small one does", async () => {
+  const rig = await createRig();
+  const { time, take } = shopOn(rig);
+  const numbers = Array.from({ length: 1500 }, (_, index) => 2000 + 2 * index);
+  // An order's two lines are far apart, in different batches.
+  const lines = ["30.00", "70.00"].flatMap((amount) =>
+    numbers.map((number) => `${number},${time(3)},${amount},EUR,${"x".repeat(1500)}`),
+  );
+  const file = text("Order number,Created,Amount,Currency,Remarks", ...lines);
+  const stored = () => rig.db.prisma.watchedOrder.groupBy({ by: ["amount"], _count: true });
+  expect(file.length).toBeGreaterThan(SHARED_FROM_BYTES);
+
+  await expect(take(`${file}1,${time(3)},lots,EUR,\n`)).rejects.toThrow("Line 3002");
+  expect(await stored()).toEqual([]);
+  expect(await take(file)).toMatchObject({ rows: 3000, added: 1500, updated: 0 });
+  expect((await stored()).map(({ amount, _count }) => [Number(amount), _count])).toEqual([[10_000, 1500]]);
 });
 
 test.each([

@@ -10,7 +10,7 @@ import type { Remainder } from "../../../platform/tables/reading/terminal";
 import type { SourceFile } from "../../../platform/tables/table";
 import type { EngineContext } from "../../context";
 import { addCoverage, THE_SHOP } from "../coverage";
-import { removeErased } from "../erased";
+import { isAnyErased, removeErased } from "../erased";
 import { matchAll } from "../match";
 import { saveWatching } from "../settings";
 import type { OrderSkipReason } from "../shared";
@@ -81,24 +81,24 @@ class Reading {
   }
 
   /** Throws a `FileError` unless every line is accounted for. `finish` stores the orders, or only counts them. */
-  async run(finish: (staging: Staging) => Promise<Stored>, signal?: AbortSignal): Promise<Imported> {
-    const staging = await Staging.open(this.context.db);
-    try {
+  run(finish: (staging: Staging) => Promise<Stored>, signal?: AbortSignal): Promise<Imported> {
+    return Staging.during(this.context.db, this.given.file.size, async (staging) => {
       await staging.load(this.batches(signal));
       await staging.join((lines) => this.join(lines));
       const covers = await this.span.covered(staging);
       const { added, updated, older } = await finish(staging);
       return { rows: this.rows, added, updated, older, covers, ...this.remainder };
-    } finally {
-      await staging.close();
-    }
+    });
   }
 
   private async *batches(signal?: AbortSignal): AsyncGenerator<StagedLine[]> {
+    const { prisma } = this.context.db;
+    // A guest who is erased while the file is read is taken out again when their order is told.
+    const mayNameErased = await isAnyErased(prisma);
     for await (const lines of linesOf(this.layout, this.reader)) {
       if (signal?.aborted) throw new Error("The import was stopped. Nothing was imported.");
       const rows = lines.map((line) => this.staged(line));
-      await removeErased(this.context.db.prisma, rows);
+      if (mayNameErased) await removeErased(prisma, rows);
       yield rows;
     }
   }

@@ -27,8 +27,7 @@ export class FileSpan {
     const { first, last } = this;
     const sure = { from: first?.latest ?? Infinity, until: last?.earliest ?? -Infinity };
     if (first && last && first.earliest === first.latest && last.earliest === last.latest) return sure;
-    const { firstBy, lastAt } = await staging.firstRecords();
-    const [from, until] = [firstBy?.getTime() ?? Infinity, lastAt?.getTime() ?? -Infinity];
+    const { firstBy: from, lastAt: until } = await staging.firstRecords();
     return {
       from: from >= (first?.earliest ?? -Infinity) ? Math.min(from, sure.from) : sure.from,
       until: until <= (last?.latest ?? Infinity) ? Math.max(until, sure.until) : sure.until,

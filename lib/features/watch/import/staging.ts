@@ -11,47 +11,36 @@ import type { StagedLine } from "./several-lines";
 const COLUMNS = { ...SAID_COLUMNS, line: "int8", is_dated: "bool" } as const;
 const DEFINITION = Object.entries(COLUMNS).map(([name, type]) => `${name} ${type}`);
 const ORDERS_AT_ONCE = 2000;
-const BYTES_AHEAD = 4 * 1024 * 1024;
+const LINES_AT_ONCE = 2000;
+/** Storing takes one core for each connection, so a file this large is shared between two. Each commits by itself. */
+export const SHARED_FROM_BYTES = 4 * 1024 * 1024;
 const MOST_LINES = 200;
 const UNIQUE_VIOLATION = "23505";
 
 /** When an order's first payment or booking was made, at the earliest and the latest. */
 interface FirstRecords {
-  /** Of the order whose records start first. */
-  firstBy: Date | null;
+  /** Of the order whose records start first. Infinity if none has any. */
+  firstBy: number;
   /** Of the order whose records start last. */
-  lastAt: Date | null;
+  lastAt: number;
 }
 
-/** A file's lines, in a table that ends with its own connection. Nothing is stored until all of them have been read. */
-export class Staging {
+/** All the lines of some of a file's orders, in a table that ends with its own connection. */
+class Part {
   private constructor(private readonly client: pg.Client) {}
 
   /** The index is filled while the file is read, when the database has time to spare, and saves sorting afterwards. */
-  static async open({ pool }: Database): Promise<Staging> {
+  static async open({ pool }: Database): Promise<Part> {
     const client = await openSession(pool.options.connectionString ?? "");
     await client.query(`SET timezone = 'UTC'; SET temp_buffers = '320MB'; ${PLANNER_SETTINGS.bulk};
       SET idle_in_transaction_session_timeout = '30s'; CREATE TEMP TABLE lines (${DEFINITION}); CREATE INDEX ON lines (key)`);
-    return new Staging(client);
+    return new Part(client);
   }
 
-  /** The database takes each batch while the caller reads the next. */
-  async load(batches: AsyncIterable<StagedLine[]> | StagedLine[][]): Promise<void> {
-    const failures: unknown[] = [];
-    // A copy that is broken off has its reason logged by the database, and a refusal can quote a guest's details.
-    async function* untilRefused(): AsyncGenerator<StagedLine[]> {
-      try {
-        yield* batches;
-      } catch (error) {
-        failures.push(error);
-      }
-    }
-    const copy = copyFrom("COPY lines FROM STDIN (FORMAT binary)", { highWaterMark: BYTES_AHEAD });
-    await pipeline(packCopy(COLUMNS, untilRefused()), this.client.query(copy));
-    if (failures.length > 0) throw failures[0];
+  load(lines: StagedLine[]): Promise<void> {
+    return pipeline([packCopy(COLUMNS, lines)], this.client.query(copyFrom("COPY lines FROM STDIN (FORMAT binary)")));
   }
 
-  /** Puts one line in place of all those of each order that has several. */
   async join(joined: (lines: StagedLine[]) => StagedLine): Promise<void> {
     const { client } = this;
     await client.query(`BEGIN; ${PLANNER_SETTINGS.inKeyOrder};
@@ -74,13 +63,13 @@ export class Staging {
     for (;;) {
       const { rows } = await client.query<{ lines: StagedLine[] }>(`FETCH ${ORDERS_AT_ONCE} FROM orders`);
       if (rows.length === 0) break;
-      await this.load([rows.map(({ lines }) => joined(lines))]);
+      await this.load(rows.map(({ lines }) => joined(lines)));
     }
   }
 
   async firstRecords(): Promise<FirstRecords> {
     await this.client.query("ANALYZE lines (key, payment_id)");
-    const { rows } = await this.client.query<FirstRecords>(`
+    const { rows } = await this.client.query<Record<keyof FirstRecords, Date | null>>(`
       SELECT min(made_by) AS "firstBy", max(made_at) AS "lastAt" FROM (
         SELECT min(made_at) AS made_at, min(made_by) AS made_by FROM (
           SELECT l.key, made_at, made_by FROM lines l JOIN watched_records r USING (key)
@@ -88,10 +77,9 @@ export class Staging {
           JOIN watched_records r ON r.id = l.payment_id AND r.kind = 'payment' WHERE r.key IS DISTINCT FROM l.key
         ) AS linked GROUP BY key
       ) AS orders`);
-    return rows[0] as FirstRecords;
+    return { firstBy: rows[0]?.firstBy?.getTime() ?? Infinity, lastAt: rows[0]?.lastAt?.getTime() ?? -Infinity };
   }
 
-  /** What `store` would give. */
   async count(): Promise<Stored> {
     return (await this.client.query<Stored>(countSql("lines"), [null])).rows[0] as Stored;
   }
@@ -113,5 +101,88 @@ export class Staging {
 
   close(): Promise<void> {
     return this.client.end();
+  }
+}
+
+function total(counts: Stored[]): Stored {
+  const sum = (name: keyof Stored): number => counts.reduce((all, one) => all + one[name], 0);
+  return { added: sum("added"), updated: sum("updated"), older: sum("older"), others: sum("others") };
+}
+
+/** Order numbers can share a start, an end, or a step of two, so every character counts. */
+function partOf({ key }: StagedLine, parts: number): number {
+  const text = key ?? "";
+  let sum = 0;
+  for (let index = 0; index < text.length; index++) sum += text.charCodeAt(index);
+  return sum % parts;
+}
+
+/** A file's lines. Nothing is stored until all of them have been read. */
+export class Staging {
+  private readonly parts: Part[] = [];
+
+  /** Closes its connections once the work has ended. */
+  static async during<Result>(
+    db: Database,
+    bytes: number,
+    work: (staging: Staging) => Promise<Result>,
+  ): Promise<Result> {
+    const staging = new Staging();
+    try {
+      for (let left = bytes < SHARED_FROM_BYTES ? 1 : 2; left > 0; left--) staging.parts.push(await Part.open(db));
+      return await work(staging);
+    } finally {
+      await staging.inEach((part) => part.close());
+    }
+  }
+
+  /** Waits for every part even if one fails, so that none is cut off in a statement. The database would log its reason. */
+  private async inEach<Result>(work: (part: Part, index: number) => Promise<Result>): Promise<Result[]> {
+    const results = this.parts.map(work);
+    await Promise.allSettled(results);
+    return Promise.all(results);
+  }
+
+  /** The database takes some lines while the caller reads the next. */
+  async load(batches: AsyncIterable<StagedLine[]>): Promise<void> {
+    const { length } = this.parts;
+    let waiting: StagedLine[] = [];
+    let sending: Promise<unknown> = Promise.resolve();
+    const send = async (): Promise<void> => {
+      await sending;
+      const lines = waiting;
+      waiting = [];
+      sending = this.inEach((part, index) => part.load(lines.filter((line) => partOf(line, length) === index)));
+      // It is awaited only later.
+      sending.catch(() => {});
+    };
+    try {
+      for await (const lines of batches) {
+        waiting = waiting.concat(lines);
+        if (waiting.length >= LINES_AT_ONCE) await send();
+      }
+      await send();
+    } finally {
+      await sending;
+    }
+  }
+
+  /** Puts one line in place of all those of each order that has several. */
+  async join(joined: (lines: StagedLine[]) => StagedLine): Promise<void> {
+    for (const part of this.parts) await part.join(joined);
+  }
+
+  async firstRecords(): Promise<FirstRecords> {
+    const all = await this.inEach((part) => part.firstRecords());
+    return { firstBy: Math.min(...all.map((one) => one.firstBy)), lastAt: Math.max(...all.map((one) => one.lastAt)) };
+  }
+
+  /** What `store` would give. */
+  async count(): Promise<Stored> {
+    return total(await this.inEach((part) => part.count()));
+  }
+
+  async store(): Promise<Stored> {
+    return total(await this.inEach((part) => part.store()));
   }
 }

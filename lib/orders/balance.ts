@@ -136,7 +136,16 @@ export function balanceOf(order: Order): number {
   const lacking = lackingOf(order);
   if (lacking === 0 || order.state !== "cancelled" || !furtherPayments(order).some(failedCapture)) return lacking;
   const held = paymentsOf(order).reduce((total, payment) => total + Math.max(0, keptOn(order, payment)), 0);
-  return Math.min(lacking, Math.max(0, agreedToPay(order) - held));
+  return Math.max(0, Math.min(lacking, agreedToPay(order) - held, feeUnpaid(order)));
+}
+
+/** The guest's share of a cancellation's fee that they never paid. What a dispute or a refund made elsewhere took is our loss. */
+function feeUnpaid(order: Order): number {
+  const fee = order.agreed.fees?.[order.seen.booking?.supplierReference ?? ""];
+  if (!fee) return Infinity;
+  const paidOn = (payment: OrderPayment): number =>
+    capturedOn(payment) - refunded(order, (refund) => !refund.external && isRefundOf(order, refund, payment));
+  return paymentsOf(order).reduce((left, payment) => left - Math.max(0, paidOn(payment)), shareOfFee(order, fee));
 }
 
 /** What the guest should end up paying through us. */

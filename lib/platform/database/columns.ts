@@ -105,16 +105,21 @@ const COPY_HEADER = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
 const COPY_TRAILER = Buffer.from([0xff, 0xff]);
 
 /** What `COPY … FROM STDIN (FORMAT binary)` takes, whose values are written as an array's are. */
-export function packCopy(columns: Columns, rows: object[]): Buffer {
+export async function* packCopy(columns: Columns, batches: AsyncIterable<object[]>): AsyncGenerator<Buffer> {
   const [names, types] = [Object.keys(columns), Object.values(columns)];
-  start = end;
-  for (const row of rows as Record<string, unknown>[]) {
-    makeRoom(2);
-    view.setInt16(end, names.length);
-    end += 2;
-    for (let index = 0; index < names.length; index++) put(types[index] as Type, row[names[index] as string]);
-  }
-  return Buffer.concat([COPY_HEADER, slab.subarray(start, end), COPY_TRAILER]);
+  const pack = (rows: object[]): Buffer => {
+    start = end;
+    for (const row of rows as Record<string, unknown>[]) {
+      makeRoom(2);
+      view.setInt16(end, names.length);
+      end += 2;
+      for (let index = 0; index < names.length; index++) put(types[index] as Type, row[names[index] as string]);
+    }
+    return slab.subarray(start, end);
+  };
+  yield COPY_HEADER;
+  for await (const rows of batches) if (rows.length > 0) yield pack(rows);
+  yield COPY_TRAILER;
 }
 
 /** The query that turns those parameters, numbered from `first`, back into rows. */

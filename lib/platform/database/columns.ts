@@ -105,7 +105,10 @@ const COPY_HEADER = Buffer.from("PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0", "latin1");
 const COPY_TRAILER = Buffer.from([0xff, 0xff]);
 
 /** What `COPY … FROM STDIN (FORMAT binary)` takes, whose values are written as an array's are. */
-export async function* packCopy(columns: Columns, batches: AsyncIterable<object[]>): AsyncGenerator<Buffer> {
+export async function* packCopy(
+  columns: Columns,
+  batches: AsyncIterable<object[]> | object[][],
+): AsyncGenerator<Buffer> {
   const [names, types] = [Object.keys(columns), Object.values(columns)];
   const pack = (rows: object[]): Buffer => {
     start = end;

@@ -1,3 +1,4 @@
+import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type pg from "pg";
 import { from as copyFrom } from "pg-copy-streams";
@@ -11,7 +12,7 @@ import type { StagedLine } from "./several-lines";
 const COLUMNS = { ...SAID_COLUMNS, line: "int8", is_dated: "bool" } as const;
 const DEFINITION = Object.entries(COLUMNS).map(([name, type]) => `${name} ${type}`);
 const ORDERS_AT_ONCE = 2000;
-const LINES_AT_ONCE = 2000;
+const BYTES_AHEAD = 4 * 1024 * 1024;
 /** Storing takes one core for each connection, so a file this large is shared between two. Each commits by itself. */
 export const SHARED_FROM_BYTES = 4 * 1024 * 1024;
 const MOST_LINES = 200;
@@ -37,8 +38,9 @@ class Part {
     return new Part(client);
   }
 
-  load(lines: StagedLine[]): Promise<void> {
-    return pipeline([packCopy(COLUMNS, lines)], this.client.query(copyFrom("COPY lines FROM STDIN (FORMAT binary)")));
+  load(batches: AsyncIterable<StagedLine[]> | StagedLine[][]): Promise<void> {
+    const copy = copyFrom("COPY lines FROM STDIN (FORMAT binary)", { highWaterMark: BYTES_AHEAD });
+    return pipeline(packCopy(COLUMNS, batches), this.client.query(copy));
   }
 
   async join(joined: (lines: StagedLine[]) => StagedLine): Promise<void> {
@@ -63,7 +65,7 @@ class Part {
     for (;;) {
       const { rows } = await client.query<{ lines: StagedLine[] }>(`FETCH ${ORDERS_AT_ONCE} FROM orders`);
       if (rows.length === 0) break;
-      await this.load(rows.map(({ lines }) => joined(lines)));
+      await this.load([rows.map(({ lines }) => joined(lines))]);
     }
   }
 
@@ -109,11 +111,11 @@ function total(counts: Stored[]): Stored {
   return { added: sum("added"), updated: sum("updated"), older: sum("older"), others: sum("others") };
 }
 
-/** Order numbers can share a start, an end, or a step of two, so every character counts. */
+/** Neighbouring numbers share pages of the table and its index, so they stay together, and the parts seldom wait for each other. */
 function partOf({ key }: StagedLine, parts: number): number {
   const text = key ?? "";
   let sum = 0;
-  for (let index = 0; index < text.length; index++) sum += text.charCodeAt(index);
+  for (let index = 0; index < text.length - 3; index++) sum += text.charCodeAt(index);
   return sum % parts;
 }
 
@@ -143,33 +145,29 @@ export class Staging {
     return Promise.all(results);
   }
 
-  /** The database takes some lines while the caller reads the next. */
+  /** The database takes each batch while the caller reads the next. */
   async load(batches: AsyncIterable<StagedLine[]>): Promise<void> {
-    const { length } = this.parts;
-    let waiting: StagedLine[] = [];
-    let sending: Promise<unknown> = Promise.resolve();
-    const send = async (): Promise<void> => {
-      await sending;
-      const lines = waiting;
-      waiting = [];
-      sending = this.inEach((part, index) => part.load(lines.filter((line) => partOf(line, length) === index)));
-      // It is awaited only later.
-      sending.catch(() => {});
-    };
+    const feeds = this.parts.map(() => new PassThrough({ objectMode: true, highWaterMark: 1 }));
+    const loading = this.inEach((part, index) => part.load(feeds[index] as PassThrough));
+    // It is awaited only later.
+    loading.catch(() => {});
     try {
       for await (const lines of batches) {
-        waiting = waiting.concat(lines);
-        if (waiting.length >= LINES_AT_ONCE) await send();
+        for (const [index, feed] of feeds.entries()) {
+          const own = lines.filter((line) => partOf(line, feeds.length) === index);
+          await new Promise((resolve, reject) => feed.write(own, (error) => (error ? reject(error) : resolve(null))));
+        }
       }
-      await send();
     } finally {
-      await sending;
+      // A copy that is broken off has its reason logged by the database, and a refusal can quote a guest's details.
+      for (const feed of feeds) feed.end();
+      await loading;
     }
   }
 
   /** Puts one line in place of all those of each order that has several. */
   async join(joined: (lines: StagedLine[]) => StagedLine): Promise<void> {
-    for (const part of this.parts) await part.join(joined);
+    await this.inEach((part) => part.join(joined));
   }
 
   async firstRecords(): Promise<FirstRecords> {

@@ -108,6 +108,8 @@ function applyFact(draft: Draft, fact: Fact): "proceed" | "record" | "none" {
     case "hint":
       if (!canAskAbout(draft, fact.about)) return "none";
       progress.hints[fact.about] = now;
+      // Whoever closed the case about this look-up did not know of this news.
+      progress.excused &&= { ...progress.excused, [fact.about]: undefined };
       for (const id of fact.disputes ?? []) learnDispute(draft, id);
       // A watched order may already have asked about the record that this is news of.
       if (!progress.pendingCall || order.watch) draft.forgetFreshness();

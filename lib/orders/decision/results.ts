@@ -6,11 +6,12 @@ import { formatMoney, sameMoney } from "../money";
 import { type AwaitedResult, awaitedResults, mayBeCaptured, resultDueAt, standingOf } from "../operations";
 import type { Cause, Order, PaymentOperation, Refund } from "../order";
 import { type OrderPayment, paymentNamed, paymentOf } from "../payments/payments";
+import { isResting } from "../states";
 import { OPERATION_LABELS, providerLabel } from "../wording";
 import { Draft, type Move } from "./draft";
 import { lookForLostCharge } from "./restore";
 import { learnPayment, refundTarget, updateRefund } from "./seen";
-import { nextLookMs } from "./timing";
+import { FOLLOW_EVERY_MS, nextLookMs } from "./timing";
 
 /** Folds in what is heard of a payment that cannot be looked up: answers, signed events, and a person's word. */
 
@@ -232,9 +233,12 @@ export function reportedFailure({ seen }: OrderPayment, answer: unknown): string
 
 /** Nothing can be asked, so the order only wakes to see whether the silence has become a case. */
 export function awaitResult(draft: Draft, since: number): Move {
-  const { now, context } = draft;
+  const { order, progress, now, context } = draft;
   const dueAt = resultDueAt(since, context);
-  return draft.waitUntil(dueAt > now ? dueAt : now + nextLookMs(now - since, context.jitter));
+  if (dueAt > now) return draft.waitUntil(dueAt);
+  // An order at rest may ask its supplier each time that it wakes.
+  const isAtRest = isResting(order.state) && !progress.task && !progress.amendment;
+  return draft.waitUntil(now + (isAtRest ? FOLLOW_EVERY_MS : nextLookMs(now - since, context.jitter)));
 }
 
 // A person's word

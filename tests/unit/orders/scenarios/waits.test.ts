@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { refundInDashboard } from "../../../faults/search/news";
+import { failRefund, refundInDashboard } from "../../../faults/search/news";
 import {
   answerCalls,
   books,
@@ -156,6 +156,19 @@ scenarios({
     outageEnds,
     passes(DAYS),
     shows({ cases: ["refunded_elsewhere"] }),
+  ],
+  "nor does it excuse a later event, which may tell of money that the guest is owed": [
+    ...refundUnread,
+    passes(DAYS),
+    (run) => {
+      failRefund(run, false);
+      answerCalls(run);
+    },
+    passes(2 * HOURS),
+    shows({ cases: ["look_up_failing"] }),
+    staff({ action: "resolve", cause: "look_up_failing", resolution: "handled_elsewhere" }),
+    passes(DAYS),
+    shows({ cases: [] }),
   ],
   "nor does it excuse the other provider": [
     ...refundUnread,

@@ -26,6 +26,8 @@ export function excuseLookUps({ order, progress, now }: Draft): void {
   const { payment, booking } = progress.hints;
   progress.excused = { payment: payment && (progress.excused?.payment ?? now), booking: booking && now };
   progress.hints = payment === undefined || order.watch ? {} : { payment };
+  // The watch for a late booking would owe this look-up again, and each time as a new case.
+  if (booking !== undefined && progress.watchedSince !== null) progress.hints.booking = booking;
 }
 
 /** Gives up the excused look-ups that can no longer be of use. */

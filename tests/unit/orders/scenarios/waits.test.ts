@@ -149,6 +149,18 @@ scenarios({
     passes(21 * DAYS),
     ({ order }) => expect([order.dueAt, order.progress.cases]).toEqual([null, []]),
   ],
+  "nor does that watch open the case again for a booking that the supplier does not show": [
+    checkoutWhere("book", neverArrives),
+    passes(HOURS),
+    staff({ action: "retry" }),
+    supplierSets({ visibleAt: Infinity }),
+    passes(DAYS),
+    staff({ action: "resolve", cause: "look_up_failing", resolution: "handled_elsewhere" }),
+    passes(DAYS),
+    shows({ state: "confirmed", cases: [] }),
+    passes(21 * DAYS),
+    ({ order }) => expect([order.dueAt, order.progress.cases]).toEqual([null, []]),
+  ],
   "closing it does not lose what an event told of the payment": [
     ...refundUnread,
     passes(DAYS),

@@ -118,6 +118,8 @@ export interface Dispute {
   /** How far it has gone and when it got there, where only events tell of it. */
   stage?: number;
   stageAt?: number;
+  /** Two of its stages came under its id, so an event under another is of another dispute. */
+  keepsId?: true;
 }
 
 export interface ProviderRefund {

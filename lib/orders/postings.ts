@@ -130,7 +130,8 @@ function supplierSide(order: Order): Posting[] {
   const own = seen.booking;
   // A request that the supplier never confirmed costs only what cancelling it did.
   if (own && !own.absent && (!own.onRequest || own.status === "confirmed" || (own.status === "cancelled" && hasEnded)))
-    add(own, agreed.booking?.cost ?? own.cost, !hasEnded);
+    // Nothing is agreed of a booking that nobody wants, and cancelling may have got through some of its rooms.
+    add(own, (!hasEnded && agreed.booking?.cost) || own.cost, !hasEnded);
   for (const other of seen.others) if (other.status !== "pending" && !other.unverified) add(other, other.cost, false);
 
   for (const { amount, cause, finding } of writeOffs(order)) {

@@ -26,6 +26,7 @@ export const dispute = record<Dispute>({
   evidenceDueAt: number.nullable(),
   stage: number.optional(),
   stageAt: number.optional(),
+  keepsId: z.literal(true).optional(),
 });
 
 export const paymentStatus = z.enum([

@@ -10,6 +10,7 @@ import {
   isProvenAbsent,
   isReplayable,
   isTooLateToBook,
+  knownBooking,
   liveBookings,
   providerFor,
   trustworthyFrom,
@@ -231,7 +232,9 @@ function stuckTask(order: Order, context: DecisionContext): CaseDetails[] {
   const isAboutRoom = cause === "booking_mismatch" || cause === "checkout_overdue";
   // Refunds go one at a time, so those behind this one are stuck too.
   const unsent = refunded(order, ({ status }) => status === "requested");
-  const atStake = isPaymentStep(task.step) ? paymentOf(order, task).amount : order.terms.price;
+  // No guest pays for a booking that is being undone, so what stands to be lost is its bill.
+  const bill = cause === "void_blocked" && task.step === "cancel" && knownBooking(order, task.subject)?.cost;
+  const atStake = isPaymentStep(task.step) ? paymentOf(order, task).amount : bill || order.terms.price;
   return [
     {
       cause,

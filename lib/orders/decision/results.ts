@@ -214,13 +214,13 @@ function learnDisputeStage(
   const payment = required(own.seen.payment, "payment");
   const all = payment.disputes ?? [];
   const isWhole = ({ amount }: Dispute): boolean => sameMoney(amount, price);
-  // Its events need not share an id, and two disputes cannot be for the whole charge at once.
+  // Its events need not share an id. Unless they have, two for the whole charge at once are taken for one.
   const known =
     all.find((one) => one.id === said.id) ??
-    all.findLast((one) => isWhole(one) && isWhole(said) && couldFollow(one, said));
+    all.findLast((one) => !one.keepsId && isWhole(one) && isWhole(said) && couldFollow(one, said));
   if (known && (known.stage ?? 0) >= said.stage) return;
   const { id, openedAt } = known ?? said;
-  const dispute = { ...said, id, openedAt, stageAt: said.openedAt };
+  const dispute = { ...said, id, openedAt, stageAt: said.openedAt, keepsId: known?.id === said.id || undefined };
   const disputes = known ? all.map((one) => (one === known ? dispute : one)) : [...all, dispute];
   learnPayment(draft, own, { ...payment, disputed: true, disputes });
 }

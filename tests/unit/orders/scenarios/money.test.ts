@@ -1,3 +1,5 @@
+import { expect } from "vitest";
+import { ledgerPosition } from "../../../../lib/orders/postings";
 import {
   books,
   checkNow,
@@ -78,6 +80,19 @@ scenarios({
     shows({ card: "released", rooms: 1, cases: ["void_blocked"], recommended: "void" }),
     staff({ action: "void", maxFee: euros(160) }),
     shows({ state: "voided", losses: ["fee 160"] }),
+  ],
+  "a booking that cannot be cancelled is written off at what is left of its bill": [
+    bookedUnpaid,
+    staff({ action: "void" }, ["cancel", "refuse"]),
+    supplierSets({ cost: euros(80) }),
+    checkNow,
+    shows({ card: "released", cases: ["void_blocked"], atRisk: [80] }),
+    staff({ action: "resolve", cause: "void_blocked", resolution: "written_off" }),
+    shows({ state: "voided", losses: ["write_off 80"] }),
+    ({ order }) =>
+      expect(ledgerPosition(order).flatMap(({ lines }) => lines.map(({ amount }) => Math.abs(amount)))).toEqual([
+        8000, 8000, 8000, 8000,
+      ]),
   ],
   "a fee that the supplier raises afterwards is a case": [
     checkout,

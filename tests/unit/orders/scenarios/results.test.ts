@@ -213,6 +213,14 @@ scenarios(
       inOrder,
       shows({ cases: ["disputed"] }),
     ],
+    "nor is its end taken for the end of a first that has kept its id": [
+      checkout,
+      (run) => dispute(run, ["inquiry", "open"], PRICE),
+      inOrder,
+      (run) => dispute(run, ["open", "won"], PRICE),
+      newestFirst,
+      shows({ cases: ["disputed"] }),
+    ],
     "a challenge that a restore brings back may have ended in a charge, which is a case": [
       challenged,
       (run) => {

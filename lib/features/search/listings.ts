@@ -65,6 +65,11 @@ function facetIds({ facets }: Listing): number[] {
   return facets.map(({ id }) => id);
 }
 
+/** A listing does not say, so this costs a look-up for each row. */
+function isHeld(orderId: Prisma.Sql): Prisma.Sql {
+  return sql`(SELECT held FROM orders WHERE orders.id = ${orderId})`;
+}
+
 /** All but the facets and the hotel. */
 function rangesOf({ filter }: Listing): Prisma.Sql {
   const { checkIn = {}, amount = {} } = filter.listed ?? {};
@@ -76,7 +81,7 @@ function rangesOf({ filter }: Listing): Prisma.Sql {
     checkIn.to && sql`check_in <= ${dayNumber(checkIn.to)}::int`,
     amount.min !== undefined && sql`amount >= ${amount.min}::bigint`,
     amount.max !== undefined && sql`amount <= ${amount.max}::bigint`,
-    filter.held && sql`(SELECT held FROM orders WHERE orders.id = order_id)`,
+    filter.held && isHeld(sql`order_id`),
   ]);
 }
 
@@ -170,9 +175,12 @@ function matching(listing: Listing, { ids, text, metadata }: Candidates, limit?:
 async function firstRows(listing: Listing, take: number): Promise<Prisma.Sql> {
   const { db, order, filter } = listing;
   if (order.key !== "hotel" || filter.listed?.hotels) return merged(listing, take);
-  const counted = sql`SELECT count(*)::int FROM (${allowed(listing)} LIMIT ${MOST_SORTED}) AS some_rows`;
+  const heldOrNot = allowed({ ...listing, filter: { ...filter, held: undefined } });
+  const counted = sql`SELECT count(*)::int FROM (${heldOrNot} LIMIT ${MOST_SORTED}) AS some_rows`;
   const [{ count = 0 } = {}] = await rowsOf<{ count: number }>(db, counted);
-  return count < MOST_SORTED ? sorted(listing, allowed(listing), take) : merged(listing, take);
+  if (count >= MOST_SORTED) return merged(listing, take);
+  if (!filter.held) return sorted(listing, heldOrNot, take);
+  return sql`SELECT * FROM (${sorted(listing, heldOrNot, MOST_SORTED)}) AS every WHERE ${isHeld(sql`every.id`)} LIMIT ${take}`;
 }
 
 /**

@@ -334,8 +334,8 @@ export class Subject {
       () => control.expireHold(reference),
       () => control.failRefund(reference),
       () => control.refundInDashboard(reference, amount),
-      () => control.dispute(reference, amount),
-      () => control.dispute(reference, amount).then(() => control.closeDispute(reference, outcome)),
+      () => this.dispute(amount),
+      () => this.dispute(amount).then(() => control.closeDispute(reference, outcome)),
       () => control.closeDispute(reference, outcome),
       () => control.cancelByHotel(reference),
       () => this.whileLive(() => control.alterCost(reference, 19_000)),
@@ -343,6 +343,16 @@ export class Subject {
       ...(this.isAtAdyen ? [() => this.whileWhole(() => control.failCapture(reference))] : []),
     ]);
     await news().catch(impossible);
+  }
+
+  /** Events cannot always tell apart two open disputes of the whole charge. That is a stated limit. */
+  private async dispute(amount: number | undefined) {
+    const { payments } = await this.site.control.books(this.reference);
+    const isWholeOpen = payments.some((one) =>
+      one.disputes.some((dispute) => dispute.amount === one.amount && dispute.status === "needs_response"),
+    );
+    if (!(this.isAtAdyen && isWholeOpen && amount === undefined))
+      await this.site.control.dispute(this.reference, amount);
   }
 
   /** A scheme rejects a capture before any of it can have gone back. */

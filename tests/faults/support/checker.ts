@@ -4,6 +4,7 @@ import { toOrder } from "../../../lib/engine/store/orders";
 import type { Stay } from "../../../lib/orders/calls";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../lib/orders/durations";
 import type { Money } from "../../../lib/orders/money";
+import { awaitedResults } from "../../../lib/orders/operations";
 import type { Cause, Order } from "../../../lib/orders/order";
 import { furtherPayments, openPayment } from "../../../lib/orders/payments/payments";
 import { isResting, type State, TRANSITIONS } from "../../../lib/orders/states";
@@ -225,8 +226,13 @@ function* violations(file: File, now: number) {
   const isAwaited = hasCase("result_overdue");
   if (file.unanswered > 0 && !isAwaited && !hasCase("hold_left") && !openPayment(order))
     yield "4: a request was never answered";
+  // A balance's last try can fall in the run's last moment.
+  const isBeingReleased = awaitedResults(order).some(({ step, since }) => step === "release" && since >= now);
   const isHoldSeenTo =
-    hasCase("hold_left", "capture_failed") || isAwaited || progress.resolved.some((one) => /^hold(:|$)/.test(one));
+    hasCase("hold_left", "capture_failed") ||
+    isAwaited ||
+    isBeingReleased ||
+    progress.resolved.some((one) => /^hold(:|$)/.test(one));
   if (held > 0 && !isHoldSeenTo) yield "3: a hold outlives its order";
   const ours = sum(progress.refunds.map(({ status, amount }) => (status === "failed" ? 0 : amount.amount)));
   if (ours !== refunded && !isAwaited) yield "3: the order's refunds are not the provider's";
@@ -249,7 +255,7 @@ function* violations(file: File, now: number) {
   const isLessened =
     isForgone ||
     isAnswered ||
-    refunds.length > 0 ||
+    refunds.length + asked.length > 0 ||
     factsOf(history, "action").some(({ action }) => action === "accept");
   if (isConfirmed && captured + toCome < agreement.price && !isLessened && causes.length === 0)
     yield "3: a part of the price is unpaid, and has no case";

@@ -1,12 +1,14 @@
 import { utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
 import { createClient } from "../../../lib/client/index";
 import { addPartner } from "../../../lib/features/partners/partners";
 import { importOrders, previewOrders } from "../../../lib/features/watch/import/import";
-import { SHARED_FROM_BYTES } from "../../../lib/features/watch/import/staging";
+import type { StagedLine } from "../../../lib/features/watch/import/several-lines";
+import { SHARED_FROM_BYTES, Staging } from "../../../lib/features/watch/import/staging";
 import { type ForeignRecord, saveRecords } from "../../../lib/features/watch/records";
-import { openSession } from "../../../lib/platform/database/database";
+import { type Database, openSession } from "../../../lib/platform/database/database";
 import { temporaryFolder } from "../../support/folders";
 import { runOnceover } from "../../support/onceover";
 import { fileOf, text } from "../../support/reading";
@@ -49,6 +51,12 @@ function shopOn(rig: Rig) {
     given,
     take: (...args: Parameters<typeof given>) => importOrders(rig, SYSTEM, given(...args)),
   };
+}
+
+async function cutWhoeverWaits({ pool }: Database) {
+  const cut = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+  await expect.poll(async () => (await pool.query(cut)).rowCount, { timeout: 10_000 }).toBe(1);
 }
 
 test("a file finds wrong amounts and missing orders in the time that it covers, and takes several lines as one order", async () => {
@@ -107,6 +115,24 @@ test("a file that is large enough to be stored in two parts gives what a small o
   expect(await stored()).toEqual([]);
   expect(await take(file)).toMatchObject({ rows: 3000, added: 1500, updated: 0 });
   expect((await stored()).map(({ amount, _count }) => [Number(amount), _count])).toEqual([[10_000, 1500]]);
+});
+
+test("reading fails, and does not hang, when a connection that has fallen behind is lost", async () => {
+  const { db } = await createRig();
+  const holder = await openSession(db.url);
+  onTestFinished(() => holder.end());
+  const line = { key: "1", line: 1, updated_at: 0, name: "x".repeat(1_000_000) } as StagedLine;
+  const failure = Staging.during(db, 0, async (staging) => {
+    // A trigger stands in for a busy database.
+    const { rows } = await holder.query(`SELECT pg_advisory_lock(17), relnamespace::regnamespace AS schema
+      FROM pg_class WHERE relname = 'lines' AND relpersistence = 't'`);
+    await holder.query(`CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS
+      'BEGIN PERFORM pg_advisory_lock(17); RETURN NEW; END';
+      CREATE TRIGGER stall BEFORE INSERT ON ${rows[0].schema}.lines FOR EACH ROW EXECUTE FUNCTION stall()`);
+    await staging.load(Readable.from(Array(100).fill([line])));
+  }).catch((error) => error);
+  await cutWhoeverWaits(db);
+  expect(await failure).toBeInstanceOf(Error);
 });
 
 test.each([

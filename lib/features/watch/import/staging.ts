@@ -148,20 +148,21 @@ export class Staging {
   /** The database takes each batch while the caller reads the next. */
   async load(batches: AsyncIterable<StagedLine[]>): Promise<void> {
     const feeds = this.parts.map(() => new PassThrough({ objectMode: true, highWaterMark: 1 }));
-    const loading = this.inEach((part, index) => part.load(feeds[index] as PassThrough));
-    // It is awaited only later.
-    loading.catch(() => {});
+    const loads = this.parts.map((part, index) => part.load(feeds[index] as PassThrough));
+    // A feed never answers a write that was waiting when its copy failed.
+    const failing = Promise.all(loads);
+    failing.catch(() => {});
     try {
       for await (const lines of batches) {
         for (const [index, feed] of feeds.entries()) {
           const own = lines.filter((line) => partOf(line, feeds.length) === index);
-          await new Promise((resolve, reject) => feed.write(own, (error) => (error ? reject(error) : resolve(null))));
+          await Promise.race([failing, new Promise((resolve) => feed.write(own, resolve))]);
         }
       }
     } finally {
       // A copy that is broken off has its reason logged by the database, and a refusal can quote a guest's details.
       for (const feed of feeds) feed.end();
-      await loading;
+      await this.inEach((_, index) => loads[index] as Promise<void>);
     }
   }
 

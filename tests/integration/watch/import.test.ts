@@ -135,6 +135,27 @@ test("reading fails, and does not hang, when a connection that has fallen behind
   expect(await failure).toBeInstanceOf(Error);
 });
 
+test("an import that is cut short says what it left, and the audit has the part that was stored", async () => {
+  const rig = await createRig();
+  const { given } = shopOn(rig);
+  const orders = given(text("Order number", "1001", "2001"));
+  // Its two orders then go to different connections.
+  orders.file = { ...orders.file, size: SHARED_FROM_BYTES };
+  const stopped = "The import was stopped. Nothing was imported.";
+  await expect(previewOrders(rig, orders, AbortSignal.abort())).rejects.toThrow(stopped);
+  await expect(importOrders(rig, SYSTEM, orders, AbortSignal.abort())).rejects.toThrow(stopped);
+
+  const rival = await openSession(rig.db.url);
+  onTestFinished(() => rival.end());
+  await rival.query("BEGIN; INSERT INTO watched_orders (key) VALUES ('2001')");
+  const failure = importOrders(rig, SYSTEM, orders).catch(({ message }) => message);
+  await cutWhoeverWaits(rig.db);
+  expect(await failure).toMatch(/^The import failed \(.+\)\. Some of the orders may be stored\./);
+  expect(await rig.db.prisma.watchedOrder.findMany()).toMatchObject([{ key: "1001" }]);
+  const entries = await rig.db.prisma.historyEntry.findMany({ where: { kind: "orders_imported" } });
+  expect(entries.map(({ facts }) => JSON.parse(facts))).toMatchObject([{ rows: 2, added: 1 }]);
+});
+
 test.each([
   ["changes", "2"],
   ["adds", "3"],

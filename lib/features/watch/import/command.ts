@@ -80,16 +80,14 @@ export async function ordersImport(path: string, given: Flags, { lifetime, openC
     await tablesOf(file);
     const context = await openContext(given);
     const orders = { file, options, asOf: asOf ? Date.parse(asOf) : (await stat(path)).mtimeMs };
+    const stopping = new AbortController();
+    void lifetime.stopRequested.then(() => stopping.abort());
     if (given.preview) {
-      const { problem, ...preview } = await previewOrders(context, orders);
+      const { problem, ...preview } = await previewOrders(context, orders, stopping.signal);
       if (problem) throw new ReadingError(problem.message, problem.answer, problem);
       return print(preview, given, ["Nothing was imported."]);
     }
-    const stopping = new AbortController();
-    void lifetime.stopRequested.then(() => stopping.abort());
     const { unlisted, ...imported } = await importOrders(context, { type: "system" }, orders, stopping.signal);
-    if (stopping.signal.aborted)
-      throw new Error("The orders are stored, and matching them was stopped. Import the file again to finish.");
     const waiting = unlisted > 0 ? [`Sound orders that a running server has yet to list: ${unlisted}.`] : [];
     print(imported, given, [...waiting, `${context.settings.publicUrl}/watch`]);
   } catch (error) {

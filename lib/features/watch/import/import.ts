@@ -7,7 +7,7 @@ import type { Moment } from "../../../platform/tables/reading/moments";
 import { linesOf } from "../../../platform/tables/reading/pass";
 import { type Problem, problemOf } from "../../../platform/tables/reading/questions";
 import type { Remainder } from "../../../platform/tables/reading/terminal";
-import type { SourceFile } from "../../../platform/tables/table";
+import { FileError, type SourceFile } from "../../../platform/tables/table";
 import type { EngineContext } from "../../context";
 import { addCoverage, THE_SHOP } from "../coverage";
 import { isAnyErased, removeErased } from "../erased";
@@ -56,16 +56,30 @@ function some(names: string[], count = names.length): string {
   return names.slice(0, MOST_NAMED).join(", ") + (count > MOST_NAMED ? ` and ${count - MOST_NAMED} more` : "");
 }
 
+const LEFT = {
+  nothing: "Nothing was imported.",
+  some: "Some of the orders may be stored. Import the file again to finish.",
+  unmatched: "The orders are stored, and not all are matched. Import the file again to finish.",
+};
+
+/** Says what an import that ended early has left behind. A refusal of the file speaks for itself. */
+function cutShort(error: unknown, left: keyof typeof LEFT, signal?: AbortSignal): unknown {
+  if (error instanceof FileError) return error;
+  const reason = error instanceof Error ? error.message : String(error);
+  const ending = signal?.aborted && error === signal.reason ? "was stopped" : `failed (${reason.replace(/\.$/, "")})`;
+  return new Error(`The import ${ending}. ${LEFT[left]}`, { cause: error });
+}
+
 /** One reading of one file. */
 class Reading {
   readonly first: OrdersPreview["first"] = [];
   readonly reader: OrderReader;
+  rows = 0;
   private readonly asOf: number;
   private readonly now: number;
   private readonly span: FileSpan;
   private readonly suppliers = new Map<string, string>();
   private readonly unclear = { count: 0, numbers: [] as string[] };
-  private rows = 0;
   private joined = 0;
   private lacksZone = false;
 
@@ -86,6 +100,7 @@ class Reading {
       await staging.load(this.batches(signal));
       await staging.join((lines) => this.join(lines));
       const covers = await this.span.covered(staging);
+      signal?.throwIfAborted();
       const { added, updated, older } = await finish(staging);
       return { rows: this.rows, added, updated, older, covers, ...this.remainder };
     });
@@ -96,7 +111,7 @@ class Reading {
     // A guest who is erased while the file is read is taken out again when their order is told.
     const mayNameErased = await isAnyErased(prisma);
     for await (const lines of linesOf(this.layout, this.reader)) {
-      if (signal?.aborted) throw new Error("The import was stopped. Nothing was imported.");
+      signal?.throwIfAborted();
       const rows = lines.map((line) => this.staged(line));
       if (mayNameErased) await removeErased(prisma, rows);
       yield rows;
@@ -163,16 +178,20 @@ class Reading {
 }
 
 /** Reads the whole file as an import would, and keeps nothing. */
-export async function previewOrders(context: EngineContext, given: OrderFile): Promise<OrdersPreview> {
+export async function previewOrders(
+  context: EngineContext,
+  given: OrderFile,
+  signal?: AbortSignal,
+): Promise<OrdersPreview> {
   const { mapping } = given.options;
   const layout = await findOrderLayout(given.file, mapping);
   const reading = new Reading(context, given, layout);
   const nothing = { rows: 0, added: 0, updated: 0, older: 0, covers: null, skipped: [], notes: [] };
   const outcome = await reading
-    .run((staging) => staging.count())
+    .run((staging) => staging.count(), signal)
     .then(
       (counted) => ({ ...counted, problem: null }),
-      (error) => ({ ...nothing, problem: problemOf(error) }),
+      (error) => ({ ...nothing, problem: problemOf(cutShort(error, "nothing", signal)) }),
     );
   const { first, asks, reader } = reading;
   const understood = { ...mapping, ...reader.fields.understood };
@@ -188,12 +207,26 @@ export async function importOrders(
 ): Promise<Imported & { unlisted: number }> {
   const { db } = context;
   const reading = new Reading(context, given, await findOrderLayout(given.file, given.options.mapping));
-  const imported = await reading.run(async (staging) => {
-    await saveWatching(db.prisma);
-    return staging.store();
-  }, signal);
-  const { rows, added, updated, older, covers } = imported;
-  await appendSystemEntry(db.prisma, { kind: "orders_imported", actor, facts: { rows, added, updated, older } });
-  const onceLinked = async (): Promise<unknown> => covers && addCoverage(db, THE_SHOP, "orders", covers);
-  return { ...imported, unlisted: await matchAll(context, { signal, onceLinked }) };
+  const record = ({ added, updated, older }: Stored): Promise<unknown> =>
+    appendSystemEntry(db.prisma, {
+      kind: "orders_imported",
+      actor,
+      facts: { rows: reading.rows, added, updated, older },
+    });
+  let left: keyof typeof LEFT = "nothing";
+  try {
+    const imported = await reading.run(async (staging) => {
+      await saveWatching(db.prisma);
+      left = "some";
+      return staging.store(record);
+    }, signal);
+    left = "unmatched";
+    const { covers } = imported;
+    const onceLinked = async (): Promise<unknown> => covers && addCoverage(db, THE_SHOP, "orders", covers);
+    const unlisted = await matchAll(context, { signal, onceLinked });
+    signal?.throwIfAborted();
+    return { ...imported, unlisted };
+  } catch (error) {
+    throw cutShort(error, left, signal);
+  }
 }

@@ -181,7 +181,14 @@ export class Staging {
     return total(await this.inEach((part) => part.count()));
   }
 
-  async store(): Promise<Stored> {
-    return total(await this.inEach((part) => part.store()));
+  /** `record` is told what was stored, even if another part failed. */
+  async store(record: (stored: Stored) => Promise<unknown>): Promise<Stored> {
+    const stored: Stored[] = [];
+    try {
+      await this.inEach(async (part) => stored.push(await part.store()));
+      return total(stored);
+    } finally {
+      if (stored.length > 0) await record(total(stored));
+    }
   }
 }

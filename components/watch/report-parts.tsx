@@ -30,7 +30,7 @@ export function ReportFigures({ ordersChecked, ordersAtFault, money, covered }: 
         const { label, count, atRisk } = money[stake];
         if (stake === "unclear" && count === 0 && !hasOrders(covered))
           return (
-            <Figure key={stake} label={label} note="It needs the shop's orders">
+            <Figure key={stake} label={label} note="It needs all of the shop's orders">
               Not known
             </Figure>
           );
@@ -112,7 +112,15 @@ export function Days({ days, kinds, money, covered, zone }: Report & { zone: str
   );
 }
 
-function unreadOf({ notRead, covered, unnumbered, suggestions, unlisted, waiting }: Report): string[] {
+function unreadOf({
+  notRead,
+  covered,
+  unnumbered,
+  suggestions,
+  unlisted,
+  waiting,
+  ordersBeforeLists,
+}: Report): string[] {
   const strays = [
     unnumbered.payments && plural(unnumbered.payments, "payment"),
     unnumbered.bookings && plural(unnumbered.bookings, "booking"),
@@ -120,7 +128,9 @@ function unreadOf({ notRead, covered, unnumbered, suggestions, unlisted, waiting
   return [
     ...notRead,
     !hasOrders(covered) &&
-      "No file of the shop's orders has been imported, so a charge with no order, or of another amount than its order's, may be missed.",
+      "No file is known to have all of the shop's orders, so a charge with no order, or of another amount than its order's, may be missed.",
+    ordersBeforeLists > 0 &&
+      `${plural(ordersBeforeLists, "order")} from before the times that were read ${ordersBeforeLists === 1 ? "was" : "were"} not checked.`,
     strays.length > 0 &&
       `${strays.join(" and ")} ${unnumbered.payments + unnumbered.bookings === 1 ? "bears" : "bear"} no order number, and could not be linked.`,
     waiting > 0 &&

@@ -87,7 +87,7 @@ export function ReportScreen({ snapshot }: ScreenProps<"watchReport">): ReactNod
 
   const zone = params.zone ?? "UTC";
   const tabs = <WatchTabs current="/watch" suggestions={report.suggestions} />;
-  const isEmpty = report.ordersChecked + report.faults === 0;
+  const isEmpty = report.ordersChecked + report.ordersBeforeLists + report.faults === 0;
   if (isEmpty && view.scan?.status !== "complete")
     return (
       <>

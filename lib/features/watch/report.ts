@@ -6,7 +6,7 @@ import { CAUSE_LABELS } from "../../orders/wording";
 import type { Database } from "../../platform/database/database";
 import { Prisma } from "../../platform/database/generated/client";
 import { rowsOf } from "../../platform/database/query";
-import type { CoveredList } from "./coverage";
+import { type CoveredList, THE_SHOP } from "./coverage";
 import type { Due } from "./due";
 import type { OpenFault } from "./findings";
 import { STRAY } from "./links";
@@ -45,6 +45,8 @@ interface Sum {
 export interface Report {
   /** Those with a number. */
   ordersChecked: number;
+  /** The shop's orders that are older than every list and have no record. They are not among those checked. */
+  ordersBeforeLists: number;
   /** Payments and bookings that bear no order number and belong to no order. Attempts and cancelled ones are left out. */
   unnumbered: { payments: number; bookings: number };
   faults: number;
@@ -84,19 +86,29 @@ function byDay(faults: OpenFault[], zone: string): Report["days"] {
   return [...days.values()].sort((left, right) => (left.day < right.day ? -1 : 1));
 }
 
-async function countsOf(db: Database): Promise<Pick<Report, "ordersChecked" | "unnumbered" | "suggestions">> {
-  const [counts] = await rowsOf<Record<"orders" | "payments" | "bookings" | "suggestions", number>>(
+async function countsOf(
+  db: Database,
+): Promise<Pick<Report, "ordersChecked" | "ordersBeforeLists" | "unnumbered" | "suggestions">> {
+  const isOrder = Prisma.sql`NOT starts_with(key, ${STRAY}) AND (order_id IS NOT NULL OR due IS NOT NULL)`;
+  const [counts] = await rowsOf<Record<"orders" | "earlier" | "payments" | "bookings" | "suggestions", number>>(
     db,
     Prisma.sql`
-    SELECT (SELECT count(*)::int FROM watched_orders
-        WHERE NOT starts_with(key, ${STRAY}) AND (order_id IS NOT NULL OR due IS NOT NULL)) AS orders,
+    SELECT (SELECT count(*)::int FROM watched_orders WHERE ${isOrder}) AS orders,
+      (SELECT count(*)::int FROM watched_orders o WHERE ${isOrder}
+        AND created_at < (SELECT min("from") FROM watch_coverage WHERE provider <> ${THE_SHOP})
+        AND NOT EXISTS (SELECT FROM watched_records r WHERE r.key = o.key)) AS earlier,
       (SELECT count(*)::int FROM watched_records WHERE suggested_key IS NOT NULL) AS suggestions,
       count(*) FILTER (WHERE kind = 'payment')::int AS payments, count(*) FILTER (WHERE kind = 'booking')::int AS bookings
     FROM watched_records WHERE number IS NULL AND payment_id IS NULL AND (key IS NULL OR starts_with(key, ${STRAY}))
       AND status IN ('held', 'captured', 'confirmed', 'pending')`,
   );
-  const { orders = 0, payments = 0, bookings = 0, suggestions = 0 } = counts ?? {};
-  return { ordersChecked: orders, unnumbered: { payments, bookings }, suggestions };
+  const { orders = 0, earlier = 0, payments = 0, bookings = 0, suggestions = 0 } = counts ?? {};
+  return {
+    ordersChecked: orders - earlier,
+    ordersBeforeLists: earlier,
+    unnumbered: { payments, bookings },
+    suggestions,
+  };
 }
 
 /** `faults` are from `openFaults`. */

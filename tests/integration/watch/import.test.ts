@@ -8,6 +8,7 @@ import { importOrders, previewOrders } from "../../../lib/features/watch/import/
 import type { StagedLine } from "../../../lib/features/watch/import/several-lines";
 import { SHARED_FROM_BYTES, Staging } from "../../../lib/features/watch/import/staging";
 import { type ForeignRecord, saveRecords } from "../../../lib/features/watch/records";
+import { reportOf } from "../../../lib/features/watch/report";
 import { type Database, openSession } from "../../../lib/platform/database/database";
 import { temporaryFolder } from "../../support/folders";
 import { runOnceover } from "../../support/onceover";
@@ -97,6 +98,10 @@ test("a file finds wrong amounts and missing orders in the time that it covers, 
   expect((await watchedCases(rig)).toSorted()).toEqual(["1001 order_differs 1000", "lost no_order 5500"]);
   expect(await rig.db.prisma.historyEntry.count({ where: { kind: "orders_imported" } })).toBe(2);
   expect(await rig.control.requests()).toEqual([]);
+
+  const { ordersChecked } = await reportOf(rig.db, [], "UTC");
+  await take(text("Order number,Created", `old,${time(90)}`, `before,${time(90)}`), undefined, { partial: true });
+  expect(await reportOf(rig.db, [], "UTC")).toMatchObject({ ordersChecked, ordersBeforeLists: 1 });
 });
 
 test("a file that is large enough to be stored in two parts gives what a small one does", async () => {

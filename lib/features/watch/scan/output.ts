@@ -108,10 +108,19 @@ function findingLines(finding: Finding): string[] {
   ];
 }
 
-function noteLines({ unnumbered: { payments, bookings }, suggestions, unlisted, waiting, failing }: Report): string[] {
+function noteLines({
+  unnumbered: { payments, bookings },
+  suggestions,
+  unlisted,
+  waiting,
+  failing,
+  ordersBeforeLists,
+}: Report): string[] {
   const strays = [payments > 0 && counted(payments, "payment"), bookings > 0 && counted(bookings, "booking")];
   return [
     payments + bookings > 0 && `With no order number: ${strays.filter(Boolean).join(" and ")}.`,
+    ordersBeforeLists > 0 &&
+      `Not checked, since older than the times that were read: ${counted(ordersBeforeLists, "order")}.`,
     waiting > 0 &&
       `Left to a later scan, since a payment, booking or refund may still show: ${counted(waiting, "order")}.`,
     suggestions > 0 && `Waiting for a person: ${counted(suggestions, "suggested link")}.`,

@@ -54,7 +54,8 @@ function doubtOf(watch: Watch, { charges, held, liveBookings }: WatchedPosition,
   if ((charges > 0 || held) && bookings.length === 0) return "Whether it has a booking is not known.";
   if (liveBookings > 0 && charges === 0 && !held) return "Whether it has been paid is not known.";
   const isUnseen = shop?.status === "paid" && !payments.some(({ status }) => status === "captured") && !held;
-  return isUnseen ? "The shop says that it is paid, and nothing that was read bears that out." : null;
+  if (isUnseen) return "The shop says that it is paid, and nothing that was read bears that out.";
+  return payments.length + bookings.length === 0 ? "There is nothing to check the order against." : null;
 }
 
 /** For an order with no fault. It says what was seen, and does not call it right. */

@@ -293,6 +293,7 @@ test.each<[Part[], string]>([
   [[book(), bookingsAlone], "one booking and no charge. Whether it has been paid is not known."],
   [[pay(100, { status: "declined" })], "no booking and no charge. No fault was found."],
   [[order(), paymentsAlone], "no booking and no charge. The shop says that it is paid, and nothing that was read bears that out."],
+  [[order(100, { status: "confirmed", createdAt: NOW - 90 * DAY })], "no booking and no charge. There is nothing to check the order against."],
   [[francs(94), pay(5, refund(5)), book()], "one booking and charges in several currencies. No fault was found."],
   [[order(), candidate("payment")], "no booking and no charge. A payment of €100.00 has no order. The payment X1 may belong to this order. Accept or reject the suggested link."],
 ])("an order with no fault claims no more than was read, %#", (parts, text) => {

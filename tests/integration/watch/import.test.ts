@@ -140,6 +140,16 @@ test("reading fails, and does not hang, when a connection that has fallen behind
   expect(await failure).toBeInstanceOf(Error);
 });
 
+test("a file in two parts names its first unclear orders, whichever part is quicker", async () => {
+  const rig = await createRig();
+  const numbers = [1001, 2001, 3001, 4001, 5001, 6001];
+  const orders = shopOn(rig).given(
+    text("Order number,Amount,Currency", ...[...numbers, ...numbers].map((number) => `${number},5.00,EUR`)),
+  );
+  const { notes } = await previewOrders(rig, { ...orders, file: { ...orders.file, size: SHARED_FROM_BYTES } });
+  expect(notes[1]).toContain("1001, 2001, 3001, 4001, 5001 and 1 more");
+});
+
 test("an import that is cut short says what it left, and the audit has the part that was stored", async () => {
   const rig = await createRig();
   const { given } = shopOn(rig);

@@ -79,7 +79,7 @@ class Reading {
   private readonly now: number;
   private readonly span: FileSpan;
   private readonly suppliers = new Map<string, string>();
-  private readonly unclear = { count: 0, numbers: [] as string[] };
+  private readonly unclear = { count: 0, first: [] as StagedLine[] };
   private joined = 0;
   private lacksZone = false;
 
@@ -156,7 +156,11 @@ class Reading {
     const { order, replaced, isAmountUnclear } = joinLines(lines, this.given.options.mapping.repeats);
     for (const { line, number } of replaced) this.reader.account.skip({ line, cells: [number ?? ""] }, "replaced");
     if (lines.length - replaced.length > 1) this.joined++;
-    if (isAmountUnclear && this.unclear.count++ < MOST_NAMED) this.unclear.numbers.push(order.number ?? "");
+    if (isAmountUnclear) {
+      this.unclear.count++;
+      // The parts of a large file take turns, and a preview should name the same orders as its import.
+      this.unclear.first = [...this.unclear.first, order].sort((a, b) => a.line - b.line).slice(0, MOST_NAMED);
+    }
     return order;
   }
 
@@ -164,10 +168,11 @@ class Reading {
     const { joined, unclear } = this;
     const { suppliers } = this.context.engine.providers;
     const unknown = [...new Set(this.suppliers.values())].filter((name) => !suppliers.has(name));
+    const numbers = unclear.first.map(({ number }) => number ?? "");
     const notes = [
       joined > 0 && `Orders whose several lines are joined: ${joined}.`,
       unclear.count > 0 &&
-        `The amount is not compared where an order's lines leave it unclear: ${some(unclear.numbers, unclear.count)}.`,
+        `The amount is not compared where an order's lines leave it unclear: ${some(numbers, unclear.count)}.`,
       unknown.length > 0 &&
         `No booking is looked for at a supplier that is not set up: ${some(unknown.map((name) => `"${name}"`))}.`,
       this.lacksZone &&

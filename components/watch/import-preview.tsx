@@ -26,9 +26,9 @@ const NOON_MS = 12 * HOUR_MS;
 
 const COLUMNS: Column<Line>[] = [
   { heading: "Line", width: "w-16", cell: ({ line }) => <span className="text-faint tabular-nums">{line}</span> },
-  { heading: "Order number", phone: 1, cell: ({ number }) => code(number) },
-  { heading: "Created (UTC)", width: "w-48", phone: 3, cell: createdText },
-  { heading: "Status", width: "w-28", phone: 4, cell: ({ status }) => status && sentenceCase(status) },
+  { heading: "Order number", width: "w-32", phone: 1, cell: ({ number }) => code(number) },
+  { heading: "Created (UTC)", width: "w-44", phone: 3, cell: createdText },
+  { heading: "Status", width: "w-24", phone: 4, cell: ({ status }) => status && sentenceCase(status) },
   { heading: "Payment id", spare: true, cell: ({ paymentId }) => code(paymentId) },
   { heading: "Supplier's reference", spare: true, cell: ({ supplierReference }) => code(supplierReference) },
   { heading: "Check-in", width: "w-28", cell: ({ checkIn }) => checkIn && formatDay(checkIn) },

@@ -89,14 +89,16 @@ function byDay(faults: OpenFault[], zone: string): Report["days"] {
 async function countsOf(
   db: Database,
 ): Promise<Pick<Report, "ordersChecked" | "ordersBeforeLists" | "unnumbered" | "suggestions">> {
-  const isOrder = Prisma.sql`NOT starts_with(key, ${STRAY}) AND (order_id IS NOT NULL OR due IS NOT NULL)`;
   const [counts] = await rowsOf<Record<"orders" | "earlier" | "payments" | "bookings" | "suggestions", number>>(
     db,
     Prisma.sql`
-    SELECT (SELECT count(*)::int FROM watched_orders WHERE ${isOrder}) AS orders,
-      (SELECT count(*)::int FROM watched_orders o WHERE ${isOrder}
-        AND created_at < (SELECT min("from") FROM watch_coverage WHERE provider <> ${THE_SHOP})
-        AND NOT EXISTS (SELECT FROM watched_records r WHERE r.key = o.key)) AS earlier,
+    WITH counted AS (
+      SELECT count(*)::int AS orders, count(*) FILTER (
+        WHERE created_at < (SELECT min("from") FROM watch_coverage WHERE provider <> ${THE_SHOP})
+          AND NOT EXISTS (SELECT FROM watched_records r WHERE r.key = o.key))::int AS earlier
+      FROM watched_orders o WHERE NOT starts_with(key, ${STRAY}) AND (order_id IS NOT NULL OR due IS NOT NULL)
+    )
+    SELECT (SELECT orders FROM counted), (SELECT earlier FROM counted),
       (SELECT count(*)::int FROM watched_records WHERE suggested_key IS NOT NULL) AS suggestions,
       count(*) FILTER (WHERE kind = 'payment')::int AS payments, count(*) FILTER (WHERE kind = 'booking')::int AS bookings
     FROM watched_records WHERE number IS NULL AND payment_id IS NULL AND (key IS NULL OR starts_with(key, ${STRAY}))

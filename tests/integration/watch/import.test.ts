@@ -1,12 +1,15 @@
 import { utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
 import { createClient } from "../../../lib/client/index";
 import { addPartner } from "../../../lib/features/partners/partners";
 import { importOrders, previewOrders } from "../../../lib/features/watch/import/import";
-import { SHARED_FROM_BYTES } from "../../../lib/features/watch/import/staging";
+import type { StagedLine } from "../../../lib/features/watch/import/several-lines";
+import { SHARED_FROM_BYTES, Staging } from "../../../lib/features/watch/import/staging";
 import { type ForeignRecord, saveRecords } from "../../../lib/features/watch/records";
-import { openSession } from "../../../lib/platform/database/database";
+import { reportOf } from "../../../lib/features/watch/report";
+import { type Database, openSession } from "../../../lib/platform/database/database";
 import { temporaryFolder } from "../../support/folders";
 import { runOnceover } from "../../support/onceover";
 import { fileOf, text } from "../../support/reading";
@@ -51,6 +54,12 @@ function shopOn(rig: Rig) {
   };
 }
 
+async function cutWhoeverWaits({ pool }: Database) {
+  const cut = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+  await expect.poll(async () => (await pool.query(cut)).rowCount, { timeout: 10_000 }).toBe(1);
+}
+
 test("a file finds wrong amounts and missing orders in the time that it covers, and takes several lines as one order", async () => {
   const rig = await createRig();
   const { time, pay, book, take, given } = shopOn(rig);
@@ -89,6 +98,10 @@ test("a file finds wrong amounts and missing orders in the time that it covers, 
   expect((await watchedCases(rig)).toSorted()).toEqual(["1001 order_differs 1000", "lost no_order 5500"]);
   expect(await rig.db.prisma.historyEntry.count({ where: { kind: "orders_imported" } })).toBe(2);
   expect(await rig.control.requests()).toEqual([]);
+
+  const { ordersChecked } = await reportOf(rig.db, [], "UTC");
+  await take(text("Order number,Created", `old,${time(90)}`, `before,${time(90)}`), undefined, { partial: true });
+  expect(await reportOf(rig.db, [], "UTC")).toMatchObject({ ordersChecked, ordersBeforeLists: 1 });
 });
 
 test("a file that is large enough to be stored in two parts gives what a small one does", async () => {
@@ -107,6 +120,55 @@ test("a file that is large enough to be stored in two parts gives what a small o
   expect(await stored()).toEqual([]);
   expect(await take(file)).toMatchObject({ rows: 3000, added: 1500, updated: 0 });
   expect((await stored()).map(({ amount, _count }) => [Number(amount), _count])).toEqual([[10_000, 1500]]);
+});
+
+test("reading fails, and does not hang, when a connection that has fallen behind is lost", async () => {
+  const { db } = await createRig();
+  const holder = await openSession(db.url);
+  onTestFinished(() => holder.end());
+  const line = { key: "1", line: 1, updated_at: 0, name: "x".repeat(1_000_000) } as StagedLine;
+  const failure = Staging.during(db, 0, async (staging) => {
+    // A trigger stands in for a busy database.
+    const { rows } = await holder.query(`SELECT pg_advisory_lock(17), relnamespace::regnamespace AS schema
+      FROM pg_class WHERE relname = 'lines' AND relpersistence = 't'`);
+    await holder.query(`CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS
+      'BEGIN PERFORM pg_advisory_lock(17); RETURN NEW; END';
+      CREATE TRIGGER stall BEFORE INSERT ON ${rows[0].schema}.lines FOR EACH ROW EXECUTE FUNCTION stall()`);
+    await staging.load(Readable.from(Array(100).fill([line])));
+  }).catch((error) => error);
+  await cutWhoeverWaits(db);
+  expect(await failure).toBeInstanceOf(Error);
+});
+
+test("a file in two parts names its first unclear orders, whichever part is quicker", async () => {
+  const rig = await createRig();
+  const numbers = [1001, 2001, 3001, 4001, 5001, 6001];
+  const orders = shopOn(rig).given(
+    text("Order number,Amount,Currency", ...[...numbers, ...numbers].map((number) => `${number},5.00,EUR`)),
+  );
+  const { notes } = await previewOrders(rig, { ...orders, file: { ...orders.file, size: SHARED_FROM_BYTES } });
+  expect(notes[1]).toContain("1001, 2001, 3001, 4001, 5001 and 1 more");
+});
+
+test("an import that is cut short says what it left, and the audit has the part that was stored", async () => {
+  const rig = await createRig();
+  const { given } = shopOn(rig);
+  const orders = given(text("Order number", "1001", "2001"));
+  // Its two orders then go to different connections.
+  orders.file = { ...orders.file, size: SHARED_FROM_BYTES };
+  const stopped = "The import was stopped. Nothing was imported.";
+  await expect(previewOrders(rig, orders, AbortSignal.abort())).rejects.toThrow(stopped);
+  await expect(importOrders(rig, SYSTEM, orders, AbortSignal.abort())).rejects.toThrow(stopped);
+
+  const rival = await openSession(rig.db.url);
+  onTestFinished(() => rival.end());
+  await rival.query("BEGIN; INSERT INTO watched_orders (key) VALUES ('2001')");
+  const failure = importOrders(rig, SYSTEM, orders).catch(({ message }) => message);
+  await cutWhoeverWaits(rig.db);
+  expect(await failure).toMatch(/^The import failed \(.+\)\. Some of the orders may be stored\./);
+  expect(await rig.db.prisma.watchedOrder.findMany()).toMatchObject([{ key: "1001" }]);
+  const entries = await rig.db.prisma.historyEntry.findMany({ where: { kind: "orders_imported" } });
+  expect(entries.map(({ facts }) => JSON.parse(facts))).toMatchObject([{ rows: 2, added: 1 }]);
 });
 
 test.each([

@@ -153,7 +153,7 @@ function absence(noun: string, span: Span | null): ReactNode {
   if (!span) return `No ${noun} is linked to it. The lists for its time have not all been read, so there may be one.`;
   return (
     <>
-      No {noun} is linked to it, by lists that go up to <Time at={span.until} />.
+      No {noun} is linked to it, by lists that go from <Time at={span.from} /> up to <Time at={span.until} />.
     </>
   );
 }

@@ -20,7 +20,7 @@ const ids = async (...given: Parameters<typeof list>) => (await list(...given)).
 const named = (firstName: string, lastName: string) => ({ firstName, lastName, email: `${randomUUID()}@example.org` });
 
 /** Copies of one order that differ in all that a list goes by, with many ties. They are listed as after an upgrade. */
-async function varied(rig: Rig, copies: number) {
+async function varied(rig: Rig, copies: number, alsoSql = "SELECT") {
   await multiply(rig, await rig.place({ guest: named("Maya", "Garcia"), metadata: { channel: "Web" } }), copies);
   const { rows } = await rig.db.pool.query(
     "SELECT id, terms, progress::text FROM orders WHERE reference = id ORDER BY id",
@@ -45,6 +45,7 @@ async function varied(rig: Rig, copies: number) {
     FROM json_to_recordset($1) AS given (id text, terms json, progress json) WHERE orders.id = given.id`,
     [JSON.stringify(changed)],
   );
+  await rig.db.pool.query(alsoSql);
   await rig.db.pool.query("UPDATE order_marking SET next_old_id = (SELECT max(id) FROM orders)");
   expect((await list(rig, { sort: "hotel" })).lag).toBe("upgrading");
   while (await markOldOrders(rig.db));
@@ -145,6 +146,16 @@ test("every sort pages through every order both ways, and filters, counts and th
     expect(await attemptAs(rig, "ops", ordersExport, params)).toMatchObject({ problem: "invalid" });
   }
   expect(await attemptAs(rig, "ops", orders, { sort: "amount", after: "x.y" })).toMatchObject({ problem: "invalid" });
+});
+
+test("orders with a card on hold page by hotel, past those that have none", async () => {
+  const rig = await createRig();
+  await varied(rig, 104, "UPDATE orders SET state = 'supplier_pending', held = amount % 3000 > 0 WHERE reference = id");
+  const rowsOf = async (params: object) => (await pagesOf(rig, params)).flatMap(({ rows }) => rows);
+  const held = await rowsOf({ state: "held" });
+  expect([held.length, (await rowsOf({ state: "open" })).length]).toEqual([74, 104]);
+  for (const sort of ["hotel", "-hotel"])
+    expect((await rowsOf({ state: "held", sort })).map(({ id }) => id)).toEqual(inOrder(held, sort));
 });
 
 test("tomorrow's arrivals at a hotel leave out other days and lost rooms, and a hotel never buries a guest", async () => {

@@ -41,13 +41,9 @@ export const QUICK_PROGRAM = join(ROOT, PROGRAM, "program.cjs");
 /** The command line as one script with its packages inside, since finding and reading their files is over a quarter of a start. */
 export async function bundleQuickProgram(): Promise<void> {
   await generateClient();
-  await make(PROGRAM, ["lib", LAUNCHER, THIS_FILE], async () => {
-    await compile([], join(ROOT, PROGRAM), {
-      stdin: {
-        contents: 'import { runProgram } from "./bootstrap/launch.js"; runProgram(() => import("./main"));',
-        resolveDir: join(ROOT, "lib/cli"),
-      },
-      entryNames: "bundle",
+  const entryPoint = "tests/support/bundle.ts";
+  await make(PROGRAM, ["lib", entryPoint, LAUNCHER, THIS_FILE], async () => {
+    await compile([entryPoint], join(ROOT, PROGRAM), {
       outExtension: { ".js": ".cjs" },
       format: "cjs",
       sourcemap: false,

@@ -40,4 +40,4 @@ process.on("exit", () => {
   renameSync(`${file}.${process.pid}`, file);
 });
 
-require("./bundle.cjs");
+require(join(__dirname, "bundle.cjs"));

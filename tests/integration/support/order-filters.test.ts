@@ -150,7 +150,11 @@ test("every sort pages through every order both ways, and filters, counts and th
 
 test("orders with a card on hold page by hotel, past those that have none", async () => {
   const rig = await createRig();
-  await varied(rig, 104, "UPDATE orders SET state = 'supplier_pending', held = amount % 3000 > 0 WHERE reference = id");
+  await varied(
+    rig,
+    104,
+    "UPDATE orders SET state = 'supplier_pending', held = terms #>> '{price,amount}' NOT IN ('12000', '15000') WHERE reference = id",
+  );
   const rowsOf = async (params: object) => (await pagesOf(rig, params)).flatMap(({ rows }) => rows);
   const held = await rowsOf({ state: "held" });
   expect([held.length, (await rowsOf({ state: "open" })).length]).toEqual([74, 104]);

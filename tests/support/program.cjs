@@ -18,7 +18,7 @@ Module.prototype._compile = function (source, filename, format) {
   const key = `${filename} ${statSync(filename).mtimeMs}`;
   const cachedData = saved.code.get(key);
   // A script of our own making cannot import.
-  if (!cachedData && /^(import|export) |[^"'`]\bimport\([\w"(]/m.test(source) && !filename.startsWith(__dirname))
+  if (!cachedData && /^(import|export) |[^"'`]\bimport\([\w"'(]/m.test(source) && !filename.startsWith(__dirname))
     return compile.call(this, source, filename, format);
   const script = new Script(Module.wrap(source), { filename, cachedData });
   scripts.set(key, script);

@@ -9,8 +9,11 @@ export async function storiesOf({ db, control }: Site, violations: string[]): Pr
   const stories: string[] = [];
   for (const reference of references.slice(0, MOST_STORIES)) {
     const { rows } = await db.pool.query(
-      `SELECT concat_ws(' ', at, kind, to_state, facts) AS line FROM history h
-       JOIN orders o ON o.id = h.stream WHERE o.reference = $1 ORDER BY seq`,
+      `SELECT concat_ws(' ', at, what) AS line FROM orders o, LATERAL (
+        SELECT at, 0 AS kind, seq, concat_ws(' ', kind, to_state, facts) AS what FROM history WHERE stream = o.id
+        UNION ALL SELECT sent_at, 1, seq, concat_ws(' ', 'call', step, outcome) FROM calls WHERE order_id = o.id
+        UNION ALL SELECT received_at, 2, 0, concat_ws(' ', 'event', type, outcome) FROM provider_events WHERE order_id = o.id
+      ) AS happened WHERE o.reference = $1 ORDER BY at, kind, seq`,
       [reference],
     );
     const { bookings, payments } = await control.books();

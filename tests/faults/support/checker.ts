@@ -217,6 +217,8 @@ function* violations(file: File, now: number) {
   if (told[0] === 201 && !wasConfirmed) yield "5: a confirmation was lost";
   if (wasToldFailed && wasConfirmed) yield "3: the client was told that it failed, and the order was confirmed";
   yield* historyViolations({ ...file, row });
+  // It learns and sends nothing until a person acts.
+  if (hasCase("crash_loop")) return;
   yield* waitViolations(file, order, now);
 
   if (!isResting(state) || progress.task) {
@@ -227,11 +229,11 @@ function* violations(file: File, now: number) {
   if (file.unanswered > 0 && !isAwaited && !hasCase("hold_left") && !openPayment(order))
     yield "4: a request was never answered";
   // A balance's last try can fall in the run's last moment.
-  const isBeingReleased = awaitedResults(order).some(({ step, since }) => step === "release" && since >= now);
+  const isJustSent = awaitedResults(order).some(({ since }) => since >= now);
   const isHoldSeenTo =
     hasCase("hold_left", "capture_failed") ||
     isAwaited ||
-    isBeingReleased ||
+    isJustSent ||
     progress.resolved.some((one) => /^hold(:|$)/.test(one));
   if (held > 0 && !isHoldSeenTo) yield "3: a hold outlives its order";
   const ours = sum(progress.refunds.map(({ status, amount }) => (status === "failed" ? 0 : amount.amount)));

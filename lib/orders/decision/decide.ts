@@ -22,7 +22,7 @@ import { applyErasure, keepErased } from "./erasure";
 import { applyAcceptance, applyComparison, applyDuplicate, applyFlags, applyReopening, applyReport } from "./findings";
 import { allowOneMoreTry, holdBack, isWaitingItsTurn, noteAnswer, noteInterruption } from "./interruptions";
 import { lookUp, rest } from "./look-ups";
-import { noteOwedLookUps } from "./owed-look-ups";
+import { noteHint, noteOwedLookUps } from "./owed-look-ups";
 import { answerPartner, applyPartnerCommand } from "./partner-requests";
 import { advanceTask, applyAnswer, applyLateAnswer, settleTask } from "./protocol";
 import { assumeLostAttempt, noteRecreated } from "./restore";
@@ -78,7 +78,7 @@ function wakeAtExpiry({ order, now }: Draft): void {
 
 /** `record`: the fact leaves a trace, but gives the order no reason to move. */
 function applyFact(draft: Draft, fact: Fact): "proceed" | "record" | "none" {
-  const { order, progress, now } = draft;
+  const { order, progress } = draft;
   switch (fact.type) {
     case "placed":
       draft.record({
@@ -107,9 +107,7 @@ function applyFact(draft: Draft, fact: Fact): "proceed" | "record" | "none" {
       return "proceed";
     case "hint":
       if (!canAskAbout(draft, fact.about)) return "none";
-      progress.hints[fact.about] = now;
-      // Whoever closed the case about this look-up did not know of this news.
-      progress.excused &&= { ...progress.excused, [fact.about]: undefined };
+      noteHint(draft, fact.about);
       for (const id of fact.disputes ?? []) learnDispute(draft, id);
       // A watched order may already have asked about the record that this is news of.
       if (!progress.pendingCall || order.watch) draft.forgetFreshness();

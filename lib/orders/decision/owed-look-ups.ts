@@ -1,4 +1,5 @@
 import type { Progress } from "../order";
+import { paymentsOf } from "../payments/payments";
 import type { Draft } from "./draft";
 import { ASK_ON_FOR_MS, LOOK_UP_OVERDUE_MS, nextWatchMs, sparingMs } from "./timing";
 
@@ -6,6 +7,16 @@ import { ASK_ON_FOR_MS, LOOK_UP_OVERDUE_MS, nextWatchMs, sparingMs } from "./tim
 
 const TOPICS = ["payment", "booking"] as const;
 type Topic = (typeof TOPICS)[number];
+
+/** No look-up that has already started can answer it, even if another process's clock has dated that one later. */
+export function noteHint({ order, progress, now }: Draft, topic: Topic): void {
+  const { pendingCall } = progress;
+  const isAsking = pendingCall?.step === (topic === "payment" ? "find_payment" : "find");
+  progress.hints[topic] = isAsking ? Math.max(now, pendingCall.at + 1) : now;
+  if (topic === "payment" && progress.further) for (const { seen } of paymentsOf(order)) seen.askedAt = undefined;
+  // Whoever closed the case about this look-up did not know of this news.
+  progress.excused &&= { ...progress.excused, [topic]: undefined };
+}
 
 /** The first look-up that is owed, and that no person has answered for. */
 export function unexcusedTopic({ hints, excused }: Progress): Topic | undefined {

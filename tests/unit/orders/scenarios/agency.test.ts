@@ -54,6 +54,33 @@ const restarts: Step = (run) => {
 };
 
 scenarios({
+  "news of a further payment is looked up, though a faster clock dated its last look-up later": [
+    bookedUnpaid,
+    partner(collect),
+    partner({ action: "cancel" }),
+    (run) => {
+      run.now -= 20_000;
+      failRefund(run, false, 1);
+      answerCalls(run);
+    },
+    passes(HOURS),
+    shows({ cases: ["refund_failed"] }),
+  ],
+  "and though that look-up is still on its way": [
+    checkout,
+    partner({ action: "cancel" }),
+    (run) => {
+      run.command({ action: "check" });
+      answerCalls(run, "find_payment");
+      const before = run.serve();
+      run.now -= 20_000;
+      failRefund(run, false);
+      run.answer(before);
+      answerCalls(run);
+    },
+    passes(HOURS),
+    shows({ cases: ["refund_failed"] }),
+  ],
   "a checkout that another card has paid for is not called uncharged while it is being given up": [
     bookedUnpaid,
     (run) => {

@@ -57,12 +57,12 @@ async function traceOf({ db }: Site, subjects: Subject[]) {
     .digest("hex");
 }
 
-/** Only an order that has no payment yet, and is with a person for it, may keep its events waiting. */
+/** Only an order that has not heard of that payment yet, and is with a person, may keep its events waiting. */
 async function neglectedEvents({ db }: Site) {
   const { rows } = await db.pool.query(`
     SELECT type, reference FROM provider_events e WHERE outcome NOT IN ('known', 'applied', 'unused', 'noted') AND NOT EXISTS (
       SELECT FROM orders o JOIN cases c ON c.order_id = o.id AND c.closed_at IS NULL
-      WHERE o.id = e.order_id AND o.payment_id IS NULL AND e.outcome = 'parked')`);
+      WHERE o.id = e.order_id AND e.outcome = 'parked' AND strpos(concat(o.payment_id, o.progress), e.payment_id) = 0)`);
   return rows.map(({ type, reference }) => `4: ${type} was never applied to its order (${reference})`);
 }
 

@@ -5,7 +5,8 @@ const MOST_STORIES = 3;
 
 /** What happened to the first few orders that broke the promise, since the run's database is about to go. */
 export async function storiesOf({ db, control }: Site, violations: string[]): Promise<string[]> {
-  const references = [...new Set(violations.flatMap((line) => /\((\w+)\)$/.exec(line)?.[1] ?? []))];
+  const named = violations.flatMap((line) => /\((\w+)\)$/.exec(line)?.[1] ?? []);
+  const references = [...new Set(named.map((one) => orderReferenceOf(one)))];
   const stories: string[] = [];
   for (const reference of references.slice(0, MOST_STORIES)) {
     const { rows } = await db.pool.query(

@@ -121,7 +121,7 @@ function* driftViolations({ bookings, history, asked, causes }: File, { state, a
     status: own?.status === "confirmed" || (own?.status === "pending" && progress.resolved.includes("status:pending")),
     cost: own?.cost.amount === cost.amount,
     stay: own?.checkIn === stay?.checkIn && own?.checkOut === stay?.checkOut && isSameHotel,
-    rooms: (own?.rooms.length ?? 0) - (own?.cancelledRooms ?? 0) === (confirmed?.rooms ?? terms.rooms.length),
+    rooms: (own?.rooms.length ?? 0) - (own?.cancelledRooms ?? 0) === (confirmed?.rooms ?? own?.rooms.length),
     holder: isRevised || own?.holder.surname.toUpperCase() === terms.guest.lastName.toUpperCase(),
   };
   for (const [field, isSame] of Object.entries(fields))

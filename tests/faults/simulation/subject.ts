@@ -345,14 +345,12 @@ export class Subject {
     await news().catch(impossible);
   }
 
-  /** Events cannot always tell apart two open disputes of the whole charge. That is a stated limit. */
+  /** Events that overtake each other cannot always tell apart two disputes of the whole charge. That is a stated limit. */
   private async dispute(amount: number | undefined) {
     const { payments } = await this.site.control.books(this.reference);
-    const isWholeOpen = payments.some((one) =>
-      one.disputes.some((dispute) => dispute.amount === one.amount && dispute.status === "needs_response"),
-    );
-    if (!(this.isAtAdyen && isWholeOpen && amount === undefined))
-      await this.site.control.dispute(this.reference, amount);
+    const hasWhole = payments.some((one) => one.disputes.some((dispute) => dispute.amount === one.amount));
+    if (this.isAtAdyen && hasWhole && amount === undefined) return;
+    await this.site.control.dispute(this.reference, amount);
   }
 
   /** A scheme rejects a capture before any of it can have gone back. */

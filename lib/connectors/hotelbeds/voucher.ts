@@ -17,6 +17,8 @@ export const policySchema = z.object({
   from: z.iso.datetime({ offset: true }),
 });
 
+const policiesSchema = z.array(policySchema);
+
 export type Policy = z.output<typeof policySchema>;
 
 /** No entry has anything like as many rooms, and each becomes a line of the voucher. */
@@ -55,7 +57,7 @@ function penaltyOf({ from, amount, percent, numberOfNights }: Policy, currency: 
 function penaltiesOf(rates: NonNullable<Entry["rates"]>, currency: string): Penalty[] | undefined {
   const schedules: Penalty[][] = [];
   for (const { cancellationPolicies } of rates) {
-    const policies = z.array(policySchema).safeParse(cancellationPolicies).data ?? [];
+    const policies = policiesSchema.safeParse(cancellationPolicies).data ?? [];
     const penalties = policies.flatMap((policy) => penaltyOf(policy, currency) ?? []);
     if (penalties.length === 0 || penalties.length < policies.length) return undefined;
     schedules.push(penalties.sort((left, right) => left.from - right.from));

@@ -24,7 +24,7 @@ import { learnWatchedBookings, learnWatchedPayment, learnWatchedRefund } from ".
 import { providerLabel } from "../wording";
 import { type Draft, type Move, recordFailedAttempt, ruleOut } from "./draft";
 import { lookUp } from "./look-ups";
-import { noteReusedKey } from "./restore";
+import { noteFoundPayment, noteReusedKey } from "./restore";
 import { learnAnswer, reportedFailure } from "./results";
 import { learnBooking, learnLookUpResult, learnPayment, learnRefund, matchAttested } from "./seen";
 import { FAILED_ATTEMPTS_BEFORE_CASE, nextLookMs, sparingMs } from "./timing";
@@ -339,6 +339,7 @@ function learnOwnPayment(draft: Draft, payment: Payment, call: PendingCall): voi
 
 function learnFoundPayment(draft: Draft, payment: Payment, call: PendingCall): void {
   const own = paymentOf(draft.order, call);
+  noteFoundPayment(draft, payment);
   learnPayment(draft, own, payment, true);
   if (draft.progress.further) own.seen.askedAt = call.at;
 }

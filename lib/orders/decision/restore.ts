@@ -22,6 +22,14 @@ export function noteReusedKey({ seen, progress, context, now }: Draft, task: Tas
   if ((created || mayBeSecond) && !progress.keyUsedBefore && followsRestore(context)) progress.newPaymentAt = now;
 }
 
+/** Where the authorisation makes the payment, so does a look-up that finds one before any was asked for. */
+export function noteFoundPayment({ seen, progress, context }: Draft, { status }: Payment): void {
+  const { task, further } = progress;
+  const isUnsent = task?.step === "authorise" && task.request === null && !task.unknownOutcome && !task.refusal;
+  if (isUnsent && status !== "new" && !context.payments.canCreate && !seen.booking && !further)
+    progress.keyUsedBefore = true;
+}
+
 /** An order can be made on the restored database a moment before the heartbeat notices. */
 const NOTICED_WITHIN_MS = 5000;
 

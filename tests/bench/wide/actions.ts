@@ -50,9 +50,9 @@ export function run() {
     const paid = () => Promise.all(times(EACH).map(async () => (await book(server, stack.partner.apiKey)).json()));
     const unbooked = () => placeStuck(stack, server, EACH, { rateId: "sandbox-supplier-error" });
     const [warming, toRetry, toVoid] = [await unbooked(), await unbooked(), await unbooked()];
-    await control.setFault({ operation: "book", kind: "error_after" });
-    await control.setFault({ operation: "find", kind: "error_before" });
-    const [toCheck, toConfirm] = [await placeStuck(stack, server, EACH, {}), await placeStuck(stack, server, EACH, {})];
+    await control.setFault({ operation: "find", kind: "down" });
+    const unanswered = () => placeStuck(stack, server, EACH, { rateId: "sandbox-lost-response" });
+    const [toCheck, toConfirm] = [await unanswered(), await unanswered()];
     await control.clearFaults();
     await control.heal();
     const booked = new Map((await control.books()).bookings.map(({ reference, id }) => [reference, id]));

@@ -285,3 +285,21 @@ scenarios(
   "room by room",
   "card with no replay or look-up",
 );
+
+scenarios(
+  {
+    "a lapsed hold that a lost order left shows that it may have booked": [
+      (run) => {
+        const lost = run.fork();
+        answerCalls(lost.start(), "capture");
+        const now = lost.now + HOURS;
+        Object.assign(run, { world: { ...lost.world, payment: "released" }, now, restoredAt: now - 1 });
+        run.order = { ...run.order, createdAt: now };
+      },
+      checkout,
+      shows({ state: "payment_failed", rooms: 1, cases: ["booking_lost"] }),
+    ],
+  },
+  "no look-up",
+  "card with a look-up by reference",
+);

@@ -6,10 +6,10 @@ import { ASK_ON_FOR_MS, LOOK_UP_OVERDUE_MS, nextWatchMs, sparingMs } from "./tim
 /** A hint is a look-up that is owed. One that keeps failing is a case, and is asked for on after a person has closed that. */
 
 const TOPICS = ["payment", "booking"] as const;
-type Topic = (typeof TOPICS)[number];
+type OwedTopic = (typeof TOPICS)[number];
 
 /** No look-up that has already started can answer it, even if another process's clock has dated that one later. */
-export function noteHint({ order, progress, now }: Draft, topic: Topic): void {
+export function noteHint({ order, progress, now }: Draft, topic: OwedTopic): void {
   const { pendingCall } = progress;
   const isAsking = pendingCall?.step === (topic === "payment" ? "find_payment" : "find");
   progress.hints[topic] = isAsking ? Math.max(now, pendingCall.at + 1) : now;
@@ -19,7 +19,7 @@ export function noteHint({ order, progress, now }: Draft, topic: Topic): void {
 }
 
 /** The first look-up that is owed, and that no person has answered for. */
-export function unexcusedTopic({ hints, excused }: Progress): Topic | undefined {
+export function unexcusedTopic({ hints, excused }: Progress): OwedTopic | undefined {
   return TOPICS.find((topic) => hints[topic] !== undefined && excused?.[topic] === undefined);
 }
 

@@ -3,6 +3,7 @@ import { entryHash } from "../../../lib/engine/store/history";
 import { toOrder } from "../../../lib/engine/store/orders";
 import type { Stay } from "../../../lib/orders/calls";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../../lib/orders/durations";
+import { roomCountOf } from "../../../lib/orders/knowledge";
 import type { Money } from "../../../lib/orders/money";
 import { awaitedResults } from "../../../lib/orders/operations";
 import type { Cause, Order } from "../../../lib/orders/order";
@@ -103,7 +104,8 @@ function isUndecided({ status }: PaymentRecord["disputes"][number]) {
 }
 
 /** Every agreed field, beside the supplier's books and beside what was asked of the supplier in the first place. */
-function* driftViolations({ bookings, history, asked, causes }: File, { state, agreed, seen, terms, progress }: Order) {
+function* driftViolations({ bookings, history, asked, causes }: File, order: Order) {
+  const { state, agreed, seen, terms, progress } = order;
   if (state !== "confirmed" || !agreed.booking) return;
   const { cost, stay, confirmed } = agreed.booking;
   const isRevised =
@@ -121,7 +123,7 @@ function* driftViolations({ bookings, history, asked, causes }: File, { state, a
     status: own?.status === "confirmed" || (own?.status === "pending" && progress.resolved.includes("status:pending")),
     cost: own?.cost.amount === cost.amount,
     stay: own?.checkIn === stay?.checkIn && own?.checkOut === stay?.checkOut && isSameHotel,
-    rooms: (own?.rooms.length ?? 0) - (own?.cancelledRooms ?? 0) === (confirmed?.rooms ?? own?.rooms.length),
+    rooms: (own?.rooms.length ?? 0) - (own?.cancelledRooms ?? 0) === (confirmed?.rooms ?? roomCountOf(order)),
     holder: isRevised || own?.holder.surname.toUpperCase() === terms.guest.lastName.toUpperCase(),
   };
   for (const [field, isSame] of Object.entries(fields))

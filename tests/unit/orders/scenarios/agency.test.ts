@@ -38,6 +38,15 @@ const furtherCaptureFails: Step = (run) => {
   failCapture(run, true, run.world.further.length);
 };
 
+const bookingFallsWhileResultAwaited: Step[] = [
+  eventsCome,
+  (run) => failCapture(run, true),
+  eventsCome,
+  partner(collect, ["authorise", "pending"]),
+  (run) => void Object.assign(run.world, { events: [] }),
+  supplierSets({ status: "pending" }),
+];
+
 /** The database goes back to the moment before this call, which went through with all that follows it. */
 const isLostInRestore =
   (downtimeMs: number, call: Step = () => {}): Step =>
@@ -306,23 +315,13 @@ scenarios(
     "a booking is looked up before the stay, though a payment's result is still awaited": [
       checkout,
       passes(16 * DAYS),
-      eventsCome,
-      (run) => failCapture(run, true),
-      eventsCome,
-      partner(collect, ["authorise", "pending"]),
-      (run) => void Object.assign(run.world, { events: [] }),
-      supplierSets({ status: "pending" }),
+      ...bookingFallsWhileResultAwaited,
       passes(DAYS),
       shows({ cases: expect.arrayContaining(["result_overdue", "booking_changed"]) }),
     ],
     "but that wait does not make it ask the supplier every few minutes": [
       checkout,
-      eventsCome,
-      (run) => failCapture(run, true),
-      eventsCome,
-      partner(collect, ["authorise", "pending"]),
-      (run) => void Object.assign(run.world, { events: [] }),
-      supplierSets({ status: "pending" }),
+      ...bookingFallsWhileResultAwaited,
       staff({ action: "check" }),
       passes(2 * DAYS),
       shows({ cases: expect.arrayContaining(["result_overdue", "booking_changed"]) }),
